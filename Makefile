@@ -1,0 +1,62 @@
+# The same flags everywhere let build, vet, lint and test share Go's build cache.
+export CGO_ENABLED := 0
+export GOFLAGS := -trimpath -buildvcs=false
+
+COLLECTIONS_PATH ?= $(HOME)/.ansible/collections
+PKG ?= ./...
+RUN ?= .
+
+# Packages take turns, because some tests drain or taint the one node. Within a
+# package, tests mostly wait for the cluster, so more of them run than there are cores.
+GO_TEST = build/test-cluster run -- go test -count=1 -vet=off -p 1 -parallel 4 -timeout 20m -run '$(value RUN)' $(TESTFLAGS)
+
+.PHONY: help build install install-compat generate lint test cluster demo compare clean build/collections build/test-cluster
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: ## Build the static binaries in build/bin, and each module in build/modules
+	go build -ldflags '-s -w' -o build/bin/ ./cmd/...
+	@rm -rf build/modules && mkdir build/modules
+	@set -e; for binary in build/bin/*; do \
+		names=$$($$binary --modules); \
+		for name in $$names; do ln $$binary build/modules/$$name || cp $$binary build/modules/$$name; done; \
+	done
+
+install: build ## Install kubego.core in COLLECTIONS_PATH (default ~/.ansible/collections)
+	go run ./tools/package install --bin build/bin $(call path,$(COLLECTIONS_PATH))
+
+install-compat: build ## Install it with the kubernetes.core and community.kubernetes redirects
+	go run ./tools/package install --compat --bin build/bin $(call path,$(COLLECTIONS_PATH))
+
+generate: ## Regenerate the module docs, stubs and meta/runtime.yml
+	go generate ./...
+
+lint: ## Run the linters and type checkers, and look for stale generated files
+	scripts/lint
+
+test: build/collections build/test-cluster ## Run all tests on a throwaway cluster; PKG= and RUN= narrow them
+	@scripts/tools cluster ansible ansible-2.16 helm3 helm4 >/dev/null
+	$(GO_TEST) $(PKG)
+
+cluster: build/test-cluster ## Keep a test cluster up until Ctrl-C, with its variables in build/cluster.env
+	build/test-cluster serve build/cluster.env
+
+demo: build/collections build/test-cluster ## Run examples/demo.yml twice on a throwaway cluster
+	KUBEGO_TEST_KUBECONFIG= build/test-cluster run -- scripts/demo
+
+compare: build/collections build/test-cluster ## Compare results with those of kubernetes.core
+	@scripts/tools cluster ansible reference helm3 >/dev/null
+	$(GO_TEST) -tags compare ./tests/compare
+
+clean: ## Remove what was built
+	rm -rf build dist .mypy_cache .ruff_cache
+
+build/collections: build
+	go run ./tools/package install --compat --bin build/bin $@
+
+build/test-cluster:
+	go build -o $@ ./tests/cluster/cmd
+
+# Quotes a path for the shell, which then would not expand a leading "~".
+path = "$(if $(filter ~/%,$(firstword $1)),$(subst ~/,$(HOME)/,$1),$1)"

@@ -1,0 +1,102 @@
+package harness
+
+import (
+	"bytes"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"github.com/stretchr/testify/require"
+
+	"kubego/tests/cluster"
+)
+
+// Kubectl runs kubectl in the test's namespace and gives its output. It is the
+// independent witness: Env does not affect it, and Requests leaves it out.
+func (h *H) Kubectl(args ...string) string {
+	h.t.Helper()
+	return h.KubectlInput("", args...)
+}
+
+// KubectlInput is Kubectl with a standard input.
+func (h *H) KubectlInput(stdin string, args ...string) string {
+	h.t.Helper()
+	out, err := h.TryKubectl(stdin, args...)
+	require.NoError(h.t, err)
+	return out
+}
+
+// TryKubectl is KubectlInput for a command that may fail.
+func (h *H) TryKubectl(stdin string, args ...string) (string, error) {
+	h.t.Helper()
+	require.NotNil(h.t, h.api, "an Offline test has no cluster")
+	// Not bound to the test's context, which ends before cleanups run.
+	cmd := exec.Command(h.Tool("cluster", "kubectl"), append([]string{
+		"--kubeconfig", h.api.kubeconfig, "--namespace", h.Namespace, "--cache-dir", h.scratch + "/kubectl",
+	}, args...)...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stderr = h.Dir, strings.NewReader(stdin), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("kubectl %s: %w: %s", strings.Join(args, " "), err, &stderr)
+	}
+	return string(out), err
+}
+
+// Apply runs kubectl apply on a manifest, which may be indented as a whole.
+func (h *H) Apply(manifest string) {
+	h.t.Helper()
+	h.KubectlInput(dedent(manifest), "apply", "-f", "-")
+}
+
+// Get reads an object with kubectl, and gives nil if there is none.
+func (h *H) Get(kind, name string, flags ...string) Object {
+	h.t.Helper()
+	out := h.Kubectl(append([]string{"get", kind, name, "-o", "json", "--ignore-not-found"}, flags...)...)
+	if out == "" {
+		return nil
+	}
+	return h.ParseJSON(out)
+}
+
+// NeedPods skips the test unless the cluster has a node, whose name it gives.
+func (h *H) NeedPods() string {
+	h.t.Helper()
+	// Node objects that tests make up have no kubelet to give them a runtime.
+	nodes := strings.Fields(h.Kubectl("get", "nodes", "-o",
+		`jsonpath={.items[?(@.status.nodeInfo.containerRuntimeVersion!="")].metadata.name}`))
+	if len(nodes) == 0 {
+		h.Skip("the cluster has no node: run as root, or set KUBEGO_TEST_KUBECONFIG to a disposable cluster")
+	}
+	return nodes[0]
+}
+
+// ServiceAccount makes a user whose only rights are a Role in the test's
+// namespace. The rules are a YAML list, as in a Role.
+func (h *H) ServiceAccount(rules string) cluster.Credentials {
+	h.t.Helper()
+	name := uniqueName("user")
+	h.KubectlInput(fmt.Sprintf(`
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: %[1]s}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: %[1]s}
+rules:
+%[2]s
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: %[1]s}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: %[1]s}
+subjects: [{kind: ServiceAccount, name: %[1]s}]
+`, name, "  "+strings.ReplaceAll(dedent(rules), "\n", "\n  ")), "create", "-f", "-")
+	token := strings.TrimSpace(h.Kubectl("create", "token", name))
+	return cluster.Credentials{Server: h.Admin.Server, CA: h.Admin.CA, Token: token}
+}
+
+// ServiceAccountKubeconfig is ServiceAccount as the path of a kubeconfig.
+func (h *H) ServiceAccountKubeconfig(rules string) string {
+	h.t.Helper()
+	return h.scratchFile(h.ServiceAccount(rules).Kubeconfig())
+}
