@@ -1,0 +1,197 @@
+package ansible
+
+import (
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Bind validates args and stores them in the options struct that target points to.
+// Modules get this done for them; it is exported for the plugins' helper commands.
+func (t *Task) Bind(args map[string]any, target any, rules Rules) error {
+	value := reflect.ValueOf(target).Elem()
+	shown, err := t.bindStruct("", optionsOf(value.Type()), args, value)
+	if err != nil {
+		return err
+	}
+	if err := rules.check(t.given, shown); err != nil {
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.invocation = shown
+	return nil
+}
+
+// bindStruct returns the values as invocation shows them. Errors name an option as prefix+name.
+func (t *Task) bindStruct(prefix string, options []Option, args map[string]any, target reflect.Value) (map[string]any, error) {
+	if err := refuseUnknown(t.name, prefix, options, args); err != nil {
+		return nil, err
+	}
+	shown := make(map[string]any, len(options))
+	var missing []string
+	for _, option := range options {
+		value := t.lookUp(prefix, option, args)
+		t.given[prefix+option.Name] = value != nil
+		if value == nil {
+			value = option.Default
+		}
+		if value == nil {
+			shown[option.Name] = nil
+			if option.Is("required") {
+				missing = append(missing, option.Name)
+			}
+			continue
+		}
+		value, err := t.bindValue(prefix+option.Name, option, option.Type, value, target.FieldByIndex(option.index))
+		if err != nil {
+			return nil, err
+		}
+		if option.Is("secret") || option.Is("private") {
+			value = Hidden
+		}
+		shown[option.Name] = value
+	}
+	if len(missing) > 0 {
+		slices.Sort(missing)
+		return nil, fmt.Errorf("missing required arguments: %s%s", strings.Join(missing, ", "), foundIn(prefix))
+	}
+	return shown, nil
+}
+
+// lookUp lets an alias win over the main name, as Ansible does: a task's alias must beat module_defaults.
+func (t *Task) lookUp(prefix string, option Option, args map[string]any) any {
+	value := args[option.Name]
+	for _, alias := range option.Aliases {
+		if args[alias] == nil {
+			continue
+		}
+		if value != nil {
+			t.Warn("Both option %s%s and its alias %s%s are set.", prefix, option.Name, prefix, alias)
+		}
+		value = args[alias]
+	}
+	if value != nil {
+		return value
+	}
+	if text := fromEnv(option); text != "" {
+		return text
+	}
+	if option.Type == "dict" && slices.ContainsFunc(option.Options, func(sub Option) bool { return fromEnv(sub) != "" }) {
+		return map[string]any{}
+	}
+	return nil
+}
+
+func fromEnv(option Option) string {
+	for _, name := range option.Env {
+		if text := os.Getenv(name); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+func (t *Task) bindValue(name string, option Option, kind string, raw any, target reflect.Value) (any, error) {
+	if target.Kind() == reflect.Pointer {
+		target.Set(reflect.New(target.Type().Elem()))
+		target = target.Elem()
+	}
+	value, err := coerce(kind, raw)
+	if err != nil {
+		return nil, fmt.Errorf("argument '%s' %w, got %s", name, err, sketch(raw, option))
+	}
+	if decoder, ok := target.Addr().Interface().(Decoder); ok {
+		return t.bindDecoder(name, decoder, value)
+	}
+	switch typed := value.(type) {
+	case []any:
+		if kind == "list" {
+			return t.bindList(name, option, typed, target)
+		}
+	case map[string]any:
+		if target.Kind() == reflect.Struct {
+			return t.bindStruct(name+".", option.Options, typed, target)
+		}
+	case string:
+		if value, err = t.checkText(name, option, typed); err != nil {
+			return nil, err
+		}
+	case int64:
+		if kind == "int" && target.OverflowInt(typed) {
+			return nil, fmt.Errorf("argument '%s' is out of range: %d", name, typed)
+		}
+	}
+	if value != nil {
+		target.Set(reflect.ValueOf(value).Convert(target.Type()))
+	}
+	return value, nil
+}
+
+func (t *Task) bindDecoder(name string, decoder Decoder, value any) (any, error) {
+	if err := decoder.DecodeOption(value); err != nil {
+		return nil, fmt.Errorf("argument '%s' %w", name, err)
+	}
+	if redactor, ok := decoder.(Redactor); ok {
+		shown, secrets := redactor.Redact()
+		t.Secret(secrets...)
+		return shown, nil
+	}
+	return value, nil
+}
+
+func (t *Task) bindList(name string, option Option, items []any, target reflect.Value) (any, error) {
+	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
+	shown := make([]any, len(items))
+	for i, item := range items {
+		var err error
+		if shown[i], err = t.bindValue(name, option, option.Elements, item, target.Index(i)); err != nil {
+			return nil, err
+		}
+	}
+	return shown, nil
+}
+
+func (t *Task) checkText(name string, option Option, text string) (string, error) {
+	if option.Is("secret") {
+		t.Secret(text)
+	}
+	t.Secret(URLPasswords(text)...)
+	if option.Choices == nil || slices.Contains(option.Choices, text) {
+		return text, nil
+	}
+	// YAML turns an unquoted true, or yes, into a boolean before the module sees it.
+	if want, ok := parseBool(text); ok {
+		for _, choice := range option.Choices {
+			if have, ok := parseBool(choice); ok && have == want {
+				return choice, nil
+			}
+		}
+	}
+	return "", fmt.Errorf("value of %s must be one of: %s, got: %s", name, strings.Join(option.Choices, ", "), text)
+}
+
+func foundIn(prefix string) string {
+	if prefix == "" {
+		return ""
+	}
+	return " found in " + strings.TrimSuffix(prefix, ".")
+}
+
+// sketch shows a refused value, or only its type where it could hold a secret.
+func sketch(value any, option Option) string {
+	switch value.(type) {
+	case nil:
+		return "null"
+	case map[string]any:
+		return "a dictionary"
+	case []any:
+		return "a list"
+	}
+	if option.Is("secret") || option.Is("private") || option.Type == "dict" || option.Elements == "dict" {
+		return "other text"
+	}
+	return fmt.Sprintf("'%.80v'", value)
+}

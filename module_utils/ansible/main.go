@@ -1,0 +1,138 @@
+package ansible
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// stopGrace is how long a module has to leave things in order after a signal.
+const stopGrace = 15 * time.Second
+
+// Command is an entry in a binary's table that is not a module. It owns the standard streams.
+type Command struct {
+	Name string
+	// Run gets the arguments after the name and returns the exit status.
+	Run func(args []string) int
+}
+
+// Main runs the module or command that the program's file name, or else its first argument, names.
+func Main(modules []Module, commands ...Command) {
+	os.Exit(dispatch(os.Args, modules, commands))
+}
+
+func dispatch(argv []string, modules []Module, commands []Command) int {
+	argv = slices.Clone(argv)
+	argv[0] = strings.TrimPrefix(filepath.Base(argv[0]), "AnsiballZ_")
+	for i, name := range argv[:min(2, len(argv))] {
+		for _, module := range modules {
+			if module.spec.Name == name {
+				return serve(module, argv[i+1:])
+			}
+		}
+		for _, command := range commands {
+			if command.Name == name {
+				return command.Run(argv[i+1:])
+			}
+		}
+	}
+	var names []string
+	var descriptions []Description
+	for _, module := range modules {
+		names, descriptions = append(names, module.spec.Name), append(descriptions, module.describe())
+	}
+	var answer []byte
+	status := 0
+	switch strings.Join(argv[1:], " ") {
+	case "--modules":
+		answer = []byte(strings.Join(names, "\n") + "\n")
+	case "--describe":
+		answer, _ = json.Marshal(descriptions)
+	default:
+		status = 2
+		answer = NewTask("").Render(nil, fmt.Errorf("usage: %s MODULE ARGUMENTS-FILE, where MODULE is one of: %s", argv[0], strings.Join(names, ", ")))
+	}
+	if _, err := os.Stdout.Write(answer); err != nil {
+		return 1
+	}
+	return status
+}
+
+func serve(module Module, args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	defer stop()
+	// Whatever a library prints would corrupt the result.
+	stdout := os.Stdout
+	log.SetOutput(io.Discard)
+	if null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+		os.Stdout, os.Stderr = null, null
+	}
+	task := NewTask(module.spec.Name)
+	result, failure := supervise(ctx, stopGrace, func() (any, error) { return execute(ctx, module, task, args) })
+	if _, err := stdout.Write(task.Render(result, failure)); err != nil || failure != nil {
+		return 1
+	}
+	return 0
+}
+
+func execute(ctx context.Context, module Module, task *Task, args []string) (any, error) {
+	if len(args) != 1 {
+		return nil, errors.New("a module takes one argument: a JSON file with its options, or - for standard input")
+	}
+	values, err := task.ReadArgs(args[0])
+	if err != nil {
+		return nil, err
+	}
+	options := reflect.New(module.options).Interface()
+	if err := task.Bind(values, options, module.spec.Rules); err != nil {
+		return nil, err
+	}
+	if task.CheckMode && module.spec.SkipInCheckMode {
+		return map[string]any{"skipped": true, "msg": module.spec.Name + " would have run if not in check mode"}, nil
+	}
+	return module.run(ctx, task, options)
+}
+
+// supervise turns a panic, or a run that outlives its context by more than grace, into a failure.
+func supervise(ctx context.Context, grace time.Duration, run func() (any, error)) (any, error) {
+	type outcome struct {
+		result any
+		err    error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- outcome{map[string]any{"exception": string(debug.Stack())}, fmt.Errorf("internal error, please report it: %v", cause)}
+			}
+		}()
+		result, err := run()
+		done <- outcome{result, err}
+	}()
+	var last outcome
+	select {
+	case last = <-done:
+	case <-ctx.Done():
+		select {
+		case last = <-done:
+		case <-time.After(grace):
+			last.err = errors.New("the module did not stop in time")
+		}
+	}
+	if last.err != nil && ctx.Err() != nil {
+		last.err = fmt.Errorf("interrupted (%v): %w", context.Cause(ctx), last.err) //nolint:errorlint // the module's error is the one to unwrap
+	}
+	return last.result, last.err
+}

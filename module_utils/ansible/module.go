@@ -1,0 +1,80 @@
+// Package ansible speaks Ansible's module protocol: it turns an arguments file into typed options,
+// runs a module, and prints one masked JSON result. It knows nothing of Kubernetes.
+//
+// A module declares its options on a struct. A field's comment is its documentation, its Go type is
+// its Ansible type, and a pointer tells unset from zero. An embedded struct adds its options, and a
+// struct field has sub-options. These tags apply:
+//
+//	opt:"name,flag..."   the name, then any of the flags below
+//	aliases:"a,b"        other names
+//	default:"text"       read as an ad-hoc string is
+//	choices:"a,b"        the values allowed, for a string or a list's elements
+//	env:"A,B"            variables that stand in when the option is unset
+//
+//	required   must be given
+//	secret     a credential: masked wherever it appears in the result
+//	private    may hold secrets: left out of invocation and of validation errors
+//	path       ~ and $VAR are expanded
+//	file       over a local connection, searched like files/
+//	vault      as file, and it may be vaulted: read it with Task.ReadFile
+//	template   rendered on the controller: read it with Task.Attachments
+//
+// Numbers inside an untyped value (any, map[string]any) are json.Number, so no digit is lost.
+package ansible
+
+import (
+	"context"
+	"reflect"
+)
+
+// Spec is what a module declares beside its options.
+type Spec struct {
+	Name string `json:"name"`
+	// Group is the action group in kubego.core. Its members must all take the connection options.
+	Group string `json:"group,omitempty"`
+	// CompatGroup is the action group in the redirect collections.
+	CompatGroup string `json:"compat_group,omitempty"`
+	// Diff says that the module reports differences.
+	Diff bool `json:"diff,omitempty"`
+	// SkipInCheckMode is for a module whose effect cannot be predicted.
+	SkipInCheckMode bool  `json:"skip_in_check_mode,omitempty"`
+	Rules           Rules `json:"rules"`
+}
+
+// Module is one entry in a binary's table.
+type Module struct {
+	spec            Spec
+	options, result reflect.Type
+	run             func(context.Context, *Task, any) (any, error)
+}
+
+// Define makes a module from its run function. O is the options struct. R is a struct whose JSON
+// fields join the result, also when run fails; its field comments document the return values.
+func Define[O, R any](spec Spec, run func(context.Context, *Task, *O) (R, error)) Module {
+	return Module{
+		spec:    spec,
+		options: reflect.TypeFor[O](),
+		result:  reflect.TypeFor[R](),
+		run: func(ctx context.Context, task *Task, options any) (any, error) {
+			typed, _ := options.(*O)
+			return run(ctx, task, typed)
+		},
+	}
+}
+
+// Decoder is implemented by an option type that accepts several shapes. Its Ansible type is raw.
+type Decoder interface {
+	DecodeOption(value any) error
+}
+
+// Redactor is implemented by an option type that holds credentials among other things.
+type Redactor interface {
+	// Redact returns the value to show in invocation, and the credentials to mask everywhere.
+	Redact() (shown any, secrets []string)
+}
+
+// Detailed is implemented by an error that adds keys to the failed result.
+type Detailed interface {
+	error
+	ResultFields() map[string]any
+}

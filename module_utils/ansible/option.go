@@ -1,0 +1,117 @@
+package ansible
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Option is one option, as its struct field declares it.
+type Option struct {
+	Name     string   `json:"name"`
+	Type     string   `json:"type"`
+	Elements string   `json:"elements,omitempty"`
+	Aliases  []string `json:"aliases,omitempty"`
+	Default  any      `json:"default,omitempty"`
+	Choices  []string `json:"choices,omitempty"`
+	Env      []string `json:"env,omitempty"`
+	Flags    []string `json:"flags,omitempty"`
+	Options  []Option `json:"options,omitempty"`
+	// Source is the field whose comment describes the option: package path, type and field.
+	Source string `json:"source"`
+
+	index []int
+}
+
+// Is reports whether the option's tag has the flag.
+func (o Option) Is(flag string) bool { return slices.Contains(o.Flags, flag) }
+
+func optionsOf(t reflect.Type) []Option {
+	var options []Option
+	for field := range t.Fields() {
+		tag, tagged := field.Tag.Lookup("opt")
+		switch {
+		case tagged:
+			options = append(options, optionOf(t, field, tag))
+		case field.Anonymous:
+			for _, option := range optionsOf(field.Type) {
+				option.index = slices.Concat(field.Index, option.index)
+				options = append(options, option)
+			}
+		}
+	}
+	return options
+}
+
+func optionOf(owner reflect.Type, field reflect.StructField, tag string) Option {
+	words := splitTag(tag)
+	option := Option{
+		Name:    words[0],
+		Flags:   words[1:],
+		Aliases: splitTag(field.Tag.Get("aliases")),
+		Choices: splitTag(field.Tag.Get("choices")),
+		Env:     splitTag(field.Tag.Get("env")),
+		Source:  sourceOf(owner, field),
+		index:   field.Index,
+	}
+	t := indirect(field.Type)
+	option.Type = typeName(t)
+	if option.Type == "list" {
+		t = indirect(t.Elem())
+		option.Elements = typeName(t)
+	}
+	if option.Type == "str" && option.Is("path") {
+		option.Type = "path"
+	}
+	if t.Kind() == reflect.Struct && typeName(t) == "dict" {
+		option.Options = optionsOf(t)
+	}
+	if text, ok := field.Tag.Lookup("default"); ok {
+		value, err := coerce(option.Type, text)
+		if err != nil {
+			panic("the default of " + option.Source + " " + err.Error())
+		}
+		option.Default = value
+	}
+	return option
+}
+
+func typeName(t reflect.Type) string {
+	if reflect.PointerTo(t).Implements(reflect.TypeFor[Decoder]()) {
+		return "raw"
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return "str"
+	case reflect.Bool:
+		return "bool"
+	case reflect.Int, reflect.Int32, reflect.Int64:
+		return "int"
+	case reflect.Float64:
+		return "float"
+	case reflect.Slice:
+		return "list"
+	case reflect.Map, reflect.Struct:
+		return "dict"
+	default:
+		return "raw"
+	}
+}
+
+func indirect(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
+}
+
+func sourceOf(owner reflect.Type, field reflect.StructField) string {
+	return owner.PkgPath() + "." + owner.Name() + "." + field.Name
+}
+
+func splitTag(tag string) []string {
+	if tag == "" {
+		return nil
+	}
+	return strings.Split(tag, ",")
+}

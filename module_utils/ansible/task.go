@@ -1,0 +1,95 @@
+package ansible
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"kubego/module_utils/text"
+)
+
+// Task is one run of a module. What is recorded on it reaches the result even if the module then
+// fails, panics or is killed. Its methods are safe for concurrent use.
+type Task struct {
+	// CheckMode forbids every write.
+	CheckMode bool
+	// DiffMode says that AddDiff is not in vain.
+	DiffMode bool
+
+	name        string
+	given       map[string]bool
+	attachments map[string][]Attachment
+
+	mu         sync.Mutex
+	changed    bool
+	invocation map[string]any
+	warnings   []string
+	warned     map[string]bool
+	diffs      []Diff
+	secrets    []string
+	concealed  []string
+}
+
+// Diff is one before and after. Each side is text, a map or nil.
+type Diff struct {
+	Before       any    `json:"before"`
+	After        any    `json:"after"`
+	BeforeHeader string `json:"before_header,omitempty"`
+	AfterHeader  string `json:"after_header,omitempty"`
+}
+
+// NewTask starts a task whose errors use the given name.
+func NewTask(name string) *Task {
+	return &Task{name: name, given: map[string]bool{}, warned: map[string]bool{}}
+}
+
+// SetChanged records that the task changed something, or would. Call it as soon as that is so.
+func (t *Task) SetChanged() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.changed = true
+}
+
+// Warn adds a warning, once.
+func (t *Task) Warn(format string, args ...any) {
+	warning := fmt.Sprintf(format, args...)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.warned[warning] {
+		t.warned[warning] = true
+		t.warnings = append(t.warnings, warning)
+	}
+}
+
+// AddDiff records a difference, in diff mode. The caller masks Secret values first.
+func (t *Task) AddDiff(diff Diff) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.DiffMode {
+		t.diffs = append(t.diffs, diff)
+	}
+}
+
+// Given reports whether the user set an option, directly or through its variable.
+// A sub-option is named "parent.child".
+func (t *Task) Given(option string) bool { return t.given[option] }
+
+// Attachments returns what the controller rendered for a template option.
+func (t *Task) Attachments(option string) []Attachment { return t.attachments[option] }
+
+// Vaulted returns the plain content of a file that the controller decrypted.
+func (t *Task) Vaulted(path string) ([]byte, bool) {
+	files := t.attachments["vault"]
+	if i := slices.IndexFunc(files, func(file Attachment) bool { return file.Path == path }); i >= 0 {
+		return files[i].Data, true
+	}
+	return nil, false
+}
+
+// ReadFile reads a text file of at most limit bytes that an option names, vaulted or not, as UTF-8.
+func (t *Task) ReadFile(path string, limit int64) ([]byte, error) {
+	if data, ok := t.Vaulted(path); ok {
+		return text.Decode(data)
+	}
+	return text.ReadFile(path, limit)
+}
