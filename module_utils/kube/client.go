@@ -1,0 +1,138 @@
+package kube
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+
+	"kubego/module_utils/ansible"
+)
+
+// FieldManager is the name that the API server records for our writes.
+const FieldManager = "kubego"
+
+const defaultRequestTimeout = 60 * time.Second
+
+func init() { klog.SetLogger(logr.Discard()) }
+
+// Client talks to one API server, and is safe for concurrent use. In check mode it turns every
+// write into a dry run.
+type Client struct {
+	// Config is for libraries that make their own requests. It knows nothing of check mode.
+	Config *rest.Config
+	// Namespace is the context's or the pod's own, else "default".
+	Namespace string
+	// RequestTimeout is zero for no limit.
+	RequestTimeout time.Duration
+	// ProxyHeader is what a CONNECT request carries beside the credentials in Config.Proxy's URL.
+	ProxyHeader http.Header
+
+	task         *ansible.Task
+	server       *url.URL
+	http         *http.Client
+	dryRun       bool
+	reached      *atomic.Bool
+	catalog      *catalog
+	pluginOutput func() string
+}
+
+// Connect prepares a client. It sends no request.
+func Connect(task *ansible.Task, options Connection) (*Client, error) {
+	client, err := options.newClient(task)
+	if err != nil {
+		return nil, fmt.Errorf("Could not create API client: %w", err) //nolint:staticcheck // playbooks match on this phrase
+	}
+	return client, nil
+}
+
+func (c Connection) newClient(task *ansible.Task) (*Client, error) {
+	config, namespace, err := c.loadConfig(task)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.override(config); err != nil {
+		return nil, err
+	}
+	task.Conceal(config.BearerToken, config.Password)
+	server, err := url.Parse(strings.TrimRight(config.Host, "/"))
+	if err != nil || server.Host == "" {
+		return nil, errors.New("the API server's address is not a valid URL; check host, or the kubeconfig's server")
+	}
+	client := &Client{
+		Config: config, Namespace: cmp.Or(namespace, "default"), RequestTimeout: defaultRequestTimeout, ProxyHeader: c.ProxyHeaders.header(task),
+		task: task, server: server, dryRun: task.CheckMode, reached: &atomic.Bool{}, catalog: newCatalog(),
+	}
+	if seconds := c.RequestTimeout; seconds != nil {
+		if *seconds < 0 || *seconds > 1e9 {
+			return nil, errors.New("request_timeout must be a number of seconds, or 0 for no limit")
+		}
+		client.RequestTimeout = time.Duration(*seconds * float64(time.Second))
+	}
+	proxy, err := c.chooseProxy(config, server)
+	if err != nil {
+		return nil, err
+	}
+	config.Proxy = http.ProxyURL(proxy)
+	// Callers bound their concurrency, and the server's 429 is honoured.
+	config.QPS = -1
+	config.UserAgent = FieldManager
+	config.WarningHandler = warningHandler{task}
+	config.Wrap(client.confine)
+	if client.pluginOutput, err = capturePluginOutput(config); err != nil {
+		return nil, err
+	}
+	client.http, err = rest.HTTPClientFor(config)
+	return client, err
+}
+
+// DryRun returns a client whose writes are all dry runs.
+func (c *Client) DryRun() *Client {
+	dry := *c
+	dry.dryRun = true
+	return &dry
+}
+
+// IsDryRun reports whether the client's writes are dry runs.
+func (c *Client) IsDryRun() bool { return c.dryRun }
+
+// confine sits below client-go's wrappers, which would add credentials to a request for any host.
+func (c *Client) confine(next http.RoundTripper) http.RoundTripper {
+	for inner := next; ; {
+		if transport, ok := inner.(*http.Transport); ok {
+			transport.ProxyConnectHeader = c.ProxyHeader
+		}
+		wrapper, ok := inner.(utilnet.RoundTripperWrapper)
+		if !ok {
+			return confined{next, c.server}
+		}
+		inner = wrapper.WrappedRoundTripper()
+	}
+}
+
+type confined struct {
+	next   http.RoundTripper
+	server *url.URL
+}
+
+func (t confined) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Response != nil && (request.URL.Host != t.server.Host || request.URL.Scheme != t.server.Scheme) {
+		return nil, fmt.Errorf("it redirects to %s://%s, where credentials are not sent; if that is the API server, set host to it", request.URL.Scheme, request.URL.Host)
+	}
+	return t.next.RoundTrip(request)
+}
+
+func (t confined) WrappedRoundTripper() http.RoundTripper { return t.next }
+
+type warningHandler struct{ task *ansible.Task }
+
+func (h warningHandler) HandleWarningHeader(_ int, _, text string) { h.task.Warn("%s", text) }

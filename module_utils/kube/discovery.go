@@ -1,0 +1,191 @@
+package kube
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"kubego/module_utils/parallel"
+)
+
+// Discovery is everything that a cluster serves.
+type Discovery struct {
+	Resources []Resource
+	// Unavailable lists the group versions that are registered but do not answer.
+	Unavailable []string
+}
+
+// catalog remembers discovery for one task. Nothing is kept on disk, so nothing goes stale.
+type catalog struct {
+	mu       sync.Mutex
+	versions map[string][]Resource
+	all      *Discovery
+}
+
+func newCatalog() *catalog { return &catalog{versions: map[string][]Resource{}} }
+
+// ForgetKinds drops what the client knows of the served kinds, after a write that changes them.
+func (c *Client) ForgetKinds() {
+	c.catalog.mu.Lock()
+	defer c.catalog.mu.Unlock()
+	clear(c.catalog.versions)
+	c.catalog.all = nil
+}
+
+func (c *Client) groupVersion(ctx context.Context, apiVersion string) ([]Resource, error) {
+	c.catalog.mu.Lock()
+	defer c.catalog.mu.Unlock()
+	resources, known := c.catalog.versions[apiVersion]
+	if known {
+		return resources, nil
+	}
+	resources, err := c.fetchGroupVersion(ctx, apiVersion)
+	if err == nil {
+		c.catalog.versions[apiVersion] = resources
+	}
+	return resources, err
+}
+
+func (c *Client) fetchGroupVersion(ctx context.Context, apiVersion string) ([]Resource, error) {
+	var list metav1.APIResourceList
+	err := c.getJSON(ctx, Request{Path: groupVersionPath(apiVersion)}, &list)
+	// Every cluster has v1, so its absence means that this is not one.
+	if StatusCode(err) == http.StatusNotFound && apiVersion != "v1" {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if list.GroupVersion == "" {
+		return nil, fmt.Errorf("%s does not answer as a Kubernetes API server", c.server.Redacted())
+	}
+	groupVersion, err := schema.ParseGroupVersion(apiVersion)
+	subresources := map[string][]string{}
+	for _, entry := range list.APIResources {
+		if parent, name, ok := strings.Cut(entry.Name, "/"); ok {
+			subresources[parent] = append(subresources[parent], name)
+		}
+	}
+	var resources []Resource
+	for _, entry := range list.APIResources {
+		if !strings.Contains(entry.Name, "/") {
+			resources = append(resources, Resource{
+				Group: groupVersion.Group, Version: groupVersion.Version, Kind: entry.Kind, Plural: entry.Name, Singular: entry.SingularName,
+				Namespaced: entry.Namespaced, ShortNames: entry.ShortNames, Categories: entry.Categories, Verbs: entry.Verbs,
+				Subresources: subresources[entry.Name],
+			})
+		}
+	}
+	return resources, err
+}
+
+// groupList is the answer of /apis: Items from a server with aggregated discovery, else Groups.
+type groupList struct {
+	Groups []metav1.APIGroup
+	Items  []struct {
+		Metadata struct{ Name string }
+		Versions []struct {
+			Version, Freshness string
+			Resources          []struct {
+				Resource, Scope, SingularResource string
+				ResponseKind                      struct{ Kind string }
+				Verbs, ShortNames, Categories     []string
+				Subresources                      []struct{ Subresource string }
+			}
+		}
+	}
+}
+
+// Discover lists every kind. An aggregated API that is down is noted, and is not an error.
+func (c *Client) Discover(ctx context.Context) (*Discovery, error) {
+	core, err := c.groupVersion(ctx, "v1")
+	if err != nil {
+		return nil, err
+	}
+	c.catalog.mu.Lock()
+	defer c.catalog.mu.Unlock()
+	if c.catalog.all != nil {
+		return c.catalog.all, nil
+	}
+	var groups groupList
+	accept := "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
+	if err := c.getJSON(ctx, Request{Path: "/apis", Accept: accept}, &groups); err != nil {
+		return nil, err
+	}
+	all := &Discovery{}
+	all.add(core, true)
+	all.addAggregated(groups)
+	c.addOneByOne(ctx, all, groups.Groups)
+	c.catalog.all = all
+	return all, nil
+}
+
+func (d *Discovery) add(resources []Resource, preferred bool) {
+	for _, resource := range resources {
+		resource.Preferred = preferred
+		d.Resources = append(d.Resources, resource)
+	}
+}
+
+func (d *Discovery) addAggregated(groups groupList) {
+	for _, group := range groups.Items {
+		for i, version := range group.Versions {
+			if version.Freshness == "Stale" {
+				d.Unavailable = append(d.Unavailable, group.Metadata.Name+"/"+version.Version)
+				continue
+			}
+			for _, entry := range version.Resources {
+				resource := Resource{
+					Group: group.Metadata.Name, Version: version.Version, Kind: entry.ResponseKind.Kind, Plural: entry.Resource,
+					Singular: entry.SingularResource, Namespaced: entry.Scope == "Namespaced", ShortNames: entry.ShortNames,
+					Categories: entry.Categories, Verbs: entry.Verbs, Preferred: i == 0,
+				}
+				for _, sub := range entry.Subresources {
+					resource.Subresources = append(resource.Subresources, sub.Subresource)
+				}
+				if resource.Kind != "" {
+					d.Resources = append(d.Resources, resource)
+				}
+			}
+		}
+	}
+}
+
+// addOneByOne serves Kubernetes before 1.30.
+func (c *Client) addOneByOne(ctx context.Context, all *Discovery, groups []metav1.APIGroup) {
+	var versions []string
+	preferred := map[string]bool{}
+	for _, group := range groups {
+		preferred[group.PreferredVersion.GroupVersion] = true
+		for _, version := range group.Versions {
+			versions = append(versions, version.GroupVersion)
+		}
+	}
+	found, failures := make([][]Resource, len(versions)), make([]error, len(versions))
+	parallel.Each(len(versions), parallel.Requests, func(i int) bool {
+		found[i], failures[i] = c.fetchGroupVersion(ctx, versions[i])
+		return true
+	})
+	for i, version := range versions {
+		if failures[i] != nil {
+			all.Unavailable = append(all.Unavailable, version)
+		}
+		all.add(found[i], preferred[version])
+	}
+}
+
+func (c *Client) getJSON(ctx context.Context, request Request, target any) error {
+	data, err := c.Do(ctx, request)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, target); err != nil {
+		return fmt.Errorf("%s does not answer as a Kubernetes API server: %w", c.server.Redacted(), err)
+	}
+	return nil
+}

@@ -1,0 +1,151 @@
+package kube
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+)
+
+// APIError is the server's refusal of a request. apimachinery's IsNotFound and its kin recognise it.
+type APIError struct{ status metav1.Status }
+
+// Status returns the server's answer.
+func (e *APIError) Status() metav1.Status { return e.status }
+
+// The server quotes a whole object, or patch, that it cannot use. That buries the cause, and for a
+// Secret it would show values that the task never held.
+var quotedObject = regexp.MustCompile(`Invalid value: "(?:\{|map\[)(?:[^"\\]|\\.)*": |Invalid value: (?:\{|map\[|[a-z0-9]+\.\w+\{).*[}\]]: `)
+
+func (e *APIError) Error() string {
+	message := quotedObject.ReplaceAllString(e.status.Message, "")
+	if e.status.Code == http.StatusUnauthorized {
+		message += ": the API server does not accept these credentials; they may have expired"
+	}
+	return fmt.Sprintf("%s (%d %s)", message, e.status.Code, http.StatusText(int(e.status.Code)))
+}
+
+// ResultFields implements ansible.Detailed.
+func (e *APIError) ResultFields() map[string]any {
+	return map[string]any{"reason": http.StatusText(int(e.status.Code))}
+}
+
+// StatusCode returns the HTTP status of a refusal, and 0 for any other error.
+func StatusCode(err error) int {
+	if refused, ok := errors.AsType[*APIError](err); ok {
+		return int(refused.status.Code)
+	}
+	return 0
+}
+
+func refusal(response *http.Response) error {
+	defer response.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 8<<20))
+	var status metav1.Status
+	if json.Unmarshal(body, &status) != nil || status.Kind != "Status" {
+		status = metav1.Status{Message: fmt.Sprintf("%s answered %.200q", response.Request.URL.Path, strings.TrimSpace(string(body)))}
+	}
+	status.Code = int32(response.StatusCode) //nolint:gosec // three digits
+	return &APIError{status}
+}
+
+type timeoutError time.Duration
+
+func (e timeoutError) Error() string {
+	return fmt.Sprintf("timed out after %s (request_timeout)", time.Duration(e))
+}
+
+// connectionError is a request that got no whole answer.
+type connectionError struct {
+	server                  string
+	cause                   error
+	transient, maybeWritten bool
+}
+
+func (e *connectionError) Unwrap() error { return e.cause }
+
+func (e *connectionError) Error() string {
+	message := fmt.Sprintf("no answer from the API server at %s: %v", e.server, e.cause)
+	if e.maybeWritten {
+		message += "; the write may have been made"
+	}
+	return message
+}
+
+func (c *Client) unreachable(ctx context.Context, err error, writes bool) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	operation, _ := errors.AsType[*net.OpError](err)
+	unsent := operation != nil && (operation.Op == "dial" || operation.Op == "proxyconnect")
+	dropped := !unsent && isDropped(err)
+	failure := &connectionError{
+		server:       c.server.Redacted(),
+		cause:        c.Explain(err),
+		transient:    ctx.Err() == nil && (dropped || errors.Is(err, syscall.ECONNREFUSED)),
+		maybeWritten: writes && (dropped || ctx.Err() != nil),
+	}
+	if ctx.Err() != nil {
+		failure.cause = context.Cause(ctx)
+	}
+	return failure
+}
+
+func isDropped(err error) bool {
+	// HTTP/2's errors have no exported types in the standard library.
+	return utilnet.IsProbableEOF(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) ||
+		strings.Contains(err.Error(), "http2: ") || strings.Contains(err.Error(), "stream error: ")
+}
+
+// Explain adds what users need to an error from a library that was given Config: the way out of an
+// untrusted certificate, or a credential plugin's own words.
+func (c *Client) Explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok || strings.Contains(err.Error(), "x509: ") {
+		return fmt.Errorf("certificate verify failed: %w; set ca_cert or tls_server_name", err)
+	}
+	if strings.Contains(err.Error(), "getting credentials") {
+		if output := c.pluginOutput(); output != "" {
+			return fmt.Errorf("%w: %s", err, output)
+		}
+	}
+	return err
+}
+
+// IsTransient reports whether an error is a fault that may pass: a dropped connection, or a server
+// that is failing or restarting.
+func IsTransient(err error) bool {
+	if failure, ok := errors.AsType[*connectionError](err); ok {
+		return failure.transient
+	}
+	return slices.Contains([]int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, StatusCode(err))
+}
+
+// IsTimeout reports whether a request ran past the request timeout.
+func IsTimeout(err error) bool {
+	_, ok := errors.AsType[timeoutError](err)
+	return ok
+}
+
+// MaybeWritten reports whether a real write may have landed although it failed.
+func MaybeWritten(err error) bool {
+	if failure, ok := errors.AsType[*connectionError](err); ok {
+		return failure.maybeWritten
+	}
+	return false
+}

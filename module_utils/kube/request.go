@@ -1,0 +1,188 @@
+package kube
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strconv"
+	"syscall"
+	"time"
+
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+)
+
+// maxFaultRetries is small because a 500 is as often a lasting refusal as a passing fault.
+const maxFaultRetries = 5
+
+// Request is one call to the API.
+type Request struct {
+	// Method is GET when empty.
+	Method string
+	// Path is already escaped, as Ref.Path returns it.
+	Path  string
+	Query url.Values
+	Body  []byte
+	// ContentType and Accept are JSON when empty.
+	ContentType, Accept string
+	// About names the object in the server's warnings.
+	About string
+	// KeepThrottled returns a 429 rather than waiting it out: for an eviction it is an answer.
+	KeepThrottled bool
+}
+
+// Do sends a request and returns the answer's body, all within the request timeout. It repeats a
+// request that the server did not act on. After a fault it repeats only reads and dry runs: a real
+// write may have landed, which its caller must find out.
+func (c *Client) Do(ctx context.Context, request Request) ([]byte, error) {
+	ctx, _, release := c.withTimeout(ctx)
+	defer release()
+	var data []byte
+	err := c.exchange(ctx, request, func(response *http.Response) (err error) {
+		defer response.Body.Close()
+		data, err = io.ReadAll(response.Body)
+		return err
+	})
+	return data, err
+}
+
+// Stream is Do for an answer of any length: the request timeout ends with the answer's headers.
+func (c *Client) Stream(ctx context.Context, request Request) (io.ReadCloser, error) {
+	ctx, disarm, release := c.withTimeout(ctx)
+	var body io.ReadCloser
+	err := c.exchange(ctx, request, func(response *http.Response) error {
+		body = response.Body
+		return nil
+	})
+	disarm()
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return stream{body, release}, nil
+}
+
+type stream struct {
+	io.ReadCloser
+	release func()
+}
+
+func (s stream) Close() error {
+	defer s.release()
+	return s.ReadCloser.Close()
+}
+
+func (c *Client) withTimeout(ctx context.Context) (limited context.Context, disarm, release func()) {
+	limited, cancel := context.WithCancelCause(ctx)
+	disarm = func() {}
+	if c.RequestTimeout > 0 {
+		timer := time.AfterFunc(c.RequestTimeout, func() { cancel(timeoutError(c.RequestTimeout)) })
+		disarm = func() { timer.Stop() }
+	}
+	return limited, disarm, func() { disarm(); cancel(nil) }
+}
+
+func (c *Client) exchange(ctx context.Context, request Request, consume func(*http.Response) error) error {
+	request.Method = cmp.Or(request.Method, http.MethodGet)
+	writes := request.Method != http.MethodGet
+	if writes && c.dryRun {
+		// The server reads a delete's options from the body alone when there is one.
+		if request.Method == http.MethodDelete && request.Body != nil && !bytes.Contains(request.Body, []byte(`"dryRun":["All"]`)) {
+			return errors.New("internal error: a delete's options lack dryRun")
+		}
+		query := url.Values{"dryRun": {"All"}}
+		maps.Copy(query, request.Query)
+		request.Query, writes = query, false
+	}
+	for attempt, faults := 0, 0; ; attempt++ {
+		pause := Backoff(attempt)
+		response, err := c.send(ctx, request)
+		if err == nil && response.StatusCode >= http.StatusMultipleChoices {
+			if seconds, err := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32); err == nil {
+				pause = max(pause, time.Duration(seconds)*time.Second)
+			}
+			err = refusal(response)
+		} else {
+			if err == nil {
+				if err = consume(response); err == nil {
+					return nil
+				}
+			}
+			err = c.unreachable(ctx, err, writes)
+		}
+		switch {
+		case StatusCode(err) == http.StatusTooManyRequests && !request.KeepThrottled:
+		case errors.Is(err, syscall.ECONNREFUSED) && c.reached.Load(): // the server is restarting
+		case IsTransient(err) && !errors.Is(err, syscall.ECONNREFUSED) && !writes && faults < maxFaultRetries:
+			faults++
+		default:
+			return err
+		}
+		if cause := Sleep(ctx, pause); cause != nil {
+			return fmt.Errorf("%w (gave up retrying: %v)", err, cause) //nolint:errorlint // the last answer is the error
+		}
+	}
+}
+
+func (c *Client) send(ctx context.Context, request Request) (*http.Response, error) {
+	address := c.server.String() + request.Path
+	if len(request.Query) > 0 {
+		address += "?" + request.Query.Encode()
+	}
+	outgoing, err := http.NewRequestWithContext(ctx, request.Method, address, bytes.NewReader(request.Body))
+	if err != nil {
+		return nil, err
+	}
+	outgoing.Header.Set("Accept", cmp.Or(request.Accept, "application/json"))
+	if request.Body != nil {
+		outgoing.Header.Set("Content-Type", cmp.Or(request.ContentType, "application/json"))
+	}
+	// Credential plugins and OIDC refreshes run inside the round trip and ignore its context.
+	var response *http.Response
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		response, err = c.http.Do(outgoing) //nolint:bodyclose // closed by the caller, or with the context
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return nil, err
+		}
+	}
+	c.reached.Store(true)
+	warnings, _ := utilnet.ParseWarningHeaders(response.Header["Warning"])
+	for _, warning := range warnings {
+		if request.About != "" {
+			warning.Text = request.About + ": " + warning.Text
+		}
+		c.task.Warn("%s", warning.Text)
+	}
+	return response, nil
+}
+
+// Backoff is the pause before a retry: it doubles from 50 ms to about 2 s, with jitter so that
+// forks which collided once do not collide again.
+func Backoff(attempt int) time.Duration {
+	pause := 50 * time.Millisecond << min(attempt, 5)
+	return pause/2 + rand.N(pause) //nolint:gosec // jitter
+}
+
+// Sleep pauses, and returns the context's cause if that ends first.
+func Sleep(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(pause):
+		return nil
+	}
+}
