@@ -1,0 +1,72 @@
+package diff
+
+import (
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"kubego/module_utils/ansible"
+)
+
+func isSecret(object map[string]any) bool { return object["kind"] == "Secret" }
+
+// maskSecret keeps the keys, and which of them changed.
+func maskSecret(before, after map[string]any) (older, newer map[string]any) {
+	return maskSide(before, after, " (before)"), maskSide(after, before, " (after)")
+}
+
+func maskSide(own, other map[string]any, label string) map[string]any {
+	mask := func(value, counterpart any) string {
+		if counterpart == nil || equal(value, counterpart) {
+			return ansible.Stars
+		}
+		return ansible.Stars + label
+	}
+	out := own
+	for _, field := range []string{"data", "stringData"} {
+		if values := child(own, field); values != nil {
+			masked := make(map[string]any, len(values))
+			for key, value := range values {
+				masked[key] = mask(value, child(other, field)[key])
+			}
+			out = with(out, masked, field)
+		} else if own[field] != nil {
+			out = with(out, mask(own[field], other[field]), field)
+		}
+	}
+	annotations := func(object map[string]any) map[string]any { return child(child(object, "metadata"), "annotations") }
+	for key, value := range annotations(own) {
+		// Other tools keep copies of the object too, and OpenShift one of the token.
+		text, _ := value.(string)
+		if key == LastApplied || strings.HasPrefix(text, "{") || key == "openshift.io/token-secret.value" {
+			out = with(out, mask(value, annotations(other)[key]), "metadata", "annotations", key)
+		}
+	}
+	return out
+}
+
+// SecretValues returns a Secret's values, encoded and plain, for Task.Conceal. Other kinds have none.
+func SecretValues(object map[string]any) []string {
+	if !isSecret(object) {
+		return nil
+	}
+	var found []string
+	for _, field := range []string{"data", "stringData"} {
+		values := []any{object[field]}
+		if entries := child(object, field); entries != nil {
+			values = slices.Collect(maps.Values(entries))
+		}
+		for _, value := range values {
+			if value == nil {
+				continue
+			}
+			found = append(found, fmt.Sprint(value))
+			if plain, err := base64.StdEncoding.DecodeString(fmt.Sprint(value)); err == nil && field == "data" {
+				found = append(found, string(plain))
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,111 @@
+package wait
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"kubego/module_utils/kube"
+	"kubego/module_utils/parallel"
+)
+
+// Target is one object to wait for.
+type Target struct {
+	Ref kube.Ref
+	// Object is the latest that is known of it, and nil if it has yet to appear. Await updates it.
+	Object *kube.Object
+	// Rule says when it is ready. With no rule the wait is for the object to go.
+	Rule Rule
+	// Verdict is set by Await.
+	Verdict Verdict
+}
+
+func (t *Target) update(object *kube.Object) {
+	switch replaced := object != nil && t.Object != nil && object.GetUID() != t.Object.GetUID(); {
+	case t.Rule == nil && (object == nil || replaced):
+		t.Verdict = ready
+		return
+	case t.Rule == nil:
+		t.Verdict = pending("it still exists")
+	case object == nil && t.Object != nil:
+		t.Verdict = Verdict{Failed, "it was deleted during the wait"}
+		return
+	case object == nil:
+		t.Verdict = pending("it does not exist")
+	default:
+		t.Verdict = t.Rule(object)
+		if t.Verdict.State == Ready && object.GetDeletionTimestamp() != nil && object.GetKind() != "Job" {
+			t.Verdict = pending("it is being deleted")
+		}
+	}
+	t.Object = object
+}
+
+// Await waits for all targets under one deadline, with one watch for each kind and namespace.
+// When one fails for good or time runs out, it returns an *Error that says why.
+func (w *Waiter) Await(ctx context.Context, targets ...*Target) error {
+	deadline := time.Now().Add(w.Timeout)
+	groups := map[string][]*Target{}
+	for _, target := range targets {
+		if target.Verdict = pending("it was not read"); target.Object != nil {
+			target.update(target.Object)
+		}
+		if target.Verdict.State == Failed {
+			return w.failure(ctx, []*Target{target}, nil)
+		}
+		if target.Verdict.State == Pending {
+			key := target.Ref.APIVersion() + " " + target.Ref.Plural + " " + target.Ref.Namespace
+			groups[key] = append(groups[key], target)
+		}
+	}
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	var feeds []*feed
+	for _, group := range groups {
+		feeds = append(feeds, feedFor(group, stop))
+	}
+	refusals := make([]error, len(feeds))
+	parallel.Each(len(feeds), len(feeds), func(i int) bool {
+		if err := w.follow(running, deadline, feeds[i]); err != nil && running.Err() == nil {
+			refusals[i] = fmt.Errorf("cannot wait for %s: %w", feeds[i].ref, err)
+			stop()
+		}
+		return true
+	})
+	if ctx.Err() != nil {
+		return fmt.Errorf("while waiting for %s: %w", targets[0].Ref, context.Cause(ctx))
+	}
+	if err := errors.Join(refusals...); err != nil {
+		return err
+	}
+	return w.failure(ctx, targets, feeds)
+}
+
+func feedFor(group []*Target, giveUp func()) *feed {
+	first := group[0].Ref
+	f := &feed{ref: first.Ref(first.Namespace, "")}
+	if len(group) == 1 {
+		f.ref = first
+	}
+	open := map[string][]*Target{}
+	for _, target := range group {
+		key := keyOf(target.Ref.Namespace, target.Ref.Name)
+		open[key], f.named = append(open[key], target), append(f.named, target.Ref)
+	}
+	f.done = func() bool { return len(open) == 0 }
+	f.see = func(key string, object *kube.Object) {
+		waiting := false
+		for _, target := range open[key] {
+			target.update(object)
+			waiting = waiting || target.Verdict.State == Pending
+			if target.Verdict.State == Failed {
+				giveUp()
+			}
+		}
+		if !waiting {
+			delete(open, key)
+		}
+	}
+	return f
+}

@@ -1,0 +1,130 @@
+package wait
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"kubego/module_utils/kube"
+)
+
+const (
+	// A watch that has stalled looks just like a quiet one, so none is trusted for longer than this.
+	watchSpan = 30 * time.Second
+	// lastLook is how long the read at the deadline may take.
+	lastLook = 3 * time.Second
+)
+
+// feed keeps its caller told of a set of objects: by watching, or by reading again where that is refused.
+type feed struct {
+	ref      kube.Ref
+	selector kube.Selector
+	// named are the objects of interest, if those are known, for a user who may get but not list.
+	named []kube.Ref
+	// see gets nil for an object that is missing.
+	see  func(key string, object *kube.Object)
+	done func() bool
+
+	present map[string]bool
+	// fault is why the latest read failed.
+	fault error
+}
+
+func keyOf(namespace, name string) string { return namespace + "/" + name }
+
+// follow returns nil when done or at the deadline, and an error when reading on is pointless.
+func (w *Waiter) follow(ctx context.Context, deadline time.Time, f *feed) error {
+	timed, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	everRead, polling := false, false
+	for faults := 0; timed.Err() == nil; {
+		version, err := w.read(timed, f)
+		if f.done() {
+			return nil
+		}
+		// A server that is starting refuses for a moment what it allowed before.
+		if err != nil && !everRead && timed.Err() == nil && !kube.IsTransient(err) && !kube.IsTimeout(err) {
+			return err
+		}
+		everRead = everRead || err == nil
+		pause := max(w.Sleep, 100*time.Millisecond)
+		if err != nil || version != "" && !polling {
+			started := time.Now()
+			if err == nil {
+				err = w.watch(timed, f, version)
+			}
+			if f.done() {
+				return nil
+			}
+			if time.Since(started) > time.Second {
+				faults = 0
+			}
+			code := kube.StatusCode(err)
+			polling = polling || version != "" && (code == http.StatusForbidden || code == http.StatusMethodNotAllowed)
+			pause = kube.Backoff(faults)
+			faults++
+		}
+		_ = kube.Sleep(timed, pause)
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	last, cancelLast := context.WithTimeout(ctx, lastLook)
+	defer cancelLast()
+	_, f.fault = w.read(last, f)
+	return nil
+}
+
+func (w *Waiter) read(ctx context.Context, f *feed) (version string, err error) {
+	objects, version, err := w.Client.List(ctx, f.ref, f.selector)
+	switch code := kube.StatusCode(err); {
+	case code == http.StatusNotFound: // its CRD was deleted
+	case (code == http.StatusForbidden || code == http.StatusMethodNotAllowed) && f.named != nil:
+		for _, ref := range f.named {
+			object, err := w.Client.GetIfExists(ctx, ref)
+			if err != nil {
+				return "", err
+			} else if object != nil {
+				objects = append(objects, object)
+			}
+		}
+	case err != nil:
+		return "", err
+	}
+	missing := f.present
+	f.present = map[string]bool{}
+	for _, object := range objects {
+		f.note(object, false)
+	}
+	for _, ref := range f.named {
+		if key := keyOf(ref.Namespace, ref.Name); !f.present[key] {
+			f.see(key, nil)
+		}
+	}
+	for key := range missing {
+		if !f.present[key] {
+			f.see(key, nil)
+		}
+	}
+	return version, nil
+}
+
+func (w *Waiter) watch(ctx context.Context, f *feed, version string) error {
+	ctx, cancel := context.WithTimeout(ctx, watchSpan)
+	defer cancel()
+	return w.Client.Watch(ctx, f.ref, f.selector, version, func(object *kube.Object, deleted bool) bool {
+		f.note(object, deleted)
+		return !f.done()
+	})
+}
+
+func (f *feed) note(object *kube.Object, deleted bool) {
+	key := keyOf(object.GetNamespace(), object.GetName())
+	// A deleted object's last state still counts: a Job may be removed the moment it completes.
+	f.see(key, object)
+	f.present[key] = true
+	if deleted {
+		delete(f.present, key)
+		f.see(key, nil)
+	}
+}

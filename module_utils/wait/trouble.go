@@ -1,0 +1,105 @@
+package wait
+
+import (
+	"fmt"
+	"slices"
+
+	"kubego/module_utils/kube"
+)
+
+const maxTroubles = 3
+
+// PodTrouble is one thing that is wrong with one or more pods.
+type PodTrouble struct {
+	// The first pod that has this trouble.
+	Pod string `json:"pod"`
+	// How many pods have it.
+	Count int `json:"count"`
+	// The container, unless the pod has not got that far.
+	Container string `json:"container,omitempty"`
+	// The container's image.
+	Image string `json:"image,omitempty"`
+	// The kubelet's or the scheduler's word for it, such as `CrashLoopBackOff` or `Unschedulable`.
+	Reason string `json:"reason"`
+	// Their explanation.
+	Message string `json:"message,omitempty"`
+	// The container's latest exit code.
+	ExitCode *int64 `json:"exit_code,omitempty"`
+}
+
+func (t PodTrouble) cause() string {
+	cause := t.Reason
+	if t.Container != "" {
+		cause = fmt.Sprintf("container %s (image %s): %s", t.Container, t.Image, t.Reason)
+	}
+	if t.ExitCode != nil {
+		cause += fmt.Sprintf(", exit code %d", *t.ExitCode)
+	}
+	return cause
+}
+
+func (t PodTrouble) String() string {
+	who := "pod " + t.Pod
+	if t.Count > 1 {
+		who += fmt.Sprintf(" and %d more", t.Count-1)
+	}
+	return joinWords(": ", who, t.cause(), t.Message)
+}
+
+// troublesOf groups pods by what is wrong with them, the most common first.
+func troublesOf(pods []*kube.Object) []PodTrouble {
+	var troubles []PodTrouble
+	index := map[string]int{}
+	for _, p := range pods {
+		for _, trouble := range podTroubles(p.Object) {
+			if _, known := index[trouble.cause()]; !known {
+				index[trouble.cause()] = len(troubles)
+				trouble.Pod, trouble.Message = p.GetName(), brief(trouble.Message)
+				troubles = append(troubles, trouble)
+			}
+			troubles[index[trouble.cause()]].Count++
+		}
+	}
+	slices.SortStableFunc(troubles, func(a, b PodTrouble) int { return b.Count - a.Count })
+	return troubles[:min(len(troubles), maxTroubles)]
+}
+
+func podTroubles(n node) []PodTrouble {
+	if scheduled := n.condition("PodScheduled"); scheduled.text("status") == "False" {
+		return []PodTrouble{{Reason: scheduled.text("reason"), Message: scheduled.text("message")}}
+	}
+	images := map[string]string{}
+	for _, container := range slices.Concat(n.list("spec.initContainers"), n.list("spec.containers")) {
+		images[container.text("name")] = container.text("image")
+	}
+	var troubles []PodTrouble
+	for _, status := range slices.Concat(n.list("status.initContainerStatuses"), n.list("status.containerStatuses")) {
+		if trouble, troubled := containerTrouble(status); troubled {
+			trouble.Image = images[trouble.Container]
+			troubles = append(troubles, trouble)
+		}
+	}
+	if troubles == nil {
+		return []PodTrouble{{Reason: joinWords(", ", n.text("status.phase"), n.text("status.reason")), Message: n.text("status.message")}}
+	}
+	return troubles
+}
+
+func containerTrouble(status node) (PodTrouble, bool) {
+	trouble := PodTrouble{Container: status.text("name"), Reason: "running but not ready"}
+	for _, state := range []string{"lastState", "state"} {
+		if code, ended := status.at(state + ".terminated.exitCode").(int64); ended {
+			trouble.ExitCode = &code
+		}
+	}
+	if reason := status.text("state.waiting.reason"); reason != "" {
+		trouble.Reason, trouble.Message = reason, status.text("state.waiting.message")
+	} else if reason := status.text("state.terminated.reason"); reason != "" {
+		trouble.Reason = reason
+		// Any other termination message is the program's own output, which may hold secrets.
+		if reason == "StartError" {
+			trouble.Message = status.text("state.terminated.message")
+		}
+	}
+	return trouble, !status.isTrue("ready") && trouble.Reason != "PodInitializing" && trouble.Reason != "Completed"
+}
