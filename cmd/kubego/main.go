@@ -1,0 +1,13 @@
+// Command kubego holds every module that does not need Helm.
+package main
+
+import (
+	"kubego/module_utils/ansible"
+	k8sinfo "kubego/modules/k8s_info"
+)
+
+func main() {
+	ansible.Main([]ansible.Module{
+		k8sinfo.Module,
+	})
+}

@@ -1,0 +1,115 @@
+// Package k8sinfo reads objects from a Kubernetes cluster.
+//
+// Returns one object by name, or all of a kind that match the selectors, and can wait until they
+// are ready. It never changes anything.
+package k8sinfo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/wait"
+)
+
+// Module is k8s_info.
+var Module = ansible.Define(ansible.Spec{Name: "k8s_info", Group: "k8s", CompatGroup: "k8s"}, run)
+
+type options struct {
+	// The kind, or its plural, singular or short name.
+	Kind string `opt:"kind,required"`
+	// The API version. With `v1`, a kind that the core group lacks is looked for in every group.
+	APIVersion string `opt:"api_version" aliases:"api,version" default:"v1"`
+	// The object's name. The selectors do not apply to an object read by name.
+	Name string `opt:"name"`
+	// The namespace. Without it, all namespaces are searched.
+	Namespace string `opt:"namespace"`
+	// Label selectors that must all hold, such as `app=web` or `tier in (a, b)`.
+	LabelSelectors []string `opt:"label_selectors" default:"[]"`
+	// Field selectors that must all hold, such as `status.phase=Running`.
+	FieldSelectors []string `opt:"field_selectors" default:"[]"`
+	// Fields to cut from each object, written `a.b`, `a[0].b` or `a[key.with/dots]`.
+	HiddenFields []string `opt:"hidden_fields"`
+	// Whether to return only each object's `apiVersion`, `kind` and `metadata`.
+	MetadataOnly bool `opt:"metadata_only" default:"false"`
+	wait.Options
+	kube.Connection
+}
+
+type result struct {
+	// The objects, each with its `apiVersion` and `kind`. Empty if nothing matches, even after a wait.
+	Resources []map[string]any `json:"resources"`
+	// Whether the cluster serves the kind. An unknown kind is not a failure.
+	APIFound bool `json:"api_found"`
+	// Why the kind was not found.
+	Msg string `json:"msg,omitempty"`
+	wait.Report
+}
+
+func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
+	hidden, err := diff.ParseHidden(o.HiddenFields)
+	if err != nil {
+		return nil, err
+	}
+	client, err := kube.Connect(task, o.Connection)
+	if err != nil {
+		return nil, err
+	}
+	waiter, err := o.Waiter(task, client)
+	if err != nil {
+		return nil, err
+	}
+	out := &result{Resources: []map[string]any{}}
+	resource, err := client.Find(ctx, o.APIVersion, o.Kind)
+	if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown {
+		out.Msg = fmt.Sprintf("Failed to find API for resource with apiVersion %q and kind %q", o.APIVersion, o.Kind)
+		return out, nil
+	} else if err != nil {
+		return nil, err
+	}
+	out.APIFound = true
+	objects, err := o.read(ctx, waiter, resource.Ref(o.Namespace, o.Name))
+	if objects == nil && err != nil {
+		// An empty list would let `until: found.resources | length == 0` pass on a failure.
+		return nil, err
+	}
+	for _, object := range objects {
+		if o.MetadataOnly {
+			object.Object = map[string]any{"apiVersion": resource.APIVersion(), "kind": resource.Kind, "metadata": object.Object["metadata"]}
+		}
+		out.Resources = append(out.Resources, hidden.Cut(object.Object))
+	}
+	return out, err
+}
+
+func (o *options) read(ctx context.Context, waiter *wait.Waiter, ref kube.Ref) (objects []*kube.Object, err error) {
+	var selector kube.Selector
+	if ref.Name == "" {
+		selector = kube.Selector{Labels: o.LabelSelectors, Fields: o.FieldSelectors}
+	}
+	started := time.Now()
+	switch {
+	case waiter.Enabled:
+		objects, err = waiter.AwaitMatches(ctx, ref, selector)
+		if _, unready := errors.AsType[*wait.Error](err); unready {
+			return objects, fmt.Errorf("Failed to gather information about %s(s) even after waiting for %d seconds: %w", //nolint:staticcheck // playbooks match on this phrase
+				ref.Kind, int(time.Since(started).Seconds()), err)
+		}
+	case ref.Name != "" && (ref.Namespace != "" || !ref.Namespaced):
+		var object *kube.Object
+		if object, err = waiter.Client.GetIfExists(ctx, ref); object != nil {
+			objects = append(objects, object)
+		}
+	default:
+		selector.MetadataOnly = o.MetadataOnly
+		objects, _, err = waiter.Client.List(ctx, ref, selector)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", ref, err)
+	}
+	return objects, nil
+}

@@ -1,0 +1,55 @@
+"""The action plugin of every module: it finds files, renders templates and starts the binary."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from ..plugin_utils import binaries, envelope, files, templates
+from ..plugin_utils.module_table import MODULES
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _supports_async = True
+    _supports_check_mode = True
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        task_vars = task_vars or {}
+        result: dict[str, Any] = super().run(tmp, task_vars)
+        name = self._module_name()
+        local = self._connection.transport == "local"
+        wrap_async = bool(self._task.async_val) and not self._connection.has_native_async
+        environment, pipelined = self._task.environment, self._connection.always_pipeline_modules
+        try:
+            payload = self._payload(name, local, task_vars)
+            binary = binaries.place(self, MODULES[name].binary)
+            self._task.environment = [*(environment or []), {"KUBEGO_BINARY": binary}]
+            # Pipelining spares a temporary folder and three processes, but sudo may insist on a terminal.
+            if local and not wrap_async and not self._connection.become:
+                self._connection.always_pipeline_modules = True
+            result.update(self._execute_module(f"kubego.core.{name}", payload, task_vars=task_vars, wrap_async=wrap_async))
+        finally:
+            self._task.environment, self._connection.always_pipeline_modules = environment, pipelined
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+        return result
+
+    def _module_name(self) -> str:
+        """The task may spell it short, or as a name in a redirect collection."""
+        loader = self._shared_loader_obj.module_loader
+        found = loader.find_plugin_with_context(self._task.action, collection_list=self._task.collections)
+        return str(found.resolved_fqcn).rpartition(".")[2]
+
+    def _payload(self, name: str, local: bool, task_vars: dict[str, Any]) -> dict[str, str]:
+        args = dict(self._task.args)
+        attachments: dict[str, list[tuple[str, bytes]]] = {"vault": []}
+        for option, treatment in MODULES[name].files.items():
+            if not args.get(option):
+                continue
+            if treatment == "template":
+                attachments[option] = templates.render(self, args[option], task_vars)
+            elif local:
+                args[option], paths = files.search(self, args[option], several=treatment == "vault-list")
+                if treatment != "file":
+                    attachments["vault"] += files.decrypt(self._loader, paths)
+        return envelope.pack(self._task.action, args, attachments)

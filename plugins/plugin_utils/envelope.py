@@ -1,0 +1,37 @@
+"""Arguments in the form that the binaries read: see module_utils/ansible/input.go."""
+
+from __future__ import annotations
+
+import base64
+import datetime
+import json
+from collections.abc import Mapping, Set
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.module_utils.common.text.converters import to_text
+
+
+def pack(module: str, args: Mapping[str, Any], attachments: Mapping[str, list[tuple[str, bytes]]]) -> dict[str, str]:
+    """Wrap options, and the files that the controller decrypted or rendered, as one opaque argument."""
+    files = {key: [{"path": path, "data": _base64(data)} for path, data in items] for key, items in attachments.items()}
+    try:
+        text = json.dumps({"module": module, "args": args, "attachments": files}, default=_plain, allow_nan=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise AnsibleError(f"the options of {module} cannot be written as JSON: {error}") from None
+    return {"_kubego": _base64(text.encode())}
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, (datetime.date, datetime.time)):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, (Set, range)):
+        return list(value)
+    # Bytes, and inline !vault values, which this decrypts.
+    return to_text(value)

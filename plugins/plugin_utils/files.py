@@ -1,0 +1,76 @@
+"""Paths in options, over a local connection: searched like files/, and decrypted if vaulted."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.parsing.dataloader import DataLoader
+from ansible.plugins.action import ActionBase
+
+VAULT_HEADER = b"$ANSIBLE_VAULT;"
+
+
+def search(action: ActionBase, value: Any, several: bool) -> tuple[Any, list[str]]:
+    """Return an option's value with its paths resolved, and those paths.
+
+    What is not found stays as it is, for the module to report or to create.
+    """
+    if isinstance(value, str) and "://" not in value and not value.lstrip().startswith(("{", "[")):
+        paths = [_find(action, path) for path in (value.split(os.pathsep) if several else [value])]
+        return os.pathsep.join(paths), paths
+    if isinstance(value, list) and several:
+        found = [search(action, item, several) for item in value]
+        return [item for item, _ in found], [path for _, paths in found for path in paths]
+    return value, []
+
+
+def _find(action: ActionBase, path: str) -> str:
+    expanded = os.path.expanduser(os.path.expandvars(path))
+    if not path or "\n" in path:
+        return path
+    if os.path.isabs(expanded):
+        return expanded if os.path.isfile(expanded) else path
+    try:
+        found = str(action._find_needle("files", expanded))
+    except AnsibleError:
+        pass
+    else:
+        # A trailing slash can mean "what is inside".
+        return os.path.join(found, "") if path.endswith("/") else found
+    for folder in [*action._task.get_search_path(), action._loader.get_basedir()]:
+        for base in (os.path.join(folder, "files"), folder):
+            pattern = os.path.join(glob.escape(base), expanded)
+            if glob.glob(pattern):
+                return pattern
+    return path
+
+
+def decrypt(loader: DataLoader, paths: Iterable[str]) -> list[tuple[str, bytes]]:
+    """Return the plain content of each vaulted file that the paths name or hold. None of it reaches a disk."""
+    return [(path, read(loader, path)) for path in _expand(paths) if _is_vaulted(path)]
+
+
+def read(loader: DataLoader, path: str) -> bytes:
+    """Return a file's content, decrypted if need be."""
+    return bytes(loader._get_file_contents(path)[0])
+
+
+def _expand(patterns: Iterable[str]) -> Iterator[str]:
+    for pattern in map(os.path.expanduser, map(os.path.expandvars, patterns)):
+        for path in [pattern] if os.path.exists(pattern) else glob.glob(pattern):
+            if os.path.isfile(path):
+                yield path
+            for folder, _, names in os.walk(path):
+                yield from (os.path.join(folder, name) for name in names)
+
+
+def _is_vaulted(path: str) -> bool:
+    # The file may be readable only after become.
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(VAULT_HEADER)) == VAULT_HEADER

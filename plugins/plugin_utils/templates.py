@@ -1,0 +1,69 @@
+"""The template option, rendered on the controller."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import ansible.template
+from ansible.errors import AnsibleError
+from ansible.module_utils.parsing.convert_bool import boolean
+from ansible.plugins.action import ActionBase
+
+from . import files
+
+DELIMITERS = {f"{part}_{end}_string" for part in ("block", "variable", "comment") for end in ("start", "end")}
+SWITCHES = {"trim_blocks", "lstrip_blocks"}
+SETTINGS = DELIMITERS | SWITCHES | {"newline_sequence"}
+NEWLINES = {"\\n": "\n", "\\r": "\r", "\\r\\n": "\r\n"}
+
+
+def render(action: ActionBase, value: Any, task_vars: dict[str, Any]) -> list[tuple[str, bytes]]:
+    """Return the path and the rendered text of each template that the option names."""
+    rendered = []
+    for item in value if isinstance(value, list) else [value]:
+        path, settings = _parse(item)
+        source = action._find_needle("templates", path)
+        try:
+            rendered.append((source, _render(action, source, settings, task_vars).encode()))
+        except (AnsibleError, UnicodeError) as error:
+            raise AnsibleError(f"cannot render the template {source}: {error}") from None
+    return rendered
+
+
+def _parse(item: Any) -> tuple[str, dict[str, Any]]:
+    if isinstance(item, str):
+        return item, {}
+    if not isinstance(item, Mapping) or not isinstance(item.get("path"), str):
+        raise AnsibleError("template must be a path, a dictionary with a path, or a list of those")
+    settings = {key: value for key, value in item.items() if key != "path" and value is not None}
+    if unknown := sorted(settings.keys() - SETTINGS):
+        raise AnsibleError(f"template has no setting {', '.join(unknown)}; it takes path, {', '.join(sorted(SETTINGS))}")
+    for key in SWITCHES & settings.keys():
+        settings[key] = boolean(settings[key])
+    if "newline_sequence" in settings:
+        settings["newline_sequence"] = NEWLINES.get(settings["newline_sequence"], settings["newline_sequence"])
+        if settings["newline_sequence"] not in NEWLINES.values():
+            raise AnsibleError(f"template's newline_sequence must be one of {', '.join(NEWLINES)}")
+    return item["path"], settings
+
+
+def _render(action: ActionBase, source: str, settings: dict[str, Any], task_vars: dict[str, Any]) -> str:
+    data = files.read(action._loader, source)
+    text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    folders = [*task_vars.get("ansible_search_path", []), action._loader.get_basedir(), os.path.dirname(source)]
+    context = {
+        "searchpath": [path for folder in folders for path in (os.path.join(folder, "templates"), folder)],
+        "available_variables": {"ansible_managed": "Ansible managed", "template_path": source, **task_vars},
+    }
+    if hasattr(ansible.template, "trust_as_template"):  # ansible-core 2.19 and later
+        templar = action._templar.copy_with_new_env(**context)
+        result = templar.template(ansible.template.trust_as_template(text), escape_backslashes=False, overrides=settings)
+    else:
+        templar = action._templar.copy_with_new_env(environment_class=ansible.template.AnsibleEnvironment, **context, **settings)
+        result = templar.do_template(text, escape_backslashes=False)
+    # A template that is one expression keeps that expression's type, and an empty one gives None.
+    return str(result) if isinstance(result, str) else json.dumps(result, default=str)

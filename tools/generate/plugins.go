@@ -1,0 +1,133 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"kubego/module_utils/ansible"
+)
+
+// Ansible copies a binary module for every task. It copies this instead, with the arguments filled in.
+const launcher = `#!/bin/sh
+# %s
+exec "${KUBEGO_BINARY:?is set by the action plugin of kubego.core}" %s - <<'KUBEGO_ARGUMENTS'
+<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>
+KUBEGO_ARGUMENTS
+`
+
+const tableHead = `"""What the action plugin must know of each module. %s"""
+
+from typing import NamedTuple
+
+
+class Module(NamedTuple):
+    binary: str
+    files: dict[str, str]
+
+
+# fmt: off
+MODULES = {
+`
+
+type dict = map[string]any
+
+func addPlugins(files output, modules []module) {
+	var table strings.Builder
+	fmt.Fprintf(&table, tableHead, notice)
+	for _, m := range modules {
+		files["plugins/modules/"+m.Name+".sh"] = fmt.Sprintf(launcher, notice, m.Name)
+		files["plugins/modules/"+m.Name+".yml"] = toYAML(sidecar(m))
+		fmt.Fprintf(&table, "    %q: Module(%q, {%s}),\n", m.Name, m.binary, strings.Join(fileOptions(m), ", "))
+	}
+	files["plugins/plugin_utils/module_table.py"] = table.String() + "}\n"
+}
+
+func fileOptions(m module) []string {
+	var entries []string
+	for _, option := range m.Options {
+		for _, treatment := range []string{"file", "vault", "template"} {
+			if !option.Is(treatment) {
+				continue
+			}
+			if treatment == "vault" && option.Type != "path" && option.Type != "str" {
+				treatment = "vault-list"
+			}
+			for _, name := range append([]string{option.Name}, option.Aliases...) {
+				entries = append(entries, fmt.Sprintf("%q: %q", name, treatment))
+			}
+		}
+	}
+	return entries
+}
+
+func sidecar(m module) dict {
+	support := map[bool]string{true: "full", false: "none"}
+	documentation := dict{
+		"module":            m.Name,
+		"short_description": strings.ReplaceAll(m.summary, "`", ""),
+		"description":       markup(m.paragraphs),
+		"author":            []string{"The kubego.core maintainers"},
+		"options":           entries(m.Options, "suboptions"),
+		"attributes": dict{
+			"check_mode": dict{"description": "Predicts C(changed) and writes nothing.", "support": support[!m.SkipInCheckMode]},
+			"diff_mode":  dict{"description": "Shows what changed, or would.", "support": support[m.Diff]},
+		},
+	}
+	if notes := m.notes(); notes != nil {
+		documentation["notes"] = markup(notes)
+	}
+	return dict{"DOCUMENTATION": documentation, "EXAMPLES": m.examples, "RETURN": entries(m.Returns, "contains")}
+}
+
+func entries(options []ansible.Option, childKey string) dict {
+	all := dict{}
+	for _, option := range options {
+		entry := dict{"description": markup(describe(option)), "type": option.Type}
+		if option.Elements != "" {
+			entry["elements"] = option.Elements
+		}
+		if option.Aliases != nil {
+			entry["aliases"] = option.Aliases
+		}
+		if option.Choices != nil {
+			entry["choices"] = option.Choices
+		}
+		if option.Default != nil {
+			entry["default"] = option.Default
+		}
+		if option.Is("required") {
+			entry["required"] = true
+		}
+		if option.Options != nil {
+			entry[childKey] = entries(option.Options, childKey)
+		}
+		all[option.Name] = entry
+	}
+	return all
+}
+
+var backticks = regexp.MustCompile("`[^`]+`")
+
+// markup turns backticks into Ansible's markup. Only V() can hold a closing parenthesis.
+func markup(paragraphs []string) []string {
+	out := make([]string, len(paragraphs))
+	for i, paragraph := range paragraphs {
+		out[i] = backticks.ReplaceAllStringFunc(paragraph, func(code string) string {
+			code = strings.Trim(code, "`")
+			if strings.Contains(code, ")") {
+				return "V(" + strings.NewReplacer(`\`, `\\`, ")", `\)`).Replace(code) + ")"
+			}
+			return "C(" + code + ")"
+		})
+	}
+	return out
+}
+
+func toYAML(value any) string {
+	data, err := yaml.Marshal(value)
+	must(err)
+	return "# " + notice + "\n" + string(data)
+}
