@@ -83,7 +83,8 @@ func (h *H) Requests() []Request {
 func (h *H) guardCheckMode(tasks ...*Result) {
 	h.t.Helper()
 	tasks = slices.DeleteFunc(slices.Clone(tasks), func(task *Result) bool { return !task.CheckMode })
-	if len(tasks) == 0 || h.api == nil {
+	// What kubernetes.core does in check mode is not ours to judge.
+	if len(tasks) == 0 || h.api == nil || h.Ansible == "reference" {
 		return
 	}
 	if h.audit == nil {
