@@ -14,7 +14,7 @@ def now() -> str:
     return datetime.now(timezone.utc).isoformat()
 
 
-class CallbackModule(CallbackBase):
+class CallbackModule(CallbackBase):  # type: ignore[misc]
     CALLBACK_VERSION = 2.0
     CALLBACK_TYPE = "aggregate"
     CALLBACK_NAME = "record"
