@@ -81,7 +81,7 @@ func runCase(t *testing.T, file string, reference bool) (o outcome) {
 		"--diff", "-e", harness.Object{"kubectl": h.Tool("cluster", "kubectl"), "helm": helm}.JSON()).OK()
 	assert.NotEmpty(t, run.Tasks)
 
-	names := strings.NewReplacer(h.Kubeconfig, "<kubeconfig>", filepath.Dir(h.Dir), "<dir>", h.Namespace, "<ns>")
+	names := strings.NewReplacer(h.Kubeconfig, "(kubeconfig)", filepath.Dir(h.Dir), "(dir)", h.Namespace, "(ns)")
 	for _, task := range run.Tasks {
 		if strings.HasPrefix(task.Name, "setup:") {
 			assert.False(t, task.Failed(), "task %q failed: %s", task.Name, task.JSON())

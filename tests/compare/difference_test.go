@@ -32,9 +32,9 @@ func TestComplaintsAreOfUnlistedAndStaleDifferences(t *testing.T) {
 
 func TestNormalizeKeepsTypesAndTimeFormats(t *testing.T) {
 	assert.Equal(t,
-		object{"resourceVersion": "<string>", "msg": []any{"<ns> at <time>Z is <uid>"}},
+		object{"resourceVersion": "(string)", "msg": []any{"(ns) at (time)Z is (uid)"}},
 		normalize(object{
 			"resourceVersion": "7",
 			"msg":             []any{"test-a at 2026-01-02T03:04:05Z is 01234567-89ab-cdef-0123-456789abcdef"},
-		}, strings.NewReplacer("test-a", "<ns>")))
+		}, strings.NewReplacer("test-a", "(ns)")))
 }

@@ -23,7 +23,7 @@ func normalize(value any, names *strings.Replacer) any {
 		object := map[string]any{}
 		for key, child := range v {
 			if slices.Contains(volatile, key) && child != "None" {
-				object[key] = fmt.Sprintf("<%T>", child)
+				object[key] = fmt.Sprintf("(%T)", child)
 			} else {
 				object[names.Replace(key)] = normalize(child, names)
 			}
@@ -36,7 +36,7 @@ func normalize(value any, names *strings.Replacer) any {
 		}
 		return list
 	case string:
-		return uuid.ReplaceAllString(timestamp.ReplaceAllString(names.Replace(v), "<time>"), "<uid>")
+		return uuid.ReplaceAllString(timestamp.ReplaceAllString(names.Replace(v), "(time)"), "(uid)")
 	}
 	return value
 }

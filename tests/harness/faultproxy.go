@@ -56,7 +56,7 @@ func (h *H) FaultProxy(fault Fault) string {
 	return h.scratchFile(cluster.Credentials{Server: server.URL, CA: string(ca), Token: "fault-proxy"}.Kubeconfig())
 }
 
-// Answer, in a Fault, refuses the request with a Status as the API server would.
+// Answer refuses a Fault's request with a Status as the API server would.
 // Set headers such as Retry-After first.
 func Answer(w http.ResponseWriter, code int) {
 	reason := strings.ReplaceAll(http.StatusText(code), " ", "")
@@ -68,10 +68,10 @@ func Answer(w http.ResponseWriter, code int) {
 	fmt.Fprintf(w, `{"kind": "Status", "apiVersion": "v1", "status": "Failure", "message": "injected fault", "reason": %q, "code": %d}`, reason, code)
 }
 
-// Drop, in a Fault, closes the connection. It does not return.
+// Drop closes a Fault's connection. It does not return.
 func Drop() { panic(http.ErrAbortHandler) }
 
-// Stall, in a Fault, holds the request until its client gives up, then drops it.
+// Stall holds a Fault's request until its client gives up, then drops it.
 func Stall(r *http.Request) {
 	// The server notices a closed connection only once the body is read.
 	_, _ = io.Copy(io.Discard, r.Body)
