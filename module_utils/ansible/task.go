@@ -2,6 +2,7 @@ package ansible
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -80,7 +81,7 @@ func (t *Task) Attachments(option string) []Attachment { return t.attachments[op
 // Vaulted returns the plain content of a file that the controller decrypted.
 func (t *Task) Vaulted(path string) ([]byte, bool) {
 	files := t.attachments["vault"]
-	if i := slices.IndexFunc(files, func(file Attachment) bool { return file.Path == path }); i >= 0 {
+	if i := slices.IndexFunc(files, func(file Attachment) bool { return filepath.Clean(file.Path) == filepath.Clean(path) }); i >= 0 {
 		return files[i].Data, true
 	}
 	return nil, false

@@ -1,0 +1,80 @@
+// Package manifest turns text, files and URLs into objects, read as kubectl reads them. It needs no cluster.
+package manifest
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"kubego/module_utils/ansible"
+)
+
+// MaxBytes bounds all of a task's manifests together, with their aliases expanded.
+const MaxBytes = 64 << 20
+
+// Document is one object, and where it came from.
+type Document struct {
+	*unstructured.Unstructured
+	// Origin is for messages: "app.yml, document 2".
+	Origin string
+}
+
+// Source is the options that supply manifests.
+type Source struct {
+	// The objects: a dictionary, YAML text with any number of documents, or a list of either.
+	// Empty documents are dropped, and a `List` stands for its items.
+	Definition any `opt:"resource_definition,private" aliases:"definition,inline"`
+	// A YAML or JSON file with the objects, an HTTP or HTTPS URL, a glob, or a folder, of which every
+	// `.yml`, `.yaml` and `.json` file is read, at any depth and in order of name.
+	// Over a local connection it is searched like `files/`, and may be vaulted.
+	Src string `opt:"src,path,vault"`
+}
+
+// Download tunes the fetching of a URL.
+type Download struct {
+	// Timeout is zero for no limit.
+	Timeout time.Duration
+	// ValidateCerts is the option of that name.
+	ValidateCerts *bool
+}
+
+// IsEmpty reports whether the options say nothing, so that kind and name alone describe the object.
+func (s Source) IsEmpty() bool {
+	switch v := s.Definition.(type) {
+	case string:
+		return s.Src == "" && v == ""
+	case map[string]any:
+		return s.Src == "" && len(v) == 0
+	}
+	return s.Src == "" && s.Definition == nil
+}
+
+// Load reads everything before it returns anything, so a syntax error anywhere comes before any write.
+// It includes the task's rendered templates.
+func (s Source) Load(ctx context.Context, task *ansible.Task, download Download) ([]Document, error) {
+	r := &reader{budget: MaxBytes}
+	if err := r.definition("definition", s.Definition); err != nil {
+		return nil, err
+	}
+	for _, rendered := range task.Attachments("template") {
+		if err := r.text(rendered.Path+" as rendered", rendered.Data); err != nil {
+			return nil, err
+		}
+	}
+	if s.Src == "" {
+		return r.documents, nil
+	}
+	var err error
+	if strings.HasPrefix(s.Src, "http://") || strings.HasPrefix(s.Src, "https://") {
+		err = r.url(ctx, s.Src, download)
+	} else {
+		err = r.files(task, s.Src)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("Failed to load resource definition: %w", err) //nolint:staticcheck // playbooks match on this phrase
+	}
+	return r.documents, nil
+}

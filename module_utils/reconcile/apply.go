@@ -1,0 +1,120 @@
+package reconcile
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+
+	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
+)
+
+// applyOnClient merges three ways, as kubectl apply does: what the last-applied annotation has and
+// the definition no longer has is removed, and what others added stays.
+func (r *Reconciler) applyOnClient(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
+	wanted := applicable(desired.Object)
+	annotation, err := json.Marshal(wanted)
+	if err != nil {
+		return nil, err
+	}
+	if live == nil {
+		return r.create(ctx, ref, annotated(wanted, string(annotation)))
+	}
+	previous := map[string]any{}
+	if text := live.GetAnnotations()[diff.LastApplied]; text != "" {
+		if err := utiljson.Unmarshal([]byte(text), &previous); err != nil {
+			return nil, fmt.Errorf("its %s annotation is not JSON; remove the annotation", diff.LastApplied)
+		}
+		// Tools spell the same JSON differently, and rewriting it would be a change.
+		if previous = applicable(previous); reflect.DeepEqual(previous, wanted) {
+			annotation = []byte(text)
+		}
+	}
+	// With the annotation on both sides, dropping the last of the user's annotations spares other people's.
+	kind, patch, err := r.threeWay(ctx, ref, annotated(previous, ""), annotated(wanted, string(annotation)), live.Object)
+	if err != nil || len(patch) == 0 {
+		return live, err
+	}
+	return r.client.Patch(ctx, ref, kind, pinned(patch, desired, live), r.writeOptions())
+}
+
+func (r *Reconciler) threeWay(ctx context.Context, ref kube.Ref, versions ...map[string]any) (kind types.PatchType, patch map[string]any, err error) {
+	texts := make([][]byte, len(versions))
+	for i, version := range versions {
+		if texts[i], err = json.Marshal(version); err != nil {
+			return "", nil, err
+		}
+	}
+	kind = types.MergePatchType
+	data, err := jsonmergepatch.CreateThreeWayJSONMergePatch(texts[0], texts[1], texts[2])
+	if err != nil || string(data) == "{}" {
+		return kind, nil, err
+	}
+	meta, err := r.schemas.mergeKeys(ctx, r.client, ref.Resource)
+	if err != nil {
+		return "", nil, err
+	}
+	if meta != nil {
+		kind = types.StrategicMergePatchType
+		if data, err = strategicpatch.CreateThreeWayMergePatch(texts[0], texts[1], texts[2], meta, true); err != nil {
+			return "", nil, fmt.Errorf("cannot merge the definition with the object: %w", err)
+		}
+	}
+	return kind, patch, utiljson.Unmarshal(data, &patch)
+}
+
+// applicable is a definition as an apply records it. A Secret's stringData moves into data, where
+// the server keeps it: otherwise a key dropped from it would never be removed.
+func applicable(definition map[string]any) map[string]any {
+	out := withMetadata(definition, func(metadata map[string]any) {
+		for _, key := range []string{"resourceVersion", "managedFields", "creationTimestamp", "generation"} {
+			delete(metadata, key)
+		}
+		if metadata["namespace"] == "" {
+			delete(metadata, "namespace")
+		}
+		annotations, isMap := metadata["annotations"].(map[string]any)
+		if !isMap && metadata["annotations"] != nil {
+			return
+		}
+		annotations = maps.Clone(annotations)
+		delete(annotations, diff.LastApplied)
+		if metadata["annotations"] = annotations; len(annotations) == 0 {
+			delete(metadata, "annotations")
+		}
+	})
+	plain, _, err := unstructured.NestedStringMap(out, "stringData")
+	encoded, isMap := out["data"].(map[string]any)
+	if out["kind"] != "Secret" || out["apiVersion"] != "v1" || plain == nil || err != nil || !isMap && out["data"] != nil {
+		return out
+	}
+	data := map[string]any{}
+	maps.Copy(data, encoded)
+	for key, value := range plain {
+		data[key] = base64.StdEncoding.EncodeToString([]byte(value))
+	}
+	out["data"] = data
+	delete(out, "stringData")
+	return out
+}
+
+func annotated(object map[string]any, lastApplied string) map[string]any {
+	return withMetadata(object, func(metadata map[string]any) {
+		own, isMap := metadata["annotations"].(map[string]any)
+		if !isMap && metadata["annotations"] != nil {
+			return // for the server to refuse
+		}
+		annotations := map[string]any{diff.LastApplied: lastApplied}
+		maps.Copy(annotations, own)
+		metadata["annotations"] = annotations
+	})
+}

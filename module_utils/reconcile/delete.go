@@ -1,0 +1,64 @@
+package reconcile
+
+import (
+	"context"
+	"reflect"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kubego/module_utils/kube"
+)
+
+// Absent deletes the object at ref, if there is one and selected, when given, accepts it.
+func Absent(ctx context.Context, client *kube.Client, ref kube.Ref, selected func(*kube.Object) bool, options metav1.DeleteOptions) (Outcome, error) {
+	live, err := client.GetIfExists(ctx, ref)
+	if live == nil || selected != nil && !selected(live) {
+		return Outcome{Ref: ref, Method: "delete"}, failed("retrieve requested", ref, err)
+	}
+	return Delete(ctx, client, ref, live, options)
+}
+
+// Delete deletes the very object that was read as live, and never a successor of the same name.
+// That also makes it safe to repeat after a fault.
+func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.Object, options metav1.DeleteOptions) (Outcome, error) {
+	out := Outcome{Ref: ref, Method: "delete", Before: live, After: live}
+	terminating := live.GetDeletionTimestamp() != nil
+	if terminating && reflect.ValueOf(options).IsZero() {
+		out.Response = live
+		return out, nil
+	}
+	own := options.Preconditions == nil
+	if own && live.GetUID() != "" {
+		options.Preconditions = metav1.NewUIDPreconditions(string(live.GetUID()))
+	}
+	for attempt := 0; ; attempt++ {
+		response, err := client.Delete(ctx, ref, options)
+		switch {
+		case err == nil:
+			out.Response, out.After = response, nil
+			out.Changed = !terminating || hastened(live, response)
+			return out, nil
+		case apierrors.IsNotFound(err), own && apierrors.IsConflict(err) && isGone(ctx, client, ref, live):
+			// After a fault it was most likely our own request that removed it.
+			out.After, out.Changed = nil, attempt > 0
+			return out, nil
+		}
+		out.Changed = out.Changed || kube.MaybeWritten(err)
+		again := kube.IsTransient(err) && !client.IsDryRun() || own && apierrors.IsConflict(err)
+		if !again || attempt >= maxFruitless || kube.Sleep(ctx, kube.Backoff(attempt)) != nil {
+			return out, failed("delete", ref, err)
+		}
+	}
+}
+
+// hastened reports whether deleting an object that was already on its way out did anything.
+func hastened(live, response *kube.Object) bool {
+	return !reflect.DeepEqual(live.GetDeletionGracePeriodSeconds(), response.GetDeletionGracePeriodSeconds()) ||
+		!reflect.DeepEqual(live.GetFinalizers(), response.GetFinalizers())
+}
+
+func isGone(ctx context.Context, client *kube.Client, ref kube.Ref, object *kube.Object) bool {
+	now, err := client.GetIfExists(ctx, ref)
+	return err == nil && (now == nil || now.GetUID() != object.GetUID())
+}

@@ -1,0 +1,145 @@
+// Package reconcile is the one path by which objects are created, patched, applied, replaced and
+// deleted. Given a dry-run client it sends the very same requests, so check mode has no code of its own.
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
+)
+
+// maxFruitless bounds the attempts that fail although nobody else wrote the object.
+const maxFruitless = 5
+
+// Outcome is what happened to one object, or would.
+type Outcome struct {
+	Ref kube.Ref
+	// Method is create, update, replace, apply, recreate or delete, and empty if there was nothing to try.
+	Method string
+	// Before and After are nil where the object does not exist.
+	Before, After *kube.Object
+	// Response is the server's answer to a delete.
+	Response *kube.Object
+	// Changed is also set beside an error, if something was or may have been written.
+	Changed bool
+}
+
+// Record puts a change and its difference on the task, and returns that difference in diff mode.
+func (o Outcome) Record(task *ansible.Task, hidden diff.Hidden) *ansible.Diff {
+	if !o.Changed {
+		return nil
+	}
+	task.SetChanged()
+	if !task.DiffMode || o.Before == nil && o.After == nil {
+		return nil
+	}
+	difference := diff.Objects(o.Ref.String(), content(o.Before), content(o.After), hidden)
+	task.AddDiff(difference)
+	return &difference
+}
+
+func content(object *kube.Object) map[string]any {
+	if object == nil {
+		return nil
+	}
+	return object.Object
+}
+
+// Write sends one request that is based on live, which is nil for a missing object, and returns the
+// object as it then is. To write nothing, it returns live.
+type Write func(live *kube.Object) (*kube.Object, error)
+
+// Edit reads an object and calls write, and starts over if someone else wrote first or the server
+// faltered. The write must Pin its request, and must have the same effect when repeated on its own
+// result; if it has not, it returns a transient error as Final.
+func Edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, write Write) (Outcome, error) {
+	out := Outcome{Ref: ref}
+	deadline := time.Now().Add(cmp.Or(client.RequestTimeout, time.Minute))
+	// After a fault our own write may have landed unseen, so the earlier reading stays the baseline.
+	faulted, fruitless, version := false, 0, ""
+	for attempt := 0; ; attempt++ {
+		live, err := client.GetIfExists(ctx, ref)
+		if err != nil && kube.StatusCode(err) != http.StatusMethodNotAllowed {
+			return out, failed("retrieve requested", ref, err)
+		}
+		if !faulted {
+			out.Before, out.After = live, live
+		}
+		if live != nil && live.GetResourceVersion() != version {
+			version, fruitless = live.GetResourceVersion(), 0
+		}
+		after, err := write(live)
+		if err == nil {
+			out.After, out.Changed = after, diff.Changed(content(out.Before), content(after), hidden)
+			return out, nil
+		}
+		out.Changed = out.Changed || kube.MaybeWritten(err)
+		transient := kube.IsTransient(err) && !client.IsDryRun()
+		faulted = faulted || transient
+		_, final := errors.AsType[finalError](err)
+		if fruitless++; final || !transient && !lostRace(live, err) || fruitless > maxFruitless || time.Now().After(deadline) {
+			return out, err
+		}
+		if kube.Sleep(ctx, kube.Backoff(min(attempt, 3))) != nil {
+			return out, err
+		}
+	}
+}
+
+func lostRace(live *kube.Object, err error) bool {
+	if live == nil {
+		return apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err)
+	}
+	return apierrors.IsNotFound(err) || apierrors.IsConflict(err) && !apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict)
+}
+
+type finalError struct{ error }
+
+func (e finalError) Unwrap() error { return e.error }
+
+// Final marks an error after which Edit must not start over.
+func Final(err error) error {
+	if err == nil {
+		return nil
+	}
+	return finalError{err}
+}
+
+// Pin returns a copy of an object or merge patch that the server accepts only while live is current.
+// That makes before and after exactly this write's doing, whatever controllers do around it.
+func Pin(body map[string]any, live *kube.Object) map[string]any {
+	if live.GetResourceVersion() == "" {
+		return body
+	}
+	return withMetadata(body, func(metadata map[string]any) { metadata["resourceVersion"] = live.GetResourceVersion() })
+}
+
+func withMetadata(body map[string]any, edit func(metadata map[string]any)) map[string]any {
+	out, metadata := map[string]any{}, map[string]any{}
+	maps.Copy(out, body)
+	if own, ok := body["metadata"].(map[string]any); ok {
+		maps.Copy(metadata, own)
+	}
+	edit(metadata)
+	out["metadata"] = metadata
+	return out
+}
+
+// failed opens with the phrases that playbooks match on.
+func failed(verb string, ref kube.Ref, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("Failed to %s object: %s: %w", verb, ref, err) //nolint:staticcheck // see above
+}

@@ -1,0 +1,105 @@
+package reconcile
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/csaupgrade"
+
+	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
+)
+
+// ServerSide is the server_side_apply option.
+type ServerSide struct {
+	// The name under which the server records the fields that this task owns.
+	FieldManager string `opt:"field_manager,required"`
+	// Whether to take over fields that another manager owns, rather than fail.
+	ForceConflicts bool `opt:"force_conflicts" default:"false"`
+	// Whether an object last written by client-side apply hands its fields to this manager, so that
+	// those missing from the definition are removed. The definition must then be the whole object.
+	Adopt bool `opt:"adopt" default:"false"`
+}
+
+// clientSideManagers are the names that kubectl, kubernetes.core and we write under.
+var clientSideManagers = []string{"kubectl-client-side-apply", "OpenAPI-Generator", kube.FieldManager}
+
+func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (_ *kube.Object, err error) {
+	body := applicable(desired.Object)
+	if live == nil {
+		return r.sendApply(ctx, ref, body)
+	}
+	if !r.options.ServerSide.Adopt || live.GetAnnotations()[diff.LastApplied] == "" {
+		return r.sendApply(ctx, ref, pinned(body, desired, live))
+	}
+	managers := sets.New(clientSideManagers...)
+	for _, entry := range live.GetManagedFields() {
+		if entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:`+diff.LastApplied+`"`) {
+			managers.Insert(entry.Manager)
+		}
+	}
+	handover, err := csaupgrade.UpgradeManagedFieldsPatch(live, managers, r.options.ServerSide.FieldManager)
+	if err != nil {
+		return nil, fmt.Errorf("cannot adopt its fields: %w", err)
+	}
+	if handover == nil {
+		return r.sendApply(ctx, ref, pinned(body, desired, live))
+	}
+	// The handover is not made unless the apply will succeed.
+	preview, err := r.DryRun().previewAdoption(ctx, ref, desired, live, managers)
+	if err != nil || r.client.IsDryRun() {
+		return preview, err
+	}
+	if live, err = r.client.Patch(ctx, ref, types.JSONPatchType, json.RawMessage(handover), kube.WriteOptions{}); err != nil {
+		return nil, err
+	}
+	return r.sendApply(ctx, ref, Pin(body, live))
+}
+
+// previewAdoption stands in for two writes, of which the second depends on the first: the apply may
+// conflict only with the managers that hand over, and then removes what a client-side apply would.
+func (r *Reconciler) previewAdoption(ctx context.Context, ref kube.Ref, desired, live *kube.Object, managers sets.Set[string]) (*kube.Object, error) {
+	_, err := r.sendApply(ctx, ref, pinned(applicable(desired.Object), desired, live))
+	staying := func(cause metav1.StatusCause) bool {
+		return !slices.ContainsFunc(managers.UnsortedList(), func(name string) bool { return strings.Contains(cause.Message, `"`+name+`"`) })
+	}
+	if err != nil && (!apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) || slices.ContainsFunc(causesOf(err), staying)) {
+		return nil, err
+	}
+	preview, err := r.applyOnClient(ctx, ref, desired, live)
+	if err != nil {
+		return nil, err
+	}
+	preview = preview.DeepCopy()
+	unstructured.RemoveNestedField(preview.Object, "metadata", "annotations", diff.LastApplied)
+	if len(preview.GetAnnotations()) == 0 {
+		preview.SetAnnotations(nil)
+	}
+	return preview, nil
+}
+
+func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[string]any) (*kube.Object, error) {
+	options := r.writeOptions()
+	options.FieldManager, options.Force = r.options.ServerSide.FieldManager, r.options.ServerSide.ForceConflicts
+	after, err := r.client.Patch(ctx, ref, types.ApplyPatchType, body, options)
+	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
+		return nil, fmt.Errorf("%w; set server_side_apply.force_conflicts to take those fields over, or drop them from the definition", err)
+	}
+	return after, err
+}
+
+func causesOf(err error) []metav1.StatusCause {
+	if refused, ok := errors.AsType[*kube.APIError](err); ok && refused.Status().Details != nil {
+		return refused.Status().Details.Causes
+	}
+	return nil
+}
