@@ -32,6 +32,9 @@ type Client struct {
 	Config *rest.Config
 	// Namespace is the context's or the pod's own, else "default".
 	Namespace string
+	// Context and KubeconfigPaths are what was used of a kubeconfig, by default too.
+	Context         string
+	KubeconfigPaths []string
 	// RequestTimeout is zero for no limit.
 	RequestTimeout time.Duration
 	// ProxyHeader is what a CONNECT request carries beside the credentials in Config.Proxy's URL.
@@ -56,7 +59,7 @@ func Connect(task *ansible.Task, options Connection) (*Client, error) {
 }
 
 func (c Connection) newClient(task *ansible.Task) (*Client, error) {
-	config, namespace, err := c.loadConfig(task)
+	config, from, err := c.loadConfig(task)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +72,8 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 		return nil, errors.New("the API server's address is not a valid URL; check host, or the kubeconfig's server")
 	}
 	client := &Client{
-		Config: config, Namespace: cmp.Or(namespace, "default"), RequestTimeout: defaultRequestTimeout, ProxyHeader: c.ProxyHeaders.header(task),
+		Config: config, Namespace: cmp.Or(from.namespace, "default"), RequestTimeout: defaultRequestTimeout, ProxyHeader: c.ProxyHeaders.header(task),
+		Context: from.context, KubeconfigPaths: from.paths,
 		task: task, server: server, dryRun: task.CheckMode, reached: &atomic.Bool{}, catalog: newCatalog(),
 	}
 	if seconds := c.RequestTimeout; seconds != nil {

@@ -15,58 +15,64 @@ import (
 
 const inClusterNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/namespace"
 
-// loadConfig finds the cluster and credentials, and the namespace that goes with them.
-func (c Connection) loadConfig(task *ansible.Task) (config *rest.Config, namespace string, err error) {
+// origin is where credentials were found, and the namespace that goes with them.
+type origin struct {
+	namespace, context string
+	paths              []string
+}
+
+// loadConfig finds the cluster and credentials.
+func (c Connection) loadConfig(task *ansible.Task) (config *rest.Config, from origin, err error) {
 	selfContained := c.Host != "" && (c.APIKey != "" || c.Password != "" || c.ClientCert != "")
 	if selfContained && !c.LikeKubectl {
-		return &rest.Config{}, "", nil
+		return &rest.Config{}, origin{}, nil
 	}
 	if c.Kubeconfig.Paths != nil || c.Kubeconfig.Content != nil || c.Context != "" {
 		return c.fromKubeconfig(task)
 	}
 	if !c.LikeKubectl {
-		if config, namespace, err := inCluster(); err == nil {
-			return config, namespace, nil
+		if config, from, err := inCluster(); err == nil {
+			return config, from, nil
 		}
 	}
-	config, namespace, err = c.fromKubeconfig(task)
+	config, from, err = c.fromKubeconfig(task)
 	if !errors.Is(err, errNoKubeconfig) {
-		return config, namespace, err
+		return config, from, err
 	}
 	if c.Host != "" {
-		return &rest.Config{}, "", nil
+		return &rest.Config{}, origin{}, nil
 	}
-	if config, namespace, err := inCluster(); err == nil {
-		return config, namespace, nil
+	if config, from, err := inCluster(); err == nil {
+		return config, from, nil
 	}
-	return nil, "", fmt.Errorf("%w, and this is not a pod with a service account; set kubeconfig, or host and api_key", err)
+	return nil, origin{}, fmt.Errorf("%w, and this is not a pod with a service account; set kubeconfig, or host and api_key", err)
 }
 
-func inCluster() (*rest.Config, string, error) {
+func inCluster() (*rest.Config, origin, error) {
 	config, err := rest.InClusterConfig()
 	if err != nil {
-		return nil, "", err
+		return nil, origin{}, err
 	}
 	namespace, _ := os.ReadFile(inClusterNamespaceFile)
-	return config, strings.TrimSpace(string(namespace)), nil
+	return config, origin{namespace: strings.TrimSpace(string(namespace))}, nil
 }
 
-func (c Connection) fromKubeconfig(task *ansible.Task) (*rest.Config, string, error) {
+func (c Connection) fromKubeconfig(task *ansible.Task) (*rest.Config, origin, error) {
 	loaded, err := c.Kubeconfig.load(task)
 	if err != nil {
-		return nil, "", err
+		return nil, origin{}, err
 	}
 	if len(loaded.Contexts) == 0 && c.Context == "" {
-		return nil, "", fmt.Errorf("%w that holds a context", errNoKubeconfig)
+		return nil, origin{}, fmt.Errorf("%w that holds a context", errNoKubeconfig)
 	}
 	name, err := chooseContext(loaded, c.Context)
 	if err != nil {
-		return nil, "", err
+		return nil, origin{}, err
 	}
 	chosen := loaded.Contexts[name]
 	cluster := loaded.Clusters[chosen.Cluster]
 	if cluster == nil {
-		return nil, "", fmt.Errorf("the kubeconfig has no cluster %q, which context %q names", chosen.Cluster, name)
+		return nil, origin{}, fmt.Errorf("the kubeconfig has no cluster %q, which context %q names", chosen.Cluster, name)
 	}
 	// client-go checks that the CA file exists, and reads credentials only for an https server.
 	cluster.Server = withScheme(cmp.Or(c.Host, cluster.Server))
@@ -75,7 +81,7 @@ func (c Connection) fromKubeconfig(task *ansible.Task) (*rest.Config, string, er
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(*loaded, name, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
-		return nil, "", fmt.Errorf("context %q of the kubeconfig: %w", name, err)
+		return nil, origin{}, fmt.Errorf("context %q of the kubeconfig: %w", name, err)
 	}
 	if config.AuthProvider != nil {
 		config.AuthConfigPersister = &tokenSaver{
@@ -83,7 +89,7 @@ func (c Connection) fromKubeconfig(task *ansible.Task) (*rest.Config, string, er
 		}
 		concealTokens(task, config.AuthProvider.Config)
 	}
-	return config, chosen.Namespace, nil
+	return config, origin{chosen.Namespace, name, c.Kubeconfig.files()}, nil
 }
 
 // override lays the explicit options over what was loaded.

@@ -24,7 +24,11 @@ const MaxKubeconfigBytes = 16 << 20
 
 var errNoKubeconfig = errors.New("no kubeconfig found")
 
-func defaultKubeconfigPaths() []string {
+// files returns the paths to read, which are none for a dictionary.
+func (k Kubeconfig) files() []string {
+	if k.Paths != nil || k.Content != nil {
+		return k.Paths
+	}
 	if paths := os.Getenv(clientcmd.RecommendedConfigPathEnvVar); paths != "" {
 		return filepath.SplitList(paths)
 	}
@@ -41,10 +45,7 @@ func (k Kubeconfig) load(task *ansible.Task) (*clientcmdapi.Config, error) {
 		}
 		return parseKubeconfig("the kubeconfig dictionary", data)
 	}
-	paths := k.Paths
-	if paths == nil {
-		paths = defaultKubeconfigPaths()
-	}
+	paths := k.files()
 	merged := clientcmdapi.NewConfig()
 	var missing []string
 	for _, path := range slices.Backward(paths) {
