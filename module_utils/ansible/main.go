@@ -26,6 +26,8 @@ type Command struct {
 	Name string
 	// Run gets the arguments after the name and returns the exit status.
 	Run func(args []string) int
+	// Default also runs it when the arguments start with a flag rather than a name.
+	Default bool
 }
 
 // Main runs the module or command that the program's file name, or else its first argument, names.
@@ -39,7 +41,7 @@ func dispatch(argv []string, modules []Module, commands []Command) int {
 	for i, name := range argv[:min(2, len(argv))] {
 		for _, module := range modules {
 			if module.spec.Name == name {
-				return serve(module, argv[i+1:])
+				return serve(module, argv[i+1:], (*Task).Render)
 			}
 		}
 		for _, command := range commands {
@@ -61,6 +63,10 @@ func dispatch(argv []string, modules []Module, commands []Command) int {
 	case "--describe":
 		answer, _ = json.Marshal(descriptions)
 	default:
+		i := slices.IndexFunc(commands, func(command Command) bool { return command.Default })
+		if i >= 0 && len(argv) > 1 && strings.HasPrefix(argv[1], "-") {
+			return commands[i].Run(argv[1:])
+		}
 		status = 2
 		answer = NewTask("").Render(nil, fmt.Errorf("usage: %s MODULE ARGUMENTS-FILE, where MODULE is one of: %s", argv[0], strings.Join(names, ", ")))
 	}
@@ -70,7 +76,7 @@ func dispatch(argv []string, modules []Module, commands []Command) int {
 	return status
 }
 
-func serve(module Module, args []string) int {
+func serve(module Module, args []string, render func(*Task, any, error) []byte) int {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 	// Whatever a library prints would corrupt the result.
@@ -81,7 +87,7 @@ func serve(module Module, args []string) int {
 	}
 	task := NewTask(module.spec.Name)
 	result, failure := supervise(ctx, stopGrace, func() (any, error) { return execute(ctx, module, task, args) })
-	if _, err := stdout.Write(task.Render(result, failure)); err != nil || failure != nil {
+	if _, err := stdout.Write(render(task, result, failure)); err != nil || failure != nil {
 		return 1
 	}
 	return 0
@@ -96,6 +102,9 @@ func execute(ctx context.Context, module Module, task *Task, args []string) (any
 		return nil, err
 	}
 	options := reflect.New(module.options).Interface()
+	if module.lenient {
+		task.DropUnknown(values, options)
+	}
 	if err := task.Bind(values, options, module.spec.Rules); err != nil {
 		return nil, err
 	}

@@ -70,11 +70,7 @@ func (t *Task) commonFields(failure error) map[string]any {
 		out["invocation"] = map[string]any{"module_args": t.invocation}
 	}
 	if len(t.warnings) > 0 {
-		warnings := make([]string, len(t.warnings))
-		for i, warning := range t.warnings {
-			warnings[i] = t.scrub(warning)
-		}
-		out["warnings"] = warnings
+		out["warnings"] = t.maskedWarnings()
 	}
 	if len(t.diffs) == 1 {
 		out["diff"] = t.diffs[0]

@@ -62,6 +62,21 @@ func (t *Task) Warn(format string, args ...any) {
 	}
 }
 
+// Warnings returns the warnings so far, masked, for a command that renders no result.
+func (t *Task) Warnings() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.maskedWarnings()
+}
+
+func (t *Task) maskedWarnings() []string {
+	warnings := make([]string, len(t.warnings))
+	for i, warning := range t.warnings {
+		warnings[i] = t.scrub(warning)
+	}
+	return warnings
+}
+
 // AddDiff records a difference, in diff mode. The caller masks Secret values first.
 func (t *Task) AddDiff(diff Diff) {
 	t.mu.Lock()

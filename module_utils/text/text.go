@@ -18,6 +18,9 @@ const MaxDepth = 200
 // ErrTooDeep refuses input nested past MaxDepth.
 var ErrTooDeep = fmt.Errorf("nesting exceeds the limit of %d levels", MaxDepth)
 
+// ErrVaulted refuses a file that Ansible Vault encrypted.
+var ErrVaulted = errors.New("it is vaulted, and only the controller can decrypt it: run the task on a local connection, or pass the content with the file lookup")
+
 // ReadAll reads to the end, and refuses more than limit bytes.
 func ReadAll(source io.Reader, limit int64) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(source, limit+1))
@@ -53,7 +56,7 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 func Decode(data []byte) ([]byte, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err == nil && bytes.HasPrefix(data, []byte("$ANSIBLE_VAULT;")) {
-		return nil, errors.New("it is vaulted, and only the controller can decrypt it: run the task on a local connection, or pass the content with the file lookup")
+		return nil, ErrVaulted
 	}
 	return data, err
 }

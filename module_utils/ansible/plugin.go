@@ -1,0 +1,36 @@
+package ansible
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+)
+
+// Plugin makes the command behind a lookup, a filter or an inventory, which
+// plugins/plugin_utils/helper.py runs. It differs from a module in two ways. An unknown option is a
+// warning, since Ansible lets plugins take any. And the output is two lines of JSON: the task's
+// outcome, then the result, unmasked because it is data to compute with and is not displayed.
+//
+// With the argument --describe it prints its Description.
+func Plugin[O, R any](name string, run func(context.Context, *Task, *O) (R, error)) Command {
+	module := Define(Spec{Name: name}, run)
+	module.lenient = true
+	return Command{Name: name, Run: func(args []string) int {
+		if !slices.Equal(args, []string{"--describe"}) {
+			return serve(module, args, renderForPlugin)
+		}
+		if json.NewEncoder(os.Stdout).Encode(module.describe()) != nil {
+			return 1
+		}
+		return 0
+	}}
+}
+
+func renderForPlugin(task *Task, result any, failure error) []byte {
+	var data []byte
+	if failure == nil {
+		data, failure = marshal(result)
+	}
+	return append(task.Render(nil, failure), data...)
+}
