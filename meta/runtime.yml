@@ -2,9 +2,12 @@
 action_groups:
   helm: []
   k8s:
+  - k8s
   - k8s_info
 plugin_routing:
   modules:
+    k8s:
+      action_plugin: kubego.core.run_module
     k8s_info:
       action_plugin: kubego.core.run_module
 requires_ansible: '>=2.16.0'

@@ -47,7 +47,7 @@ func refuseUnknown(module, prefix string, options []Option, args map[string]any)
 		return nil
 	}
 	slices.Sort(known)
-	return fmt.Errorf("Unsupported parameters for (%s) module: %s.%s Supported parameters include: %s.", //nolint:staticcheck // Ansible's wording
+	return fmt.Errorf("Unsupported parameters for (%s) module: %s.%s Supported parameters include: %s.",
 		module, strings.Join(unknown, ", "), strings.Join(hints, ""), strings.Join(known, ", "))
 }
 

@@ -53,7 +53,7 @@ type Client struct {
 func Connect(task *ansible.Task, options Connection) (*Client, error) {
 	client, err := options.newClient(task)
 	if err != nil {
-		return nil, fmt.Errorf("Could not create API client: %w", err) //nolint:staticcheck // playbooks match on this phrase
+		return nil, fmt.Errorf("Could not create API client: %w", err)
 	}
 	return client, nil
 }

@@ -74,7 +74,7 @@ func (s Source) Load(ctx context.Context, task *ansible.Task, download Download)
 		err = r.files(task, s.Src)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("Failed to load resource definition: %w", err) //nolint:staticcheck // playbooks match on this phrase
+		return nil, fmt.Errorf("Failed to load resource definition: %w", err)
 	}
 	return r.documents, nil
 }

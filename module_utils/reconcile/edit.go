@@ -141,5 +141,5 @@ func failed(verb string, ref kube.Ref, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("Failed to %s object: %s: %w", verb, ref, err) //nolint:staticcheck // see above
+	return fmt.Errorf("Failed to %s object: %s: %w", verb, ref, err)
 }

@@ -96,7 +96,7 @@ func (o *options) read(ctx context.Context, waiter *wait.Waiter, ref kube.Ref) (
 	case waiter.Enabled:
 		objects, err = waiter.AwaitMatches(ctx, ref, selector)
 		if _, unready := errors.AsType[*wait.Error](err); unready {
-			return objects, fmt.Errorf("Failed to gather information about %s(s) even after waiting for %d seconds: %w", //nolint:staticcheck // playbooks match on this phrase
+			return objects, fmt.Errorf("Failed to gather information about %s(s) even after waiting for %d seconds: %w",
 				ref.Kind, int(time.Since(started).Seconds()), err)
 		}
 	case ref.Name != "" && (ref.Namespace != "" || !ref.Namespaced):

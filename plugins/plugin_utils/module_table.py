@@ -10,5 +10,6 @@ class Module(NamedTuple):
 
 # fmt: off
 MODULES = {
+    "k8s": Module("kubego", {"src": "vault", "template": "template", "kubeconfig": "vault-list"}),
     "k8s_info": Module("kubego", {"kubeconfig": "vault-list"}),
 }

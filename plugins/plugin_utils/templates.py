@@ -41,7 +41,9 @@ def _parse(item: Any) -> tuple[str, dict[str, Any]]:
         raise AnsibleError("template must be a path, a dictionary with a path, or a list of those")
     settings = {key: value for key, value in item.items() if key != "path" and value is not None}
     if unknown := sorted(settings.keys() - SETTINGS):
-        raise AnsibleError(f"template has no setting {', '.join(unknown)}; it takes path, {', '.join(sorted(SETTINGS))}")
+        raise AnsibleError(
+            f"template has no setting {', '.join(unknown)}; it takes path, {', '.join(sorted(SETTINGS))}"
+        )
     for key in SWITCHES & settings.keys():
         settings[key] = boolean(settings[key])
     if "newline_sequence" in settings:
@@ -61,9 +63,13 @@ def _render(action: ActionBase, source: str, settings: dict[str, Any], task_vars
     }
     if hasattr(ansible.template, "trust_as_template"):  # ansible-core 2.19 and later
         templar = action._templar.copy_with_new_env(**context)
-        result = templar.template(ansible.template.trust_as_template(text), escape_backslashes=False, overrides=settings)
+        result = templar.template(
+            ansible.template.trust_as_template(text), escape_backslashes=False, overrides=settings
+        )
     else:
-        templar = action._templar.copy_with_new_env(environment_class=ansible.template.AnsibleEnvironment, **context, **settings)
+        templar = action._templar.copy_with_new_env(
+            environment_class=ansible.template.AnsibleEnvironment, **context, **settings
+        )
         result = templar.do_template(text, escape_backslashes=False)
     # A template that is one expression keeps that expression's type, and an empty one gives None.
     return str(result) if isinstance(result, str) else json.dumps(result, default=str)

@@ -2,9 +2,12 @@
 action_groups:
   helm: []
   k8s:
+  - kubego.core.k8s
   - kubego.core.k8s_info
 plugin_routing:
   modules:
+    k8s:
+      redirect: kubego.core.k8s
     k8s_info:
       redirect: kubego.core.k8s_info
 requires_ansible: '>=2.16.0'

@@ -1,0 +1,41 @@
+# `make demo` runs this twice on a throwaway cluster: first changed, then ok.
+- name: Deploy a small shop
+  hosts: localhost
+  gather_facts: false
+  vars:
+    pods: true
+  module_defaults:
+    group/kubego.core.k8s:
+      request_timeout: 30
+  tasks:
+    - name: Create the namespace
+      kubego.core.k8s:
+        kind: Namespace
+        name: demo
+
+    - name: Store a password, which the diff does not show
+      kubego.core.k8s:
+        kind: Secret
+        name: shop
+        namespace: demo
+        definition:
+          stringData:
+            password: correct-horse
+
+    - name: Deploy the web server and wait for its pods
+      kubego.core.k8s:
+        src: web.yml
+        namespace: demo
+        apply: true
+        wait: "{{ pods }}"
+
+    - name: Read the pods
+      kubego.core.k8s_info:
+        kind: Pod
+        namespace: demo
+        label_selectors: [app=web]
+      register: web
+
+    - name: Show them
+      ansible.builtin.debug:
+        msg: "{{ web.resources | map(attribute='metadata.name') | zip(web.resources | map(attribute='status.phase')) | map('join', ' is ') }}"

@@ -1,0 +1,182 @@
+package k8s
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/parallel"
+	"kubego/module_utils/reconcile"
+	"kubego/module_utils/wait"
+)
+
+// minRehearsal is how many documents make dry runs side by side worth their cost, and how many
+// unchanged ones in a row suggest that more will follow.
+const minRehearsal = 6
+
+// batch is one task's work.
+type batch struct {
+	task       *ansible.Task
+	options    *options
+	client     *kube.Client
+	reconciler *reconcile.Reconciler
+	waiter     *wait.Waiter
+	hidden     diff.Hidden
+	selector   labels.Selector
+
+	// steps are in the input's order.
+	steps []*step
+	// created and definitions are the objects that the task has made, and the CRDs that it has changed.
+	created     []kube.Ref
+	definitions []*definition
+	pruned      []kube.Ref
+}
+
+// step is one document, and what came of it.
+type step struct {
+	object *kube.Object
+	attempt
+	done     bool
+	diffs    []*ansible.Diff
+	targets  []*wait.Target
+	duration *int
+}
+
+// attempt has one outcome, except for a delete by selector or of a whole kind.
+type attempt struct {
+	outcomes []reconcile.Outcome
+	// note says why nothing was done.
+	note string
+	err  error
+}
+
+func (a attempt) changed() bool {
+	return slices.ContainsFunc(a.outcomes, func(o reconcile.Outcome) bool { return o.Changed })
+}
+
+// run takes the steps in order. A converged run would spend its time waiting for one no-op after
+// another, so stretches of steps are first rehearsed as dry runs, side by side.
+func (b *batch) run(ctx context.Context, steps []*step) error {
+	var rehearsed []attempt
+	calm := minRehearsal
+	for i, s := range steps {
+		if len(rehearsed) == 0 && calm >= minRehearsal && len(steps)-i >= minRehearsal {
+			rehearsed = b.rehearse(ctx, steps[i:])
+		}
+		if len(rehearsed) > 0 {
+			s.attempt, rehearsed = rehearsed[0], rehearsed[1:]
+			if len(rehearsed) == 0 {
+				calm = -1 // the next step is the one that ended the rehearsal
+			}
+		} else {
+			s.attempt = b.perform(ctx, s.object)
+		}
+		if calm++; s.err != nil || s.changed() && !b.task.CheckMode {
+			calm = 0
+		}
+		b.record(s)
+		if !b.waiter.Together {
+			b.await(ctx, s)
+		}
+		if s.err != nil && (!b.options.ContinueOnError || ctx.Err() != nil) {
+			return s.err
+		}
+	}
+	b.settleDefinitions(ctx)
+	if b.waiter.Together {
+		if err := b.await(ctx, steps...); !b.options.ContinueOnError || ctx.Err() != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rehearse returns the dry runs that can stand for real ones: those up to the first that would
+// write or fail, because a dry run says nothing of the time after a write.
+func (b *batch) rehearse(ctx context.Context, steps []*step) []attempt {
+	client, reconciler := b.client.DryRun(), b.reconciler.DryRun()
+	attempts, usable := make([]attempt, len(steps)), make([]bool, len(steps)+1)
+	parallel.Each(len(steps), parallel.Requests, func(i int) bool {
+		attempts[i] = b.attempt(ctx, client, reconciler, steps[i].object)
+		usable[i] = attempts[i].err == nil && (b.task.CheckMode || !attempts[i].changed())
+		return usable[i]
+	})
+	end := slices.Index(usable, false)
+	// A server that does not answer would only be waited for again.
+	if end < len(steps) && kube.IsTimeout(attempts[end].err) {
+		end++
+	}
+	return attempts[:end]
+}
+
+func (b *batch) record(s *step) {
+	s.done = true
+	for _, outcome := range s.outcomes {
+		s.diffs = append(s.diffs, outcome.Record(b.task, b.hidden))
+		if !outcome.Changed || outcome.After == nil {
+			continue
+		}
+		if outcome.Before == nil {
+			b.created = append(b.created, outcome.Ref)
+		}
+		if crd := definitionIn(outcome.After); crd != nil {
+			b.definitions = append(b.definitions, crd)
+		}
+	}
+	if s.err == nil && b.options.State == "patched" && len(s.outcomes) == 1 && s.outcomes[0].After == nil {
+		b.task.Warn("resource 'kind=%s,name=%s' was not found, and state: patched creates nothing.", s.outcomes[0].Ref.Kind, s.outcomes[0].Ref.Name)
+	}
+}
+
+// await waits for the steps' objects together, and gives each step that is left unready the error.
+func (b *batch) await(ctx context.Context, steps ...*step) error {
+	if !b.waiter.Enabled || b.task.CheckMode {
+		return nil
+	}
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s *step) bool { return s.err != nil || s.note != "" })
+	var all []*wait.Target
+	for _, s := range steps {
+		for _, outcome := range s.outcomes {
+			if outcome.Method == "delete" && outcome.Before != nil {
+				s.targets = append(s.targets, &wait.Target{Ref: outcome.Ref, Object: outcome.Before})
+			} else if outcome.After != nil && outcome.Ref.Name != "" {
+				s.targets = append(s.targets, b.waiter.Targets(outcome.Ref, outcome.After)...)
+			}
+		}
+		all = append(all, s.targets...)
+	}
+	started := time.Now()
+	err := b.waiter.Await(ctx, all...)
+	for _, s := range steps {
+		s.duration = new(int(time.Since(started).Seconds()))
+		if slices.ContainsFunc(s.targets, func(t *wait.Target) bool { return t.Verdict.State != wait.Ready }) {
+			s.err = err
+		}
+	}
+	return err
+}
+
+// perform is one step for real, or in check mode as near to that as a dry run comes.
+func (b *batch) perform(ctx context.Context, object *kube.Object) attempt {
+	crd := b.freshDefinitionOf(object)
+	if crd != nil && !b.task.CheckMode {
+		if err := b.awaitServed(ctx, crd, object.GetAPIVersion(), servedTimeout); err != nil {
+			return attempt{err: err}
+		}
+	}
+	done := b.attempt(ctx, b.client, b.reconciler, object)
+	if done.err != nil && b.task.CheckMode && b.options.State == "present" {
+		return b.predict(object, crd, done)
+	}
+	if _, unknown := errors.AsType[*kube.UnknownKindError](done.err); unknown && object.GetName() != "" {
+		done.err = fmt.Errorf("%w (for %s)", done.err, object.GetName())
+	}
+	return done
+}

@@ -1,0 +1,38 @@
+- name: Create a namespace
+  kubego.core.k8s:
+    kind: Namespace
+    name: shop
+
+- name: Apply a folder of manifests, wait for all of it, and delete what is no longer there
+  kubego.core.k8s:
+    src: manifests/
+    namespace: shop
+    apply: true
+    prune_set: shop
+    wait: true
+    wait_strategy: all
+
+- name: Render a template and apply it on the server
+  kubego.core.k8s:
+    template: deployment.yml.j2
+    apply: true
+    server_side_apply: {field_manager: ansible}
+
+- name: Add a label to an object that must already exist
+  kubego.core.k8s:
+    state: patched
+    kind: ServiceAccount
+    name: default
+    namespace: shop
+    definition:
+      metadata:
+        labels: {team: web}
+
+- name: Delete Jobs by label, with their pods
+  kubego.core.k8s:
+    state: absent
+    kind: Job
+    namespace: shop
+    label_selectors: [app=migrate]
+    delete_options: {propagationPolicy: Background}
+    wait: true

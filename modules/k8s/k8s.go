@@ -1,0 +1,112 @@
+// Package k8s creates, changes and deletes Kubernetes objects.
+//
+// Takes objects of any kind, inline or from files, URLs or templates, and writes them in order; the
+// first failure stops the rest. A Namespace or CRD moves ahead of what needs it, and deletion goes
+// in reverse.
+//
+// Check mode is a server-side dry run of the same requests. A diff shows a Secret's keys but not its values.
+package k8s
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/manifest"
+	"kubego/module_utils/reconcile"
+)
+
+// Module is k8s.
+var Module = ansible.Define(ansible.Spec{Name: "k8s", Group: "k8s", CompatGroup: "k8s", Diff: true, Rules: rules}, run)
+
+func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
+	b, err := newBatch(task, o)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.load(ctx); err != nil {
+		return nil, err
+	}
+	if o.PruneSet != "" {
+		err = b.runAsSet(ctx)
+	} else {
+		err = b.run(ctx, b.ordered())
+	}
+	return b.result(err)
+}
+
+func newBatch(task *ansible.Task, o *options) (b *batch, err error) {
+	b = &batch{task: task, options: o}
+	if err = o.review(task); err != nil {
+		return nil, err
+	}
+	if b.hidden, err = diff.ParseHidden(o.HiddenFields); err != nil {
+		return nil, err
+	}
+	if b.selector, err = labels.Parse(strings.Join(o.LabelSelectors, ",")); err != nil {
+		return nil, fmt.Errorf("label_selectors: %w", err)
+	}
+	if b.client, err = kube.Connect(task, o.Connection); err != nil {
+		return nil, err
+	}
+	if b.waiter, err = o.Waiter(task, b.client); err != nil {
+		return nil, err
+	}
+	how := reconcile.Options{
+		MergeTypes: o.MergeType, Force: o.Force, Apply: o.Apply, ServerSide: o.ServerSideApply,
+		OnlyExisting: o.State == "patched", FieldValidation: o.Validate.directive(), Hidden: b.hidden,
+	}
+	if o.RecreateOnImmutable {
+		how.Recreate = b.waiter
+	}
+	b.reconciler = reconcile.New(b.client, how)
+	return b, nil
+}
+
+// load reads and checks all input, and makes a step of each document.
+func (b *batch) load(ctx context.Context) error {
+	o := b.options
+	documents, err := o.Load(ctx, b.task, manifest.Download{Timeout: b.client.RequestTimeout, ValidateCerts: o.ValidateCerts})
+	if err != nil {
+		return err
+	}
+	if blank := o.IsEmpty() && !o.hasTemplate(); blank && o.Kind != "" {
+		documents = manifest.Blank()
+	} else if blank && !b.task.Given("resource_definition") && !b.task.Given("template") {
+		return errors.New("nothing to do: give a definition, src or template, or a kind and a name")
+	}
+	defaults := manifest.Defaults{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, Namespace: o.Namespace, GenerateName: o.GenerateName}
+	if documents, err = defaults.Complete(documents); err != nil {
+		return err
+	}
+	concealSecrets(b.task, documents)
+	for _, document := range documents {
+		if o.AppendHash && document.GetName()+document.GetGenerateName() != "" {
+			manifest.AppendHash(b.task, document.Unstructured)
+		}
+		b.steps = append(b.steps, &step{object: document.Unstructured})
+	}
+	return nil
+}
+
+// concealSecrets spares a value that is also a name in the task, such as a database's user "postgres":
+// masking it would only keep messages from naming their object.
+func concealSecrets(task *ansible.Task, documents []manifest.Document) {
+	names := map[string]bool{}
+	for _, document := range documents {
+		names[document.GetName()], names[document.GetNamespace()] = true, true
+	}
+	for _, document := range documents {
+		for _, value := range diff.SecretValues(document.Object) {
+			if !names[value] {
+				task.Conceal(value)
+			}
+		}
+	}
+}

@@ -1,0 +1,154 @@
+package k8s
+
+import (
+	"errors"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/manifest"
+	"kubego/module_utils/reconcile"
+	"kubego/module_utils/wait"
+)
+
+type options struct {
+	// `present` creates or changes each object, `patched` changes only those that exist, and `absent` deletes.
+	State string `opt:"state" default:"present" choices:"present,absent,patched"`
+	manifest.Source
+	// A Jinja template of the objects, always rendered on the controller: a path, a dictionary, or a
+	// list of those. A dictionary has `path` and any of `variable_start_string`, `block_start_string`,
+	// `comment_start_string`, their `_end_` counterparts, `trim_blocks`, `lstrip_blocks` and `newline_sequence`.
+	Template any `opt:"template,template"`
+	// The API version, for a definition that has none. With `v1`, a kind that the core group lacks is
+	// looked for in every group.
+	APIVersion string `opt:"api_version" aliases:"api,version" default:"v1"`
+	// The kind, or its plural, singular or short name, for a definition that has none.
+	Kind string `opt:"kind"`
+	// The name, for a definition that has none.
+	Name string `opt:"name"`
+	// A prefix from which the server makes a name, for a definition that has none. Each run creates another object.
+	GenerateName string `opt:"generate_name"`
+	// The namespace, for a definition that has none. Without either, a write goes to the context's
+	// namespace, a delete by selector covers all namespaces, and any other delete does nothing.
+	Namespace string `opt:"namespace"`
+	// Label selectors that must all hold. With `state: absent` they select the objects to delete;
+	// otherwise definitions that do not match are left out.
+	LabelSelectors []string `opt:"label_selectors"`
+
+	// The kinds of patch to try, in order. By default a strategic merge, then a plain merge if the server refuses that.
+	MergeType []string `opt:"merge_type" choices:"merge,strategic-merge"`
+	// Whether to replace an existing object rather than patch it.
+	Force bool `opt:"force" default:"false"`
+	// Whether to merge as `kubectl apply` does, which also removes the fields that the previous apply set and this one omits.
+	Apply bool `opt:"apply" default:"false"`
+	// Makes `apply` a server-side apply.
+	ServerSideApply *reconcile.ServerSide `opt:"server_side_apply"`
+	// Whether to delete and recreate an object when the server refuses a change to an immutable field.
+	// The definition must be the whole object, and must pass a dry run first. Namespaces, CRDs, claims
+	// and volumes are never recreated.
+	RecreateOnImmutable bool `opt:"recreate_on_immutable" default:"false"`
+	// Whether to add a hash of its data to the name of each ConfigMap and Secret.
+	AppendHash bool `opt:"append_hash" default:"false"`
+	// How the server treats unknown fields. Without it they give a warning.
+	Validate *validation `opt:"validate"`
+
+	// With `state: absent` and only a `kind`, whether to delete every object of that kind in the namespace.
+	DeleteAll bool `opt:"delete_all" aliases:"all" default:"false"`
+	// How to delete.
+	DeleteOptions deleteOptions `opt:"delete_options"`
+	// The name of a set for the task's objects. What an earlier run put in the set and this run no
+	// longer lists is deleted. The record is a Secret of this name in the task's namespace.
+	// With `state: absent` the whole set goes.
+	PruneSet string `opt:"prune_set"`
+
+	// Fields to cut from the result and the diff, written `a.b`, `a[0].b` or `a[key.with/dots]`.
+	// They are still written, but do not count as a change.
+	HiddenFields []string `opt:"hidden_fields"`
+	// Whether to go on after an object fails. Its result then has `error`, and the task does not fail.
+	ContinueOnError bool `opt:"continue_on_error" default:"false"`
+	wait.Options
+	kube.Connection
+}
+
+type validation struct {
+	// Whether an unknown field fails the task rather than warns.
+	FailOnError bool `opt:"fail_on_error"`
+	// Whether to look for unknown fields at all.
+	Strict bool `opt:"strict" default:"true"`
+	// Accepted with a warning: the server validates by its own version.
+	Version string `opt:"version"`
+}
+
+type deleteOptions struct {
+	// Seconds that the object gets to stop. By default, its own grace period.
+	GracePeriodSeconds *int64 `opt:"gracePeriodSeconds"`
+	// What must hold of the object, or else the delete fails.
+	Preconditions preconditions `opt:"preconditions"`
+	// What becomes of the objects that it owns.
+	PropagationPolicy *metav1.DeletionPropagation `opt:"propagationPolicy" choices:"Foreground,Background,Orphan"`
+}
+
+type preconditions struct {
+	// The object's `metadata.resourceVersion`.
+	ResourceVersion *string `opt:"resourceVersion"`
+	// The object's `metadata.uid`.
+	UID *types.UID `opt:"uid"`
+}
+
+var rules = ansible.Rules{MutuallyExclusive: [][]string{
+	{"resource_definition", "src"}, {"template", "resource_definition"}, {"template", "src"}, {"merge_type", "apply"}, {"name", "generate_name"},
+}}
+
+// review refuses what cannot work, and warns of what would have no effect.
+func (o *options) review(task *ansible.Task) error {
+	if o.ServerSideApply != nil && !o.Apply && o.State != "absent" {
+		task.Warn("server_side_apply has no effect without apply: true.")
+	}
+	if o.Force && o.Apply {
+		task.Warn("force has no effect with apply: true.")
+	}
+	if o.Validate != nil && o.Validate.Version != "" {
+		task.Warn("validate.version has no effect: the API server validates by its own version.")
+	}
+	if o.DeleteAll && !o.deletesAll(task) {
+		task.Warn("delete_all has no effect unless state is absent and there is neither a name nor a definition.")
+	}
+	if o.hasTemplate() && task.Attachments("template") == nil {
+		return errors.New("template is rendered by the collection's action plugin; call this module as kubego.core.k8s")
+	}
+	if o.PruneSet != "" && (o.State == "patched" || len(o.LabelSelectors) > 0 || o.DeleteAll) {
+		return errors.New("prune_set needs the whole list of objects, so it cannot go with state: patched, label_selectors or delete_all")
+	}
+	return nil
+}
+
+func (o *options) hasTemplate() bool {
+	list, isList := o.Template.([]any)
+	return o.Template != nil && o.Template != "" && (!isList || len(list) > 0)
+}
+
+func (o *options) deletesAll(task *ansible.Task) bool {
+	return o.DeleteAll && o.State == "absent" && o.Name == "" && !task.Given("resource_definition") && !task.Given("src") && !task.Given("template")
+}
+
+func (v *validation) directive() string {
+	switch {
+	case v == nil:
+		return ""
+	case !v.Strict:
+		return metav1.FieldValidationIgnore
+	case v.FailOnError:
+		return metav1.FieldValidationStrict
+	}
+	return metav1.FieldValidationWarn
+}
+
+func (d deleteOptions) request() metav1.DeleteOptions {
+	request := metav1.DeleteOptions{GracePeriodSeconds: d.GracePeriodSeconds, PropagationPolicy: d.PropagationPolicy}
+	if d.Preconditions != (preconditions{}) {
+		request.Preconditions = &metav1.Preconditions{UID: d.Preconditions.UID, ResourceVersion: d.Preconditions.ResourceVersion}
+	}
+	return request
+}

@@ -1,0 +1,149 @@
+package k8s
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kubego/module_utils/applyset"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
+	"kubego/module_utils/wait"
+)
+
+func (b *batch) setNamespace() string { return cmp.Or(b.options.Namespace, b.client.Namespace) }
+
+// runAsSet is run with prune_set: record, write, and only if all went well, prune.
+func (b *batch) runAsSet(ctx context.Context) error {
+	if len(b.steps) == 0 {
+		return errors.New("prune_set refuses an input with no objects, which would delete the whole set; to do that, list them with state: absent")
+	}
+	set, err := applyset.Open(ctx, b.client, b.setNamespace(), b.options.PruneSet)
+	if err != nil {
+		return err
+	}
+	steps := b.ordered()
+	if b.options.State != "absent" {
+		if steps, err = b.enrol(ctx, set, steps); err != nil {
+			return err
+		}
+	} else if last := steps[len(steps)-1]; b.isHome(last) {
+		// The record goes with its namespace, so the members elsewhere must go first.
+		if err := b.runAndPrune(ctx, set, steps[:len(steps)-1]); err != nil {
+			return err
+		}
+		return b.run(ctx, []*step{last})
+	}
+	return b.runAndPrune(ctx, set, steps)
+}
+
+func (b *batch) isHome(s *step) bool {
+	return isNamespace(s.object) && s.object.GetName() == b.setNamespace()
+}
+
+// enrol labels the documents and records where they go. It returns the steps still to run.
+func (b *batch) enrol(ctx context.Context, set *applyset.Set, steps []*step) ([]*step, error) {
+	var members []kube.Ref
+	for _, s := range steps {
+		ref, err := b.futureRef(ctx, s.object)
+		if err != nil {
+			return nil, err
+		}
+		if ref.String() == set.Parent.String() {
+			return nil, fmt.Errorf("prune_set: its record would be %s, which the task also defines; choose another name", ref)
+		}
+		if err := set.Label(s.object); err != nil {
+			return nil, fmt.Errorf("%s: metadata.labels must be a dictionary", ref)
+		}
+		members = append(members, ref)
+	}
+	if b.isHome(steps[0]) {
+		if err := b.run(ctx, steps[:1]); err != nil {
+			return nil, err
+		}
+		steps = steps[1:]
+	}
+	outcome, err := set.Widen(ctx, members)
+	outcome.Record(b.task, nil)
+	if b.task.CheckMode && b.lacksOnlyEarlierObject(err) {
+		err = nil
+	}
+	return steps, err
+}
+
+// futureRef also knows the kinds that the task's own CRDs will add.
+func (b *batch) futureRef(ctx context.Context, object *kube.Object) (kube.Ref, error) {
+	resource, err := b.client.Find(ctx, object.GetAPIVersion(), object.GetKind())
+	if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown {
+		for _, s := range b.steps {
+			if crd := definitionIn(s.object); crd != nil && crd.declares(object) {
+				return b.refFor(crd.Resource, object), nil
+			}
+		}
+	}
+	return b.refFor(resource, object), err
+}
+
+func (b *batch) runAndPrune(ctx context.Context, set *applyset.Set, steps []*step) error {
+	if err := b.run(ctx, steps); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(b.steps, func(s *step) bool { return s.err != nil }) {
+		b.task.Warn("Nothing was pruned from the set %s, because an object failed.", b.options.PruneSet)
+		return nil
+	}
+	var listed []reconcile.Outcome
+	var members []kube.Ref
+	for _, s := range b.steps {
+		for _, outcome := range s.outcomes {
+			listed, members = append(listed, outcome), append(members, outcome.Ref)
+		}
+	}
+	strays, err := set.Strays(ctx, listed)
+	if err != nil {
+		return err
+	}
+	lingering, err := b.prune(ctx, strays)
+	if err != nil {
+		return err
+	}
+	var outcome reconcile.Outcome
+	if b.options.State == "absent" {
+		outcome, err = reconcile.Absent(ctx, b.client, set.Parent, nil, metav1.DeleteOptions{})
+	} else if !b.task.CheckMode || len(b.created) == 0 {
+		outcome, err = set.Narrow(ctx, append(members, lingering...))
+	}
+	outcome.Record(b.task, nil)
+	return err
+}
+
+// prune returns the strays that it had to spare.
+func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (spared []kube.Ref, err error) {
+	request := b.options.DeleteOptions.request()
+	request.Preconditions = nil
+	request.PropagationPolicy = cmp.Or(request.PropagationPolicy, new(metav1.DeletePropagationBackground))
+	var targets []*wait.Target
+	for _, stray := range strays {
+		if stray.Holds {
+			b.task.Warn("%s was not pruned, because the set still has objects in it.", stray.Ref)
+			spared = append(spared, stray.Ref)
+			continue
+		}
+		outcome, err := reconcile.Delete(ctx, b.client, stray.Ref, stray.Object, request)
+		if outcome.Record(b.task, b.hidden); outcome.Changed {
+			b.pruned = append(b.pruned, stray.Ref)
+		}
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, &wait.Target{Ref: stray.Ref, Object: stray.Object})
+	}
+	if b.waiter.Enabled && !b.task.CheckMode {
+		err = b.waiter.Await(ctx, targets...)
+	}
+	return spared, err
+}

@@ -1,0 +1,173 @@
+package k8s
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/wait"
+)
+
+// maxNamed bounds the changed objects that a failure's message names.
+const maxNamed = 10
+
+type result struct {
+	entry
+	// With `prune_set`, the objects that were deleted for no longer being listed.
+	Pruned []identity `json:"pruned,omitzero"`
+	wait.Report
+}
+
+type entry struct {
+	// Whether the task wrote anything. Status that moves during a wait does not count.
+	Changed bool `json:"changed"`
+	// What was done: `create`, `update`, `replace`, `apply`, `recreate` or `delete`.
+	Method string `json:"method,omitempty"`
+	// The object as the server has it, or the answer to a delete. For several objects it has only
+	// `results`, a list in the input's order, whose items have the keys shown here.
+	Result any `json:"result"`
+	// The seconds spent waiting.
+	Duration *int `json:"duration,omitempty"`
+	// In diff mode, `before` and `after` with only what differs. For several changes, a list of those.
+	Diff any `json:"diff,omitempty"`
+	// Why a definition was left out.
+	Msg string `json:"msg,omitempty"`
+	// With `continue_on_error`, the `msg` of an object's failure.
+	Error map[string]any `json:"error,omitempty"`
+}
+
+type identity struct {
+	// The API version.
+	APIVersion string `json:"apiVersion"`
+	// The kind.
+	Kind string `json:"kind"`
+	// The namespace, if it has one.
+	Namespace string `json:"namespace,omitempty"`
+	// The name.
+	Name string `json:"name"`
+}
+
+func (b *batch) result(failure error) (*result, error) {
+	entries := []entry{}
+	var unready *entry
+	_, waitFailed := errors.AsType[*wait.Error](failure)
+	for _, s := range b.steps {
+		if !s.done {
+			continue
+		}
+		own := b.entries(s)
+		if waitFailed && unready == nil && errors.Is(s.err, failure) && len(own) > 0 {
+			unready = &own[0]
+		}
+		entries = append(entries, own...)
+	}
+	out := &result{}
+	switch {
+	case unready != nil:
+		out.entry = *unready
+	case len(entries) == 1 && len(b.steps) == 1:
+		out.entry = entries[0]
+	default:
+		out.Result = map[string]any{"results": entries}
+	}
+	if b.options.PruneSet != "" {
+		out.Pruned = []identity{}
+		for _, ref := range b.pruned {
+			out.Pruned = append(out.Pruned, identity{ref.APIVersion(), ref.Kind, ref.Namespace, ref.Name})
+		}
+	}
+	if failure != nil {
+		out.Error = nil
+		failure = b.withChanges(failure)
+	}
+	return out, failure
+}
+
+// entries has one item for a step, except that delete_all has one for each object.
+func (b *batch) entries(s *step) []entry {
+	base := entry{Result: map[string]any{}, Msg: s.note, Duration: s.duration}
+	if b.options.State == "absent" {
+		base.Method = "delete"
+	}
+	var entries []entry
+	for i, outcome := range s.outcomes {
+		item := base
+		item.Changed, item.Method, item.Result = outcome.Changed, outcome.Method, b.shown(outcome.After)
+		if outcome.Method == "delete" {
+			item.Result = b.shown(outcome.Response)
+		} else if s.targets != nil {
+			item.Result = b.shown(s.targets[0].Object)
+		}
+		if s.diffs[i] != nil {
+			item.Diff = s.diffs[i]
+		} else if b.task.DiffMode && outcome.Before != nil && outcome.Method != "delete" {
+			item.Diff = map[string]any{}
+		}
+		if s.err != nil && s.duration == nil && !outcome.Changed {
+			item = entry{Result: map[string]any{}}
+		}
+		entries = append(entries, item)
+	}
+	if !b.options.deletesAll(b.task) || entries == nil && s.err != nil {
+		entries = []entry{b.merged(s, base, entries)}
+	}
+	for i := range entries {
+		if s.err != nil && (len(entries) == 1 || !entries[i].Changed || s.duration != nil) {
+			entries[i].Error = map[string]any{"msg": b.task.Scrub(s.err.Error())}
+			if detailed, ok := errors.AsType[ansible.Detailed](s.err); ok {
+				maps.Copy(entries[i].Error, detailed.ResultFields())
+			}
+		}
+	}
+	return entries
+}
+
+// merged gives a delete by selector one entry, whose result is a list.
+func (b *batch) merged(s *step, base entry, entries []entry) entry {
+	if entries == nil {
+		return base
+	}
+	if b.options.State != "absent" || s.object.GetName() != "" {
+		return entries[0]
+	}
+	var answers []any
+	for _, item := range entries {
+		answers = append(answers, item.Result)
+	}
+	base.Changed, base.Result = s.changed(), answers
+	return base
+}
+
+func (b *batch) shown(object *kube.Object) map[string]any {
+	if object == nil {
+		return map[string]any{}
+	}
+	return b.hidden.Cut(object.Object)
+}
+
+// withChanges adds to a failure what the task had changed by then, where that is not obvious.
+func (b *batch) withChanges(failure error) error {
+	changed := slices.Clone(b.pruned)
+	for _, s := range b.steps {
+		for _, outcome := range s.outcomes {
+			if outcome.Changed && !kube.MaybeWritten(s.err) {
+				changed = append(changed, outcome.Ref)
+			}
+		}
+	}
+	if len(changed) == 0 || b.task.CheckMode || len(b.steps) == 1 && len(b.steps[0].outcomes) == 1 && b.pruned == nil {
+		return failure
+	}
+	var names []string
+	for _, ref := range changed[:min(len(changed), maxNamed)] {
+		names = append(names, ref.String())
+	}
+	if len(changed) > maxNamed {
+		names = append(names, fmt.Sprintf("and %d more", len(changed)-maxNamed))
+	}
+	return fmt.Errorf("%w\nChanged before the failure: %s", failure, strings.Join(names, ", "))
+}
