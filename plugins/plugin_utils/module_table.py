@@ -10,6 +10,7 @@ class Module(NamedTuple):
 
 # fmt: off
 MODULES = {
+    "helm_plugin_info": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
     "k8s": Module("kubego", {"src": "vault", "template": "template", "kubeconfig": "vault-list"}),
     "k8s_info": Module("kubego", {"kubeconfig": "vault-list"}),
 }

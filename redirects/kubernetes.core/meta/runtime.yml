@@ -6,6 +6,8 @@ action_groups:
   - kubego.core.k8s_info
 plugin_routing:
   modules:
+    helm_plugin_info:
+      redirect: kubego.core.helm_plugin_info
     k8s:
       redirect: kubego.core.k8s
     k8s_info:

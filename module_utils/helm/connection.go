@@ -1,0 +1,81 @@
+// Package helm renders charts and keeps releases, on the Helm SDK. No type of the SDK leaves it or
+// its sub-packages, so that another major version of Helm is a change to this folder alone.
+package helm
+
+import (
+	"cmp"
+	"os"
+	"strconv"
+	"strings"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/home"
+	"kubego/module_utils/kube"
+)
+
+// Program is the option that named the helm program.
+type Program struct {
+	// Accepted and unused: no `helm` program is run.
+	BinaryPath string `opt:"binary_path,path"`
+}
+
+// Connection is the connection options of the Helm modules.
+type Connection struct {
+	// A kubeconfig: a path, several paths as a list or joined by `:`, or the content as a dictionary.
+	// Over a local connection a path is searched like `files/`, and the file may be vaulted.
+	// Without it, `KUBECONFIG` is tried, then `~/.kube/config`, then in-cluster credentials.
+	Kubeconfig kube.Kubeconfig `opt:"kubeconfig,vault" aliases:"kubeconfig_path" env:"K8S_AUTH_KUBECONFIG"`
+	// The kubeconfig context to use in place of the current one.
+	Context string `opt:"context" aliases:"kube_context" env:"K8S_AUTH_CONTEXT"`
+	// Whether to verify the API server's certificate. When unset, the kubeconfig may turn that off.
+	ValidateCerts bool `opt:"validate_certs" aliases:"verify_ssl" default:"true" env:"K8S_AUTH_VALIDATE_CERTS,K8S_AUTH_VERIFY_SSL"`
+	kube.Access
+	Program
+}
+
+// Exclusive lists the connection options that may not be combined, followed by a module's own.
+func Exclusive(more ...[]string) [][]string {
+	return append([][]string{{"context", "ca_cert"}, {"context", "validate_certs"}}, more...)
+}
+
+// variables pairs Helm's variables with the options that override them.
+func (c *Connection) variables() map[string]*string {
+	return map[string]*string{
+		"HELM_KUBECONTEXT": &c.Context, "HELM_KUBEAPISERVER": &c.Host, "HELM_KUBETOKEN": &c.APIKey, "HELM_KUBECAFILE": &c.CACert,
+		"HELM_KUBEASUSER": &c.ImpersonateUser, "HELM_KUBETLS_SERVER_NAME": &c.TLSServerName,
+	}
+}
+
+// Home opens Helm's files. Plugins learn of the connection through Helm's variables, as they would from helm.
+func (c Connection) Home(task *ansible.Task, namespace string) *home.Home {
+	variables := c.variables()
+	variables["HELM_NAMESPACE"] = &namespace
+	variables["KUBECONFIG"] = new(strings.Join(c.Kubeconfig.Paths, string(os.PathListSeparator)))
+	variables["HELM_KUBEASGROUPS"] = new(strings.Join(c.ImpersonateGroups, ","))
+	if task.Given("validate_certs") {
+		variables["HELM_KUBEINSECURE_SKIP_TLS_VERIFY"] = new(strconv.FormatBool(!c.ValidateCerts))
+	}
+	for name, value := range variables {
+		if *value != "" {
+			_ = os.Setenv(name, *value) // refuses only a NUL, which no plugin could be given
+		}
+	}
+	return home.Open(task)
+}
+
+func (c Connection) connect(task *ansible.Task) (*kube.Client, error) {
+	for name, value := range c.variables() {
+		*value = cmp.Or(*value, os.Getenv(name))
+	}
+	task.Secret(c.APIKey)
+	if len(c.ImpersonateGroups) == 0 {
+		c.ImpersonateGroups = strings.FieldsFunc(os.Getenv("HELM_KUBEASGROUPS"), func(r rune) bool { return r == ',' })
+	}
+	options := kube.Connection{Kubeconfig: c.Kubeconfig, Context: c.Context, Access: c.Access, LikeKubectl: true}
+	if task.Given("validate_certs") {
+		options.ValidateCerts = &c.ValidateCerts
+	} else if skip, _ := strconv.ParseBool(os.Getenv("HELM_KUBEINSECURE_SKIP_TLS_VERIFY")); skip {
+		options.ValidateCerts = new(false)
+	}
+	return kube.Connect(task, options)
+}

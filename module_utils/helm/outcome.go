@@ -1,0 +1,64 @@
+package helm
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kubego/module_utils/ansible"
+)
+
+// Outcome is what playbooks read of the helm program's run. A module's result embeds it.
+type Outcome struct {
+	// The equivalent `helm` command line, without values or credentials. It is not run.
+	Command string `json:"command"`
+	// What was done, as `helm` would print it.
+	Stdout string `json:"stdout"`
+	// The error, after a failure.
+	Stderr string `json:"stderr"`
+	// 0, or 1 after a failure.
+	RC int `json:"rc"`
+}
+
+// Finish records a failure, and passes nil through.
+func (o *Outcome) Finish(task *ansible.Task, err error) error {
+	if err == nil {
+		return nil
+	}
+	o.Stderr, o.RC = task.Scrub("Error: "+err.Error()+"\n"), 1
+	return fmt.Errorf("Failure when executing Helm command. %w", err) //nolint:staticcheck // playbooks match on this phrase
+}
+
+// Flags maps a flag of the helm program to true, false or its text.
+type Flags map[string]any
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// CommandLine spells a helm command for a shell. It leaves out empty words, and flags that are false or empty.
+func CommandLine(flags Flags, words ...string) string {
+	line := []string{"helm"}
+	for _, word := range append(words, flags.words()...) {
+		if plainWord.MatchString(word) {
+			line = append(line, word)
+		} else if word != "" {
+			line = append(line, "'"+strings.ReplaceAll(word, "'", `'\''`)+"'")
+		}
+	}
+	return strings.Join(line, " ")
+}
+
+func (f Flags) words() []string {
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		switch value := f[name]; value {
+		case true:
+			words = append(words, "--"+name)
+		case false, "":
+		default:
+			words = append(words, fmt.Sprintf("--%s=%v", name, value))
+		}
+	}
+	return words
+}
