@@ -1,4 +1,7 @@
-"""The action plugin of every module: it finds files, renders templates and starts the binary."""
+"""The action plugin of every module: it finds files, renders templates and starts the binary.
+
+Ansible compiles whatever this imports anew for every task, so a part that few tasks need is imported where it is used.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils import binaries, envelope, files, templates
+from ..plugin_utils import binaries, envelope
 from ..plugin_utils.module_table import MODULES
 
 
@@ -23,12 +26,14 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         environment, pipelined = self._task.environment, self._connection.always_pipeline_modules
         try:
             payload = self._payload(name, local, task_vars)
-            binary = binaries.place(self, MODULES[name].binary)
+            binary = self._binary(MODULES[name].binary, local, task_vars)
             self._task.environment = [*(environment or []), {"KUBEGO_BINARY": binary}]
             # Pipelining spares a temporary folder and three processes, but sudo may insist on a terminal.
             if local and not wrap_async and not self._connection.become:
                 self._connection.always_pipeline_modules = True
-            result.update(self._execute_module(f"kubego.core.{name}", payload, task_vars=task_vars, wrap_async=wrap_async))
+            result.update(
+                self._execute_module(f"kubego.core.{name}", payload, task_vars=task_vars, wrap_async=wrap_async)
+            )
         finally:
             self._task.environment, self._connection.always_pipeline_modules = environment, pipelined
             self._remove_tmp_path(self._connection._shell.tmpdir)
@@ -40,6 +45,13 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         found = loader.find_plugin_with_context(self._task.action, collection_list=self._task.collections)
         return str(found.resolved_fqcn).rpartition(".")[2]
 
+    def _binary(self, name: str, local: bool, task_vars: dict[str, Any]) -> str:
+        if local and not self._is_become_unprivileged():
+            return binaries.locate(name)
+        from ..plugin_utils import remote
+
+        return remote.place(self, name, task_vars)
+
     def _payload(self, name: str, local: bool, task_vars: dict[str, Any]) -> dict[str, str]:
         args = dict(self._task.args)
         attachments: dict[str, list[tuple[str, bytes]]] = {"vault": []}
@@ -47,8 +59,12 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             if not args.get(option):
                 continue
             if treatment == "template":
+                from ..plugin_utils import templates
+
                 attachments[option] = templates.render(self, args[option], task_vars)
             elif local:
+                from ..plugin_utils import files
+
                 args[option], paths = files.search(self, args[option], several=treatment == "vault-list")
                 if treatment != "file":
                     attachments["vault"] += files.decrypt(self._loader, paths)

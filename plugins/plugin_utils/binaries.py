@@ -1,28 +1,64 @@
-"""Where the Go binaries are."""
+"""Where the Go binaries are on the controller: in the collection, or else built from its source.
+
+Every task pays for what this imports, so builds is imported only where there is source to build.
+"""
 
 from __future__ import annotations
 
-import platform
+import json
+import os
+import re
 from pathlib import Path
 
 from ansible.errors import AnsibleError
-from ansible.plugins.action import ActionBase
 
 COLLECTION = Path(__file__).parents[2]
-GO_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64"}
+GO_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm", "i686": "386"}
 
 
 def locate(name: str) -> str:
     """Return the path of a binary that runs on the controller."""
-    target = f"{platform.system().lower()}-{GO_ARCHITECTURES.get(platform.machine(), platform.machine())}"
-    path = COLLECTION / "bin" / target / name
-    if not path.exists():
-        raise AnsibleError(f"kubego.core has no {name} binary for {target} at {path}; run `make install` in its source folder")
-    return str(path)
+    host = os.uname()
+    return str(obtain(name, platform_of(host.sysname, host.machine)))
 
 
-def place(action: ActionBase, name: str) -> str:
-    """Return the path of a binary on the task's target."""
-    if action._connection.transport != "local":
-        raise AnsibleError("kubego.core's modules need a local connection; add `delegate_to: localhost`")
-    return locate(name)
+def platform_of(system: str, machine: str) -> str:
+    """Turn what uname says into Go's terms, such as linux-amd64."""
+    # A target's answer becomes part of a path.
+    return "-".join(re.sub("[^a-z0-9]", "", word.lower()) for word in (system, GO_ARCHITECTURES.get(machine, machine)))
+
+
+def obtain(name: str, platform: str) -> Path:
+    """Return the path of a platform's binary, building it first if need be."""
+    path = COLLECTION / "bin" / platform / name
+    if path.exists():
+        return path
+    if (COLLECTION / "cmd" / name).is_dir():
+        from . import builds
+
+        return builds.obtain(COLLECTION, name, platform)
+    present = sorted(_packaged(name))
+    raise AnsibleError(
+        f"{COLLECTION} has no {name} binary for {platform}, only for {', '.join(present) or 'no platform'}. "
+        f"Run `make dist PLATFORMS='{' '.join(sorted({*present, platform}))}'` in its source folder and install that "
+        "tarball with --force, or install it from git, which builds what is needed. "
+        "A task for another host can also run on the controller, with `delegate_to: localhost`."
+    )
+
+
+def checksums(name: str) -> dict[Path, str]:
+    """Return the recorded SHA-256 of a binary for each platform that is at hand, by its path."""
+    found = {COLLECTION / "bin" / platform / name: checksum for platform, checksum in _packaged(name).items()}
+    if (COLLECTION / "cmd" / name).is_dir():
+        from . import builds
+
+        found.update(builds.checksums(COLLECTION, name))
+    return {path: checksum for path, checksum in found.items() if path.exists()}
+
+
+def _packaged(name: str) -> dict[str, str]:
+    if not (COLLECTION / "bin").is_dir():
+        return {}
+    entries = json.loads((COLLECTION / "FILES.json").read_bytes())["files"]
+    pattern = re.compile(f"bin/([^/]+)/{re.escape(name)}")
+    return {match[1]: entry["chksum_sha256"] for entry in entries if (match := pattern.fullmatch(entry["name"]))}
