@@ -3,6 +3,7 @@ export CGO_ENABLED := 0
 export GOFLAGS := -trimpath -buildvcs=false
 
 COLLECTIONS_PATH ?= $(HOME)/.ansible/collections
+DIST ?= dist
 PKG ?= ./...
 RUN ?= .
 
@@ -10,7 +11,7 @@ RUN ?= .
 # package, tests mostly wait for the cluster, so more of them run than there are cores.
 GO_TEST = build/test-cluster run -- go test -count=1 -vet=off -p 1 -parallel 4 -timeout 20m -run '$(value RUN)' $(TESTFLAGS)
 
-.PHONY: help build install install-compat generate lint test cluster demo compare clean build/collections build/test-cluster
+.PHONY: help build install install-compat dist generate lint test cluster demo compare clean build/collections build/test-cluster
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -28,6 +29,9 @@ install: build ## Install kubego.core in COLLECTIONS_PATH (default ~/.ansible/co
 
 install-compat: build ## Install it with the kubernetes.core and community.kubernetes redirects
 	go run ./tools/package install --compat --bin build/bin $(call path,$(COLLECTIONS_PATH))
+
+dist: ## Build tarballs in DIST (default dist); PLATFORMS='linux-amd64 darwin-arm64' picks the binaries
+	go run ./tools/package dist --platforms '$(PLATFORMS)' $(call path,$(DIST))
 
 generate: ## Regenerate the module docs, stubs and meta/runtime.yml
 	go generate ./...

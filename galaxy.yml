@@ -22,3 +22,4 @@ build_ignore:
   - dist
   - tests
   - "*_test.go"
+  - "*/testdata"

@@ -93,7 +93,16 @@ func (c *collection) seal() error {
 	return err
 }
 
-// loadCore takes the folder of binaries for each platform, such as linux-amd64.
+// loadAll takes the folder of binaries for each platform, such as linux-amd64.
+func loadAll(binaries map[string]string, withRedirects bool) ([]*collection, error) {
+	core, err := loadCore(binaries)
+	if err != nil || !withRedirects {
+		return []*collection{core}, err
+	}
+	redirects, err := loadRedirects()
+	return append([]*collection{core}, redirects...), err
+}
+
 func loadCore(binaries map[string]string) (*collection, error) {
 	core, err := load(".", "plugins", "meta", "docs", "changelogs", "README.md", "LICENSE")
 	if err != nil {

@@ -7,22 +7,13 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 )
 
 func install(collectionsPath, binaries string, compat bool) error {
-	core, err := loadCore(map[string]string{runtime.GOOS + "-" + runtime.GOARCH: binaries})
+	all, err := loadAll(map[string]string{hostPlatform: binaries}, compat)
 	if err != nil {
 		return err
-	}
-	all := []*collection{core}
-	if compat {
-		redirects, err := loadRedirects()
-		if err != nil {
-			return err
-		}
-		all = append(all, redirects...)
 	}
 	// Ansible takes the path with or without this last part.
 	root := filepath.Join(strings.TrimSuffix(filepath.Clean(collectionsPath), "/ansible_collections"), "ansible_collections")

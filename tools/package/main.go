@@ -1,4 +1,4 @@
-// Command package lays out the collections for installing. It runs in the project's folder.
+// Command package installs the collections, or packs them as tarballs. It runs in the project's folder.
 package main
 
 import (
@@ -13,10 +13,14 @@ func main() {
 	log.SetFlags(0)
 	compat := pflag.Bool("compat", false, "also install the redirect collections")
 	binaries := pflag.String("bin", "build/bin", "the folder with this machine's binaries")
+	platforms := pflag.String("platforms", "", "the platforms to build for, such as 'linux-amd64 darwin-arm64'")
 	pflag.Parse()
-	err := errors.New("usage: package install [--compat] [--bin FOLDER] COLLECTIONS-PATH")
+	err := errors.New("usage: package install [--compat] [--bin FOLDER] COLLECTIONS-PATH, or package dist [--platforms LIST] FOLDER")
 	if pflag.NArg() == 2 && pflag.Arg(0) == "install" {
 		err = install(pflag.Arg(1), *binaries, *compat)
+	}
+	if pflag.NArg() == 2 && pflag.Arg(0) == "dist" {
+		err = dist(pflag.Arg(1), *platforms)
 	}
 	if err != nil {
 		log.Print(err)
