@@ -2,6 +2,7 @@
 package main
 
 import (
+	"kubego/lookup/kustomize"
 	"kubego/module_utils/ansible"
 	helmplugininfo "kubego/modules/helm_plugin_info"
 )
@@ -9,5 +10,5 @@ import (
 func main() {
 	ansible.Main([]ansible.Module{
 		helmplugininfo.Module,
-	})
+	}, kustomize.Lookup)
 }

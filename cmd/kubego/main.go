@@ -2,6 +2,8 @@
 package main
 
 import (
+	"kubego/inventory"
+	"kubego/lookup"
 	"kubego/module_utils/ansible"
 	"kubego/modules/k8s"
 	k8sinfo "kubego/modules/k8s_info"
@@ -11,5 +13,5 @@ func main() {
 	ansible.Main([]ansible.Module{
 		k8s.Module,
 		k8sinfo.Module,
-	})
+	}, inventory.Script, inventory.K8s, inventory.OpenShift, lookup.K8s, lookup.ResourceName)
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ansible.errors import AnsibleError
@@ -19,11 +19,16 @@ def search(action: ActionBase, value: Any, several: bool) -> tuple[Any, list[str
 
     What is not found stays as it is, for the module to report or to create.
     """
+    return resolve(value, several, lambda path: _find(action, path))
+
+
+def resolve(value: Any, several: bool, find: Callable[[str], str] = str) -> tuple[Any, list[str]]:
+    """Do as search does, with another way to find each path."""
     if isinstance(value, str) and "://" not in value and not value.lstrip().startswith(("{", "[")):
-        paths = [_find(action, path) for path in (value.split(os.pathsep) if several else [value])]
+        paths = [find(path) for path in (value.split(os.pathsep) if several else [value])]
         return os.pathsep.join(paths), paths
     if isinstance(value, list) and several:
-        found = [search(action, item, several) for item in value]
+        found = [resolve(item, several, find) for item in value]
         return [item for item, _ in found], [path for _, paths in found for path in paths]
     return value, []
 

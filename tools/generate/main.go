@@ -38,9 +38,10 @@ func main() {
 	modules := loadModules()
 	files := output{}
 	addPlugins(files, modules)
+	addFragments(files)
 	addRouting(files, modules)
 	addReference(files, modules)
-	for _, folder := range []string{"plugins/modules", "docs/modules", "redirects"} {
+	for _, folder := range []string{"plugins/modules", "plugins/doc_fragments", "docs/modules", "redirects"} {
 		must(os.RemoveAll(folder))
 	}
 	for path, content := range files {
@@ -49,17 +50,22 @@ func main() {
 	}
 }
 
+// ask runs a binary and decodes its answer.
+func ask(answer any, binary string, args ...string) {
+	command := exec.Command("go", append([]string{"run", "./cmd/" + binary}, args...)...)
+	command.Stderr = os.Stderr
+	data, err := command.Output()
+	must(err)
+	must(json.Unmarshal(data, answer))
+}
+
 func loadModules() []module {
 	binaries, err := os.ReadDir("cmd")
 	must(err)
 	var modules []module
 	for _, binary := range binaries {
-		command := exec.Command("go", "run", "./cmd/"+binary.Name(), "--describe")
-		command.Stderr = os.Stderr
-		data, err := command.Output()
-		must(err)
 		var descriptions []ansible.Description
-		must(json.Unmarshal(data, &descriptions))
+		ask(&descriptions, binary.Name(), "--describe")
 		for _, description := range descriptions {
 			examples, err := os.ReadFile(filepath.Join(folderOf(description.Package), "examples.yml"))
 			must(err)

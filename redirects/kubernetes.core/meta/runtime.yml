@@ -5,6 +5,19 @@ action_groups:
   - kubego.core.k8s
   - kubego.core.k8s_info
 plugin_routing:
+  filter:
+    k8s_config_resource_name:
+      redirect: kubego.core.k8s_config_resource_name
+  inventory:
+    k8s:
+      redirect: kubego.core.k8s
+    openshift:
+      redirect: kubego.core.openshift
+  lookup:
+    k8s:
+      redirect: kubego.core.k8s
+    kustomize:
+      redirect: kubego.core.kustomize
   modules:
     helm_plugin_info:
       redirect: kubego.core.helm_plugin_info

@@ -1,0 +1,43 @@
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"kubego/module_utils/ansible"
+)
+
+// environment is not a plain dictionary option, whose text form would split NO_PROXY=a,b at the comma.
+type environment map[string]string
+
+var errEnvironmentShape = errors.New("must be a dictionary of strings, or NAME=value pairs separated by spaces")
+
+// DecodeOption implements ansible.Decoder.
+func (e *environment) DecodeOption(value any) error {
+	*e = environment{}
+	switch v := value.(type) {
+	case map[string]any:
+		for name, item := range v {
+			switch item.(type) {
+			case nil, map[string]any, []any:
+				return errEnvironmentShape
+			}
+			(*e)[name] = fmt.Sprint(item)
+		}
+	case string:
+		if literal, ok := ansible.ParseLiteral(v).(map[string]any); ok {
+			return e.DecodeOption(literal)
+		}
+		for pair := range strings.FieldsSeq(v) {
+			name, text, ok := strings.Cut(pair, "=")
+			if !ok {
+				return errEnvironmentShape
+			}
+			(*e)[name] = text
+		}
+	default:
+		return errEnvironmentShape
+	}
+	return nil
+}

@@ -1,0 +1,39 @@
+"""Runs the Go side of a lookup, a filter or an inventory: see module_utils/ansible/plugin.go."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+from collections.abc import Mapping
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.utils.display import Display
+
+from . import binaries, envelope
+
+
+def run(
+    binary: str,
+    command: str,
+    plugin: str,
+    args: Mapping[str, Any],
+    attachments: Mapping[str, list[tuple[str, bytes]]] | None = None,
+    check_mode: bool = False,
+) -> str:
+    """Show the command's warnings, and return its result as JSON text.
+
+    The options go through a pipe, because every user of the machine can read a command line.
+    """
+    request = {**envelope.pack(plugin, args, attachments or {}), "_ansible_check_mode": check_mode}
+    argv = [binaries.locate(binary), command, "-"]
+    done = subprocess.run(argv, input=json.dumps(request).encode(), capture_output=True, check=False)
+    first, _, result = done.stdout.partition(b"\n")
+    if not first:
+        raise AnsibleError(f"{binary} {command} ended with status {done.returncode}: {done.stderr[:2000]!r}")
+    outcome = json.loads(first)
+    for warning in outcome.get("warnings", []):
+        Display().warning(warning)
+    if outcome.get("failed"):
+        raise AnsibleError(outcome["msg"])
+    return result.decode()
