@@ -1,0 +1,3 @@
+resources: [objects.yaml]
+configMapGenerator:
+  - {name: app, literals: ["sum={{ 6 * 7 }}"]}

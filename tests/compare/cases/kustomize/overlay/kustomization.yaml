@@ -1,0 +1,3 @@
+bases: [../base]
+namePrefix: new-
+commonLabels: {stage: new}

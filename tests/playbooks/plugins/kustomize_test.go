@@ -1,0 +1,59 @@
+package plugins
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
+)
+
+func TestKustomizeLookup(t *testing.T) {
+	onBothVersions(t, harness.New, func(t *testing.T, h *harness.H) {
+		h.WriteFile("base/kustomization.yaml", "resources: [objects.yml]\nconfigMapGenerator: [{name: app, literals: ['sum={{ 6 * 7 }}']}]\n")
+		h.WriteFile("base/objects.yml", "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{port: 80}]}\n")
+		overlay := h.WriteFile("files/overlay/kustomization.yaml", "\ufeffresources: [../../base]\r\nnamePrefix: new-\r\n")
+		h.WriteFile("outside/kustomization.yaml", "resources: [../base/objects.yml]\n")
+		h.WriteFile("my tools/kustomize", "#!/bin/sh\nprintf '[%s]' \"$@\" \"$COLOUR\"\n")
+		h.Vars = map[string]any{"kubectl": h.Tool("cluster", "kubectl")}
+		res := h.Play(`
+			- set_fact: {built: "{{ lookup('kubego.core.kustomize', dir='overlay') }}"}
+			- name: apply
+			  kubego.core.k8s: {definition: "{{ built }}", namespace: "{{ ns }}"}
+			- name: texts
+			  debug:
+			    msg:
+			    - "{{ built }}"
+			    - "{{ lookup('kubernetes.core.kustomize', dir='files/overlay', binary_path=kubectl) }}"
+			    - "{{ lookup('community.kubernetes.kustomize', dir='overlay', opt_dirs=['base']) }}"
+			- name: own program
+			  debug:
+			    msg:
+			    - "{{ lookup('kubego.core.kustomize', dir='a; b', binary_path='my tools/kustomize', enable_helm=true, environment={'COLOUR': 'light green'}) }}"
+			    - "{{ lookup('kubego.core.kustomize', dir='--help', opt_dirs=['my tools'], environment='A=1 COLOUR=red,blue') }}"
+			- name: "fails: no folder"
+			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='nowhere') }}"}
+			- name: "fails: a file outside"
+			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='outside') }}"}
+			- name: "fails: the program fails"
+			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='nowhere', binary_path=kubectl) }}"}
+			- name: "fails: no program"
+			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='base', binary_path='/nowhere/kustomize') }}"}
+		`)
+		witness := h.Kubectl("kustomize", filepath.Dir(overlay))
+		for _, text := range res.Task("texts").Strings("msg") {
+			assert.Equal(t, strings.TrimSpace(witness), strings.TrimSpace(text))
+		}
+		assert.Len(t, res.Task("texts").Strings("msg"), 3)
+		assert.Equal(t, "{{ 6 * 7 }}", res.Task("apply").Get("result.results.0.result.data.sum"))
+		assert.NotNil(t, h.Get("service", "new-web"))
+		assert.Equal(t, []string{"[build][a; b][--enable-helm][light green]", "[build][./--help][red,blue]"}, res.Task("own program").Strings("msg"))
+		assert.Contains(t, res.Stderr, "opt_dirs holds neither")
+		assert.Contains(t, res.Task("no folder").Msg(), "kustomize command failed for nowhere")
+		assert.Contains(t, res.Task("a file outside").Msg(), "is not in or below")
+		assert.Contains(t, res.Task("the program fails").Msg(), "not a valid directory")
+		assert.Contains(t, res.Task("no program").Msg(), "/nowhere/kustomize")
+	})
+}
