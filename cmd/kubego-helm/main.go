@@ -4,11 +4,22 @@ package main
 import (
 	"kubego/lookup/kustomize"
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/cli"
+	helmplugin "kubego/modules/helm_plugin"
 	helmplugininfo "kubego/modules/helm_plugin_info"
+	helmpull "kubego/modules/helm_pull"
+	helmregistryauth "kubego/modules/helm_registry_auth"
+	helmrepository "kubego/modules/helm_repository"
+	helmtemplate "kubego/modules/helm_template"
 )
 
 func main() {
 	ansible.Main([]ansible.Module{
+		helmplugin.Module,
 		helmplugininfo.Module,
-	}, kustomize.Lookup)
+		helmpull.Module,
+		helmregistryauth.Module,
+		helmrepository.Module,
+		helmtemplate.Module,
+	}, kustomize.Lookup, cli.Command)
 }

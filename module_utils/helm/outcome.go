@@ -16,7 +16,7 @@ type Outcome struct {
 	Command string `json:"command"`
 	// What was done, as `helm` would print it.
 	Stdout string `json:"stdout"`
-	// The error, after a failure.
+	// What `helm` would print there: above all the error, after a failure.
 	Stderr string `json:"stderr"`
 	// 0, or 1 after a failure.
 	RC int `json:"rc"`
@@ -31,7 +31,7 @@ func (o *Outcome) Finish(task *ansible.Task, err error) error {
 	return fmt.Errorf("Failure when executing Helm command. %w", err) //nolint:staticcheck // playbooks match on this phrase
 }
 
-// Flags maps a flag of the helm program to true, false or its text.
+// Flags maps a flag of the helm program to true, false, its text, or a list of texts.
 type Flags map[string]any
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
@@ -52,12 +52,15 @@ func CommandLine(flags Flags, words ...string) string {
 func (f Flags) words() []string {
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(f)) {
-		switch value := f[name]; value {
-		case true:
+		values, _ := f[name].([]string)
+		if value, _ := f[name].(string); value != "" {
+			values = []string{value}
+		}
+		for _, value := range values {
+			words = append(words, "--"+name+"="+value)
+		}
+		if set, _ := f[name].(bool); set {
 			words = append(words, "--"+name)
-		case false, "":
-		default:
-			words = append(words, fmt.Sprintf("--%s=%v", name, value))
 		}
 	}
 	return words

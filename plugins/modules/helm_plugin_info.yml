@@ -184,7 +184,7 @@ RETURN:
     type: int
   stderr:
     description:
-    - The error, after a failure.
+    - 'What C(helm) would print there: above all the error, after a failure.'
     type: str
   stdout:
     description:

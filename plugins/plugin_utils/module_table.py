@@ -10,7 +10,12 @@ class Module(NamedTuple):
 
 # fmt: off
 MODULES = {
+    "helm_plugin": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
     "helm_plugin_info": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
+    "helm_pull": Module("kubego-helm", {}),
+    "helm_registry_auth": Module("kubego-helm", {}),
+    "helm_repository": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
+    "helm_template": Module("kubego-helm", {}),
     "k8s": Module("kubego", {"src": "vault", "template": "template", "kubeconfig": "vault-list"}),
     "k8s_info": Module("kubego", {"kubeconfig": "vault-list"}),
 }

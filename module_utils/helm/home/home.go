@@ -40,18 +40,6 @@ func (h *Home) Namespace() string { return h.settings.Namespace() }
 // MaxHistory is how many revisions helm would keep without --history-max.
 func (h *Home) MaxHistory() int { return h.settings.MaxHistory }
 
-// InTempFolder gives work a private folder, and removes it afterwards.
-func InTempFolder(work func(folder string) error) error { return inTempFolder("", work) }
-
-func inTempFolder(parent string, work func(folder string) error) error {
-	folder, err := os.MkdirTemp(parent, ".kubego-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
-	return work(folder)
-}
-
 // run gives a program's output. Its error holds the end of what the program complained of.
 func run(ctx context.Context, env []string, program string, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer

@@ -1,0 +1,164 @@
+package helm
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/atomicfile"
+	"kubego/module_utils/helm/home"
+)
+
+// Chart is the options that say, beside chart_ref, where a chart comes from.
+type Chart struct {
+	// The URL of the repository that holds the chart. It need not have been added.
+	ChartRepoURL string `opt:"chart_repo_url"`
+	// The chart's version, or a constraint such as `^1.2`. Without it, the newest that is not a prerelease.
+	ChartVersion string `opt:"chart_version"`
+	// Whether to first download the dependencies of a chart in a folder, as `helm dependency update`
+	// does. Check mode does so in a copy. This does not count as a change by itself.
+	DependencyUpdate bool `opt:"dependency_update" aliases:"dep_up" default:"false"`
+	// Whether to first download every repository's index. This does not count as a change by itself.
+	UpdateRepoCache bool `opt:"update_repo_cache" default:"false"`
+	// Whether to reach an OCI registry over plain HTTP.
+	PlainHTTP bool `opt:"plain_http" default:"false"`
+}
+
+// Input is all that decides what a chart renders to, beside the cluster.
+type Input struct {
+	// Ref is a folder, an archive, or whatever home.Source takes.
+	Ref string
+	Chart
+	Values
+	// Insecure skips the check of the repository's certificate.
+	Insecure bool
+}
+
+// Flags returns the helm program's flags for the input, less the values.
+func (in Input) Flags() Flags {
+	return Flags{
+		"repo": in.ChartRepoURL, "version": in.ChartVersion, "dependency-update": in.DependencyUpdate,
+		"plain-http": in.PlainHTTP, "insecure-skip-tls-verify": in.Insecure,
+	}
+}
+
+func (in Input) load(ctx context.Context, task *ansible.Task, files *home.Home) (*chart.Chart, map[string]any, error) {
+	values, err := in.merge(ctx, task, files)
+	if err == nil && in.UpdateRepoCache {
+		err = files.Refresh(ctx)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	loaded, err := in.loadChart(ctx, task, files)
+	if err != nil {
+		return nil, nil, fmt.Errorf("chart %s: %w", in.Ref, err)
+	}
+	if kind := loaded.Metadata.Type; kind != "" && kind != "application" {
+		return nil, nil, fmt.Errorf("chart %s: %s charts are not installable", in.Ref, kind)
+	}
+	if err := action.CheckDependencies(loaded, loaded.Metadata.Dependencies); err != nil {
+		return nil, nil, fmt.Errorf("chart %s has dependencies that are %w; set dependency_update", in.Ref, err)
+	}
+	if loaded.Metadata.Deprecated {
+		task.Warn("Chart %s is deprecated.", loaded.Name())
+	}
+	return loaded, values, nil
+}
+
+func (in Input) loadChart(ctx context.Context, task *ansible.Task, files *home.Home) (loaded *chart.Chart, err error) {
+	access := home.Access{Insecure: in.Insecure, PlainHTTP: in.PlainHTTP}
+	info, missing := os.Stat(in.Ref)
+	if spelledAsPath := filepath.IsAbs(in.Ref) || strings.HasPrefix(in.Ref, "."); !spelledAsPath && (missing != nil || in.ChartRepoURL != "") {
+		archive, err := files.Download(ctx, home.Source{Ref: in.Ref, RepoURL: in.ChartRepoURL, Version: in.ChartVersion, Access: access}, false)
+		if err != nil {
+			return nil, err
+		}
+		return loader.LoadArchive(bytes.NewReader(archive.Data))
+	}
+	switch {
+	case errors.Is(missing, os.ErrNotExist):
+		return nil, fmt.Errorf("path %q not found", in.Ref)
+	case missing != nil:
+		return nil, missing
+	case !in.DependencyUpdate || !info.IsDir():
+		loaded, err = loader.Load(in.Ref)
+	case task.CheckMode:
+		loaded, err = loadUpdatedCopy(ctx, files, in.Ref, access)
+	default:
+		loaded, err = loadUpdated(ctx, files, in.Ref, access)
+	}
+	if err == nil && in.ChartVersion != "" && !home.Satisfies(loaded.Metadata.Version, in.ChartVersion) {
+		task.Warn("chart_version %s does not apply to the local chart %s, which is of version %s.", in.ChartVersion, in.Ref, loaded.Metadata.Version)
+	}
+	return loaded, err
+}
+
+func loadUpdated(ctx context.Context, files *home.Home, folder string, access home.Access) (*chart.Chart, error) {
+	unlock, err := atomicfile.Lock(filepath.Join(folder, "Chart.yaml"))
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if err := files.UpdateDependencies(ctx, folder, access); err != nil {
+		return nil, err
+	}
+	return loader.LoadDir(folder)
+}
+
+var relativeRepository = regexp.MustCompile(`file://([^/])`)
+
+// loadUpdatedCopy leaves the folder alone. The copy lies elsewhere, so its relative dependencies are
+// made absolute for the update.
+func loadUpdatedCopy(ctx context.Context, files *home.Home, folder string, access home.Access) (loaded *chart.Chart, err error) {
+	original, err := loader.LoadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	if folder, err = filepath.Abs(folder); err != nil {
+		return nil, err
+	}
+	err = home.InTempFolder(func(copied string) error {
+		declarations := map[string][]byte{}
+		for _, file := range original.Raw {
+			path, data := filepath.Join(copied, file.Name), file.Data
+			if file.Name == "Chart.yaml" || file.Name == "requirements.yaml" {
+				declarations[path] = data
+				data = relativeRepository.ReplaceAll(data, []byte("file://"+strings.ReplaceAll(folder, "$", "$$")+"/${1}"))
+			}
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
+				return err
+			}
+		}
+		if err := files.UpdateDependencies(ctx, copied, access); err != nil {
+			return err
+		}
+		for path, data := range declarations {
+			if err := os.WriteFile(path, data, 0o600); err != nil {
+				return err
+			}
+		}
+		loaded, err = loader.LoadDir(copied)
+		return err
+	})
+	return loaded, err
+}
+
+// reload gives an untouched copy: the SDK edits a chart while it prepares it.
+func reload(loaded *chart.Chart) (*chart.Chart, error) {
+	files := make([]*loader.BufferedFile, len(loaded.Raw))
+	for i, file := range loaded.Raw {
+		files[i] = &loader.BufferedFile{Name: file.Name, Data: file.Data}
+	}
+	return loader.LoadFiles(files)
+}

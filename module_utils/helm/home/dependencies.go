@@ -1,0 +1,56 @@
+package home
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v3/pkg/downloader"
+	"helm.sh/helm/v3/pkg/getter"
+)
+
+// UpdateDependencies does to a chart's folder what `helm dependency update` does, in check mode too.
+func (h *Home) UpdateDependencies(ctx context.Context, folder string, access Access) error {
+	file, err := h.repositories()
+	if err != nil {
+		return err
+	}
+	for _, entry := range file.Repositories {
+		h.task.Conceal(entry.Password)
+	}
+	client, err := h.registryClient(ctx, Access{Insecure: access.Insecure, PlainHTTP: access.PlainHTTP})
+	if err != nil {
+		return err
+	}
+	// Here it is the SDK that runs downloader plugins, and this is where it takes $HELM_BIN from.
+	os.Args[0] = helmProgram()
+	// The SDK would overwrite the shared cache in place, under the eyes of other forks.
+	return InTempFolder(func(cache string) error {
+		var log repositoryLog
+		manager := downloader.Manager{
+			Out: &log, ChartPath: folder, Getters: getter.All(h.settings), RegistryClient: client,
+			RepositoryConfig: h.settings.RepositoryConfig, RepositoryCache: cache,
+		}
+		if err := manager.Update(); err != nil {
+			return fmt.Errorf("cannot update the dependencies: %w%s", err, log.failures)
+		}
+		return nil
+	})
+}
+
+// repositoryLog keeps why a repository could not be read, which the SDK prints and does not return.
+type repositoryLog struct {
+	mu       sync.Mutex
+	failures string
+}
+
+func (l *repositoryLog) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if failure, ok := strings.CutPrefix(string(line), "...Unable"); ok {
+		l.failures += "\nUnable" + strings.TrimRight(failure, "\n")
+	}
+	return len(line), nil
+}

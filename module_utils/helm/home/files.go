@@ -1,0 +1,96 @@
+package home
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"kubego/module_utils/atomicfile"
+)
+
+// InTempFolder gives work a private folder, and removes it afterwards.
+func InTempFolder(work func(folder string) error) error { return inTempFolder("", work) }
+
+func inTempFolder(parent string, work func(folder string) error) error {
+	folder, err := os.MkdirTemp(parent, ".kubego-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	return work(folder)
+}
+
+// Stage is InTempFolder for what Replace will move into parent, which must be on the same file system.
+func (h *Home) Stage(parent string, work func(folder string) error) error {
+	if h.task.CheckMode {
+		return InTempFolder(work)
+	}
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return err
+	}
+	return inTempFolder(parent, work)
+}
+
+// Replace moves a staged folder to target. It puts back what was there if that, or then verify, fails.
+func (h *Home) Replace(staged, target string, verify func() error) error {
+	if h.task.CheckMode {
+		h.task.SetChanged()
+		return nil
+	}
+	return inTempFolder(filepath.Dir(target), func(folder string) error {
+		previous := filepath.Join(folder, "previous")
+		missing := os.Rename(target, previous)
+		if missing != nil && !errors.Is(missing, fs.ErrNotExist) {
+			return missing
+		}
+		err := os.Rename(staged, target)
+		if err == nil {
+			err = verify()
+		}
+		if err == nil {
+			h.task.SetChanged()
+			return nil
+		}
+		if err = errors.Join(err, os.RemoveAll(target)); missing == nil {
+			err = errors.Join(err, os.Rename(previous, target))
+		}
+		return err
+	})
+}
+
+// Save writes a file unless it has that content already and force is false.
+func (h *Home) Save(path string, data []byte, force bool) (changed bool, err error) {
+	if old, err := os.ReadFile(path); err == nil && !force && bytes.Equal(old, data) {
+		return false, nil
+	}
+	if !h.task.CheckMode {
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return false, err
+		}
+		if err := atomicfile.Write(path, data, modeOr(path, 0o644)); err != nil {
+			return false, err
+		}
+	}
+	h.task.SetChanged()
+	return true, nil
+}
+
+func modeOr(path string, mode fs.FileMode) fs.FileMode {
+	if info, err := os.Stat(path); err == nil {
+		return info.Mode().Perm()
+	}
+	return mode
+}
+
+// ReadTree returns the content of every file under a folder, by its path from there.
+func ReadTree(folder string) (map[string][]byte, error) {
+	tree, files := os.DirFS(folder), map[string][]byte{}
+	return files, fs.WalkDir(tree, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			files[path], err = fs.ReadFile(tree, path)
+		}
+		return err
+	})
+}

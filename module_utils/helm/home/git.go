@@ -1,0 +1,118 @@
+package home
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+)
+
+// checkout is a folder that git keeps.
+type checkout string
+
+func (c checkout) exists() bool {
+	_, err := os.Stat(filepath.Join(string(c), ".git"))
+	return err == nil
+}
+
+func (c checkout) git(ctx context.Context, args ...string) (string, error) {
+	return git(ctx, nil, append([]string{"-C", string(c)}, args...)...)
+}
+
+func git(ctx context.Context, env []string, args ...string) (string, error) {
+	output, err := run(ctx, append(env, "GIT_TERMINAL_PROMPT=0"), "git", args...)
+	if errors.Is(err, exec.ErrNotFound) {
+		return "", errors.New("a plugin from a git repository needs git, which is not on PATH; install it, or give the URL of an archive")
+	} else if err != nil {
+		return "", fmt.Errorf("git: %w", err)
+	}
+	return strings.TrimSpace(string(output)), nil
+}
+
+// withoutCredentials moves a URL's password to git's environment, out of process lists and .git/config.
+func withoutCredentials(remote string) (bare string, env []string) {
+	address, err := url.Parse(remote)
+	if err != nil || address.User == nil || !strings.HasPrefix(address.Scheme, "http") {
+		return remote, nil
+	}
+	password, _ := address.User.Password()
+	header := "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte(address.User.Username()+":"+password))
+	address.User = nil
+	return address.String(), []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http." + address.String() + ".extraHeader", "GIT_CONFIG_VALUE_0=" + header}
+}
+
+// clone leaves the folder at the given version, or else on the default branch.
+func (c checkout) clone(ctx context.Context, remote, version string) error {
+	remote, env := withoutCredentials(remote)
+	if _, err := git(ctx, env, "clone", "--quiet", "--recurse-submodules", "--", remote, string(c)); err != nil || version == "" {
+		return err
+	}
+	commit, err := c.commitOf(ctx, version)
+	if err != nil {
+		return err
+	}
+	_, err = c.git(ctx, "checkout", "--quiet", "--recurse-submodules", "--detach", commit)
+	return err
+}
+
+// commitOf takes a tag, a branch, a commit, or a constraint that the newest fitting tag meets.
+func (c checkout) commitOf(ctx context.Context, version string) (string, error) {
+	for _, name := range []string{"origin/" + version, version, c.newestTag(ctx, version)} {
+		if commit, err := c.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}"); err == nil {
+			return commit, nil
+		}
+	}
+	return "", fmt.Errorf("requested version %q does not exist: it is no tag, branch or commit, and no tag meets it", version)
+}
+
+func (c checkout) newestTag(ctx context.Context, wanted string) (name string) {
+	tags, _ := c.git(ctx, "tag")
+	var newest *semver.Version
+	for tag := range strings.FieldsSeq(tags) {
+		if version, err := semver.NewVersion(tag); err == nil && Satisfies(tag, wanted) && (newest == nil || version.GreaterThan(newest)) {
+			newest, name = version, tag
+		}
+	}
+	return name
+}
+
+// Satisfies reports whether a version is the wanted one, or meets it as a constraint.
+func Satisfies(version, wanted string) bool {
+	constraint, badConstraint := semver.NewConstraint(wanted)
+	parsed, badVersion := semver.NewVersion(version)
+	return version == wanted || badConstraint == nil && badVersion == nil && constraint.Check(parsed)
+}
+
+func (c checkout) head(ctx context.Context) string {
+	if !c.exists() {
+		return ""
+	}
+	commit, _ := c.git(ctx, "rev-parse", "HEAD")
+	return commit
+}
+
+func (c checkout) remote(ctx context.Context) string {
+	if !c.exists() {
+		return ""
+	}
+	remote, _ := c.git(ctx, "config", "remote.origin.url")
+	return remote
+}
+
+// isAt answers without the network, and so only for a name that does not move.
+func (c checkout) isAt(ctx context.Context, version string) bool {
+	tags, _ := c.git(ctx, "tag", "--points-at", "HEAD")
+	for tag := range strings.FieldsSeq(tags) {
+		if Satisfies(tag, version) {
+			return true
+		}
+	}
+	return c.head(ctx) == version
+}

@@ -1,0 +1,113 @@
+package home
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"oras.land/oras-go/v2/registry/remote"
+	"oras.land/oras-go/v2/registry/remote/auth"
+	"oras.land/oras-go/v2/registry/remote/credentials"
+
+	"kubego/module_utils/atomicfile"
+)
+
+// RegistryHost cuts the scheme and the repository from a registry's address.
+func RegistryHost(address string) string {
+	if _, rest, found := strings.Cut(address, "://"); found {
+		address = rest
+	}
+	host, _, _ := strings.Cut(address, "/")
+	return host
+}
+
+// Login stores credentials once the registry has accepted them, and reports whether they are new.
+func (h *Home) Login(ctx context.Context, host string, access Access) (changed bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
+	defer cancel()
+	registry, err := remote.NewRegistry(host)
+	if err != nil {
+		return false, err
+	}
+	transport, err := access.registryHTTP(ctx)
+	if err != nil {
+		return false, err
+	}
+	credential := auth.Credential{Username: access.Username, Password: access.Password}
+	client := &auth.Client{Client: transport, Credential: auth.StaticCredential(host, credential)}
+	registry.PlainHTTP, registry.Client = access.PlainHTTP, client
+	if err := registry.Ping(ctx); err != nil {
+		// Some token servers take a password only by OAuth2.
+		if client.ForceAttemptOAuth2 = true; registry.Ping(ctx) != nil {
+			return false, fmt.Errorf("cannot log in to %s: %w", host, explain(err))
+		}
+	}
+	return h.storeCredential(ctx, host, credential)
+}
+
+// Logout forgets a registry's credentials, and reports whether there were any.
+func (h *Home) Logout(ctx context.Context, host string) (changed bool, err error) {
+	return h.storeCredential(ctx, host, auth.EmptyCredential)
+}
+
+func (h *Home) storeCredential(ctx context.Context, host string, wanted auth.Credential) (changed bool, err error) {
+	path, key := h.settings.RegistryConfig, credentials.ServerAddressFromHostname(credentials.ServerAddressFromRegistry(host))
+	if stored, err := storedCredential(ctx, path, key); err != nil || stored == wanted {
+		return false, err
+	}
+	if !h.task.CheckMode {
+		if err := writeCredential(ctx, path, key, wanted); err != nil {
+			return false, fmt.Errorf("cannot store the credentials in %s: %w", path, err)
+		}
+	}
+	h.task.SetChanged()
+	return true, nil
+}
+
+// openStore uses the system's keychain where helm would.
+func openStore(path string) (credentials.Store, error) {
+	return credentials.NewStore(path, credentials.StoreOptions{AllowPlaintextPut: true, DetectDefaultNativeStore: true})
+}
+
+// isEmptyFile finds what helm accepts as a store and its library does not.
+func isEmptyFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() == 0
+}
+
+func storedCredential(ctx context.Context, path, key string) (auth.Credential, error) {
+	if isEmptyFile(path) {
+		return auth.EmptyCredential, nil
+	}
+	store, err := openStore(path)
+	if err != nil {
+		return auth.EmptyCredential, err
+	}
+	return store.Get(ctx, key)
+}
+
+func writeCredential(ctx context.Context, path, key string, credential auth.Credential) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	unlock, err := atomicfile.Lock(path)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if isEmptyFile(path) {
+		if err := atomicfile.Write(path, []byte("{}"), 0o600); err != nil {
+			return err
+		}
+	}
+	store, err := openStore(path)
+	if err != nil {
+		return err
+	}
+	if credential == auth.EmptyCredential {
+		return store.Delete(ctx, key)
+	}
+	return store.Put(ctx, key, credential)
+}

@@ -1,0 +1,93 @@
+package home
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/registry"
+	"oras.land/oras-go/v2/registry/remote/retry"
+
+	"kubego/module_utils/text"
+)
+
+const ociPrefix = "oci://"
+
+// registryTransport brings the task's context to a library that takes none, and a limit on size.
+type registryTransport struct {
+	ctx    context.Context
+	next   http.RoundTripper
+	access Access
+}
+
+func (t registryTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(t.ctx)
+	response, err := t.next.RoundTrip(request)
+	if header, ok := errors.AsType[tls.RecordHeaderError](err); ok && string(header.RecordHeader[:]) == "HTTP/" {
+		// Helm 3 falls back for any host, which lets whoever is in between read the password.
+		if host := request.URL.Hostname(); !t.access.Insecure && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+			return nil, errors.New("the registry speaks plain HTTP; set plain_http to allow that")
+		}
+		request.URL.Scheme = "http"
+		response, err = t.next.RoundTrip(request)
+	}
+	if err == nil && response.ContentLength > maxDownloadBytes {
+		return nil, errors.Join(text.TooLarge(maxDownloadBytes), response.Body.Close())
+	}
+	return response, err
+}
+
+func (a Access) registryHTTP(ctx context.Context) (*http.Client, error) {
+	transport, err := a.transport()
+	if err != nil {
+		return nil, err
+	}
+	return &http.Client{Transport: registryTransport{ctx, retry.NewTransport(transport), a}}, nil
+}
+
+func (h *Home) registryClient(ctx context.Context, access Access) (*registry.Client, error) {
+	client, err := access.registryHTTP(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options := []registry.ClientOption{
+		registry.ClientOptHTTPClient(client), registry.ClientOptEnableCache(true),
+		registry.ClientOptCredentialsFile(h.settings.RegistryConfig), registry.ClientOptBasicAuth(access.Username, access.Password),
+	}
+	if access.PlainHTTP {
+		options = append(options, registry.ClientOptPlainHTTP())
+	}
+	return registry.NewClient(options...)
+}
+
+func (h *Home) pull(ctx context.Context, address *url.URL, version string, access Access, provenance bool) (archive *Archive, err error) {
+	ref := address.String()
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot pull %s: %w", ref, explain(err))
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
+	defer cancel()
+	client, err := h.registryClient(ctx, access)
+	if err != nil {
+		return nil, err
+	}
+	if address, err = client.ValidateReference(ref, version, address); err != nil {
+		return nil, err
+	}
+	pulled, err := client.Pull(strings.TrimPrefix(address.String(), ociPrefix), registry.PullOptWithProv(provenance))
+	if err != nil {
+		return nil, err
+	}
+	metadata := pulled.Chart.Meta
+	if err := metadata.Validate(); err != nil {
+		return nil, err
+	}
+	return &Archive{Name: metadata.Name + "-" + metadata.Version + ".tgz", Data: pulled.Chart.Data, Provenance: pulled.Prov.Data}, nil
+}

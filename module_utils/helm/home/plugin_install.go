@@ -1,0 +1,149 @@
+package home
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"helm.sh/helm/v3/pkg/plugin"
+
+	"kubego/module_utils/atomicfile"
+	"kubego/module_utils/text"
+)
+
+// PluginChange is what was done to a plugin, or would be.
+type PluginChange struct {
+	// Name is empty when there is no such plugin.
+	Name    string
+	Changed bool
+	// Output is what its hook printed.
+	Output string
+}
+
+var archiveName = regexp.MustCompile(`\.(tgz|tar\.gz)(\?.*)?$`)
+
+// InstallPlugin takes a folder, which is linked, an archive's path or URL, or a git URL.
+// It replaces an installed plugin of the same name only if that is of another version.
+func (h *Home) InstallPlugin(ctx context.Context, source, version string) (change PluginChange, err error) {
+	parents := filepath.SplitList(h.settings.PluginsDirectory)
+	if len(parents) == 0 {
+		return change, errors.New("HELM_PLUGINS names no folder")
+	}
+	unlock, err := h.lockPlugins(parents[0])
+	if err != nil {
+		return change, err
+	}
+	defer unlock()
+	remote, _ := withoutCredentials(source)
+	old, err := h.findPlugin(func(p Plugin) bool { return checkout(p.folder).remote(ctx) == remote })
+	if err != nil {
+		return change, err
+	}
+	if old != nil && (version == "" || checkout(old.folder).isAt(ctx, version)) {
+		return PluginChange{Name: old.Name}, nil
+	}
+	err = h.Stage(parents[0], func(folder string) error {
+		staged, cloned, err := h.stagePlugin(ctx, source, version, filepath.Join(folder, "plugin"))
+		if err != nil {
+			return fmt.Errorf("cannot install the plugin from %s: %w", source, err)
+		}
+		change.Name = staged.Name
+		old, err := h.findPlugin(named(staged.Name))
+		if err != nil || old != nil && old.standsFor(ctx, staged, cloned, version) {
+			return err
+		}
+		target := filepath.Join(parents[0], staged.Name)
+		if old != nil {
+			target = old.folder
+		} else if _, err := os.Lstat(target); err == nil {
+			return fmt.Errorf("%s exists and is not the plugin %q; remove it first", target, staged.Name)
+		}
+		from := staged.folder
+		staged.folder, change.Changed = target, true
+		// A plugin whose hook failed must not stay, or the next run would take it for installed.
+		return h.Replace(from, target, func() (err error) {
+			change.Output, err = h.runHook(ctx, staged, plugin.Install)
+			return err
+		})
+	})
+	return change, err
+}
+
+func (p Plugin) standsFor(ctx context.Context, staged Plugin, cloned bool, version string) bool {
+	switch {
+	case cloned && version == "":
+		return true
+	case cloned && checkout(p.folder).exists():
+		return checkout(p.folder).head(ctx) == checkout(staged.folder).head(ctx)
+	}
+	return p.Version == staged.Version
+}
+
+func (h *Home) lockPlugins(parent string) (unlock func(), err error) {
+	if h.task.CheckMode {
+		return func() {}, nil
+	}
+	if err := os.MkdirAll(parent, 0o755); err != nil {
+		return nil, err
+	}
+	return atomicfile.Lock(filepath.Join(parent, "plugins"))
+}
+
+func (h *Home) stagePlugin(ctx context.Context, source, version, folder string) (staged Plugin, cloned bool, err error) {
+	info, missing := os.Stat(source)
+	switch {
+	case missing == nil && info.IsDir():
+		if source, err = filepath.Abs(source); err == nil {
+			err = os.Symlink(source, folder)
+		}
+	case missing == nil || archiveName.MatchString(source):
+		folder, err = h.stageArchive(ctx, source, folder)
+	case filepath.IsAbs(source) || source == "" || source[0] == '.':
+		err = missing
+	default:
+		cloned, err = true, checkout(folder).clone(ctx, source, version)
+	}
+	if err != nil {
+		return staged, cloned, err
+	}
+	// The SDK's stricter reading: one plugin that fails it keeps helm from loading any.
+	if _, err := plugin.LoadDir(folder); err != nil {
+		return staged, cloned, fmt.Errorf("it is not a plugin for Helm 3: %w", err)
+	}
+	if staged, err = readPlugin(folder); err == nil && !cloned && version != "" && !Satisfies(staged.Version, version) {
+		err = fmt.Errorf("it holds version %s, and plugin_version asks for %s", staged.Version, version)
+	}
+	return staged, cloned, err
+}
+
+// stageArchive returns the plugin's folder, which an archive may wrap in one of its own.
+func (h *Home) stageArchive(ctx context.Context, source, folder string) (string, error) {
+	data, err := h.Read(ctx, source, maxDownloadBytes)
+	if err == nil {
+		err = unpack(data, folder)
+	}
+	if entries, _ := os.ReadDir(folder); len(entries) == 1 && entries[0].IsDir() {
+		folder = filepath.Join(folder, entries[0].Name())
+	}
+	return folder, err
+}
+
+// Read returns the bytes of a file or a URL.
+func (h *Home) Read(ctx context.Context, location string, limit int64) ([]byte, error) {
+	if IsURL(location) {
+		data, err := h.Fetch(ctx, location, Access{})
+		if int64(len(data)) > limit {
+			return nil, text.TooLarge(limit)
+		}
+		return data, err
+	}
+	file, err := os.Open(location)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return text.ReadAll(file, limit)
+}

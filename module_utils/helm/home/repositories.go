@@ -1,0 +1,161 @@
+package home
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"helm.sh/helm/v3/pkg/repo"
+	"sigs.k8s.io/yaml"
+
+	"kubego/module_utils/atomicfile"
+	"kubego/module_utils/text"
+)
+
+const maxRepositoriesBytes = 16 << 20
+
+// Repository is what a task asks of one entry. What it leaves nil or empty stays as it is.
+type Repository struct {
+	Name, URL, Username, Password, CAFile string
+	Insecure, PassCredentials             *bool
+	// Force replaces the whole entry, even one with another URL.
+	Force bool
+}
+
+// ErrNameTaken is the refusal to point a repository's name elsewhere.
+var ErrNameTaken = errors.New("Repository already have a repository named")
+
+func (h *Home) repositories() (*repo.File, error) {
+	file := repo.NewFile()
+	data, err := text.ReadFile(h.settings.RepositoryConfig, maxRepositoriesBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file, nil
+	} else if err == nil {
+		err = yaml.Unmarshal(data, file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the repositories in %s: %w", h.settings.RepositoryConfig, err)
+	}
+	file.Repositories = slices.DeleteFunc(file.Repositories, func(entry *repo.Entry) bool { return entry == nil })
+	return file, nil
+}
+
+// entry returns what the file should hold, or nil if it already does.
+func (r Repository) entry(file *repo.File) (*repo.Entry, error) {
+	old, entry := file.Get(r.Name), repo.Entry{Name: r.Name, URL: r.URL}
+	if old != nil && !r.Force {
+		if strings.TrimRight(old.URL, "/") != strings.TrimRight(r.URL, "/") {
+			return nil, fmt.Errorf("%w %s", ErrNameTaken, r.Name)
+		}
+		entry = *old
+	}
+	if r.Username != "" {
+		entry.Username, entry.Password = r.Username, r.Password
+	}
+	if r.CAFile != "" {
+		entry.CAFile = r.CAFile
+	}
+	if r.Insecure != nil {
+		entry.InsecureSkipTLSverify = *r.Insecure
+	}
+	if r.PassCredentials != nil {
+		entry.PassCredentialsAll = *r.PassCredentials
+	}
+	if old != nil && !r.Force && entry == *old {
+		return nil, nil
+	}
+	return &entry, nil
+}
+
+// AddRepository stores a repository once its index has been read, and reports whether that changes anything.
+func (h *Home) AddRepository(ctx context.Context, wanted Repository) (changed bool, err error) {
+	if wanted.Name == "" || strings.Contains(wanted.Name, "/") {
+		return false, fmt.Errorf("repository name (%s) is empty or contains '/'", wanted.Name)
+	}
+	if strings.HasPrefix(wanted.URL, ociPrefix) {
+		return false, errors.New("an OCI registry is not added as a repository; give its oci:// address in chart_ref, and log in with helm_registry_auth")
+	}
+	file, err := h.repositories()
+	if err != nil {
+		return false, err
+	}
+	entry, err := wanted.entry(file)
+	if entry == nil {
+		return false, err
+	}
+	index, data, err := h.fetchIndex(ctx, entry.URL, accessOf(entry))
+	if err != nil {
+		return false, err
+	}
+	return h.editRepositories(func(file *repo.File) (bool, error) {
+		// Another fork may have been quicker.
+		entry, err := wanted.entry(file)
+		if entry == nil {
+			return false, err
+		}
+		file.Update(entry)
+		return true, h.cacheIndex(entry.Name, index, data)
+	})
+}
+
+// RemoveRepository forgets a repository and its cached index, and reports whether it was there.
+func (h *Home) RemoveRepository(name string) (changed bool, err error) {
+	if file, err := h.repositories(); err != nil || !file.Has(name) {
+		return false, err
+	}
+	if changed, err = h.editRepositories(func(file *repo.File) (bool, error) { return file.Remove(name), nil }); err != nil || h.task.CheckMode {
+		return changed, err
+	}
+	index, charts := h.cachePaths(name)
+	return changed, errors.Join(os.RemoveAll(index), os.RemoveAll(charts))
+}
+
+func (h *Home) editRepositories(edit func(*repo.File) (bool, error)) (changed bool, err error) {
+	path := h.settings.RepositoryConfig
+	if !h.task.CheckMode {
+		lock, err := lockAsHelm(path)
+		if err != nil {
+			return false, fmt.Errorf("cannot lock %s: %w", path, err)
+		}
+		defer lock.Close()
+	}
+	file, err := h.repositories()
+	if err != nil {
+		return false, err
+	}
+	if changed, err := edit(file); err != nil || !changed {
+		return false, err
+	}
+	if !h.task.CheckMode {
+		data, err := yaml.Marshal(file)
+		if err != nil {
+			return false, err
+		}
+		if err := atomicfile.Write(path, data, modeOr(path, 0o600)); err != nil {
+			return false, err
+		}
+	}
+	h.task.SetChanged()
+	return true, nil
+}
+
+// lockAsHelm takes the lock that `helm repo add` takes, so that neither loses the other's entry.
+func lockAsHelm(path string) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return nil, err
+	}
+	lock, err := os.OpenFile(strings.TrimSuffix(path, filepath.Ext(path))+".lock", os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return lock, nil
+}

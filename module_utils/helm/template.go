@@ -1,0 +1,154 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"sort"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/releaseutil"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/home"
+)
+
+// Template is a rendering without a cluster.
+type Template struct {
+	Input
+	// NameTemplate makes the name where Name is empty.
+	Name, NameTemplate, Namespace string
+	// KubeVersion and APIVersions are what .Capabilities reports.
+	KubeVersion           string
+	APIVersions, ShowOnly []string
+	// OutputDir gets a file for each template, in place of the returned text.
+	OutputDir                       string
+	IncludeCRDs, NoHooks, SkipTests bool
+}
+
+// Version is that of the Helm SDK.
+func Version() string { return chartutil.DefaultCapabilities.HelmVersion.Version }
+
+// builtForKubernetes is what helm's own build sets by a linker flag; without that the SDK says 1.20.
+func builtForKubernetes() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range info.Deps {
+			if parts := strings.Split(module.Version, "."); module.Path == "k8s.io/client-go" && len(parts) > 1 {
+				return "v1." + parts[1] + ".0"
+			}
+		}
+	}
+	return chartutil.DefaultCapabilities.KubeVersion.Version
+}
+
+// Render returns what `helm template` prints.
+func (t Template) Render(ctx context.Context, task *ansible.Task) (output string, err error) {
+	if t.OutputDir != "" && len(t.ShowOnly) > 0 {
+		return "", errors.New("show_only cannot be combined with output_dir")
+	}
+	files := home.Open(task)
+	install := action.NewInstall(&action.Configuration{Log: func(string, ...any) {}})
+	install.DryRun, install.ClientOnly, install.IncludeCRDs, install.APIVersions = true, true, t.IncludeCRDs, t.APIVersions
+	if install.Namespace = t.Namespace; t.Namespace == "" {
+		install.Namespace = files.Namespace()
+	}
+	if install.KubeVersion, err = chartutil.ParseKubeVersion(cmp.Or(t.KubeVersion, builtForKubernetes())); err != nil {
+		return "", fmt.Errorf("invalid kube version %q: %w", t.KubeVersion, err)
+	}
+	generated, err := action.TemplateName(t.NameTemplate)
+	if err != nil {
+		return "", err
+	}
+	install.ReleaseName = cmp.Or(t.Name, generated, "release-name")
+	loaded, values, err := t.load(ctx, task, files)
+	if err != nil {
+		return "", err
+	}
+	var secrecy discretion
+	secrecy.hide(values)
+	secrecy.allow(t.Ref, loaded.Name(), install.ReleaseName, install.Namespace)
+	defer secrecy.apply(task)
+	if t.OutputDir == "" {
+		rendered, err := install.RunWithContext(ctx, loaded, values)
+		if err != nil {
+			return "", err
+		}
+		output = strings.TrimSpace(rendered.Manifest) + "\n"
+		for _, hook := range t.hooks(rendered) {
+			output += sourced(hook.Path, hook.Manifest)
+		}
+		return showOnly(output, t.ShowOnly)
+	}
+	// Going through a temporary folder tells which files change.
+	err = home.InTempFolder(func(folder string) error {
+		install.OutputDir = folder
+		rendered, err := install.RunWithContext(ctx, loaded, values)
+		if err == nil {
+			output, err = t.save(files, folder, rendered)
+		}
+		return err
+	})
+	return output, err
+}
+
+func sourced(path, content string) string { return "---\n# Source: " + path + "\n" + content + "\n" }
+
+func (t Template) hooks(rendered *release.Release) []*release.Hook {
+	return slices.DeleteFunc(rendered.Hooks, func(hook *release.Hook) bool {
+		return t.NoHooks || t.SkipTests && slices.Contains(hook.Events, release.HookTest)
+	})
+}
+
+func (t Template) save(files *home.Home, folder string, rendered *release.Release) (output string, err error) {
+	tree, err := home.ReadTree(folder)
+	if err != nil {
+		return "", err
+	}
+	for _, hook := range t.hooks(rendered) {
+		tree[hook.Path] = append(tree[hook.Path], sourced(hook.Path, hook.Manifest)...)
+	}
+	for _, name := range slices.Sorted(maps.Keys(tree)) {
+		target := filepath.Join(t.OutputDir, name)
+		if _, err := files.Save(target, tree[name], false); err != nil {
+			return output, err
+		}
+		output += "wrote " + target + "\n"
+	}
+	return output + "\n", nil
+}
+
+var sourceInChart = regexp.MustCompile(`# Source: [^/]+/(.+)`)
+
+func showOnly(output string, patterns []string) (string, error) {
+	if len(patterns) == 0 {
+		return output, nil
+	}
+	documents := releaseutil.SplitManifests(output)
+	order := slices.Collect(maps.Keys(documents))
+	sort.Sort(releaseutil.BySplitManifestsOrder(order))
+	var shown strings.Builder
+	for _, pattern := range patterns {
+		before := shown.Len()
+		for _, key := range order {
+			if source := sourceInChart.FindStringSubmatch(documents[key]); source != nil {
+				if wanted, _ := path.Match(pattern, source[1]); wanted {
+					shown.WriteString("---\n" + documents[key] + "\n")
+				}
+			}
+		}
+		if shown.Len() == before {
+			return "", fmt.Errorf("could not find template %s in chart", pattern)
+		}
+	}
+	return shown.String(), nil
+}

@@ -1,0 +1,180 @@
+package helm
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"regexp"
+	"strings"
+
+	yamlv2 "go.yaml.in/yaml/v2"
+	"helm.sh/helm/v3/pkg/strvals"
+	"sigs.k8s.io/yaml"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/home"
+	"kubego/module_utils/text"
+)
+
+const maxValuesBytes = 16 << 20
+
+// Values is the options that supply a chart's values.
+type Values struct {
+	// Values files: paths, URLs, or addresses that a downloader plugin serves. A later one overrides an earlier one.
+	ValuesFiles []string `opt:"values_files" default:"[]"`
+	// Values, which override those of `values_files`.
+	ReleaseValues map[string]any `opt:"release_values,private" aliases:"values" default:"{}"`
+	// Values as `helm --set` and its kin take them, which override all others.
+	SetValues []SetValue `opt:"set_values,private"`
+}
+
+// SetValue is one item of set_values.
+type SetValue struct {
+	// `key=value`, or several joined by commas.
+	Value string `opt:"value,required,private"`
+	// How the value is read: as by `--set`, `--set-string`, `--set-json` or `--set-file`.
+	ValueType string `opt:"value_type" default:"raw" choices:"raw,string,json,file"`
+}
+
+// merge keeps Helm's order: files, then set values by type, whatever their order in the list.
+func (v Values) merge(ctx context.Context, task *ansible.Task, files *home.Home) (map[string]any, error) {
+	read := func(location string) ([]byte, error) {
+		if !home.IsURL(location) {
+			location = ansible.ExpandPath(location)
+		}
+		return files.Read(ctx, location, maxValuesBytes)
+	}
+	merged := map[string]any{}
+	for _, location := range v.ValuesFiles {
+		name, _, _ := strings.Cut(location, "?")
+		data, err := read(location)
+		var layer map[string]any
+		if err == nil {
+			layer, err = parseValues(data, func() { task.Warn("Only the first document of values file %s is used, as in Helm 3.", name) })
+		}
+		if err != nil {
+			return nil, fmt.Errorf("values file %s: %w", name, err)
+		}
+		merged = overlay(merged, layer)
+	}
+	merged = overlay(merged, asStored(v.ReleaseValues))
+	for _, kind := range []string{"json", "raw", "string", "file"} {
+		for i, item := range v.SetValues {
+			if item.ValueType != kind {
+				continue
+			}
+			if err := item.applyTo(merged, read); err != nil {
+				return nil, fmt.Errorf("set_values item %d: %w", i+1, err)
+			}
+		}
+	}
+	return merged, nil
+}
+
+func (s SetValue) applyTo(values map[string]any, read func(string) ([]byte, error)) error {
+	var err, unreadable error
+	switch s.ValueType {
+	case "json":
+		err = strvals.ParseJSON(s.Value, values)
+	case "raw":
+		err = strvals.ParseInto(s.Value, values)
+	case "string":
+		err = strvals.ParseIntoString(s.Value, values)
+	case "file":
+		err = strvals.ParseIntoFile(s.Value, values, func(location []rune) (any, error) {
+			var data []byte
+			data, unreadable = read(string(location))
+			return string(data), unreadable
+		})
+	}
+	if unreadable == nil && err != nil {
+		// The parser's own complaint quotes the text.
+		return fmt.Errorf(`it is not key=value of type %s, or its key clashes with another value; write a comma in a value as \,`, s.ValueType)
+	}
+	return unreadable
+}
+
+// Other complaints of the YAML parser quote the text.
+var harmlessComplaint = regexp.MustCompile(`^yaml: (line \d+: .*|document contains excessive aliasing|exceeded max depth.*)$`)
+
+// parseValues reads the first document that is not empty, and calls more if there are others.
+func parseValues(data []byte, more func()) (values map[string]any, err error) {
+	if data, err = text.Decode(data); err != nil {
+		return nil, err
+	}
+	for decoder := yamlv2.NewDecoder(bytes.NewReader(data)); ; {
+		var document any
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return values, nil
+		} else if err != nil && harmlessComplaint.MatchString(err.Error()) {
+			return nil, err
+		} else if err != nil {
+			return nil, errors.New("it is not valid YAML; quote a value that starts with *, ! or {{")
+		}
+		if document != nil && values != nil {
+			more()
+		} else if document != nil {
+			if values, err = valuesOf(document); err != nil {
+				return nil, err
+			}
+		}
+	}
+}
+
+func valuesOf(document any) (values map[string]any, err error) {
+	data, err := yamlv2.Marshal(document)
+	if err == nil {
+		data, err = yaml.YAMLToJSON(data)
+	}
+	if err == nil && text.CheckJSONDepth(data) != nil {
+		return nil, text.ErrTooDeep
+	}
+	if err != nil || json.Unmarshal(data, &values) != nil {
+		return nil, errors.New("it is not a dictionary that JSON can hold")
+	}
+	return values, nil
+}
+
+// asStored copies values as a release's record returns them, and as Helm reads a file: every number a float.
+func asStored(values map[string]any) (copied map[string]any) {
+	data, _ := json.Marshal(values)
+	if json.Unmarshal(data, &copied) != nil || copied == nil {
+		return map[string]any{}
+	}
+	return copied
+}
+
+func overlay(under, over map[string]any) map[string]any {
+	merged := maps.Clone(under)
+	for key, value := range over {
+		lower, wasTable := merged[key].(map[string]any)
+		if upper, isTable := value.(map[string]any); wasTable && isTable {
+			value = overlay(lower, upper)
+		}
+		merged[key] = value
+	}
+	return merged
+}
+
+// mapLeaves returns a copy of a JSON value in which change has replaced each scalar. Key is the nearest one.
+func mapLeaves(key string, value any, change func(key string, leaf any) any) any {
+	switch typed := value.(type) {
+	case map[string]any:
+		copied := make(map[string]any, len(typed))
+		for key, item := range typed {
+			copied[key] = mapLeaves(key, item, change)
+		}
+		return copied
+	case []any:
+		copied := make([]any, len(typed))
+		for i, item := range typed {
+			copied[i] = mapLeaves(key, item, change)
+		}
+		return copied
+	}
+	return change(key, value)
+}

@@ -1,0 +1,64 @@
+// Package helmregistryauth logs in to an OCI registry for Helm, or out of it.
+//
+// Stores the credentials where the `helm` program does, once the registry has accepted them. It
+// reports a change only when they differ from those stored.
+package helmregistryauth
+
+import (
+	"context"
+	"errors"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm"
+	"kubego/module_utils/helm/home"
+)
+
+// Module is helm_registry_auth.
+var Module = ansible.Define(ansible.Spec{Name: "helm_registry_auth", Rules: ansible.Rules{RequiredTogether: [][]string{{"username", "password"}}}}, run)
+
+type options struct {
+	// The registry's host, with its port if it has one.
+	Host string `opt:"host,required" aliases:"registry_url"`
+	// `present` logs in, and `absent` logs out.
+	State string `opt:"state" default:"present" choices:"present,absent"`
+	// The user name, which a login needs.
+	Username string `opt:"username" aliases:"repo_username"`
+	// The password or token.
+	Password string `opt:"password,secret" aliases:"repo_password"`
+	// A file with the certificates that the registry's must chain to.
+	CAFile string `opt:"ca_file,path"`
+	// A file with a client certificate.
+	CertFile string `opt:"cert_file,path"`
+	// A file with its key.
+	KeyFile string `opt:"key_file,path"`
+	// Whether to skip the check of the registry's certificate, and to allow it to answer in plain HTTP.
+	Insecure bool `opt:"insecure" default:"false"`
+	// Whether to reach the registry over plain HTTP.
+	PlainHTTP bool `opt:"plain_http" default:"false"`
+	helm.Program
+}
+
+func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, error) {
+	files, host, out := home.Open(task), home.RegistryHost(o.Host), &helm.Outcome{}
+	if o.State == "absent" {
+		out.Command = helm.CommandLine(nil, "registry", "logout", host)
+		changed, err := files.Logout(ctx, host)
+		if changed && !task.CheckMode {
+			out.Stderr = "Removing login credentials for " + host + "\n"
+		}
+		return out, out.Finish(task, err)
+	}
+	if o.Username == "" {
+		return nil, errors.New("a login needs username and password")
+	}
+	out.Command = helm.CommandLine(helm.Flags{
+		"ca-file": o.CAFile, "cert-file": o.CertFile, "key-file": o.KeyFile, "insecure": o.Insecure, "plain-http": o.PlainHTTP,
+	}, "registry", "login", host)
+	_, err := files.Login(ctx, host, home.Access{
+		Username: o.Username, Password: o.Password, CAFile: o.CAFile, CertFile: o.CertFile, KeyFile: o.KeyFile, Insecure: o.Insecure, PlainHTTP: o.PlainHTTP,
+	})
+	if err == nil && !task.CheckMode {
+		out.Stderr = "Login Succeeded\n"
+	}
+	return out, out.Finish(task, err)
+}

@@ -1,0 +1,59 @@
+// Package helmtemplate renders a Helm chart without a cluster.
+//
+// Returns in `stdout` what `helm template` prints, in check mode too. It reports a change only
+// when a file under `output_dir` changes.
+package helmtemplate
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm"
+)
+
+// Module is helm_template.
+var Module = ansible.Define(ansible.Spec{Name: "helm_template"}, run)
+
+type options struct {
+	// The chart: a folder, an archive, a URL, an `oci://` address, `repository/chart`, or with `chart_repo_url` its name.
+	ChartRef string `opt:"chart_ref,path,required"`
+	helm.Chart
+	// Whether to skip the check of the repository's or registry's certificate.
+	InsecureRegistry bool `opt:"insecure_registry" default:"false"`
+	// The release's name; `release-name` when unset.
+	ReleaseName string `opt:"release_name" aliases:"name"`
+	// The release's namespace; that of the kubeconfig's context when unset.
+	ReleaseNamespace string `opt:"release_namespace"`
+	helm.Values
+	// The Kubernetes version that templates see; the one that the Helm SDK was built for when unset.
+	KubeVersion string `opt:"kube_version"`
+	// API versions that templates see beside the built-in ones, such as `monitoring.coreos.com/v1`.
+	APIVersions []string `opt:"api_versions"`
+	// Whether to include the chart's `crds/`.
+	IncludeCRDs bool `opt:"include_crds" default:"false"`
+	// Whether to leave out hooks.
+	DisableHook bool `opt:"disable_hook" default:"false"`
+	// The only templates to return, such as `templates/service.yaml`. Globs work.
+	ShowOnly []string `opt:"show_only" default:"[]"`
+	// A folder that gets a file for each template. Other files in it are left alone.
+	OutputDir string `opt:"output_dir,path"`
+	helm.Program
+}
+
+func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, error) {
+	template := helm.Template{
+		Input: helm.Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Insecure: o.InsecureRegistry},
+		Name:  o.ReleaseName, Namespace: o.ReleaseNamespace, KubeVersion: o.KubeVersion, APIVersions: o.APIVersions,
+		IncludeCRDs: o.IncludeCRDs, NoHooks: o.DisableHook, ShowOnly: o.ShowOnly, OutputDir: o.OutputDir,
+	}
+	flags := helm.Flags{
+		"namespace": o.ReleaseNamespace, "kube-version": o.KubeVersion, "api-versions": strings.Join(o.APIVersions, ","),
+		"include-crds": o.IncludeCRDs, "no-hooks": o.DisableHook, "show-only": o.ShowOnly, "output-dir": o.OutputDir,
+	}
+	maps.Copy(flags, template.Flags())
+	stdout, err := template.Render(ctx, task)
+	out := &helm.Outcome{Command: helm.CommandLine(flags, "template", o.ReleaseName, o.ChartRef), Stdout: stdout}
+	return out, out.Finish(task, err)
+}
