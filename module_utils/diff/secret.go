@@ -52,21 +52,26 @@ func SecretValues(object map[string]any) []string {
 	if !isSecret(object) {
 		return nil
 	}
-	var found []string
-	for _, field := range []string{"data", "stringData"} {
-		values := []any{object[field]}
-		if entries := child(object, field); entries != nil {
-			values = slices.Collect(maps.Values(entries))
+	found := leaves(object["stringData"])
+	for _, encoded := range leaves(object["data"]) {
+		plain, _ := base64.StdEncoding.DecodeString(encoded)
+		found = append(found, encoded, string(plain))
+	}
+	return found
+}
+
+// leaves goes to any depth, because the server quotes just the values that have the wrong shape.
+func leaves(value any) (found []string) {
+	switch v := value.(type) {
+	case nil:
+	case map[string]any:
+		return leaves(slices.Collect(maps.Values(v)))
+	case []any:
+		for _, item := range v {
+			found = append(found, leaves(item)...)
 		}
-		for _, value := range values {
-			if value == nil {
-				continue
-			}
-			found = append(found, fmt.Sprint(value))
-			if plain, err := base64.StdEncoding.DecodeString(fmt.Sprint(value)); err == nil && field == "data" {
-				found = append(found, string(plain))
-			}
-		}
+	default:
+		found = append(found, fmt.Sprint(v))
 	}
 	return found
 }

@@ -31,7 +31,7 @@ func (e *APIError) Status() metav1.Status { return e.status }
 var quotedObject = regexp.MustCompile(`Invalid value: "(?:\{|map\[)(?:[^"\\]|\\.)*": |Invalid value: (?:\{|map\[|[a-z0-9]+\.\w+\{).*[}\]]: `)
 
 func (e *APIError) Error() string {
-	message := quotedObject.ReplaceAllString(e.status.Message, "")
+	message := strings.TrimPrefix(quotedObject.ReplaceAllString(e.status.Message, ""), ` "" is invalid: patch: `)
 	if e.status.Code == http.StatusUnauthorized {
 		message += ": the API server does not accept these credentials; they may have expired"
 	}

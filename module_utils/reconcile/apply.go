@@ -22,7 +22,7 @@ import (
 // the definition no longer has is removed, and what others added stays.
 func (r *Reconciler) applyOnClient(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
 	wanted := applicable(desired.Object)
-	annotation, err := json.Marshal(wanted)
+	annotation, err := json.Marshal(recordable(desired.Object))
 	if err != nil {
 		return nil, err
 	}
@@ -72,10 +72,9 @@ func (r *Reconciler) threeWay(ctx context.Context, ref kube.Ref, versions ...map
 	return kind, patch, utiljson.Unmarshal(data, &patch)
 }
 
-// applicable is a definition as an apply records it. A Secret's stringData moves into data, where
-// the server keeps it: otherwise a key dropped from it would never be removed.
-func applicable(definition map[string]any) map[string]any {
-	out := withMetadata(definition, func(metadata map[string]any) {
+// recordable is a definition as the last-applied annotation holds it.
+func recordable(definition map[string]any) map[string]any {
+	return withMetadata(definition, func(metadata map[string]any) {
 		for _, key := range []string{"resourceVersion", "managedFields", "creationTimestamp", "generation"} {
 			delete(metadata, key)
 		}
@@ -92,6 +91,12 @@ func applicable(definition map[string]any) map[string]any {
 			delete(metadata, "annotations")
 		}
 	})
+}
+
+// applicable also moves a Secret's stringData into data, where the server keeps it: otherwise a key
+// dropped from it would never be removed.
+func applicable(definition map[string]any) map[string]any {
+	out := recordable(definition)
 	plain, _, err := unstructured.NestedStringMap(out, "stringData")
 	encoded, isMap := out["data"].(map[string]any)
 	if out["kind"] != "Secret" || out["apiVersion"] != "v1" || plain == nil || err != nil || !isMap && out["data"] != nil {

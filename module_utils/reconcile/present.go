@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"kubego/module_utils/diff"
@@ -68,6 +71,9 @@ func (r *Reconciler) Present(ctx context.Context, ref kube.Ref, desired *kube.Ob
 		return after, err
 	})
 	out.Method = method
+	if isUndecodable(err) {
+		err = r.nameTheField(ctx, ref, desired, err)
+	}
 	if fields := immutableFields(err); fields != nil && out.Before != nil {
 		return r.recreate(ctx, out, desired, fields, err)
 	}
@@ -136,6 +142,25 @@ func (r *Reconciler) createUnnamed(ctx context.Context, ref kube.Ref, desired *k
 	}
 	out.After, out.Changed = created, err == nil || kube.MaybeWritten(err)
 	return out, failed("create", ref, err)
+}
+
+func isUndecodable(err error) bool {
+	return slices.ContainsFunc(causesOf(err), func(cause metav1.StatusCause) bool {
+		return cause.Field == "patch" && !strings.Contains(cause.Message, "strict decoding error")
+	})
+}
+
+// nameTheField asks again as a dry merge patch. Of a value with the wrong type in a strategic merge
+// the server says only "unrecognized type: int32".
+func (r *Reconciler) nameTheField(ctx context.Context, ref kube.Ref, desired *kube.Object, vague error) error {
+	_, err := r.client.DryRun().Patch(ctx, ref, types.MergePatchType, desired.Object, r.writeOptions())
+	if !isUndecodable(err) {
+		return vague
+	}
+	if r.options.Apply {
+		return failed("apply", ref, err)
+	}
+	return failed("patch", ref, err)
 }
 
 var patchTypes = map[string]types.PatchType{"strategic-merge": types.StrategicMergePatchType, "merge": types.MergePatchType}

@@ -29,7 +29,7 @@ type entry struct {
 	Method string `json:"method,omitempty"`
 	// The object as the server has it, or the answer to a delete. For several objects it has only
 	// `results`, a list in the input's order, whose items have the keys shown here.
-	Result any `json:"result"`
+	Result any `json:"result,omitempty"`
 	// The seconds spent waiting.
 	Duration *int `json:"duration,omitempty"`
 	// In diff mode, `before` and `after` with only what differs. For several changes, a list of those.
@@ -69,6 +69,7 @@ func (b *batch) result(failure error) (*result, error) {
 	switch {
 	case unready != nil:
 		out.entry = *unready
+	case failure != nil && !slices.ContainsFunc(entries, func(e entry) bool { return e.Changed }):
 	case len(entries) == 1 && len(b.steps) == 1:
 		out.entry = entries[0]
 	default:

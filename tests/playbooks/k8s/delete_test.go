@@ -1,0 +1,79 @@
+package k8s_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
+)
+
+func TestDelete(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(configMaps("app", 6) + workload("Deployment", "web", "replicas: 0,", "image: nginx") + `---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [example.com/hold]}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: one}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: two}}`)
+	h.Kubectl("label", "configmap", "app-1", "app-2", "tier=old")
+	h.Kubectl("label", "configmap", "app-3", "owner="+h.Namespace)
+	res := h.Play(`
+		- {name: "converges: bare kind", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: Deployment, name: web, wait: true}}
+		- name: "converges: with options"
+		  kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: app-0, delete_options: {gracePeriodSeconds: 0, propagationPolicy: Background}}
+		- {name: "converges: selector", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, label_selectors: [tier=old]}}
+		- {name: "converges: selector anywhere", kubego.core.k8s: {state: absent, kind: ConfigMap, label_selectors: ["owner={{ ns }}"]}}
+		- {name: "converges: all", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: Secret, delete_all: true}}
+		- {name: "converges: lingers", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: held}}
+		- {name: "fails: held", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: held, wait: true, wait_timeout: 1}}
+		- {name: terminating, kubego.core.k8s: {namespace: "{{ ns }}", kind: ConfigMap, name: held}}
+		- {name: release, kubego.core.k8s: {namespace: "{{ ns }}", kind: ConfigMap, name: held, definition: {metadata: {finalizers: null}}}}
+		- {name: name and selector, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: app-4, label_selectors: [tier=old]}}
+		- {name: no namespace, kubego.core.k8s: {state: absent, kind: ConfigMap, name: app-4}}
+		- {name: all and no namespace, kubego.core.k8s: {state: absent, kind: ConfigMap, delete_all: true}}
+		- {name: no name, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap}}
+		- {name: empty selector, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, label_selectors: [""]}}
+		- {name: all and an empty definition, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, delete_all: true, definition: ""}}
+		- {name: unknown kind, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", api_version: none.example.com/v1, kind: Nonesuch, name: x}}
+		- {name: "fails: served elsewhere", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", api_version: apps/v1beta2, kind: Deployment, name: x}}
+		- name: "fails: precondition"
+		  kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: app-5, delete_options: {preconditions: {uid: other}}}
+	`)
+	assert.Equal(t, []string{"app-4", "app-5"}, names(h, "configmaps"))
+	assert.Empty(t, names(h, "secrets"))
+	assert.Nil(t, h.Get("deployment", "web"))
+	assert.Equal(t, "delete", res.Task("bare kind").Get("method"))
+	assert.Equal(t, "1", res.Task("with options").Check.Get("diff.before.data.a"))
+	assert.Equal(t, 0, harness.Writes(res.Task("with options").Requests())[0].Body.Get("gracePeriodSeconds"))
+	assert.Equal(t, []any{"app-1", "app-2"}, res.Task("selector").Get("result.*.details.name"))
+	assert.Equal(t, []any{"one", "two"}, res.Task("all").Get("result.results.*.result.details.name"))
+	assert.Regexp(t, "(?s)Timed out waiting on resource.*held by finalizers: example.com/hold", res.Task("held").Msg())
+	assert.Contains(t, warnings(res.Task("terminating")), "is being deleted")
+	assert.Contains(t, warnings(res.Task("no namespace")), "never guesses the namespace")
+	assert.Contains(t, warnings(res.Task("all and no namespace")), "never guesses the namespace")
+	assert.Contains(t, warnings(res.Task("no name")), "give a name")
+	assert.False(t, res.Task("unknown kind").Changed())
+	assert.Contains(t, res.Task("served elsewhere").Msg(), "apps/v1")
+	assert.Equal(t, "Conflict", res.Task("precondition").Get("reason"))
+}
+
+func TestAggregatedAPIDown(t *testing.T) {
+	h := harness.Private(t)
+	h.Apply(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1beta1.down.example.com},
+  spec: {group: down.example.com, version: v1beta1, groupPriorityMinimum: 1, versionPriority: 1, service: {name: none, namespace: default}}}`)
+	h.Kubectl("wait", "--for=condition=Available=False", "apiservice/v1beta1.down.example.com")
+	h.WriteFile("web.yml", workload("Deployment", "web", "replicas: 0,", "image: nginx"))
+	res := play(h, `
+		- {name: create, kubego.core.k8s: {src: web.yml}}
+		- {name: bare kind, kubego.core.k8s_info: {kind: deploy}}
+		- {name: unknown kind, kubego.core.k8s: {state: absent, api_version: none.example.com/v1, kind: Nonesuch, name: x}}
+		- {name: "fails: absent", kubego.core.k8s: {state: absent, api_version: down.example.com/v1beta1, kind: Nonesuch, name: x}}
+		- {name: "fails: read", kubego.core.k8s_info: {api_version: down.example.com/v1beta1, kind: Nonesuch}}
+		- name: "fails: served"
+		  kubego.core.k8s_info: {kind: APIService, name: v1beta1.down.example.com, wait: true, wait_strategy: all, wait_timeout: 0}
+	`)
+	assert.Len(t, res.Task("bare kind").List("resources"), 1)
+	assert.Equal(t, "Service Unavailable", res.Task("absent").Get("reason"))
+	assert.Contains(t, res.Task("served").Msg(), "ServiceNotFound")
+}

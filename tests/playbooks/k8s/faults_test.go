@@ -1,0 +1,101 @@
+package k8s_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
+)
+
+// once passes every request on, except the first of the given method.
+func once(h *harness.H, method string, fault harness.Fault) string {
+	var spent atomic.Bool
+	return h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if r.Method == method && !spent.Swap(true) {
+			fault(w, r, pass)
+		} else {
+			pass.ServeHTTP(w, r)
+		}
+	})
+}
+
+func answer(code int) harness.Fault {
+	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.Header().Set("Retry-After", "0")
+		harness.Answer(w, code)
+	}
+}
+
+func loseAnswer(_ http.ResponseWriter, r *http.Request, pass http.Handler) {
+	pass.ServeHTTP(httptest.NewRecorder(), r)
+	harness.Drop()
+}
+
+func TestWritesStayTruthfulThroughFaults(t *testing.T) {
+	h := harness.New(t)
+	for name, fault := range map[string]harness.Fault{"lost": loseAnswer, "409": answer(409), "429": answer(429), "500": answer(500), "503": answer(503)} {
+		for _, step := range []struct{ method, state, value string }{{"POST", "present", "1"}, {"PATCH", "present", "2"}, {"DELETE", "absent", ""}} {
+			result := h.Module("k8s", map[string]any{
+				"kubeconfig": once(h, step.method, fault), "namespace": h.Namespace, "kind": "ConfigMap", "name": "app", "state": step.state,
+				"definition": map[string]any{"data": map[string]any{"a": step.value}},
+			})
+			assert.False(t, result.Failed(), "%s %s: %s", name, step.method, result.Msg())
+			assert.True(t, result.Changed(), "%s %s", name, step.method)
+		}
+	}
+	assert.Empty(t, names(h, "configmaps"))
+
+	generated := h.Module("k8s", map[string]any{"kubeconfig": once(h, "POST", loseAnswer), "namespace": h.Namespace, "kind": "ConfigMap", "generate_name": "one-"})
+	assert.Contains(t, generated.Msg(), "the write may have been made")
+	assert.True(t, generated.Changed())
+	assert.Len(t, names(h, "configmaps"), 1)
+}
+
+func TestBrokenServers(t *testing.T) {
+	h := harness.New(t)
+	var strayRequests atomic.Int32
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { strayRequests.Add(1) }))
+	defer elsewhere.Close()
+	for _, test := range []struct {
+		want    string
+		timeout int
+		fault   harness.Fault
+	}{
+		{`timed out after 1s \(request_timeout\)`, 1, func(_ http.ResponseWriter, r *http.Request, _ http.Handler) { harness.Stall(r) }},
+		{"request_timeout", 1, answer(429)},
+		{"404 Not Found", 60, answer(404)},
+		{"does not answer as a Kubernetes API", 60, func(w http.ResponseWriter, _ *http.Request, _ http.Handler) { fmt.Fprint(w, "<html>") }},
+		{"redirects to .* credentials are not sent", 60, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+			http.Redirect(w, r, elsewhere.URL, http.StatusTemporaryRedirect)
+		}},
+	} {
+		result := h.Module("k8s", map[string]any{
+			"kubeconfig": h.FaultProxy(test.fault), "request_timeout": test.timeout,
+			"namespace": h.Namespace, "kind": "ConfigMap", "name": "app", "state": "absent",
+		})
+		assert.True(t, result.Failed(), test.want)
+		assert.Regexp(t, test.want, result.Msg())
+	}
+	assert.Zero(t, strayRequests.Load())
+}
+
+func TestTwentyForksOnOneObject(t *testing.T) {
+	h := harness.New(t)
+	var forks []*harness.ModuleProcess
+	for i := range 20 {
+		forks = append(forks, h.StartModule("k8s", map[string]any{
+			"namespace": h.Namespace, "kind": "ConfigMap", "name": "shared", "definition": map[string]any{"data": map[string]any{fmt.Sprint("fork", i): "1"}},
+		}))
+	}
+	for _, fork := range forks {
+		result := fork.Result()
+		assert.False(t, result.Failed(), result.Msg())
+		assert.True(t, result.Changed())
+	}
+	assert.Len(t, h.Get("configmap", "shared").Map("data"), 20)
+}

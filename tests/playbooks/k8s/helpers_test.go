@@ -1,0 +1,99 @@
+package k8s_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"kubego/tests/harness"
+)
+
+// play runs tasks, indented by two tabs, with the test's namespace as the default.
+func play(h *harness.H, tasks string, args ...string) *harness.Run {
+	return h.Play(`
+- module_defaults:
+    kubego.core.k8s: {namespace: "{{ ns }}"}
+    kubego.core.k8s_info: {namespace: "{{ ns }}"}
+  block:`+strings.ReplaceAll(strings.TrimRight(tasks, "\t"), "\n\t\t", "\n  "), args...)
+}
+
+func configMap(name string) string {
+	return fmt.Sprintf("---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {a: '1'}}\n", name)
+}
+
+func configMaps(prefix string, count int) string {
+	var text strings.Builder
+	for i := range count {
+		text.WriteString(configMap(fmt.Sprintf("%s-%d", prefix, i)))
+	}
+	return text.String()
+}
+
+// workload gives a manifest whose one container, named app, has the given fields.
+func workload(kind, name, spec, container string) string {
+	return fmt.Sprintf(`---
+apiVersion: apps/v1
+kind: %s
+metadata: {name: %s}
+spec: {%s selector: {matchLabels: {app: %[2]s}}, template: {metadata: {labels: {app: %[2]s}},
+  spec: {terminationGracePeriodSeconds: 1, containers: [{name: app, %[4]s}]}}}
+`, kind, name, spec, container)
+}
+
+func job(name, script string) string {
+	return fmt.Sprintf(`---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: %s}
+spec: {backoffLimit: 0, template: {spec: {restartPolicy: Never, containers: [{name: app, image: busybox, command: [sh, -c, %q]}]}}}
+`, name, script)
+}
+
+// widgets gives a CRD of kind Widget in the group NAMESPACE.example.com.
+func widgets(h *harness.H) string {
+	return fmt.Sprintf(`---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.%s.example.com}
+spec:
+  group: %[1]s.example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+    - {name: v1alpha7, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+`, h.Namespace)
+}
+
+// widgetsOfKind is for a test that deletes the CRD: absent fails while another group serves the kind.
+func widgetsOfKind(h *harness.H, kind string) string {
+	return strings.Replace(widgets(h), "kind: Widget", "kind: "+kind, 1)
+}
+
+func widgetVersion(h *harness.H) string { return h.Namespace + ".example.com/v1alpha7" }
+
+func widgetResource(h *harness.H) string { return "widgets." + h.Namespace + ".example.com" }
+
+func verbs(requests []harness.Request, resource string) []string {
+	var found []string
+	for _, request := range requests {
+		if request.ObjectRef.Resource == resource {
+			found = append(found, request.Verb)
+		}
+	}
+	return found
+}
+
+func writtenNames(task *harness.Result) []string {
+	var names []string
+	for _, request := range harness.Writes(task.Requests()) {
+		names = append(names, request.ObjectRef.Name)
+	}
+	return slices.Compact(names)
+}
+
+func warnings(task *harness.Result) string { return strings.Join(task.Warnings(), "\n") }
+
+func names(h *harness.H, kind string) []string {
+	return slices.DeleteFunc(strings.Fields(h.Kubectl("get", kind, "-o", "jsonpath={.items[*].metadata.name}")),
+		func(name string) bool { return name == "kube-root-ca.crt" })
+}

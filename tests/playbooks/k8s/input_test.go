@@ -1,0 +1,135 @@
+package k8s_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
+)
+
+func TestScalarsAreReadAsKubectlReadsThem(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(widgets(h))
+	h.Kubectl("wait", "--for=condition=Established", "crd/"+widgetResource(h))
+	widget := "apiVersion: " + widgetVersion(h) + `
+kind: Widget
+metadata: {name: %s}
+spec:
+  op: =
+  mode: 0644
+  switch: on
+  thousand: 1e3
+  half: 0.5
+  day: 2024-01-02
+  time: 2024-01-02T03:04:05Z
+  big: 9007199254740993123
+  on: key
+  8080: key
+  base: &base {a: 1}
+  merged: {<<: *base, b: 2}
+  script: |
+    one
+    ---
+    two
+`
+	h.KubectlInput(fmt.Sprintf(widget, "theirs"), "create", "-f", "-")
+	h.WriteFile("widget.yml", fmt.Sprintf(widget, "ours"))
+	h.Vars["version"] = widgetVersion(h)
+	res := play(h, `
+		- {name: "converges: file", kubego.core.k8s: {src: widget.yml, apply: true}}
+		- name: "converges: inline"
+		  kubego.core.k8s: {api_version: "{{ version }}", kind: Widget, name: inline, definition: {spec: {big: 9007199254740993123, day: 2024-01-02}}}
+	`)
+	assert.Equal(t, h.Get(widgetResource(h), "theirs").Map("spec"), h.Get(widgetResource(h), "ours").Map("spec"))
+	assert.Equal(t, "=", res.Task("file").Get("result.spec.op"))
+	assert.Equal(t, `{"big":9007199254740993123,"day":"2024-01-02"}`, res.Task("inline").Map("result.spec").JSON())
+}
+
+func TestSources(t *testing.T) {
+	for _, version := range []string{"ansible", "ansible-2.16"} {
+		t.Run(version, func(t *testing.T) { testSources(t, version) })
+	}
+}
+
+func testSources(t *testing.T, version string) {
+	h := harness.New(t)
+	h.Ansible = version
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); r.URL.Path != "/app.yml" || password != "url-marker" {
+			http.NotFound(w, r)
+			return
+		}
+		fmt.Fprint(w, configMap("url"))
+	}))
+	defer server.Close()
+	h.Vars["base"] = strings.Replace(server.URL, "//", "//me:url-marker@", 1)
+	h.Vars["who"] = "world"
+	h.Env["ANSIBLE_VAULT_PASSWORD_FILE"] = h.WriteFile("password", "open sesame")
+	h.Command("ansible-vault", "encrypt", h.WriteFile("files/vaulted.yml", configMap("vaulted")), h.WriteFile("files/folder/inner.yml", configMap("inner")),
+		h.WriteFile("files/kubeconfig", h.Admin.Kubeconfig())).OK()
+	inline := h.Command("ansible-vault", "encrypt_string", "inline secret", "--name", "inline").OK().Stdout
+	h.WriteFile("inline.yml", inline)
+	h.WriteFile("templates/plain.j2", "\ufeff# {{ ansible_managed }}\r\nkind: ConfigMap\r\nmetadata: {name: plain}\r\n{% include 'part.j2' %}\r\n")
+	h.WriteFile("templates/part.j2", `data: {hello: "{{ who }}\n"}`)
+	h.WriteFile("templates/square.j2", "kind: ConfigMap\nmetadata: {name: square}\n  <% if true %>\ndata: {hello: '[[ who ]] {{ kept }}'}\n  <% endif %>\n")
+	h.WriteFile("templates/empty.j2", "{% if false %}\nkind: ConfigMap\n{% endif %}\n")
+	h.WriteFile("templates/undefined.j2", "kind: {{ nonesuch }}\n")
+	h.WriteFile("broken.yml", configMap("unwritten")+"---\nkind: ConfigMap\nmetadata:\n\tname: tab\n")
+	res := play(h, `
+		- ansible.builtin.include_vars: inline.yml
+		- {name: url, kubego.core.k8s: {src: "{{ base }}/app.yml"}}
+		- {name: "fails: url", kubego.core.k8s: {src: "{{ base }}/other.yml"}}
+		- {name: vaulted, kubego.core.k8s: {src: vaulted.yml, kubeconfig: kubeconfig}, environment: {KUBECONFIG: /nonexistent}}
+		- {name: vaulted in a folder, kubego.core.k8s: {src: folder}}
+		- {name: inline vault, kubego.core.k8s: {kind: ConfigMap, name: inline, definition: {data: {a: "{{ inline }}", b: 2024-01-02, c: "syslog.LOG_USER $HOME '\u0085\U0001F600", __ansible_type: x}}},
+		   vars: {ansible_syslog_facility: LOG_LOCAL0}}
+		- name: templates
+		  kubego.core.k8s:
+		    template:
+		      - plain.j2
+		      - {path: square.j2, variable_start_string: "[[", variable_end_string: "]]", block_start_string: "<%", block_end_string: "%>", lstrip_blocks: true}
+		- {name: renders to nothing, kubego.core.k8s: {template: empty.j2, kind: ConfigMap, name: url, state: absent}}
+		- {name: empty text, kubego.core.k8s: {definition: ""}}
+		- {name: "fails: undefined", kubego.core.k8s: {template: undefined.j2}}
+		- {name: "fails: setting", kubego.core.k8s: {template: {path: plain.j2, trim: true}}}
+		- {name: "fails: missing", kubego.core.k8s: {src: missing.yml}}
+		- {name: "fails: syntax", kubego.core.k8s: {src: broken.yml}}
+		- name: mixed
+		  kubego.core.k8s:
+		    definition:
+		      - "---\n# empty\n---\n{kind: ConfigMap, metadata: {name: text}}"
+		      - {kind: List, items: [{kind: ConfigMap, metadata: {name: listed}}]}
+		      - {kind: ConfigMapList, items: [{metadata: {name: typed}}]}
+		      - null
+	`)
+	assert.Equal(t, []string{"inline", "inner", "listed", "plain", "square", "text", "typed", "url", "vaulted"}, names(h, "configmaps"))
+	assert.Contains(t, res.Task("fails: url").Msg(), "/other.yml: the server answered 404")
+	assert.NotContains(t, res.Task("fails: url").JSON(), "url-marker")
+	assert.JSONEq(t, `{"a": "inline secret", "b": "2024-01-02", "c": "syslog.LOG_USER $HOME '\u0085😀", "__ansible_type_": "x"}`, res.Task("inline vault").Map("result.data").JSON())
+	assert.Equal(t, []any{"world\n", "world {{ kept }}"}, res.Task("templates").Get("result.results.*.result.data.hello"))
+	assert.False(t, res.Task("renders to nothing").Changed())
+	assert.Regexp(t, "(?s)undefined.j2.*nonesuch", res.Task("undefined").Msg())
+	assert.Contains(t, res.Task("setting").Msg(), "no setting trim")
+	assert.Contains(t, res.Task("missing").Msg(), "missing.yml: no such file")
+	assert.Contains(t, res.Task("syntax").Msg(), "broken.yml, document 2: line 6")
+}
+
+func TestSavedKubectlOutput(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(configMap("app") + workload("Deployment", "web", "replicas: 0,", "image: nginx"))
+	h.WriteFile("saved.yml", h.Kubectl("get", "configmap/app", "deployment/web", "-o", "yaml", "--show-managed-fields"))
+	res := play(h, `
+		- {name: same, kubego.core.k8s: {src: saved.yml}}
+		- {name: edit, kubego.core.k8s: {kind: ConfigMap, name: app, definition: {data: {a: "2"}}}}
+		- {name: "converges: back", kubego.core.k8s: {src: saved.yml}}
+		- {name: "converges: delete", kubego.core.k8s: {src: saved.yml, state: absent}}
+		- {name: "converges: restore", kubego.core.k8s: {src: saved.yml, apply: true, server_side_apply: {field_manager: test}}}
+	`)
+	assert.False(t, res.Task("same").Changed())
+	assert.Equal(t, "1", h.Get("configmap", "app").Get("data.a"))
+}
