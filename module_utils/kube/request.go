@@ -35,6 +35,9 @@ type Request struct {
 	About string
 	// KeepThrottled returns a 429 rather than waiting it out: for an eviction it is an answer.
 	KeepThrottled bool
+
+	// upgrade is the header of a request for another protocol.
+	upgrade http.Header
 }
 
 // Do sends a request and returns the answer's body, all within the request timeout. It repeats a
@@ -91,7 +94,7 @@ func (c *Client) withTimeout(ctx context.Context) (limited context.Context, disa
 func (c *Client) exchange(ctx context.Context, request Request, consume func(*http.Response) error) error {
 	request.Method = cmp.Or(request.Method, http.MethodGet)
 	writes := request.Method != http.MethodGet
-	if writes && c.dryRun {
+	if writes && c.dryRun && request.upgrade == nil {
 		// The server reads a delete's options from the body alone when there is one.
 		if request.Method == http.MethodDelete && request.Body != nil && !bytes.Contains(request.Body, []byte(`"dryRun":["All"]`)) {
 			return errors.New("internal error: a delete's options lack dryRun")
@@ -100,6 +103,8 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 		maps.Copy(query, request.Query)
 		request.Query, writes = query, false
 	}
+	// Even as a GET, an upgrade may start a command.
+	writes = writes || request.upgrade != nil
 	for attempt, faults := 0, 0; ; attempt++ {
 		pause := Backoff(attempt)
 		response, err := c.send(ctx, request)
@@ -142,6 +147,11 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 	outgoing.Header.Set("Accept", cmp.Or(request.Accept, "application/json"))
 	if request.Body != nil {
 		outgoing.Header.Set("Content-Type", cmp.Or(request.ContentType, "application/json"))
+	}
+	if request.upgrade != nil {
+		maps.Copy(outgoing.Header, request.upgrade)
+		// net/http would repeat a GET that fails on a reused connection.
+		utilnet.CloseIdleConnectionsFor(c.http.Transport)
 	}
 	// Credential plugins and OIDC refreshes run inside the round trip and ignore its context.
 	var response *http.Response
