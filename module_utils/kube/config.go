@@ -70,6 +70,10 @@ func (c Connection) fromKubeconfig(task *ansible.Task) (*rest.Config, origin, er
 		return nil, origin{}, err
 	}
 	chosen := loaded.Contexts[name]
+	chosen.Cluster, chosen.AuthInfo = cmp.Or(c.Cluster, chosen.Cluster), cmp.Or(c.User, chosen.AuthInfo)
+	if c.User != "" && loaded.AuthInfos[c.User] == nil {
+		return nil, origin{}, fmt.Errorf("the kubeconfig has no user %q", c.User)
+	}
 	cluster := loaded.Clusters[chosen.Cluster]
 	if cluster == nil {
 		return nil, origin{}, fmt.Errorf("the kubeconfig has no cluster %q, which context %q names", chosen.Cluster, name)
@@ -125,6 +129,7 @@ func (c Connection) override(config *rest.Config) error {
 	if c.ImpersonateUser != "" {
 		config.Impersonate = rest.ImpersonationConfig{UserName: c.ImpersonateUser}
 	}
+	config.Impersonate.UID = cmp.Or(c.ImpersonateUID, config.Impersonate.UID)
 	if len(c.ImpersonateGroups) > 0 {
 		if config.Impersonate.UserName == "" {
 			return errors.New("impersonate_groups needs impersonate_user")

@@ -22,6 +22,9 @@ type Connection struct {
 	// LikeKubectl looks for credentials as kubectl and helm do: a kubeconfig is always read, and
 	// comes before in-cluster credentials.
 	LikeKubectl bool
+	// Cluster and User name entries of the kubeconfig to use in place of the context's, and
+	// ImpersonateUID goes with the user to act as. They serve kubectl's flags.
+	Cluster, User, ImpersonateUID string
 }
 
 // Access is the connection options that the k8s and Helm modules spell alike.
