@@ -1,0 +1,116 @@
+// Package pod runs commands in containers and copies files to and from them, for the modules and
+// the connection plugin alike.
+package pod
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"kubego/module_utils/kube"
+)
+
+const defaultContainerAnnotation = "kubectl.kubernetes.io/default-container"
+
+// Container is one container of a pod: an init or ephemeral one too.
+type Container struct {
+	Client *kube.Client
+	Pod    kube.Ref
+	// Name may be empty if the pod has one container.
+	Name string
+}
+
+func (c Container) String() string {
+	if c.Name == "" {
+		return c.Pod.String()
+	}
+	return fmt.Sprintf("container %s of %s", c.Name, c.Pod)
+}
+
+// Default returns the container that a pod's annotation names, or else its first. It is guessed if
+// there is no such annotation and more than one container.
+func Default(pod *corev1.Pod) (name string, guessed bool) {
+	if name := pod.Annotations[defaultContainerAnnotation]; slices.Contains(containerNames(pod), name) {
+		return name, false
+	}
+	if len(pod.Spec.Containers) == 0 {
+		return "", false
+	}
+	return pod.Spec.Containers[0].Name, len(pod.Spec.Containers) > 1
+}
+
+// Choose gives a container with no name the pod's Default. For a user who may not read the pod, it
+// leaves the choice to the server.
+func (c *Container) Choose(ctx context.Context) (guessed bool, err error) {
+	if c.Name != "" {
+		return false, nil
+	}
+	pod, err := Read(ctx, c.Client, c.Pod)
+	if kube.StatusCode(err) == http.StatusForbidden {
+		return false, nil
+	} else if err != nil {
+		return false, fmt.Errorf("%s: %w", c.Pod, err)
+	}
+	c.Name, guessed = Default(pod)
+	return guessed, nil
+}
+
+// Read gets a pod.
+func Read(ctx context.Context, client *kube.Client, ref kube.Ref) (*corev1.Pod, error) {
+	path, err := ref.Path()
+	if err != nil {
+		return nil, err
+	}
+	data, err := client.Do(ctx, kube.Request{Path: path})
+	if err != nil {
+		return nil, err
+	}
+	var pod corev1.Pod
+	return &pod, json.Unmarshal(data, &pod)
+}
+
+func containerNames(pod *corev1.Pod) (names []string) {
+	for _, container := range slices.Concat(pod.Spec.Containers, pod.Spec.InitContainers) {
+		names = append(names, container.Name)
+	}
+	for _, container := range pod.Spec.EphemeralContainers {
+		names = append(names, container.Name)
+	}
+	return names
+}
+
+// obstacle says why the container can run nothing, or returns nil if the pod shows no reason.
+// The server's own words for these are vague, such as "container not found" for one that is starting.
+func (c Container) obstacle(ctx context.Context) error {
+	pod, err := Read(ctx, c.Client, c.Pod)
+	if err != nil {
+		return nil //nolint:nilerr // the caller has the server's refusal to report
+	}
+	fallback, _ := Default(pod)
+	name := cmp.Or(c.Name, fallback)
+	if names := containerNames(pod); !slices.Contains(names, name) {
+		return fmt.Errorf("there is no such container; the pod has %s", strings.Join(names, ", "))
+	}
+	if pod.Spec.NodeName == "" {
+		return errors.New("it is not running: the pod is not scheduled to a node")
+	}
+	for _, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses, pod.Status.EphemeralContainerStatuses) {
+		switch state := status.State; {
+		case status.Name != name:
+		case state.Waiting != nil:
+			return fmt.Errorf("it is not running: it is waiting (%s)", state.Waiting.Reason)
+		case state.Terminated != nil:
+			return fmt.Errorf("it is not running: it ended with exit code %d (%s)", state.Terminated.ExitCode, state.Terminated.Reason)
+		default:
+			return nil
+		}
+	}
+	return fmt.Errorf("it is not running: the pod is %s", pod.Status.Phase)
+}

@@ -1,0 +1,82 @@
+package pod
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"regexp"
+)
+
+// GNU tar exits with 1 for a file that grew, such as a log, though its copy is a true earlier state.
+var onlyGrew = regexp.MustCompile(`^(tar: .*: file changed as we read it\n?)+$`)
+
+// Download copies a file or folder from the container.
+func (c Copy) Download(ctx context.Context, remote, local string) error {
+	var s script
+	s.add("need tar")
+	s.describe(remote)
+	parent, name := path.Split(remote)
+	// A link at the top is followed, as the files of a ConfigMap's volume are links.
+	s.add(`if [ -d "$p" ]; then cd -P "$p"; tar -cf - .; elif [ -f "$p" ]; then cd -P %s; tar -chf - %s; fi`, operand(parent), operand(name))
+
+	reader, writer := io.Pipe()
+	ended := make(chan error, 1)
+	go func() {
+		err := c.Container.run(ctx, &s, nil, writer)
+		if failure, ok := errors.AsType[*scriptError](err); ok && failure.code == 1 && onlyGrew.MatchString(failure.stderr) {
+			c.Task.Warn("%s: %s", c.Container, failure.stderr)
+			err = nil
+		}
+		_ = writer.CloseWithError(err)
+		ended <- err
+	}()
+	into := &extraction{Copy: c}
+	defer into.discard()
+	err := into.receive(bufio.NewReaderSize(reader, 2*chunkBytes), remote, local)
+	_ = reader.Close()
+	// The container's failure also breaks the archive, and says more.
+	if failure := <-ended; failure != nil && (err == nil || errors.Is(err, failure)) {
+		return failure
+	} else if err != nil {
+		return err
+	}
+	return into.commit()
+}
+
+func (x *extraction) receive(from *bufio.Reader, remote, local string) error {
+	source, err := readPlace(from)
+	switch {
+	case err != nil:
+		return err
+	case source.kind == missing:
+		return fmt.Errorf("%s does not exist in remote pod filesystem", remote)
+	case source.kind != file && source.kind != folder:
+		return fmt.Errorf("%s: %s is not a file or a folder", x.Container, remote)
+	}
+	destination, err := localPlace(local)
+	if err == nil && goesInside(remote, source, local, destination) {
+		local = filepath.Join(local, path.Base(remote))
+		destination, err = localPlace(local)
+	} else if err == nil && destination.kind == file {
+		local, err = filepath.EvalSymlinks(local)
+	}
+	if err == nil {
+		err = clash(local, destination.kind, source.kind)
+	}
+	if err != nil {
+		return err
+	}
+	x.top = local
+	if source.kind == file {
+		x.top, x.single = filepath.Dir(local), filepath.Base(local)
+	}
+	if err := x.unpack(from); err != nil {
+		return fmt.Errorf("cannot copy %s from %s: %w", remote, x.Container, err)
+	}
+	_, err = io.Copy(io.Discard, from)
+	return err
+}

@@ -1,0 +1,135 @@
+package pod
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kubego/module_utils/kube"
+)
+
+// Command is a program to run, and its streams.
+type Command struct {
+	Argv []string
+	// Stdin may be nil. If reading it fails, the program sees the end of its input.
+	Stdin io.Reader
+	// Stdout and Stderr are required. An error from either ends the stream.
+	Stdout, Stderr io.Writer
+
+	// eager says that the program never leaves its input waiting.
+	eager bool
+}
+
+// protocol carries a command's streams over an upgraded connection, and returns the server's verdict.
+// Client-go's executors are not used: they take a dropped connection for a command that succeeded,
+// ignore errors in writing its output, and cannot send a proxy our headers.
+type protocol func(*link, Command) (verdict []byte, err error)
+
+type notStartedError struct{ error }
+
+func (e notStartedError) Unwrap() error { return e.error }
+
+// NotStarted reports whether an error of Exec came before the program could run.
+func NotStarted(err error) bool {
+	_, ok := errors.AsType[notStartedError](err)
+	return ok
+}
+
+var (
+	errNoProgram = errors.New("the container has no program")
+
+	// The kubelet and the runtimes give these failures no code.
+	missingProgram = regexp.MustCompile(`executable file .*not found|unable to start container process.*no such file`)
+	failedToStart  = regexp.MustCompile(`unable to upgrade connection|error dialing backend|failed to (start|create) exec|container not found|is not (created or )?running|CONTAINER_EXITED`)
+)
+
+// Exec runs a command, at most once, and returns its exit code. When ctx ends the stream is closed,
+// but Kubernetes has no way to stop the program.
+func (c Container) Exec(ctx context.Context, command Command) (int, error) {
+	code, err := c.exec(ctx, command)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", c, err)
+	}
+	return code, nil
+}
+
+func (c Container) exec(ctx context.Context, command Command) (int, error) {
+	connection, speak, err := c.dial(ctx, command)
+	if err != nil {
+		switch status := kube.StatusCode(err); {
+		case kube.MaybeWritten(err) || status > http.StatusInternalServerError:
+			return 0, fmt.Errorf("the command may have started: %w", err)
+		case status == http.StatusBadRequest || status == http.StatusInternalServerError:
+			return 0, c.refused(ctx, err)
+		}
+		return 0, notStartedError{err}
+	}
+	verdict, err := converse(ctx, connection, speak, command)
+	if err != nil {
+		return 0, err
+	}
+	var status metav1.Status
+	if err := json.Unmarshal(verdict, &status); err != nil {
+		return 0, fmt.Errorf("the command's exit status is unreadable: %w", err)
+	}
+	if status.Status == metav1.StatusSuccess {
+		return 0, nil
+	}
+	if status.Details != nil {
+		for _, cause := range status.Details.Causes {
+			if cause.Type == "ExitCode" {
+				return strconv.Atoi(cause.Message)
+			}
+		}
+	}
+	switch {
+	case missingProgram.MatchString(status.Message):
+		return 0, notStartedError{fmt.Errorf("%w %q (executable file not found)", errNoProgram, command.Argv[0])}
+	case failedToStart.MatchString(status.Message):
+		return 0, c.refused(ctx, errors.New(status.Message))
+	}
+	return 0, errors.New(status.Message)
+}
+
+func (c Container) refused(ctx context.Context, err error) error {
+	if obstacle := c.obstacle(ctx); obstacle != nil {
+		return notStartedError{fmt.Errorf("%v: %w", obstacle, err)} //nolint:errorlint // the refusal is the one to unwrap
+	}
+	return notStartedError{err}
+}
+
+// fallbackStatuses are how old servers and proxies decline a WebSocket before anything has run.
+// A role that may only create pods/exec also gets a 403, as a WebSocket is a GET.
+var fallbackStatuses = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusUpgradeRequired, http.StatusNotImplemented}
+
+func (c Container) dial(ctx context.Context, command Command) (io.ReadWriteCloser, protocol, error) {
+	path, err := c.Pod.Sub("exec").Path()
+	if err != nil {
+		return nil, nil, err
+	}
+	request := kube.Request{Path: path, Query: url.Values{
+		"command": command.Argv, "stdin": {strconv.FormatBool(command.Stdin != nil)}, "stdout": {"true"}, "stderr": {"true"},
+	}}
+	if c.Name != "" {
+		request.Query.Set("container", c.Name)
+	}
+	connection, declined := dialWebSocket(ctx, c.Client, request)
+	if !slices.Contains(fallbackStatuses, kube.StatusCode(declined)) {
+		return connection, speakWebSocket, declined
+	}
+	connection, err = dialSPDY(ctx, c.Client, request)
+	if kube.StatusCode(err) == http.StatusBadRequest {
+		// Behind a proxy that knows no SPDY, the first answer is the one with the cause.
+		err = declined
+	}
+	return connection, speakSPDY, err
+}

@@ -1,0 +1,234 @@
+package pod
+
+import (
+	"archive/tar"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// extraction unpacks an archive that cannot be trusted. All access goes through an os.Root, and
+// files take their final names only at commit.
+type extraction struct {
+	Copy
+	// top is the destination folder. With single, the archive is one file, to be given that name.
+	top, single string
+
+	// root is nil in check mode, if top does not exist.
+	root    *os.Root
+	fresh   bool
+	members map[string]member
+	pending []pending
+	diff    changes
+}
+
+// member is something that the archive has had.
+type member struct {
+	kind string
+	// content is where a file's bytes are, for a hard link to it. It is empty if they are not on disk.
+	content string
+}
+
+// pending is a rename to make, or with no part a change of mode.
+type pending struct {
+	name, part string
+	mode       fs.FileMode
+}
+
+func (x *extraction) unpack(from io.Reader) error {
+	x.members = map[string]member{}
+	archive := tar.NewReader(from)
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			if len(x.members) == 0 {
+				return errors.New("its archive is empty")
+			}
+			return nil
+		}
+		if err == nil && len(x.members) == 0 {
+			err = x.open()
+		}
+		if err == nil {
+			err = x.take(header, archive)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (x *extraction) open() (err error) {
+	if x.root, err = os.OpenRoot(x.top); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if x.fresh = true; x.Task.CheckMode {
+		return nil
+	}
+	if err := os.MkdirAll(x.top, 0o777); err != nil {
+		return err
+	}
+	x.Task.SetChanged()
+	x.root, err = os.OpenRoot(x.top)
+	return err
+}
+
+// admit returns a member's name below top. Tar lists each name once, after its folder, so nothing
+// is ever written through a link.
+func (x *extraction) admit(header *tar.Header) (string, error) {
+	name := path.Clean(header.Name)
+	_, repeated := x.members[name]
+	switch {
+	case x.single != "" && len(x.members) == 0 && header.Typeflag == tar.TypeReg:
+		return x.single, nil
+	case !filepath.IsLocal(name):
+		return "", fmt.Errorf("its archive holds %q, which is outside the destination", header.Name)
+	case x.single == "" && !repeated && (x.members[path.Dir(name)].kind == folder || name == "." && header.Typeflag == tar.TypeDir):
+		return name, nil
+	}
+	return "", fmt.Errorf("its archive holds %q, which is not part of what was asked for", header.Name)
+}
+
+func (x *extraction) take(header *tar.Header, content io.Reader) error {
+	name, err := x.admit(header)
+	if err != nil {
+		return err
+	}
+	wanted := state{kindOf(header.FileInfo().Mode()), fs.FileMode(header.Mode).Perm()}
+	x.members[name] = member{kind: wanted.kind}
+	if wanted.kind == special || wanted.kind == symlink && !staysInside(name, header.Linkname) {
+		x.Task.Warn("%q was not copied: only files, folders and links that stay inside the copy are.", name)
+		return nil
+	}
+	found, old, err := x.look(name)
+	if err == nil {
+		err = clash(filepath.Join(x.top, name), found.kind, wanted.kind)
+	}
+	if err != nil {
+		return err
+	}
+	if wanted.kind == folder {
+		// A folder that its owner cannot write to could not be filled.
+		wanted.mode |= 0o700
+	}
+	// The destination itself may be /tmp, or a home.
+	if found.kind == wanted.kind && (x.NoPreserve || name == ".") {
+		wanted.mode = found.mode
+	}
+	var rewritten bool
+	switch wanted.kind {
+	case folder:
+		rewritten, err = x.takeFolder(name, found, wanted)
+	case symlink:
+		rewritten, err = x.takeLink(name, found, header.Linkname)
+	default:
+		rewritten, err = x.takeFile(name, old, wanted.mode, header, content)
+	}
+	remoded := !rewritten && wanted.kind != symlink && found.mode != wanted.mode
+	if remoded {
+		x.pending = append(x.pending, pending{name: name, mode: wanted.mode})
+	}
+	if rewritten || remoded {
+		x.diff.add(filepath.Join(x.top, name), found, wanted, rewritten)
+	}
+	return err
+}
+
+// staysInside wants any ".." first: after a link, one would not climb as it seems to.
+func staysInside(name, target string) bool {
+	descended := false
+	for part := range strings.SplitSeq(target, "/") {
+		if part == ".." && descended {
+			return false
+		}
+		descended = descended || part != ".." && part != "."
+	}
+	return target != "" && !path.IsAbs(target) && filepath.IsLocal(path.Join(path.Dir(name), target))
+}
+
+// look returns what is at a name, and its details if it is a file.
+func (x *extraction) look(name string) (state, fs.FileInfo, error) {
+	if x.fresh {
+		return state{kind: missing}, nil, nil
+	}
+	info, err := x.root.Lstat(name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return state{kind: missing}, nil, nil
+	case err != nil:
+		return state{}, nil, err
+	case info.Mode().IsRegular():
+		return state{file, info.Mode().Perm()}, info, nil
+	}
+	return state{kindOf(info.Mode()), info.Mode().Perm()}, nil, nil
+}
+
+func (x *extraction) takeFolder(name string, found, wanted state) (made bool, err error) {
+	if found.kind == folder || x.Task.CheckMode {
+		return found.kind != folder, nil
+	}
+	if err := x.root.MkdirAll(name, wanted.mode); err != nil {
+		return false, err
+	}
+	x.Task.SetChanged()
+	if !x.NoPreserve {
+		err = x.root.Chmod(name, wanted.mode)
+	}
+	return true, err
+}
+
+func (x *extraction) takeLink(name string, found state, target string) (rewritten bool, err error) {
+	if found.kind == symlink {
+		if old, err := x.root.Readlink(name); err != nil || old == target {
+			return false, err
+		}
+	}
+	if x.Task.CheckMode {
+		return true, nil
+	}
+	return true, x.root.Symlink(target, x.stage(name))
+}
+
+// stage returns a temporary name that commit will turn into the given one.
+func (x *extraction) stage(name string) string {
+	part := path.Join(path.Dir(name), temporaryName())
+	x.pending = append(x.pending, pending{name: name, part: part})
+	return part
+}
+
+func (x *extraction) commit() error {
+	if x.diff.empty() {
+		return nil
+	}
+	for ; !x.Task.CheckMode && len(x.pending) > 0; x.pending = x.pending[1:] {
+		var err error
+		if next := x.pending[0]; next.part == "" {
+			err = x.root.Chmod(next.name, next.mode)
+		} else {
+			err = x.root.Rename(next.part, next.name)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot write in %s: %w", x.top, err)
+		}
+		x.Task.SetChanged()
+	}
+	x.diff.record(x.Task, x.top)
+	return nil
+}
+
+// discard removes what was not committed.
+func (x *extraction) discard() {
+	for _, left := range x.pending {
+		if left.part != "" {
+			_ = x.root.Remove(left.part)
+		}
+	}
+	if x.root != nil {
+		_ = x.root.Close()
+	}
+}

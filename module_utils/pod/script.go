@@ -1,0 +1,43 @@
+package pod
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// batchSize keeps a command's arguments under the kernel's limit.
+const batchSize = 200
+
+// script is shell commands for a container.
+type script struct{ lines []string }
+
+// add appends a command. Each %s in format takes one of the words, quoted.
+func (s *script) add(format string, words ...string) {
+	quoted := make([]any, len(words))
+	for i, word := range words {
+		quoted[i] = quote(word)
+	}
+	s.lines = append(s.lines, fmt.Sprintf(format, quoted...))
+}
+
+// each appends commands that between them have all the paths between before and after.
+func (s *script) each(before string, paths []string, after string) {
+	for batch := range slices.Chunk(paths, batchSize) {
+		words := []string{before}
+		for _, path := range batch {
+			words = append(words, quote(operand(path)))
+		}
+		s.lines = append(s.lines, strings.TrimSpace(strings.Join(append(words, after), " ")))
+	}
+}
+
+func (s *script) String() string { return strings.Join(s.lines, "; ") }
+
+// operand keeps a path from being read as an option.
+func operand(path string) string {
+	if strings.HasPrefix(path, "/") {
+		return path
+	}
+	return "./" + path
+}

@@ -1,0 +1,131 @@
+package pod
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// Upload copies a local file or folder to the container.
+func (c Copy) Upload(ctx context.Context, local, remote string) error {
+	source, err := localPlace(local)
+	switch {
+	case err != nil:
+		return err
+	case source.kind == missing:
+		return fmt.Errorf("%s does not exist in local filesystem", local)
+	case source.kind == special:
+		return fmt.Errorf("%s is not a file or a folder", local)
+	}
+	items, err := c.gather(local)
+	if err != nil {
+		return err
+	}
+	destination, err := c.Container.inspect(ctx, remote)
+	if err != nil {
+		return err
+	}
+	if goesInside(local, source, remote, destination) {
+		if destination.kind == file {
+			return clash(remote, file, folder)
+		}
+		remote = strings.TrimRight(remote, "/") + "/" + filepath.Base(local)
+		if destination, err = c.Container.inspect(ctx, remote); err != nil {
+			return err
+		}
+	}
+	return c.upload(ctx, items, remote, destination)
+}
+
+// UploadContent makes a file in the container hold the content. A new file gets mode 0600.
+func (c Copy) UploadContent(ctx context.Context, content, remote string) error {
+	if strings.HasSuffix(remote, "/") {
+		return fmt.Errorf("%s names a folder; content needs the path of a file", remote)
+	}
+	destination, err := c.Container.inspect(ctx, remote)
+	if err != nil {
+		return err
+	}
+	write := func(to io.Writer) error {
+		_, err := io.WriteString(to, content)
+		return err
+	}
+	return c.upload(ctx, []item{{state: state{file, 0o600}, ownless: true, size: int64(len(content)), write: write}}, remote, destination)
+}
+
+// inspect also checks for the tools, so that check mode fails where a real run would.
+func (c Container) inspect(ctx context.Context, remote string) (place, error) {
+	var s script
+	s.add("need tar stat sha256sum mkdir mv rm chmod")
+	s.describe(remote)
+	answer := &Capture{Name: "the list of files", Limit: maxSurveyBytes}
+	if err := c.run(ctx, &s, nil, answer); err != nil {
+		return place{}, err
+	}
+	return readPlace(bufio.NewReader(strings.NewReader(answer.String())))
+}
+
+// upload makes remote itself the first of the items.
+func (c Copy) upload(ctx context.Context, items []item, remote string, destination place) error {
+	if err := clash(remote, destination.kind, items[0].kind); err != nil {
+		return fmt.Errorf("%s: %w", c.Container, err)
+	}
+	root := remote
+	if items[0].kind == folder {
+		// The destination may be /tmp, or a volume.
+		items[0].ownless = destination.kind == folder
+	} else {
+		root, items[0].name = path.Split(remote)
+	}
+	var found map[string]remoteState
+	if destination.kind != missing {
+		var err error
+		if found, err = c.Container.survey(ctx, root, items); err != nil {
+			return err
+		}
+	}
+	var diff changes
+	work := installation{root: root}
+	for _, it := range items {
+		there, exists := found[it.name]
+		if !exists {
+			there.kind = missing
+		}
+		shown := path.Join(root, it.name)
+		if err := clash(shown, there.kind, it.kind); err != nil {
+			return fmt.Errorf("%s: %w", c.Container, err)
+		}
+		if it.ownless && there.kind == it.kind {
+			it.mode, it.owner = there.mode, there.owner
+		}
+		same, err := it.holds(there)
+		switch {
+		case err != nil:
+			return err
+		case !same:
+			work.written = append(work.written, it)
+		case it.kind != symlink && it.mode != there.mode:
+			work.remoded = append(work.remoded, it)
+		default:
+			continue
+		}
+		diff.add(shown, there.state, it.state, !same)
+	}
+	if diff.empty() {
+		return nil
+	}
+	if !c.Task.CheckMode {
+		if touched, err := work.run(ctx, c.Container); err != nil {
+			if touched {
+				c.Task.SetChanged()
+			}
+			return err
+		}
+	}
+	diff.record(c.Task, c.Container.String())
+	return nil
+}
