@@ -6,7 +6,10 @@ action_groups:
   - helm_repository
   k8s:
   - k8s
+  - k8s_cp
+  - k8s_exec
   - k8s_info
+  - k8s_log
 plugin_routing:
   modules:
     helm_plugin:
@@ -23,6 +26,12 @@ plugin_routing:
       action_plugin: kubego.core.run_module
     k8s:
       action_plugin: kubego.core.run_module
+    k8s_cp:
+      action_plugin: kubego.core.run_module
+    k8s_exec:
+      action_plugin: kubego.core.run_module
     k8s_info:
+      action_plugin: kubego.core.run_module
+    k8s_log:
       action_plugin: kubego.core.run_module
 requires_ansible: '>=2.16.0'

@@ -17,5 +17,8 @@ MODULES = {
     "helm_repository": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
     "helm_template": Module("kubego-helm", {}),
     "k8s": Module("kubego", {"src": "vault", "template": "template", "kubeconfig": "vault-list"}),
+    "k8s_cp": Module("kubego", {"local_path": "file", "kubeconfig": "vault-list"}),
+    "k8s_exec": Module("kubego", {"kubeconfig": "vault-list"}),
     "k8s_info": Module("kubego", {"kubeconfig": "vault-list"}),
+    "k8s_log": Module("kubego", {"kubeconfig": "vault-list"}),
 }

@@ -4,8 +4,14 @@ action_groups:
   - kubego.core.helm_repository
   k8s:
   - kubego.core.k8s
+  - kubego.core.k8s_cp
+  - kubego.core.k8s_exec
   - kubego.core.k8s_info
+  - kubego.core.k8s_log
 plugin_routing:
+  connection:
+    kubectl:
+      redirect: kubego.core.kubectl
   filter:
     k8s_config_resource_name:
       redirect: kubego.core.k8s_config_resource_name
@@ -34,6 +40,12 @@ plugin_routing:
       redirect: kubego.core.helm_template
     k8s:
       redirect: kubego.core.k8s
+    k8s_cp:
+      redirect: kubego.core.k8s_cp
+    k8s_exec:
+      redirect: kubego.core.k8s_exec
     k8s_info:
       redirect: kubego.core.k8s_info
+    k8s_log:
+      redirect: kubego.core.k8s_log
 requires_ansible: '>=2.16.0'

@@ -1,0 +1,87 @@
+// Package k8scp copies files and folders to and from a container of a pod.
+//
+// Streams one archive, and writes only the files whose content or mode differs. A copy that fails
+// leaves no partial file under a final name. The container needs `sh` and `tar`, and for a copy to it
+// also `stat` and `sha256sum`; BusyBox has them all. Check mode runs read-only commands in the container.
+package k8scp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/pod"
+)
+
+// Module is k8s_cp.
+var Module = ansible.Define(ansible.Spec{
+	Name: "k8s_cp", Group: "k8s", CompatGroup: "k8s", Diff: true,
+	Rules: ansible.Rules{
+		MutuallyExclusive: [][]string{{"local_path", "content"}},
+		RequiredOneOf:     [][]string{{"local_path", "content"}},
+		RequiredIf:        []ansible.RequiredIf{{Option: "state", Value: "from_pod", Requires: []string{"local_path"}}},
+	},
+}, run)
+
+type options struct {
+	// The pod's namespace.
+	Namespace string `opt:"namespace,required"`
+	// The pod's name.
+	Pod string `opt:"pod,required"`
+	// The container, which may be a running init or ephemeral container. A pod with several needs
+	// this, or the `kubectl.kubernetes.io/default-container` annotation.
+	Container string `opt:"container"`
+	// The direction of the copy.
+	State string `opt:"state" default:"to_pod" choices:"to_pod,from_pod"`
+	// The file or folder in the container. As with `cp -r`, a source goes inside a destination folder
+	// that exists, unless that is an earlier copy of it. End a source folder with `/` to copy what it holds.
+	RemotePath string `opt:"remote_path,required,path"`
+	// The file or folder on the host that runs the task. Over a local connection it is searched like `files/`.
+	LocalPath string `opt:"local_path,path,file"`
+	// Text for the file at `remote_path`, in place of `local_path`. A new file gets mode 0600, and an
+	// existing one keeps its mode and owner.
+	Content *string `opt:"content,private"`
+	// Whether to leave out modes and owners. Existing files then keep their own, and modes are not compared.
+	NoPreserve bool `opt:"no_preserve" default:"false"`
+	kube.Connection
+}
+
+type result struct {
+	// A sentence that says what was copied where.
+	Result string `json:"result"`
+}
+
+func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
+	if o.RemotePath == "" || o.LocalPath == "" && o.Content == nil {
+		return nil, errors.New("remote_path and local_path cannot be empty")
+	}
+	client, err := kube.Connect(task, o.Connection)
+	if err != nil {
+		return nil, err
+	}
+	container := pod.Container{Client: client, Pod: kube.Pods.Ref(o.Namespace, o.Pod), Name: o.Container}
+	if guessed, err := container.Choose(ctx); err != nil {
+		return nil, err
+	} else if guessed {
+		return nil, errors.New("Pod contains more than 1 container, option 'container' should be set")
+	}
+	files := pod.Copy{Task: task, Container: container, NoPreserve: o.NoPreserve}
+	var summary string
+	switch {
+	case o.State == "from_pod":
+		err = files.Download(ctx, o.RemotePath, o.LocalPath)
+		summary = fmt.Sprintf("%s successfully copied locally into %s", o.RemotePath, o.LocalPath)
+	case o.Content != nil:
+		err = files.UploadContent(ctx, *o.Content, o.RemotePath)
+		summary = fmt.Sprintf("Content successfully copied into %s on remote Pod", o.RemotePath)
+	default:
+		err = files.Upload(ctx, o.LocalPath, o.RemotePath)
+		summary = fmt.Sprintf("%s successfully copied into remote Pod into %s", o.LocalPath, o.RemotePath)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &result{summary}, nil
+}

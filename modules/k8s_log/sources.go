@@ -1,0 +1,127 @@
+package k8slog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/pod"
+)
+
+// sources returns the logs to read, still empty.
+func (o *options) sources(ctx context.Context, task *ansible.Task, client *kube.Client) ([]containerLog, error) {
+	switch {
+	case o.Name != "" && len(o.LabelSelectors) > 0:
+		return nil, errors.New("Only one of name or label_selectors can be provided")
+	case o.Name == "" && len(o.LabelSelectors) == 0:
+		return nil, errors.New("name must be provided, or else label_selectors")
+	case o.Name == "":
+		return o.matching(ctx, task, client, o.Namespace, o.LabelSelectors)
+	}
+	resource := kube.Pods
+	if o.Kind != resource.Kind || o.APIVersion != resource.Version {
+		var err error
+		if resource, err = client.Find(ctx, o.APIVersion, o.Kind); err != nil {
+			return nil, err
+		}
+	}
+	ref := resource.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
+	if !resource.Is("", "Pod") {
+		selector, err := selectorOf(ctx, client, ref)
+		if err != nil {
+			return nil, err
+		}
+		return o.matching(ctx, task, client, ref.Namespace, []string{selector})
+	}
+	direct := []containerLog{{Namespace: ref.Namespace, Pod: ref.Name, Container: o.Container}}
+	if o.Container != "" {
+		return direct, nil
+	}
+	found, err := pod.Read(ctx, client, ref)
+	if kube.StatusCode(err) == http.StatusForbidden && !o.AllContainers {
+		// A role may grant pods/log alone.
+		return direct, nil
+	} else if err != nil {
+		return nil, explain(ref, err)
+	}
+	return o.containersOf(found), nil
+}
+
+func (o *options) matching(ctx context.Context, task *ansible.Task, client *kube.Client, namespace string, labels []string) ([]containerLog, error) {
+	pods, _, err := kube.ListAs[*corev1.Pod](ctx, client, kube.Pods.Ref(namespace, ""), kube.Selector{Labels: labels})
+	if err != nil {
+		return nil, fmt.Errorf("cannot list pods: %w", err)
+	}
+	if len(pods) == 0 {
+		return nil, fmt.Errorf("No pods in namespace %s matched selector %s", cmp.Or(namespace, "(all)"), strings.Join(labels, ","))
+	}
+	if !o.AllPods {
+		first := slices.IndexFunc(pods, func(p *corev1.Pod) bool { return p.DeletionTimestamp == nil && o.hasStarted(p) })
+		return o.containersOf(pods[max(first, 0)]), nil
+	}
+	logs := []containerLog{}
+	for _, p := range pods {
+		if o.hasStarted(p) {
+			logs = append(logs, o.containersOf(p)...)
+		} else {
+			task.Warn("Pod %s/%s has not started, so it has no log.", p.Namespace, p.Name)
+		}
+	}
+	return logs, nil
+}
+
+// hasStarted minds that a pod is Pending while its init containers run.
+func (o *options) hasStarted(p *corev1.Pod) bool {
+	return p.Status.Phase != corev1.PodPending || slices.ContainsFunc(p.Status.InitContainerStatuses, func(status corev1.ContainerStatus) bool {
+		return status.Name == o.Container && (status.State.Waiting == nil || status.LastTerminationState.Terminated != nil)
+	})
+}
+
+func (o *options) containersOf(p *corev1.Pod) (logs []containerLog) {
+	if o.AllContainers {
+		for _, container := range p.Spec.Containers {
+			logs = append(logs, containerLog{Namespace: p.Namespace, Pod: p.Name, Container: container.Name})
+		}
+		return logs
+	}
+	name, guessed := pod.Default(p)
+	if guessed {
+		// The server's refusal lists the containers.
+		name = ""
+	}
+	return []containerLog{{Namespace: p.Namespace, Pod: p.Name, Container: cmp.Or(o.Container, name)}}
+}
+
+// selectorOf reads spec.selector, which is a plain map in the older kinds.
+func selectorOf(ctx context.Context, client *kube.Client, ref kube.Ref) (string, error) {
+	object, err := client.Get(ctx, ref)
+	if err != nil {
+		return "", explain(ref, err)
+	}
+	var selector metav1.LabelSelector
+	if selector.MatchLabels, _, err = unstructured.NestedStringMap(object.Object, "spec", "selector"); err != nil {
+		fields, _, _ := unstructured.NestedMap(object.Object, "spec", "selector")
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &selector); err != nil {
+			return "", fmt.Errorf("%s has an unreadable spec.selector: %w", ref, err)
+		}
+	}
+	parsed, err := metav1.LabelSelectorAsSelector(&selector)
+	if err != nil {
+		return "", fmt.Errorf("%s has an unreadable spec.selector: %w", ref, err)
+	}
+	if parsed.Empty() {
+		return "", fmt.Errorf("%s does not support the log subresource, and has no spec.selector to find pods by; use label_selectors", ref)
+	}
+	return parsed.String(), nil
+}

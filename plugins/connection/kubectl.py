@@ -1,0 +1,256 @@
+"""The kubectl connection: a shim around the connection command of the kubego binary."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+name: kubectl
+short_description: Run tasks in a container of a Kubernetes pod
+description:
+  - Runs commands and copies files through the API server, with no C(kubectl) installed.
+  - The container needs C(sh) for C(raw), also C(cat), C(wc) and C(mv) for C(script), and Python for other modules.
+  - C(become) works where it asks for no password.
+author: The kubego.core maintainers
+extends_documentation_fragment: [connection_pipelining]
+options:
+  kubectl_pod:
+    description: The pod's name. Without it, the host's C(ansible_host) or its name in the inventory is used.
+    type: str
+    default: ""
+    env: [{name: K8S_AUTH_POD}]
+    vars: [{name: ansible_kubectl_pod}]
+  kubectl_container:
+    description: The container. Without it, the one that the pod's C(kubectl.kubernetes.io/default-container)
+      annotation names, or else its first.
+    type: str
+    default: ""
+    env: [{name: K8S_AUTH_CONTAINER}]
+    vars: [{name: ansible_kubectl_container}]
+  kubectl_namespace:
+    description: The pod's namespace. Without it, the context's.
+    type: str
+    default: ""
+    env: [{name: K8S_AUTH_NAMESPACE}]
+    vars: [{name: ansible_kubectl_namespace}]
+  kubectl_kubeconfig:
+    description: A kubeconfig, as a path, several paths or a dictionary. A file may be vaulted.
+      Without it, C(KUBECONFIG) is tried, then C(~/.kube/config), then in-cluster credentials.
+    type: raw
+    default: ""
+    env: [{name: K8S_AUTH_KUBECONFIG}]
+    vars: [{name: ansible_kubectl_kubeconfig}, {name: ansible_kubectl_config}]
+  kubectl_context:
+    description: The kubeconfig context to use in place of the current one.
+    type: str
+    default: ""
+    env: [{name: K8S_AUTH_CONTEXT}]
+    vars: [{name: ansible_kubectl_context}]
+  kubectl_host:
+    description: The API server's URL.
+    type: str
+    default: ""
+    env: [{name: K8S_AUTH_HOST}, {name: K8S_AUTH_SERVER}]
+    vars: [{name: ansible_kubectl_host}, {name: ansible_kubectl_server}]
+  kubectl_token:
+    description: A bearer token.
+    type: str
+    env: [{name: K8S_AUTH_TOKEN}, {name: K8S_AUTH_API_KEY}]
+    vars: [{name: ansible_kubectl_token}, {name: ansible_kubectl_api_key}]
+  kubectl_username:
+    description: The user name for HTTP basic authentication.
+    type: str
+    default: ""
+    env: [{name: K8S_AUTH_USERNAME}]
+    vars: [{name: ansible_kubectl_username}, {name: ansible_kubectl_user}]
+  kubectl_password:
+    description: The password for HTTP basic authentication.
+    type: str
+    default: ""
+    env: [{name: K8S_AUTH_PASSWORD}]
+    vars: [{name: ansible_kubectl_password}]
+  client_cert:
+    description: A file with a client certificate.
+    type: str
+    default: ""
+    aliases: [kubectl_cert_file]
+    env: [{name: K8S_AUTH_CERT_FILE}]
+    vars: [{name: ansible_kubectl_cert_file}, {name: ansible_kubectl_client_cert}]
+  client_key:
+    description: A file with the client certificate's key.
+    type: str
+    default: ""
+    aliases: [kubectl_key_file]
+    env: [{name: K8S_AUTH_KEY_FILE}]
+    vars: [{name: ansible_kubectl_key_file}, {name: ansible_kubectl_client_key}]
+  ca_cert:
+    description: A file with the certificates that the API server's must chain to.
+    type: str
+    default: ""
+    aliases: [kubectl_ssl_ca_cert]
+    env: [{name: K8S_AUTH_SSL_CA_CERT}]
+    vars: [{name: ansible_kubectl_ssl_ca_cert}, {name: ansible_kubectl_ca_cert}]
+  validate_certs:
+    description: Whether to verify the API server's certificate. When unset, the kubeconfig decides.
+    type: raw
+    default: ""
+    aliases: [kubectl_verify_ssl]
+    env: [{name: K8S_AUTH_VERIFY_SSL}]
+    vars: [{name: ansible_kubectl_verify_ssl}, {name: ansible_kubectl_validate_certs}]
+  kubectl_extra_args:
+    description: Connection flags as kubectl spells them, such as C(--as=deployer --request-timeout=10s).
+      They win over the other options. Any other flag is refused.
+    type: str
+    default: ""
+    env: [{name: K8S_AUTH_EXTRA_ARGS}]
+    vars: [{name: ansible_kubectl_extra_args}]
+  kubectl_local_env_vars:
+    description: Environment variables for the connection on the controller, such as C(HTTPS_PROXY) or those of a
+      credential plugin. They do not reach the container.
+    type: dict
+    default: {}
+    vars: [{name: ansible_kubectl_local_env_vars}]
+  kubectl_inventory_source:
+    description:
+      - The absolute path of a P(kubego.core.k8s#inventory) inventory file, which may be vaulted. The cluster's
+        settings are read from it, so that no host variable holds a credential. The inventory sets this.
+      - The other variables win over the file's settings, and those win over the environment.
+    type: str
+    vars: [{name: ansible_kubectl_inventory_source}]
+  kubectl_inventory_index:
+    description: The position of the host's cluster in that file's C(connections), from 0.
+    type: int
+    default: 0
+    vars: [{name: ansible_kubectl_inventory_index}]
+  remote_addr:
+    description: The pod's name when O(kubectl_pod) is unset.
+    type: str
+    vars: [{name: inventory_hostname}, {name: ansible_host}]
+"""
+
+import json
+import multiprocessing
+import os
+import subprocess
+import tempfile
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure, AnsibleError, AnsibleFileNotFound
+from ansible.parsing.dataloader import DataLoader
+from ansible.plugins.connection import ConnectionBase
+from ansible.utils.display import Display
+
+from ..plugin_utils import binaries, envelope, files, inventory_source
+
+display = Display()
+
+# Each option that describes the cluster, and its name in the modules.
+SETTINGS = {
+    "kubectl_kubeconfig": "kubeconfig",
+    "kubectl_context": "context",
+    "kubectl_host": "host",
+    "kubectl_token": "api_key",
+    "kubectl_username": "username",
+    "kubectl_password": "password",
+    "client_cert": "client_cert",
+    "client_key": "client_key",
+    "ca_cert": "ca_cert",
+    "validate_certs": "validate_certs",
+}
+
+
+class Connection(ConnectionBase):  # type: ignore[misc]
+    transport = "kubego.core.kubectl"
+    has_pipelining = True
+    _variables: dict[str, Any] | None = None
+
+    def set_options(self, task_keys: Any = None, var_options: Any = None, direct: Any = None) -> None:
+        super().set_options(task_keys=task_keys, var_options=var_options, direct=direct)
+        self._variables = var_options
+
+    def _connect(self) -> Connection:
+        self._connected = True
+        return self
+
+    def close(self) -> None:
+        self._connected = False
+
+    def reset(self) -> None:
+        """Nothing stays open between commands."""
+
+    def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
+        super().exec_command(cmd, in_data=in_data, sudoable=sudoable)
+        display.vvv(f"EXEC {cmd}", host=self._pod())
+        return self._ask({"action": "exec", "argv": [self._play_context.executable or "/bin/sh", "-c", cmd]}, in_data)
+
+    def put_file(self, in_path: str, out_path: str) -> None:
+        super().put_file(in_path, out_path)
+        display.vvv(f"PUT {in_path} TO {out_path}", host=self._pod())
+        if not os.path.exists(in_path):
+            raise AnsibleFileNotFound(f"cannot copy {in_path} to the pod: there is no such file")
+        self._ask({"action": "put", "local": in_path, "remote": out_path})
+
+    def fetch_file(self, in_path: str, out_path: str) -> None:
+        super().fetch_file(in_path, out_path)
+        display.vvv(f"FETCH {in_path} TO {out_path}", host=self._pod())
+        self._ask({"action": "fetch", "remote": in_path, "local": out_path})
+
+    def _pod(self) -> str:
+        return str(self.get_option("kubectl_pod") or self.get_option("remote_addr") or self._play_context.remote_addr)
+
+    def _ask(self, action: dict[str, Any], stdin: bytes | None = None) -> tuple[int, bytes, bytes]:
+        variables = {key: str(value) for key, value in self.get_option("kubectl_local_env_vars").items()}
+        request, pipe = self._request(action, stdin), subprocess.PIPE
+        with tempfile.TemporaryFile() as report:
+            argv = [binaries.locate("kubego"), "connection", str(report.fileno())]
+            with subprocess.Popen(
+                argv, stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=[report.fileno()], env=os.environ | variables
+            ) as helper:
+                try:
+                    stdout, stderr = helper.communicate(request)
+                finally:
+                    # A task's timeout arrives as an exception.
+                    helper.terminate()
+            if helper.returncode:
+                raise AnsibleError(f"{argv[0]} ended with status {helper.returncode}: {stderr[-2000:]!r}")
+            report.seek(0)
+            outcome = json.load(report)
+        for warning in outcome.get("warnings", []):
+            display.warning(warning)
+        if outcome.get("failed"):
+            raise (AnsibleConnectionFailure if outcome["unreachable"] else AnsibleError)(outcome["msg"])
+        return outcome["rc"], stdout, stderr
+
+    def _request(self, action: dict[str, Any], stdin: bytes | None) -> bytes:
+        # Ansible gives a connection no loader, and only the worker's own has the vault secrets.
+        loader = getattr(multiprocessing.current_process(), "_loader", None) or DataLoader()
+        entry = self._inventory_entry(loader)
+        settings = {
+            name: self.get_option(option)
+            for option, name in SETTINGS.items()
+            if self.get_option(option) not in (None, "") and (entry is None or self._from_variable(option))
+        }
+        args = {
+            **action,
+            "pod": self._pod(),
+            "namespace": self.get_option("kubectl_namespace"),
+            "container": self.get_option("kubectl_container"),
+            "extra_args": self.get_option("kubectl_extra_args"),
+            "settings": settings,
+            "inventory": entry,
+        }
+        kubeconfig = settings.get("kubeconfig") or (entry or {}).get("kubeconfig")
+        parts = kubeconfig if isinstance(kubeconfig, list) else [kubeconfig]
+        paths = [path for part in parts if isinstance(part, str) for path in part.split(os.pathsep)]
+        attachments = {"vault": files.decrypt(loader, paths), "stdin": [("", stdin)] if stdin else []}
+        return json.dumps(envelope.pack(self.transport, args, attachments)).encode()
+
+    def _from_variable(self, option: str) -> bool:
+        return str(self.get_option_and_origin(option, hostvars=self._variables)[1]).startswith("var:")
+
+    def _inventory_entry(self, loader: DataLoader) -> dict[str, Any] | None:
+        source, index = self.get_option("kubectl_inventory_source"), self.get_option("kubectl_inventory_index")
+        if not source:
+            return None
+        entries = inventory_source.connections(loader, source)
+        if index not in range(len(entries)):
+            raise AnsibleError(f"{source} has no connection number {index}; if the inventory is cached, refresh it")
+        return entries[int(index)]

@@ -1,0 +1,210 @@
+package pods
+
+import (
+	"bufio"
+	"maps"
+	"net"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"kubego/tests/harness"
+)
+
+// meddler shows a test the traffic of an upgraded connection. If see returns false, it is cut.
+type meddler struct {
+	http.ResponseWriter
+	see func(total int64) bool
+}
+
+type meddledConn struct {
+	net.Conn
+	see   func(total int64) bool
+	total atomic.Int64
+}
+
+func (m meddler) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffered, err := http.NewResponseController(m.ResponseWriter).Hijack()
+	return &meddledConn{Conn: conn, see: m.see}, buffered, err
+}
+
+func (c *meddledConn) count(n int, err error) (int, error) {
+	if !c.see(c.total.Add(int64(n))) {
+		_ = c.Conn.Close()
+		return 0, net.ErrClosed
+	}
+	return n, err
+}
+
+func (c *meddledConn) Read(data []byte) (int, error)  { return c.count(c.Conn.Read(data)) }
+func (c *meddledConn) Write(data []byte) (int, error) { return c.count(c.Conn.Write(data)) }
+
+// meddling gives a kubeconfig whose streams pass through see. With spdy, WebSockets are declined.
+func meddling(h *harness.H, spdy bool, see func(total int64) bool) string {
+	return h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if spdy && r.Header.Get("Upgrade") == "websocket" {
+			harness.Answer(w, http.StatusBadRequest)
+			return
+		}
+		pass.ServeHTTP(meddler{w, see}, r)
+	})
+}
+
+func TestStreamsThatAreCut(t *testing.T) {
+	for name, spdy := range map[string]bool{"websocket": false, "spdy": true} {
+		t.Run(name, func(t *testing.T) {
+			h := start(t, "")
+			kubeconfig := meddling(h, spdy, func(total int64) bool { return total < 1e6 })
+			run := func(module string, args map[string]any) *harness.Result {
+				args["kubeconfig"] = kubeconfig
+				return h.Module(module, onApp(h, args))
+			}
+			whole := run("k8s_exec", map[string]any{"command": "sh -c 'wc -c; echo e >&2; exit 3'", "stdin": strings.Repeat("x", 300000)})
+			assert.Equal(t, []any{"300000\n", "e\n", 3}, []any{whole.Get("stdout"), whole.Get("stderr"), whole.Get("rc")})
+
+			cut := run("k8s_exec", map[string]any{"command": "sh -c 'echo ran >>/runs; head -c 3000000 /dev/zero'"})
+			assert.Contains(t, cut.Msg(), "closed before the command's exit status")
+			assert.True(t, cut.Changed())
+			assert.False(t, cut.Has("rc"))
+			assert.Equal(t, "ran", inApp(h, "cat /runs"))
+
+			writeNoise(t, filepath.Join(h.Dir, "noise"), 3)
+			h.WriteFile("down/file", "old")
+			inApp(h, "mkdir /up; echo old >/up/file; head -c 3000000 /dev/urandom >/noise")
+			up := map[string]any{"local_path": "noise", "remote_path": "/up/file"}
+			assert.Contains(t, run("k8s_cp", up).Msg(), "closed before")
+			assert.Contains(t, run("k8s_cp", map[string]any{"state": "from_pod", "local_path": "down/file", "remote_path": "/noise"}).Msg(), "closed before")
+			assert.Equal(t, "file\nold", here(h, "ls -A down; cat down/file"))
+			assert.Equal(t, "file\nold", inApp(h, `for i in $(seq 300); do [ "$(ls -A /up)" = file ] && break; sleep 0.1; done; ls -A /up; cat /up/file`))
+
+			kubeconfig = meddling(h, spdy, func(int64) bool { return true })
+			assert.True(t, run("k8s_cp", up).Changed())
+			assert.Equal(t, here(h, "md5sum <noise"), inApp(h, "md5sum </up/file"))
+		})
+	}
+}
+
+func TestCopyThatIsTerminated(t *testing.T) {
+	h := start(t, "")
+	h.WriteFile("down/file", "old")
+	inApp(h, "head -c 3000000 /dev/urandom >/noise")
+	var halfway atomic.Bool
+	kubeconfig := meddling(h, false, func(total int64) bool {
+		if total > 1e6 {
+			halfway.Store(true)
+			<-t.Context().Done()
+		}
+		return true
+	})
+	module := h.StartModule("k8s_cp", onApp(h, map[string]any{"kubeconfig": kubeconfig, "state": "from_pod", "remote_path": "/noise", "local_path": "down/file"}))
+	require.Eventually(t, halfway.Load, time.Minute, 10*time.Millisecond)
+	module.Signal(syscall.SIGTERM)
+	assert.Contains(t, module.Result().Msg(), "interrupted")
+	assert.Equal(t, "file\nold", here(h, "ls -A down; cat down/file"))
+}
+
+func TestHandshakeFaults(t *testing.T) {
+	h := start(t, "")
+	for name, c := range map[string]struct {
+		fault    func(http.ResponseWriter, *http.Request)
+		attempts int32
+		msg      string
+	}{
+		"dropped":   {func(http.ResponseWriter, *http.Request) { harness.Drop() }, 1, "may have started"},
+		"gateway":   {func(w http.ResponseWriter, _ *http.Request) { harness.Answer(w, http.StatusBadGateway) }, 1, "may have started"},
+		"stalled":   {func(_ http.ResponseWriter, r *http.Request) { harness.Stall(r) }, 1, "request_timeout"},
+		"throttled": {func(w http.ResponseWriter, _ *http.Request) { harness.Answer(w, http.StatusTooManyRequests) }, 2, ""},
+	} {
+		var attempts atomic.Int32
+		kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+			if isExec(r) && attempts.Add(1) == 1 {
+				c.fault(w, r)
+			} else {
+				pass.ServeHTTP(w, r)
+			}
+		})
+		// The command outlasts the request timeout, which is for the handshake alone.
+		res := h.Module("k8s_exec", onApp(h, map[string]any{"kubeconfig": kubeconfig, "command": "sleep 4", "request_timeout": 3}))
+		assert.Equal(t, c.msg != "", res.Failed(), name)
+		assert.Contains(t, res.Msg(), c.msg, name)
+		assert.Equal(t, c.attempts, attempts.Load(), name)
+	}
+}
+
+func TestStreamsThroughProxies(t *testing.T) {
+	h := start(t, "")
+	proxy := harness.ConnectProxy(t, "me:pass word")
+	kubeconfig := h.WriteFile("proxied", h.ReadFile(h.Kubeconfig))
+	cluster := strings.TrimSpace(h.Kubectl("config", "view", "--kubeconfig", kubeconfig, "-o", "jsonpath={.clusters[0].name}"))
+	h.Kubectl("config", "set-cluster", cluster, "--kubeconfig", kubeconfig, "--proxy-url", strings.Replace(proxy.URL, "//", "//me:pass%20word@", 1))
+	for _, options := range []map[string]any{
+		{"proxy": proxy.URL, "proxy_headers": map[string]any{"proxy_basic_auth": "me:pass word", "user_agent": "agent"}},
+		{"kubeconfig": kubeconfig, "proxy_headers": map[string]any{"user_agent": "agent"}},
+	} {
+		for module, args := range map[string]map[string]any{
+			"k8s_exec": onApp(h, map[string]any{"command": "true"}),
+			"k8s_cp":   onApp(h, map[string]any{"content": "x", "remote_path": "/x"}),
+			"k8s_log":  {"namespace": h.Namespace, "name": "app"},
+		} {
+			args["container"] = "main"
+			maps.Copy(args, options)
+			before := len(proxy.Headers())
+			res := h.Module(module, args)
+			assert.False(t, res.Failed(), res.Msg())
+			assert.Greater(t, len(proxy.Headers()), before, module)
+		}
+	}
+	for _, header := range proxy.Headers() {
+		assert.Equal(t, "agent", header.Get("User-Agent"))
+	}
+}
+
+func TestStreamCredentials(t *testing.T) {
+	h := start(t, "")
+	exec := func(kubeconfig any) *harness.Result {
+		return h.Module("k8s_exec", onApp(h, map[string]any{"kubeconfig": kubeconfig, "command": "echo in"}))
+	}
+	// This role can neither read the pod nor open a WebSocket.
+	assert.Equal(t, "in\n", exec(h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods/exec], verbs: [create]}]`)).Get("stdout"))
+
+	refused := exec(h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods], verbs: [get]}]`))
+	assert.Contains(t, refused.Msg(), `cannot create resource "pods/exec"`)
+	assert.Equal(t, "Forbidden", refused.Get("reason"))
+	assert.False(t, refused.Changed())
+
+	plugin := h.WriteFile("login", "#!/bin/sh\necho 'please log in again' >&2; exit 1\n")
+	config := kubeconfigOf(h, map[string]any{"exec": map[string]any{"apiVersion": "client.authentication.k8s.io/v1beta1", "command": plugin}})
+	failed := h.Module("k8s_exec", onApp(h, map[string]any{"kubeconfig": config, "container": "main", "command": "true"}))
+	assert.Contains(t, failed.Msg(), "please log in again")
+	assert.False(t, failed.Changed())
+}
+
+func TestCopyWhenTarFails(t *testing.T) {
+	h := startOnly(t, withGNUTools)
+	h.WriteFile("down/file", "old")
+	inApp(h, `mkdir /d /override; echo new >/d/file; cd /override; printf '#!/bin/sh\n/borrowed/bin/tar "$@"; echo disk trouble >&2; exit 2' >tar; chmod +x tar`)
+	for _, args := range []map[string]any{
+		{"state": "from_pod", "remote_path": "/d/", "local_path": "down"},
+		{"remote_path": "/d", "local_path": "down/"},
+	} {
+		res := h.Module("k8s_cp", onApp(h, args))
+		assert.Contains(t, res.Msg(), "disk trouble (exit code 2)")
+		assert.False(t, res.Changed())
+	}
+	assert.Equal(t, "file\nold", here(h, "ls -A down; cat down/file"))
+	assert.Equal(t, "file\nnew", inApp(h, "ls -A /d; cat /d/file"))
+
+	// BusyBox's own sh would find its built-in tar.
+	inApp(h, `cd /override; rm tar; printf '#!/borrowed/bin/sh\nPATH=/nowhere exec /borrowed/bin/sh "$@"' >sh; chmod +x sh`)
+	for _, state := range []string{"to_pod", "from_pod"} {
+		res := h.Module("k8s_cp", onApp(h, map[string]any{"state": state, "remote_path": "/d", "local_path": "down"}))
+		assert.Contains(t, res.Msg(), "the image has no tar")
+	}
+}
