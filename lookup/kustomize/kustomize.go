@@ -76,7 +76,9 @@ func (o *options) build() ([]byte, error) {
 	}
 	objects, err := krusty.MakeKustomizer(settings).Run(filesys.MakeFsOnDisk(), o.Dir)
 	if err != nil {
-		return nil, errors.New(strings.ReplaceAll(err.Error(), "--enable-helm", "enable_helm=true"))
+		// After Helm's own words, kustomize goes on to ask whether Helm is installed.
+		cause, _, _ := strings.Cut(err.Error(), "\n: unable to run: ")
+		return nil, errors.New(strings.ReplaceAll(cause, "--enable-helm", "enable_helm=true"))
 	}
 	return objects.AsYaml()
 }

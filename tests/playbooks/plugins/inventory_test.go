@@ -46,7 +46,7 @@ keyed_groups: [{key: container_name, prefix: container}]
 				      msg:
 				        texts: ["{{ annotations.sum }}", "{{ decoded }}", "{{ workload_name }}", "{{ copied | default(annotations.sum) }}"]
 				        groups: "{{ group_names }}"
-			`, "-i", source, "-e", "ansible_connection=local").OK()
+			`, "-i", source).OK()
 			shown := run.Task("show")
 			assert.Equal(t, []string{"{{ 6 * 7 }}", "{{ 6 * 7 }}", "{{ 6 * 7 }}", "{{ 6 * 7 }}"}, shown.Strings("msg.texts"))
 			groups := shown.Strings("msg.groups")

@@ -1,6 +1,8 @@
 package plugins
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -56,4 +58,40 @@ func TestKustomizeLookup(t *testing.T) {
 		assert.Contains(t, res.Task("the program fails").Msg(), "not a valid directory")
 		assert.Contains(t, res.Task("no program").Msg(), "/nowhere/kustomize")
 	})
+}
+
+func TestKustomizeRendersChartsWithoutHelm(t *testing.T) {
+	h := harness.Offline(t)
+	for _, chart := range []string{"site/charts/local", "source/remote"} {
+		h.WriteFile(chart+"/Chart.yaml", "apiVersion: v2\nversion: 1.0.0\nname: "+filepath.Base(chart)+"\n")
+		h.WriteFile(chart+"/values.yaml", "colour: red\n")
+		h.WriteFile(chart+"/templates/map.yaml",
+			"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  colour: {{ .Values.colour }}\n")
+	}
+	repository := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(h.Dir, "repository"))))
+	defer repository.Close()
+	helm := h.Tool("helm3", "helm")
+	h.Command(helm, "package", "source/remote", "--destination", "repository").OK()
+	h.Command(helm, "repo", "index", "repository").OK()
+	h.WriteFile("site/kustomization.yaml", `
+helmCharts:
+- {name: local, releaseName: one, valuesInline: {colour: green}}
+- {name: remote, releaseName: two, version: 1.0.0, namespace: shop, includeCRDs: true, repo: "`+repository.URL+`"}
+`)
+	h.WriteFile("broken/kustomization.yaml", "helmCharts: [{name: nonesuch, repo: '"+repository.URL+"'}]")
+	res := h.Play(`
+		- name: built
+		  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='site', enable_helm=true) }}"}
+		- name: "fails: not enabled"
+		  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='site') }}"}
+		- name: "fails: no such chart"
+		  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='broken', enable_helm=true) }}"}
+	`)
+	built := res.Task("built").Msg()
+	assert.Contains(t, built, "colour: green")
+	assert.Contains(t, built, "colour: red")
+	witness := h.Command(h.Tool("cluster", "kubectl"), "kustomize", "site", "--enable-helm", "--helm-command", helm).OK()
+	assert.Equal(t, witness.Stdout, built)
+	assert.Contains(t, res.Task("not enabled").Msg(), "enable_helm=true")
+	assert.Regexp(t, `"nonesuch" .*not found in \S+$`, res.Task("no such chart").Msg())
 }
