@@ -2,8 +2,6 @@ package k8s
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -174,9 +172,6 @@ func (b *batch) perform(ctx context.Context, object *kube.Object) attempt {
 	done := b.attempt(ctx, b.client, b.reconciler, object)
 	if done.err != nil && b.task.CheckMode && b.options.State == "present" {
 		return b.predict(object, crd, done)
-	}
-	if _, unknown := errors.AsType[*kube.UnknownKindError](done.err); unknown && object.GetName() != "" {
-		done.err = fmt.Errorf("%w (for %s)", done.err, object.GetName())
 	}
 	return done
 }
