@@ -43,7 +43,7 @@ func galaxyInstall(h *harness.H, what ...string) string {
 }
 
 // useInstalled runs a playbook by both names, where there is no other Kubernetes client.
-func useInstalled(t *testing.T, h *harness.H) *harness.Run {
+func useInstalled(t *testing.T, h *harness.H) {
 	h.Command("sh", "-c", `! command -v kubectl && ! command -v helm && ! python3 -c 'import kubernetes'`).OK()
 	run := h.Play(`
 		- name: "converges: create"
@@ -54,12 +54,12 @@ func useInstalled(t *testing.T, h *harness.H) *harness.Run {
 		- name: other binary
 		  kubego.core.helm_plugin_info: {}
 	`)
+	assert.NotContains(t, run.Output, "kubego.core: building")
 	assert.True(t, run.Task("other binary").Has("plugin_list"))
 	assert.Len(t, run.Task("old name").List("resources"), 1)
 	// Python leaves these in every collection, and verify objects to them.
 	h.Command("find", filepath.Join(h.Home, ".ansible/collections"), "-name", "__pycache__", "-prune", "-exec", "rm", "-r", "{}", "+").OK()
 	h.Command("ansible-galaxy", "collection", "verify", "--offline", "kubego.core").OK()
-	return run
 }
 
 func TestTarballs(t *testing.T) {
@@ -85,7 +85,7 @@ func TestTarballs(t *testing.T) {
 			h.Ansible = set
 			collection := galaxyInstall(h, tarballs...)
 			assert.Equal(t, names(t, h.Checkout, "cmd", "*"), names(t, collection, "bin", hostPlatform, "*"))
-			assert.NotContains(t, useInstalled(t, h).Output, "kubego.core: building")
+			useInstalled(t, h)
 		})
 	}
 }
@@ -99,25 +99,28 @@ func TestGitInstall(t *testing.T) {
 		builds := filepath.Join(h.Env["XDG_CACHE_HOME"], "kubego", "builds")
 		abandoned, lastYear := h.WriteFile("../home/.cache/kubego/builds/abandoned/"+hostPlatform+"/kubego", ""), time.Now().AddDate(-1, 0, 0)
 		require.NoError(t, os.Chtimes(abandoned, lastYear, lastYear))
-		read := func(hosts string) *harness.Run {
-			return h.Command("ansible", "all", "-i", hosts, "-c", "local", "-m", "kubego.core.k8s_info", "-a", "kind=Namespace name="+h.Namespace)
+		onFourForks := func() *harness.Run {
+			return h.Command("ansible", "all", "-i", "a,b,c,d,", "-c", "local", "-m", "kubego.core.helm_plugin_info")
 		}
 
 		h.Env["PATH"] = h.Tool(h.Ansible, "")
-		assert.Contains(t, read("a,").Output, "`go` is not on the controller's PATH")
+		assert.Contains(t, onFourForks().Output, "`go` is not on the controller's PATH")
 
 		withGo(t, h)
-		first := read("a,b,c,d,").OK()
+		first := onFourForks().OK()
 		assert.Len(t, first.Tasks, 4)
-		assert.Equal(t, 1, strings.Count(first.Stderr, "kubego.core: building kubego for "+hostPlatform), first.Output)
-		assert.Len(t, names(t, builds, "*", hostPlatform, "kubego"), 1)
+		assert.Equal(t, 1, strings.Count(first.Stderr, "kubego.core: building kubego-helm for "+hostPlatform), first.Output)
 		assert.NoFileExists(t, abandoned)
 
-		later := useInstalled(t, h).Stderr
-		assert.Equal(t, 1, strings.Count(later, "kubego.core: building"), later)
-		assert.Contains(t, later, "building kubego-helm")
+		inventory := h.WriteFile("k8s.yml", "plugin: kubego.core.k8s\nconnections: [{name: lab, namespaces: ["+h.Namespace+"]}]\n")
+		listing := h.Command("ansible-inventory", "-i", inventory, "--list").OK()
+		assert.Contains(t, listing.Stderr, "kubego.core: building kubego for "+hostPlatform)
+		assert.Contains(t, h.ParseJSON(listing.Stdout).Strings("all.children"), "lab")
+		assert.Len(t, names(t, builds, "*", hostPlatform, "kubego"), 1)
 
 		delete(h.Env, "PATH")
+		useInstalled(t, h)
+
 		s := startTarget(t, h, "", "")
 		result, _ := s.read(nil)
 		assert.Len(t, result.List("resources"), 1, result.Msg())
