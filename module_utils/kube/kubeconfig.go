@@ -111,3 +111,9 @@ func chooseContext(config *clientcmdapi.Config, wanted string) (string, error) {
 	}
 	return "", fmt.Errorf("the kubeconfig has no context %q (contexts: %s)", name, known)
 }
+
+// CheckKubeconfig says why kubectl would refuse a kubeconfig's text, without quoting its credentials.
+func CheckKubeconfig(name string, data []byte) error {
+	_, err := parseKubeconfig(name, data)
+	return err
+}
