@@ -6,10 +6,19 @@ action_groups:
   - helm_repository
   k8s:
   - k8s
+  - k8s_cluster_info
   - k8s_cp
+  - k8s_drain
   - k8s_exec
   - k8s_info
+  - k8s_json_patch
   - k8s_log
+  - k8s_rollback
+  - k8s_rollout
+  - k8s_scale
+  - k8s_service
+  - k8s_taint
+  - k8s_token
 plugin_routing:
   modules:
     helm_plugin:
@@ -26,12 +35,34 @@ plugin_routing:
       action_plugin: kubego.core.run_module
     k8s:
       action_plugin: kubego.core.run_module
+    k8s_auth:
+      action_plugin: kubego.core.run_module
+    k8s_cluster_info:
+      action_plugin: kubego.core.run_module
     k8s_cp:
+      action_plugin: kubego.core.run_module
+    k8s_drain:
       action_plugin: kubego.core.run_module
     k8s_exec:
       action_plugin: kubego.core.run_module
     k8s_info:
       action_plugin: kubego.core.run_module
+    k8s_json_patch:
+      action_plugin: kubego.core.run_module
     k8s_log:
+      action_plugin: kubego.core.run_module
+    k8s_rollback:
+      action_plugin: kubego.core.run_module
+    k8s_rollout:
+      action_plugin: kubego.core.run_module
+    k8s_scale:
+      action_plugin: kubego.core.run_module
+    k8s_service:
+      action_plugin: kubego.core.run_module
+    k8s_taint:
+      action_plugin: kubego.core.run_module
+    k8s_token:
+      action_plugin: kubego.core.run_module
+    kubeconfig:
       action_plugin: kubego.core.run_module
 requires_ansible: '>=2.16.0'

@@ -4,10 +4,16 @@ action_groups:
   - kubego.core.helm_repository
   k8s:
   - kubego.core.k8s
+  - kubego.core.k8s_cluster_info
   - kubego.core.k8s_cp
+  - kubego.core.k8s_drain
   - kubego.core.k8s_exec
   - kubego.core.k8s_info
+  - kubego.core.k8s_json_patch
   - kubego.core.k8s_log
+  - kubego.core.k8s_rollback
+  - kubego.core.k8s_scale
+  - kubego.core.k8s_service
 plugin_routing:
   connection:
     kubectl:
@@ -40,12 +46,34 @@ plugin_routing:
       redirect: kubego.core.helm_template
     k8s:
       redirect: kubego.core.k8s
+    k8s_auth:
+      redirect: kubego.core.k8s_auth
+    k8s_cluster_info:
+      redirect: kubego.core.k8s_cluster_info
     k8s_cp:
       redirect: kubego.core.k8s_cp
+    k8s_drain:
+      redirect: kubego.core.k8s_drain
     k8s_exec:
       redirect: kubego.core.k8s_exec
     k8s_info:
       redirect: kubego.core.k8s_info
+    k8s_json_patch:
+      redirect: kubego.core.k8s_json_patch
     k8s_log:
       redirect: kubego.core.k8s_log
+    k8s_rollback:
+      redirect: kubego.core.k8s_rollback
+    k8s_rollout:
+      redirect: kubego.core.k8s_rollout
+    k8s_scale:
+      redirect: kubego.core.k8s_scale
+    k8s_service:
+      redirect: kubego.core.k8s_service
+    k8s_taint:
+      redirect: kubego.core.k8s_taint
+    k8s_token:
+      redirect: kubego.core.k8s_token
+    kubeconfig:
+      redirect: kubego.core.kubeconfig
 requires_ansible: '>=2.16.0'

@@ -1,0 +1,16 @@
+- name: Change an image if it is still the old one, and wait for the rollout
+  kubego.core.k8s_json_patch:
+    kind: Deployment
+    name: web
+    namespace: shop
+    patch:
+      - {op: test, path: /spec/template/spec/containers/0/image, value: "nginx:1.27"}
+      - {op: replace, path: /spec/template/spec/containers/0/image, value: "nginx:1.28"}
+    wait: true
+
+- name: Set a label whose key holds a slash
+  kubego.core.k8s_json_patch:
+    kind: Node
+    name: worker-3
+    patch:
+      - {op: add, path: /metadata/labels/example.com~1pool, value: batch}

@@ -1,0 +1,128 @@
+// Package k8sjsonpatch applies a JSON patch to an object.
+//
+// The patch is a list of operations as in RFC 6902, which take effect together or not at all. The task
+// is changed if the object is. One that appends to a list does so on each run, but never twice in one.
+package k8sjsonpatch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
+	"kubego/module_utils/wait"
+)
+
+// Module is k8s_json_patch.
+var Module = ansible.Define(ansible.Spec{Name: "k8s_json_patch", Group: "k8s", CompatGroup: "k8s", Diff: true}, run)
+
+type options struct {
+	// The kind, or its plural, singular or short name.
+	Kind string `opt:"kind,required"`
+	// The API version. With `v1`, a kind that the core group lacks is looked for in every group.
+	APIVersion string `opt:"api_version" aliases:"api,version" default:"v1"`
+	// The object's name.
+	Name string `opt:"name,required"`
+	// The namespace. Without it, the context's.
+	Namespace string `opt:"namespace"`
+	// The operations, each with `op` and `path`, and `value` or `from` as its `op` needs.
+	Patch []map[string]any `opt:"patch,required,private"`
+	// Fields to cut from the result and the diff, written `a.b`, `a[0].b` or `a[key.with/dots]`.
+	// They do not count as a change.
+	HiddenFields []string `opt:"hidden_fields" default:"[]"`
+	wait.Options
+	kube.Connection
+}
+
+type result struct {
+	// The object, as it is after the patch and any wait.
+	Result map[string]any `json:"result,omitempty"`
+	// The seconds spent waiting.
+	Duration *int `json:"duration,omitempty"`
+	// In diff mode, `before` and `after` with only what differs.
+	Diff map[string]any `json:"diff,omitzero"`
+	// The HTTP status of a refused request.
+	Status int `json:"status,omitempty"`
+	// The same as `status`.
+	Error int `json:"error,omitempty"`
+	wait.Report
+}
+
+func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
+	hidden, err := diff.ParseHidden(o.HiddenFields)
+	if err = errors.Join(err, checkOperations(o.Patch)); err != nil {
+		return nil, err
+	}
+	client, err := kube.Connect(task, o.Connection)
+	if err != nil {
+		return nil, err
+	}
+	waiter, err := o.Waiter(task, client)
+	if err != nil {
+		return nil, err
+	}
+	resource, err := client.Find(ctx, o.APIVersion, o.Kind)
+	if err != nil {
+		return nil, err
+	}
+	ref := resource.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
+	if ref.Is("", "Secret") {
+		concealValues(task, o.Patch)
+	}
+	outcome, err := send(ctx, client, ref, hidden, o.Patch)
+	outcome.Record(task, hidden)
+	if err != nil {
+		return &result{Status: kube.StatusCode(err), Error: kube.StatusCode(err)}, err
+	}
+	out, object := &result{}, outcome.After
+	if task.DiffMode {
+		out.Diff = map[string]any{}
+	}
+	if waiter.Enabled && !task.CheckMode {
+		started, targets := time.Now(), waiter.Targets(ref, object)
+		err = waiter.Await(ctx, targets...)
+		object, out.Duration = targets[0].Object, new(int(time.Since(started).Seconds()))
+	}
+	out.Result = hidden.Cut(object.Object)
+	return out, err
+}
+
+// send repeats a patch after a fault only while the object still has the version that it was pinned to,
+// which proves that it did not land.
+func send(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, operations []map[string]any) (reconcile.Outcome, error) {
+	var fault error
+	pinned, unsure := "", false
+	outcome, err := reconcile.Edit(ctx, client, ref, hidden, func(live *kube.Object) (*kube.Object, error) {
+		if live == nil {
+			_, err := client.Get(ctx, ref)
+			return nil, fmt.Errorf("%s %s: Failed to retrieve requested object: %w", ref.Kind, ref.Name, cmp.Or(err, errors.New("not found")))
+		}
+		if unsure = fault != nil && live.GetResourceVersion() != pinned; unsure {
+			return nil, reconcile.Final(fmt.Errorf("%s may have been patched, and a JSON patch is not safe to repeat: %w", ref, fault))
+		}
+		patch := operations
+		if pinned = live.GetResourceVersion(); pinned != "" {
+			patch = slices.Concat([]map[string]any{{"op": "replace", "path": "/metadata/resourceVersion", "value": pinned}}, operations)
+		}
+		after, err := client.Patch(ctx, ref, types.JSONPatchType, patch, kube.WriteOptions{})
+		if kube.IsTransient(err) && !client.IsDryRun() {
+			if fault = err; pinned == "" {
+				err = reconcile.Final(err)
+			}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("Failed to patch existing object: %s: %s%w", ref, blame(live, operations, err), err)
+		}
+		return after, nil
+	})
+	outcome.Changed = outcome.Changed || unsure
+	return outcome, err
+}

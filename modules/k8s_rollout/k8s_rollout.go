@@ -1,0 +1,81 @@
+// Package k8srollout restarts, pauses or resumes a workload's rollout.
+//
+// Does what `kubectl rollout` does, for one workload by name or for all that match the selectors, and
+// can wait for the result. A restart is a change each time. Only Deployments can be paused.
+package k8srollout
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/wait"
+	"kubego/module_utils/workload"
+)
+
+// Module is k8s_rollout.
+var Module = ansible.Define(ansible.Spec{Name: "k8s_rollout", Group: "k8s", Diff: true}, run)
+
+type options struct {
+	// `restarted` replaces the pods by the workload's own strategy. `paused` holds back changes to the
+	// pod template until `resumed`.
+	State string `opt:"state,required" choices:"restarted,paused,resumed"`
+	workload.Selection
+	wait.Options
+	kube.Connection
+}
+
+type result struct {
+	// The workloads, as they are after the change and any wait.
+	Resources []map[string]any `json:"resources"`
+	wait.Report
+}
+
+func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
+	client, err := kube.Connect(task, o.Connection)
+	if err != nil {
+		return nil, err
+	}
+	waiter, err := o.Waiter(task, client)
+	if err != nil {
+		return nil, err
+	}
+	resource, err := o.Resource(ctx, client)
+	switch {
+	case err != nil:
+		return nil, err
+	case !workload.RollsOut(resource):
+		return nil, fmt.Errorf("a %s has no rollouts; Deployments, DaemonSets and StatefulSets do", resource.Kind)
+	case o.State != "restarted" && resource.Kind != "Deployment":
+		return nil, fmt.Errorf("a %s cannot be %s; only a Deployment can", resource.Kind, o.State)
+	}
+	refs, err := o.Refs(ctx, client, resource)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := workload.Patch(ctx, task, waiter, refs, func(ref kube.Ref, live *kube.Object) (map[string]any, error) {
+		if o.State == "restarted" {
+			return restart(), workload.ExpectRollout(task, ref, live)
+		}
+		if pause := o.State == "paused"; pause != workload.IsPaused(live) {
+			return map[string]any{"spec": map[string]any{"paused": pause}}, nil
+		}
+		return nil, nil
+	})
+	if err == nil && o.Name != "" && len(changes) == 0 {
+		return nil, fmt.Errorf("%s not found", refs[0])
+	}
+	out := &result{Resources: []map[string]any{}}
+	for _, change := range changes {
+		out.Resources = append(out.Resources, change.After.Object)
+	}
+	return out, err
+}
+
+// restart keeps the fraction of a second, or two restarts in a row would be one.
+func restart() map[string]any {
+	annotations := map[string]any{"kubectl.kubernetes.io/restartedAt": time.Now().UTC().Format(time.RFC3339Nano)}
+	return map[string]any{"spec": map[string]any{"template": map[string]any{"metadata": map[string]any{"annotations": annotations}}}}
+}

@@ -1,0 +1,138 @@
+// Package k8staint adds taints to a node, or removes them.
+//
+// A taint is known by its key and effect. Tasks that edit one node at the same time lose nothing,
+// and neither does the node's controller.
+package k8staint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
+)
+
+// Module is k8s_taint.
+var Module = ansible.Define(ansible.Spec{Name: "k8s_taint", Group: "k8s", Diff: true}, run)
+
+type options struct {
+	// The node's name.
+	Name string `opt:"name,required"`
+	// The taints.
+	Taints []taint `opt:"taints,required"`
+	// Whether the node should have them or not.
+	State string `opt:"state" default:"present" choices:"present,absent"`
+	// With `present`, whether to remove all other taints, those that Kubernetes set too.
+	Replace bool `opt:"replace" default:"false"`
+	kube.Connection
+}
+
+type taint struct {
+	// The key.
+	Key string `opt:"key,required"`
+	// The value. A taint is removed whatever its value.
+	Value string `opt:"value"`
+	// The effect. To remove a key with any effect, leave it out.
+	Effect string `opt:"effect" choices:"NoSchedule,PreferNoSchedule,NoExecute"`
+	// When it was added, as an RFC 3339 time, for putting back a taint that was read from a node.
+	TimeAdded string `opt:"timeAdded"`
+}
+
+type result struct {
+	// The node, with keys in snake case, such as `api_version`, and null for what is unset.
+	Result any `json:"result"`
+}
+
+func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	client, err := kube.Connect(task, o.Connection)
+	if err != nil {
+		return nil, err
+	}
+	ref := kube.Nodes.Ref("", o.Name)
+	outcome, err := reconcile.Edit(ctx, client, ref, nil, func(live *kube.Object) (*kube.Object, error) {
+		if live == nil {
+			return nil, fmt.Errorf("Node '%s' has not been found.", o.Name)
+		}
+		taints, _, _ := unstructured.NestedSlice(live.Object, "spec", "taints")
+		taints, changed := o.edit(taints)
+		if !changed {
+			return live, nil
+		}
+		patch := map[string]any{"spec": map[string]any{"taints": taints}}
+		after, err := client.Patch(ctx, ref, types.MergePatchType, reconcile.Pin(patch, live), kube.WriteOptions{})
+		if err != nil {
+			return nil, fmt.Errorf("Failed to patch node: %s: %w", o.Name, err)
+		}
+		return after, nil
+	})
+	outcome.Record(task, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &result{Result: snakeNode(outcome.After.Object)}, nil
+}
+
+func (o *options) check() error {
+	if o.State == "absent" {
+		if o.Replace {
+			return errors.New("replace needs state: present; to remove every taint, give it an empty list")
+		}
+		return nil
+	}
+	for i, t := range o.Taints {
+		if t.Effect == "" {
+			return fmt.Errorf("taint %q needs an effect: NoSchedule, PreferNoSchedule or NoExecute", t.Key)
+		}
+		if slices.ContainsFunc(o.Taints[:i], func(other taint) bool {
+			return other.Key == t.Key && other.Effect == t.Effect && other.Value != t.Value
+		}) {
+			return fmt.Errorf("taint %s:%s is listed with two values", t.Key, t.Effect)
+		}
+	}
+	return nil
+}
+
+// edit leaves a taint that is already right as it is, with its place and its time.
+func (o *options) edit(taints []any) (_ []any, changed bool) {
+	count := len(taints)
+	taints = slices.DeleteFunc(taints, func(live any) bool {
+		listed := slices.ContainsFunc(o.Taints, func(t taint) bool { return t.names(live) })
+		return listed && o.State == "absent" || !listed && o.Replace
+	})
+	if changed = len(taints) != count; o.State == "absent" {
+		return taints, changed
+	}
+	for _, t := range o.Taints {
+		if !slices.ContainsFunc(taints, func(live any) bool { return t.names(live) && field(live, "value") == t.Value }) {
+			taints, changed = append(slices.DeleteFunc(taints, t.names), t.object()), true
+		}
+	}
+	return taints, changed
+}
+
+func (t taint) names(live any) bool {
+	return field(live, "key") == t.Key && (t.Effect == "" || field(live, "effect") == t.Effect)
+}
+
+func (t taint) object() map[string]any {
+	object := map[string]any{"key": t.Key, "value": t.Value, "effect": t.Effect}
+	if t.TimeAdded != "" {
+		object["timeAdded"] = t.TimeAdded
+	}
+	return object
+}
+
+func field(live any, name string) string {
+	object, _ := live.(map[string]any)
+	value, _ := object[name].(string)
+	return value
+}

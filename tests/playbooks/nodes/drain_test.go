@@ -1,0 +1,173 @@
+package nodes
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"kubego/tests/harness"
+)
+
+// boundPod is the manifest of a pod that stays as it is on a spare node, and goes at once when deleted.
+func boundPod(node, name, metadata, spec string) string {
+	return fmt.Sprintf(`
+apiVersion: v1
+kind: Pod
+metadata: {name: %s, %s}
+spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [{name: main, image: nginx}], %s}
+---`, name, metadata, node, spec)
+}
+
+func podNames(h *harness.H) []string {
+	return strings.Fields(h.Kubectl("get", "pods", "-o=jsonpath={.items[*].metadata.name}"))
+}
+
+func evictions(requests []harness.Request) []harness.Request {
+	return slices.DeleteFunc(requests, func(r harness.Request) bool { return r.ObjectRef.Subresource != "eviction" })
+}
+
+func TestDrainRunningPods(t *testing.T) {
+	h := harness.Serial(t)
+	node := h.NeedPods()
+	t.Cleanup(func() { h.Kubectl("uncordon", node) })
+	h.Apply(workload(h, "StatefulSet", "db", "redis", "") + workload(h, "Deployment", "web", "nginx", "") + workload(h, "DaemonSet", "agent", "nginx", ""))
+	for _, name := range []string{"statefulset/db", "deployment/web", "daemonset/agent"} {
+		h.Kubectl("rollout", "status", "--timeout=2m", name)
+	}
+	h.Vars["node"] = node
+	res := h.Play(`
+		- name: "fails: a DaemonSet"
+		  kubego.core.k8s_drain: &node {name: "{{ node }}", pod_selectors: ["suite={{ ns }}"]}
+		- name: "converges: drain"
+		  kubego.core.k8s_drain: {<<: *node, delete_options: {ignore_daemonsets: true}}
+		- name: left
+		  kubego.core.k8s_info: {kind: Pod, namespace: "{{ ns }}", field_selectors: ["spec.nodeName={{ node }}"]}
+		- name: "converges: uncordon"
+		  kubego.core.k8s_drain: {name: "{{ node }}", state: uncordon}
+	`)
+	assert.Contains(t, res.Task("a DaemonSet").Msg(), "cannot delete DaemonSet-managed Pods")
+	assert.Empty(t, harness.Writes(res.Task("a DaemonSet").Requests()))
+	drained := res.Task("drain")
+	assert.Equal(t, "node "+node+" marked unschedulable. 2 Pod(s) deleted from node.", drained.Get("result"))
+	assert.Equal(t, drained.Get("pods"), drained.Check.Get("pods"))
+	assert.Equal(t, drained.Get("diff"), drained.Check.Get("diff"))
+	assert.Contains(t, drained.Text("diff.1.before"), h.Namespace+"/db-0")
+	assert.Equal(t, []any{"agent"}, res.Task("left").Get("resources.*.metadata.labels.app"))
+
+	require.Len(t, evictions(drained.Check.Requests()), 2)
+	for _, request := range evictions(drained.Check.Requests()) {
+		assert.True(t, request.IsDryRun(), request)
+		assert.Equal(t, []any{"All"}, request.Body.Get("deleteOptions.dryRun"))
+	}
+	require.Len(t, evictions(drained.Requests()), 2)
+	for _, request := range evictions(drained.Requests()) {
+		assert.True(t, request.Body.Has("deleteOptions.preconditions.uid"))
+		assert.False(t, request.Body.Has("deleteOptions.gracePeriodSeconds"), "each pod's own grace period applies")
+	}
+}
+
+func TestDrainRules(t *testing.T) {
+	h := harness.New(t)
+	node := spareNode(t, h)
+	const scratch = "volumes: [{name: scratch, emptyDir: {}}]"
+	owned := func(kind, apiVersion string) string {
+		uid := h.Get("node", node).Text("metadata.uid")
+		return fmt.Sprintf("ownerReferences: [{apiVersion: %s, kind: %s, name: %s, uid: %s, controller: true}]", apiVersion, kind, node, uid)
+	}
+	h.Apply(boundPod(node, "bare", "", "") + boundPod(node, "local", owned("Node", "v1"), scratch) + boundPod(node, "done", "", scratch) +
+		boundPod(node, "mirror", "annotations: {kubernetes.io/config.mirror: x}", "") + boundPod(node, "daemon", owned("DaemonSet", "example.com/v1"), ""))
+	h.Kubectl("patch", "pod", "done", "--subresource=status", "-p", `{"status": {"phase": "Succeeded"}}`)
+	res := h.Play(`
+		- name: "fails: no consent"
+		  kubego.core.k8s_drain: {name: "{{ ns }}"}
+		- name: "converges: cordon"
+		  kubego.core.k8s_drain: {name: "{{ ns }}", state: cordon}
+		- name: "converges: drain"
+		  kubego.core.k8s_drain:
+		    name: "{{ ns }}"
+		    delete_options: {force: true, delete_emptydir_data: true, ignore_daemonsets: true, terminate_grace_period: 0, wait_timeout: 0}
+	`)
+	assert.Regexp(t, `force set to yes\): \S+/bare\. .*local storage.*: \S+/local\. .*DaemonSet-managed.*: \S+/daemon\.$`, res.Task("no consent").Msg())
+	assert.Equal(t, "node "+node+" already marked unschedulable.", res.Task("cordon").Again.Get("result"))
+	assert.Len(t, res.Task("drain").Warnings(), 4)
+	assert.Equal(t, []string{"daemon", "mirror"}, podNames(h))
+
+	refuses(t, h, "k8s_drain", args{"name": "missing"}, "Node missing not found.")
+	refuses(t, h, "k8s_drain", args{"name": node, "kubeconfig": h.ServiceAccountKubeconfig("[]")}, "cannot list the pods of node")
+}
+
+// guard makes the pods with the label guarded=yes ready, under a budget that lets none go.
+func guard(h *harness.H, pods ...string) {
+	for _, name := range pods {
+		h.Kubectl("patch", "pod", name, "--subresource=status", "-p", `{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}`)
+	}
+	h.Apply(fmt.Sprintf(`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: keep-all},
+		spec: {minAvailable: %d, selector: {matchLabels: {guarded: "yes"}}}}`, len(pods)))
+	h.Kubectl("wait", "--timeout=2m", "pdb/keep-all", fmt.Sprint("--for=jsonpath={.status.currentHealthy}=", len(pods)))
+}
+
+const guarded = `labels: {guarded: "yes"}`
+
+func TestDrainRetriesOnABudget(t *testing.T) {
+	h := harness.New(t)
+	node := spareNode(t, h)
+	h.Apply(boundPod(node, "a-guarded", guarded, "") + boundPod(node, "z-free", "", ""))
+	guard(h, "a-guarded")
+	draining := h.StartModule("k8s_drain", args{"name": node, "delete_options": args{"force": true, "wait_sleep": 1}})
+	h.Kubectl("wait", "--timeout=2m", "--for=delete", "pod/z-free")
+	assert.Equal(t, []string{"a-guarded"}, podNames(h))
+	h.Kubectl("delete", "pdb", "keep-all")
+	result := draining.Result()
+	assert.False(t, result.Failed(), result.Msg())
+	assert.Len(t, result.List("pods"), 2)
+	assert.Empty(t, podNames(h))
+}
+
+func TestDrainTimeout(t *testing.T) {
+	h := harness.New(t)
+	node := spareNode(t, h)
+	h.Apply(boundPod(node, "guarded", guarded, "") + boundPod(node, "held", "finalizers: [example.com/hold]", ""))
+	guard(h, "guarded")
+	drain := args{"name": node, "delete_options": args{"force": true, "wait_timeout": 4}, "_ansible_check_mode": true}
+	assert.Regexp(t, `would have to wait for \S+/guarded: .*keep-all`, strings.Join(succeeds(t, h, "k8s_drain", drain).Warnings(), "\n"))
+
+	delete(drain, "_ansible_check_mode")
+	late := h.Module("k8s_drain", drain)
+	assert.True(t, late.Failed() && late.Changed())
+	assert.Regexp(t, `(?s)timeout reached.*/guarded: .*keep-all.*/held: .*example.com/hold.*stays unschedulable`, late.Msg())
+	assert.Equal(t, []any{"guarded", "held"}, late.Get("diagnostics.*.name"))
+	assert.Equal(t, []any{h.Namespace + "/held"}, late.Get("pods"))
+
+	h.Kubectl("patch", "pod", "held", "-p", `{"metadata": {"finalizers": null}}`)
+	drain["delete_options"] = args{"force": true, "disable_eviction": true, "terminate_grace_period": 700, "wait_timeout": 2}
+	assert.Contains(t, h.Module("k8s_drain", drain).Msg(), "/guarded: it still exists")
+	assert.Equal(t, 700, h.Get("pod", "guarded").Get("metadata.deletionGracePeriodSeconds"))
+	h.Kubectl("delete", "pod", "guarded", "--force")
+}
+
+func TestDrainSurvivesALostAnswer(t *testing.T) {
+	h := harness.New(t)
+	node := spareNode(t, h)
+	h.Apply(boundPod(node, "bare", "", ""))
+	result := succeeds(t, h, "k8s_drain", args{"name": node, "delete_options": args{"force": true}, "kubeconfig": loseFirstAnswer(h, http.MethodPost)})
+	assert.Equal(t, []any{h.Namespace + "/bare"}, result.Get("pods"))
+}
+
+func TestDrainUndoesItsCordonForALatePod(t *testing.T) {
+	h := harness.New(t)
+	node := spareNode(t, h)
+	late := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if r.Method == http.MethodPatch {
+			_, err := h.TryKubectl(boundPod(node, "late", "", ""), "apply", "-f", "-")
+			assert.NoError(t, err)
+		}
+		pass.ServeHTTP(w, r)
+	})
+	refuses(t, h, "k8s_drain", args{"name": node, "kubeconfig": late}, "/late")
+	assert.False(t, h.Get("node", node).Has("spec.unschedulable"))
+}
