@@ -11,7 +11,7 @@ RUN ?= .
 # package, tests mostly wait for the cluster, so more of them run than there are cores.
 GO_TEST = build/test-cluster run -- go test -count=1 -vet=off -p 1 -parallel 4 -timeout 20m -run '$(value RUN)' $(TESTFLAGS)
 
-.PHONY: help build install install-compat dist generate lint test cluster demo compare clean build/collections build/test-cluster
+.PHONY: help build install install-compat dist generate lint test cluster demo compare bench clean build/collections build/test-cluster
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -52,6 +52,10 @@ demo: build/collections build/test-cluster ## Run examples/demo.yml twice on a t
 compare: build/collections build/test-cluster ## Compare results with those of kubernetes.core
 	@scripts/tools cluster ansible reference helm3 >/dev/null
 	$(GO_TEST) -tags compare ./tests/compare
+
+bench: build/collections build/test-cluster ## Time both collections; RUN=Playbooks/info narrows it, TESTFLAGS=-runs=5 repeats more
+	@scripts/tools cluster reference helm3 >/dev/null
+	build/test-cluster run -- go test -C tests/bench -tags bench -vet=off -timeout 2h -run '$(value RUN)' $(TESTFLAGS)
 
 clean: ## Remove what was built
 	rm -rf build dist .mypy_cache .ruff_cache
