@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,13 +18,15 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
-const pageSize = "500"
+const pageSize = 500
 
 // Selector narrows a list or a watch. All its terms must hold.
 type Selector struct {
 	Labels, Fields []string
 	// MetadataOnly asks a list to leave out all but each object's metadata.
 	MetadataOnly bool
+	// Enough, unless zero, lets a list end early once it has that many objects.
+	Enough int
 }
 
 // collection turns the ref's name, if it has one, into a field selector.
@@ -57,7 +61,7 @@ func ListAs[T any](ctx context.Context, c *Client, ref Ref, selector Selector) (
 	if selector.MetadataOnly {
 		request.Accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 	}
-	request.Query.Set("limit", pageSize)
+	request.Query.Set("limit", strconv.Itoa(min(pageSize, cmp.Or(selector.Enough, pageSize))))
 	for {
 		data, err := c.Do(ctx, request)
 		if StatusCode(err) == http.StatusGone && request.Query.Has("continue") {
@@ -77,7 +81,7 @@ func ListAs[T any](ctx context.Context, c *Client, ref Ref, selector Selector) (
 			return nil, "", fmt.Errorf("the API server's answer is not a list: %w", err)
 		}
 		items = append(items, page.Items...)
-		if page.Metadata.Continue == "" {
+		if page.Metadata.Continue == "" || selector.Enough > 0 && len(items) >= selector.Enough {
 			return items, page.Metadata.ResourceVersion, nil
 		}
 		request.Query.Set("continue", page.Metadata.Continue)

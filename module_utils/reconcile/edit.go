@@ -64,12 +64,20 @@ type Write func(live *kube.Object) (*kube.Object, error)
 // faltered. The write must Pin its request, and must have the same effect when repeated on its own
 // result; if it has not, it returns a transient error as Final.
 func Edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, write Write) (Outcome, error) {
+	return edit(ctx, client, ref, hidden, nil, write)
+}
+
+// edit spares the first read if it is given the object as listed just before.
+func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, listed *kube.Object, write Write) (Outcome, error) {
 	out := Outcome{Ref: ref}
 	deadline := time.Now().Add(cmp.Or(client.RequestTimeout, time.Minute))
 	// After a fault our own write may have landed unseen, so the earlier reading stays the baseline.
 	faulted, fruitless, version := false, 0, ""
 	for attempt := 0; ; attempt++ {
-		live, err := client.GetIfExists(ctx, ref)
+		live, err := listed, error(nil)
+		if listed == nil || attempt > 0 {
+			live, err = client.GetIfExists(ctx, ref)
+		}
 		if err != nil && kube.StatusCode(err) != http.StatusMethodNotAllowed {
 			return out, failed("retrieve requested", ref, err)
 		}

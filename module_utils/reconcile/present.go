@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ type Reconciler struct {
 	client  *kube.Client
 	options Options
 	schemas *schemas
+	listed  map[string]*kube.Object
 }
 
 // Options say how an existing object is written. Without any, it is patched.
@@ -59,7 +61,7 @@ func (r *Reconciler) Present(ctx context.Context, ref kube.Ref, desired *kube.Ob
 		return r.createUnnamed(ctx, ref, desired)
 	}
 	method := ""
-	out, err := Edit(ctx, r.client, ref, r.options.Hidden, func(live *kube.Object) (after *kube.Object, err error) {
+	out, err := edit(ctx, r.client, ref, r.options.Hidden, r.listed[listingKey(ref)], func(live *kube.Object) (after *kube.Object, err error) {
 		if live == nil && r.options.OnlyExisting {
 			return nil, nil
 		}
@@ -102,9 +104,27 @@ func (r *Reconciler) write(ctx context.Context, ref kube.Ref, desired, live *kub
 	case r.options.Force:
 		after, err = r.client.Update(ctx, ref, pinned(desired.Object, desired, live), r.writeOptions())
 		return "replace", after, failed("replace", ref, err)
+	case holds(live.Object, desired.Object):
+		return "update", live, nil
 	}
 	after, err = r.patch(ctx, ref, pinned(desired.Object, desired, live))
 	return "update", after, failed("patch", ref, err)
+}
+
+// holds reports whether live has every value of a patch to the letter, so that sending it could do
+// nothing. Whether lists that differ at all would merge to the same is left to the server.
+func holds(live, patch any) bool {
+	fields, isMap := patch.(map[string]any)
+	have, alsoMap := live.(map[string]any)
+	if !isMap || !alsoMap {
+		return reflect.DeepEqual(live, patch)
+	}
+	for key, value := range fields {
+		if _, present := have[key]; value == nil && present || !holds(have[key], value) {
+			return false
+		}
+	}
+	return true
 }
 
 // pinned prefers a version that the definition gives.

@@ -10,14 +10,9 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/parallel"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
-
-// minRehearsal is how many documents make dry runs side by side worth their cost, and how many
-// unchanged ones in a row suggest that more will follow.
-const minRehearsal = 6
 
 // batch is one task's work.
 type batch struct {
@@ -66,7 +61,7 @@ func (b *batch) run(ctx context.Context, steps []*step) error {
 	calm := minRehearsal
 	for i, s := range steps {
 		if len(rehearsed) == 0 && calm >= minRehearsal && len(steps)-i >= minRehearsal {
-			rehearsed = b.rehearse(ctx, steps[i:])
+			rehearsed = b.rehearse(ctx, steps[i:], i == 0)
 		}
 		if len(rehearsed) > 0 {
 			s.attempt, rehearsed = rehearsed[0], rehearsed[1:]
@@ -94,24 +89,6 @@ func (b *batch) run(ctx context.Context, steps []*step) error {
 		}
 	}
 	return nil
-}
-
-// rehearse returns the dry runs that can stand for real ones: those up to the first that would
-// write or fail, because a dry run says nothing of the time after a write.
-func (b *batch) rehearse(ctx context.Context, steps []*step) []attempt {
-	client, reconciler := b.client.DryRun(), b.reconciler.DryRun()
-	attempts, usable := make([]attempt, len(steps)), make([]bool, len(steps)+1)
-	parallel.Each(len(steps), parallel.Requests, func(i int) bool {
-		attempts[i] = b.attempt(ctx, client, reconciler, steps[i].object)
-		usable[i] = attempts[i].err == nil && (b.task.CheckMode || !attempts[i].changed())
-		return usable[i]
-	})
-	end := slices.Index(usable, false)
-	// A server that does not answer would only be waited for again.
-	if end < len(steps) && kube.IsTimeout(attempts[end].err) {
-		end++
-	}
-	return attempts[:end]
 }
 
 func (b *batch) record(s *step) {

@@ -41,15 +41,17 @@ func TestApplicationOnAnEmptyCluster(t *testing.T) {
 
 func TestOrderAndFailure(t *testing.T) {
 	h := harness.New(t)
-	h.Apply(configMaps("same", 20))
+	h.Apply(configMaps("same", 40))
 	h.WriteFile("stops.yml", configMaps("same", 10)+configMap("first")+configMap("Bad_Name")+configMaps("never", 10))
 	h.WriteFile("goes-on.yml", configMap("Bad_Name")+"---\n{kind: Nonesuch, metadata: {name: g}}\n"+configMap("last"))
-	h.WriteFile("same.yml", configMaps("same", 20))
+	h.WriteFile("same.yml", configMaps("same", 40))
+	h.WriteFile("edited.yml", configMaps("same", 39)+"---\n{kind: ConfigMap, metadata: {name: same-39}, data: {a: '2'}}\n")
 	h.WriteFile("twice.yml", configMaps("same", 8)+"---\n{kind: ConfigMap, metadata: {name: same-9}, data: {a: '2'}}\n"+configMap("same-9"))
 	res := play(h, `
 		- {name: "fails: stops", kubego.core.k8s: {src: stops.yml}}
 		- {name: goes on, kubego.core.k8s: {src: goes-on.yml, continue_on_error: true}}
 		- {name: converged, kubego.core.k8s: {src: same.yml}}
+		- {name: "converges: one of many", kubego.core.k8s: {src: edited.yml}}
 		- {name: a dry run does not outlive a write, kubego.core.k8s: {src: twice.yml}}
 	`)
 	stops := res.Task("stops")
@@ -60,8 +62,9 @@ func TestOrderAndFailure(t *testing.T) {
 	assert.Contains(t, goesOn.Text("result.results.0.error.msg"), "Bad_Name")
 	assert.Contains(t, goesOn.Text("result.results.1.error.msg"), "Failed to find exact match for v1.Nonesuch")
 	assert.Equal(t, []any{false, false, true}, goesOn.Get("result.results.*.changed"))
-	assert.Len(t, res.Task("converged").List("result.results"), 20)
-	assert.Empty(t, writtenNames(res.Task("converged")), "a converged run needs only dry runs")
+	assert.Len(t, res.Task("converged").List("result.results"), 40)
+	assert.Equal(t, []string{"list"}, verbs(res.Task("converged").Requests(), "configmaps"))
+	assert.Equal(t, []string{"same-39"}, writtenNames(res.Task("one of many")))
 	assert.Equal(t, "1", h.Get("configmap", "same-9").Get("data.a"))
 }
 

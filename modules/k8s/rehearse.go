@@ -1,0 +1,48 @@
+package k8s
+
+import (
+	"context"
+	"slices"
+
+	"kubego/module_utils/kube"
+	"kubego/module_utils/parallel"
+)
+
+// minRehearsal is how many documents make dry runs side by side worth their cost, and how many
+// unchanged ones in a row suggest that more will follow.
+const minRehearsal = 6
+
+// rehearse returns the dry runs that can stand for real ones: those up to the first that would
+// write or fail, because a dry run says nothing of the time after a write.
+func (b *batch) rehearse(ctx context.Context, steps []*step, first bool) []attempt {
+	client, reconciler := b.client.DryRun(), b.reconciler.DryRun()
+	// Listing again after each write would make the work grow with the square of the input.
+	if first && b.options.State != "absent" {
+		reconciler = b.reconciler.DryRunListed(ctx, b.knownRefs(ctx, steps))
+	}
+	attempts, usable := make([]attempt, len(steps)), make([]bool, len(steps)+1)
+	parallel.Each(len(steps), parallel.Requests, func(i int) bool {
+		attempts[i] = b.attempt(ctx, client, reconciler, steps[i].object)
+		usable[i] = attempts[i].err == nil && (b.task.CheckMode || !attempts[i].changed())
+		return usable[i]
+	})
+	end := slices.Index(usable, false)
+	// A server that does not answer would only be waited for again.
+	if end < len(steps) && kube.IsTimeout(attempts[end].err) {
+		end++
+	}
+	return attempts[:end]
+}
+
+// knownRefs addresses the steps' objects up to the first whose kind cannot be found.
+func (b *batch) knownRefs(ctx context.Context, steps []*step) []kube.Ref {
+	var refs []kube.Ref
+	for _, s := range steps {
+		resource, err := b.client.Find(ctx, s.object.GetAPIVersion(), s.object.GetKind())
+		if err != nil {
+			break
+		}
+		refs = append(refs, b.refFor(resource, s.object))
+	}
+	return refs
+}
