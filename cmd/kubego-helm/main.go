@@ -5,6 +5,8 @@ import (
 	"kubego/lookup/kustomize"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/cli"
+	"kubego/modules/helm"
+	helminfo "kubego/modules/helm_info"
 	helmplugin "kubego/modules/helm_plugin"
 	helmplugininfo "kubego/modules/helm_plugin_info"
 	helmpull "kubego/modules/helm_pull"
@@ -15,6 +17,8 @@ import (
 
 func main() {
 	ansible.Main([]ansible.Module{
+		helm.Module,
+		helminfo.Module,
 		helmplugin.Module,
 		helmplugininfo.Module,
 		helmpull.Module,

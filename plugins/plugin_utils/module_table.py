@@ -10,6 +10,8 @@ class Module(NamedTuple):
 
 # fmt: off
 MODULES = {
+    "helm": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
+    "helm_info": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
     "helm_plugin": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
     "helm_plugin_info": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
     "helm_pull": Module("kubego-helm", {}),

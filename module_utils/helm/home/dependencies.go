@@ -9,6 +9,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/downloader"
 	"helm.sh/helm/v3/pkg/getter"
+	"helm.sh/helm/v3/pkg/helmpath"
 )
 
 // UpdateDependencies does to a chart's folder what `helm dependency update` does, in check mode too.
@@ -28,6 +29,11 @@ func (h *Home) UpdateDependencies(ctx context.Context, folder string, access Acc
 	os.Args[0] = helmProgram()
 	// The SDK would overwrite the shared cache in place, under the eyes of other forks.
 	return InTempFolder(func(cache string) error {
+		// It also keeps an index there for a moment, which in check mode would leave folders behind.
+		defer os.Setenv(helmpath.CacheHomeEnvVar, os.Getenv(helmpath.CacheHomeEnvVar))
+		if err := os.Setenv(helmpath.CacheHomeEnvVar, cache); err != nil {
+			return err
+		}
 		var log repositoryLog
 		manager := downloader.Manager{
 			Out: &log, ChartPath: folder, Getters: getter.All(h.settings), RegistryClient: client,

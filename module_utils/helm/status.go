@@ -1,0 +1,122 @@
+package helm
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/release"
+
+	"kubego/module_utils/ansible"
+)
+
+// Status is a release's newest revision.
+type Status struct {
+	// The release's name.
+	Name string `json:"name"`
+	// Its namespace.
+	Namespace string `json:"namespace"`
+	// The revision's number.
+	Revision string `json:"revision"`
+	// When it was deployed.
+	Updated string `json:"updated"`
+	// Its state, such as `deployed` or `failed`.
+	Status string `json:"status"`
+	// The chart's name and version, joined by a hyphen.
+	Chart string `json:"chart"`
+	// The version of the application in the chart.
+	AppVersion string `json:"app_version"`
+	// The values that were supplied. For a change that check mode predicts, those before and after
+	// it, under `current` and `declared`.
+	Values map[string]any `json:"values"`
+	// The same, under a name that Jinja does not take for a dictionary's method.
+	ReleaseValues map[string]any `json:"release_values"`
+}
+
+// Details is a revision with what it holds.
+type Details struct {
+	Status
+	// The release's objects, Secrets included.
+	Manifest []any `json:"manifest"`
+	// Its hooks' objects.
+	Hooks []any `json:"hooks"`
+	// Its notes, as `helm get notes` prints them.
+	Notes string `json:"notes"`
+}
+
+func chartName(revision *release.Release) string {
+	if revision.Chart == nil || revision.Chart.Metadata == nil {
+		return "MISSING"
+	}
+	return revision.Chart.Name() + "-" + revision.Chart.Metadata.Version
+}
+
+func statusOf(revision *release.Release, values map[string]any) *Status {
+	values = asStored(values)
+	return &Status{
+		Name: revision.Name, Namespace: revision.Namespace, Revision: strconv.Itoa(revision.Version),
+		Updated: revision.Info.LastDeployed.Round(0).String(), Status: revision.Info.Status.String(),
+		Chart: chartName(revision), AppVersion: revision.Chart.AppVersion(), Values: values, ReleaseValues: values,
+	}
+}
+
+// prediction is the status of a change in check mode. Before may be nil.
+func prediction(before, after *release.Release, declared map[string]any) *Status {
+	values := map[string]any{"current": map[string]any{}, "declared": asStored(declared)}
+	if before != nil {
+		values["current"] = asStored(before.Config)
+	}
+	return statusOf(after, values)
+}
+
+func notesOf(revision *release.Release) string {
+	if revision.Info.Notes == "" {
+		return ""
+	}
+	return "NOTES:\n" + revision.Info.Notes + "\n"
+}
+
+// Read returns the release if its state is one of those that `helm list` takes as flags, and else nil.
+func (r Release) Read(ctx context.Context, task *ansible.Task, states []string, allValues bool) (details *Details, err error) {
+	err = r.with(ctx, task, func(s *session) error {
+		past, err := s.history()
+		if err != nil || len(past) == 0 {
+			return err
+		}
+		revision := past[0]
+		// As in helm, superseded looks past the newest revision only when it stands alone.
+		if slices.Equal(states, []string{"superseded"}) {
+			if revision = past.newest(release.StatusSuperseded); revision == nil {
+				return nil
+			}
+		}
+		if len(states) == 0 {
+			states = []string{"deployed", "failed"}
+		}
+		if state, _, _ := strings.Cut(revision.Info.Status.String(), "-"); slices.Contains(states, state) || slices.Contains(states, "all") {
+			details, err = detailsOf(revision, allValues)
+		}
+		return err
+	})
+	return details, err
+}
+
+func detailsOf(revision *release.Release, allValues bool) (details *Details, err error) {
+	values := revision.Config
+	if allValues {
+		if values, err = chartutil.CoalesceValues(revision.Chart, values); err != nil {
+			return nil, err
+		}
+	}
+	objects, err := parseManifest(revision.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	hooks, err := parseManifest(hookManifest(revision.Hooks))
+	if err != nil {
+		return nil, err
+	}
+	return &Details{*statusOf(revision, values), contents(objects), contents(hooks), notesOf(revision)}, nil
+}

@@ -1,0 +1,29 @@
+- name: Deploy a chart from a repository, and roll back if it does not come up
+  kubego.core.helm:
+    name: shop
+    namespace: shop
+    create_namespace: true
+    chart_ref: shop
+    chart_repo_url: https://charts.example.com
+    chart_version: 1.4.0
+    values:
+      replicas: 3
+    atomic: true
+
+- name: Deploy a local chart, undo edits by hand, and get past a killed run
+  kubego.core.helm:
+    name: shop
+    namespace: shop
+    chart_ref: ./charts/shop
+    values_files: [values/production.yml]
+    set_values:
+      - {value: image.tag=1.10, value_type: string}
+    repair_drift: true
+    recover_pending: 15m
+
+- name: Uninstall it
+  kubego.core.helm:
+    name: shop
+    namespace: shop
+    state: absent
+    wait: true

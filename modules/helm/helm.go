@@ -1,0 +1,117 @@
+// Package helm installs, upgrades and uninstalls a Helm release.
+//
+// A release gets a new revision when its chart (subcharts too), its values or its rendered manifest
+// differ from the deployed ones, when its last revision failed, or with `force`. Templates that
+// render differently each time, such as random passwords, do not count by themselves. Releases are
+// stored as the `helm` program stores them, and neither it nor a diff plugin is needed.
+package helm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"strconv"
+	"time"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm"
+)
+
+// Module is helm.
+var Module = ansible.Define(ansible.Spec{Name: "helm", Group: "helm", CompatGroup: "helm", Diff: true, Rules: ansible.Rules{
+	RequiredIf: []ansible.RequiredIf{
+		{Option: "release_state", Value: "present", Requires: []string{"release_name", "chart_ref"}},
+		{Option: "release_state", Value: "absent", Requires: []string{"release_name"}},
+	},
+	MutuallyExclusive: [][]string{
+		{"context", "ca_cert"}, {"replace", "history_max"}, {"wait_timeout", "timeout"}, {"force", "server_side"}, {"force", "force_conflicts"},
+	},
+}}, run)
+
+// noLimit leaves room to add it to a date.
+const noLimit = time.Duration(math.MaxInt64 / 4)
+
+func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Report, err error) {
+	if o.ServerSide == "true" || o.ForceConflicts {
+		return nil, errors.New("server_side: true and force_conflicts: true need Helm 4: the Helm 3 SDK applies objects on the client's side; use server_side: auto or false")
+	}
+	timeout, err := duration("timeout", cmp.Or(o.Timeout, o.WaitTimeout, "5m"))
+	if err != nil {
+		return nil, err
+	}
+	pace := helm.Pace{Wait: o.Wait, NoHooks: o.DisableHook, Timeout: cmp.Or(timeout, noLimit)}
+	flags := helm.Flags{"namespace": o.ReleaseNamespace, "wait": o.Wait, "no-hooks": o.DisableHook, "timeout": cmp.Or(o.Timeout, o.WaitTimeout)}
+	if o.ReleaseState == "absent" {
+		flags["keep-history"] = !o.Purge
+		report, err = o.Uninstall(ctx, task, pace, o.Purge)
+		report.Command = helm.CommandLine(flags, "uninstall", o.ReleaseName)
+		return report, report.Finish(task, err)
+	}
+	deployment, err := o.deployment(task, pace)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(flags, deploymentFlags(deployment))
+	report, err = o.Deploy(ctx, task, deployment)
+	report.Command = helm.CommandLine(flags, "upgrade", "-i", o.ReleaseName, o.ChartRef)
+	return report, report.Finish(task, err)
+}
+
+func (o *options) deployment(task *ansible.Task, pace helm.Pace) (helm.Deployment, error) {
+	d := helm.Deployment{
+		Input: helm.Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Insecure: o.InsecureSkipTLSVerify},
+		Pace:  pace, Policy: o.policy(task), PostRenderer: o.PostRenderer, MaxHistory: o.HistoryMax,
+		Atomic: o.Atomic, CreateNamespace: o.CreateNamespace, Force: o.Force, RepairDrift: o.RepairDrift, Replace: o.Replace,
+		SkipCRDs: o.SkipCRDs, SkipSchemaValidation: o.SkipSchemaValidation, TakeOwnership: o.TakeOwnership, WaitForJobs: o.WaitForJobs,
+	}
+	if o.ChartRef == "" {
+		return d, errors.New("chart_ref is empty")
+	}
+	if o.RecoverPending == "" {
+		return d, nil
+	}
+	after, err := duration("recover_pending", o.RecoverPending)
+	d.RecoverPending = &after
+	return d, err
+}
+
+func (o *options) policy(task *ansible.Task) helm.ValuesPolicy {
+	switch {
+	case o.ResetValues && task.Given("reset_values"):
+		return helm.ResetValues
+	case o.ReuseValues:
+		return helm.ReuseValues
+	case o.ResetThenReuseValues:
+		return helm.ResetThenReuseValues
+	case o.ResetValues:
+		return helm.ResetValues
+	}
+	return helm.KeepIfNone
+}
+
+func deploymentFlags(d helm.Deployment) helm.Flags {
+	flags := helm.Flags{
+		"reset-values": d.Policy == helm.ResetValues, "reuse-values": d.Policy == helm.ReuseValues,
+		"reset-then-reuse-values": d.Policy == helm.ResetThenReuseValues, "post-renderer": d.PostRenderer,
+		"atomic": d.Atomic, "create-namespace": d.CreateNamespace, "force": d.Force, "skip-crds": d.SkipCRDs,
+		"skip-schema-validation": d.SkipSchemaValidation, "take-ownership": d.TakeOwnership, "wait-for-jobs": d.WaitForJobs,
+	}
+	if d.MaxHistory != nil {
+		flags["history-max"] = strconv.Itoa(*d.MaxHistory)
+	}
+	maps.Copy(flags, d.Flags())
+	return flags
+}
+
+// duration takes a bare number as seconds.
+func duration(option, text string) (time.Duration, error) {
+	for _, unit := range []string{"", "s"} {
+		if parsed, err := time.ParseDuration(text + unit); err == nil && parsed >= 0 {
+			return parsed, nil
+		}
+	}
+	return 0, fmt.Errorf("%s must be a length of time such as 90s, 10m or 1h30m, got: %s", option, text)
+}

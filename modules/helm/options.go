@@ -1,0 +1,62 @@
+package helm
+
+import "kubego/module_utils/helm"
+
+type options struct {
+	helm.Release
+	// Whether the release should be installed.
+	ReleaseState string `opt:"release_state" aliases:"state" default:"present" choices:"present,absent"`
+	// The chart: a folder, an archive, a URL, an `oci://` address, `repository/chart`, or with `chart_repo_url` its name.
+	ChartRef string `opt:"chart_ref,path"`
+	helm.Chart
+	// Whether to skip the check of the repository's or registry's certificate.
+	InsecureSkipTLSVerify bool `opt:"insecure_skip_tls_verify" aliases:"skip_tls_certs_check" default:"false"`
+	helm.Values
+	// Whether an upgrade forgets the deployed values. An explicit `true` overrides the next two options.
+	// With `false` alone, they stay as long as the task gives no values at all.
+	ResetValues bool `opt:"reset_values" default:"true"`
+	// Whether an upgrade lays the task's values over the deployed ones and the deployed chart's defaults.
+	ReuseValues bool `opt:"reuse_values"`
+	// Whether an upgrade lays them over the deployed ones and the new chart's defaults.
+	ResetThenReuseValues bool `opt:"reset_then_reuse_values" default:"false"`
+	// Whether to skip the check of the values against the chart's `values.schema.json`.
+	SkipSchemaValidation bool `opt:"skip_schema_validation" default:"false"`
+	// A program that reads the rendered manifest and prints the one to use. It runs in check mode too, and may run several times.
+	PostRenderer string `opt:"post_renderer"`
+	// Whether an install creates the namespace.
+	CreateNamespace bool `opt:"create_namespace" default:"false"`
+	// Whether an install skips the chart's `crds/`. An upgrade always does.
+	SkipCRDs bool `opt:"skip_crds" default:"false"`
+	// Whether to skip the chart's hooks.
+	DisableHook bool `opt:"disable_hook" default:"false"`
+	// Whether to take over existing objects that do not belong to the release.
+	TakeOwnership bool `opt:"take_ownership" default:"false"`
+	// Whether to upgrade in any case, and to replace objects rather than patch them. Always a change.
+	Force bool `opt:"force" default:"false"`
+	// Whether a release that has only ever failed is installed afresh, with its install hooks, rather than upgraded.
+	Replace bool `opt:"replace" default:"false"`
+	// Whether to wait, after a change, until workloads, claims and load balancers are ready, or the objects are gone.
+	Wait bool `opt:"wait" default:"false"`
+	// Whether to wait for the release's Jobs to complete too. Implies `wait`. Hooks are always awaited.
+	WaitForJobs bool `opt:"wait_for_jobs" default:"false"`
+	// How long a wait or a hook may take, such as `90s` or `10m`; 5 minutes when unset.
+	Timeout string `opt:"timeout"`
+	// An older name of `timeout`.
+	WaitTimeout string `opt:"wait_timeout"`
+	// Whether to roll back a failed upgrade, and uninstall a failed install. Implies `wait`.
+	Atomic bool `opt:"atomic" default:"false"`
+	// How many revisions to keep, or 0 for all; `HELM_MAX_HISTORY` or 10 when unset.
+	HistoryMax *int `opt:"history_max"`
+	// Whether an uninstall removes the release's history too.
+	Purge bool `opt:"purge" default:"true"`
+	// Whether to restore objects that were edited or deleted by hand. Fields that the manifest does
+	// not set stay as they are. A repair alone makes no new revision and runs no hook.
+	RepairDrift bool `opt:"repair_drift" default:"false"`
+	// Marks a revision that has been pending for longer than this, such as `15m`, as failed, and
+	// carries on. Choose more than any real run takes: a younger one fails the task.
+	RecoverPending string `opt:"recover_pending"`
+	// Helm 4's server-side apply. Objects are always applied on the client's side, so `true` is refused.
+	ServerSide string `opt:"server_side" choices:"auto,true,false"`
+	// Belongs to server-side apply, so `true` is refused.
+	ForceConflicts bool `opt:"force_conflicts" default:"false"`
+}

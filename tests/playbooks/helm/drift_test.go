@@ -1,0 +1,59 @@
+package helm
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
+)
+
+func TestRepairDrift(t *testing.T) {
+	h := harness.New(t)
+	group := h.Namespace + ".example.com"
+	widgets := "widgets." + group
+	t.Cleanup(func() { h.Kubectl("delete", "crd", widgets, "--ignore-not-found", "--wait=false") })
+	plain := release(h, "shop", write(t, h, "web", with(web, files{
+		"crds/widget.yaml":       crd(group),
+		"templates/widget.yaml":  widget(group),
+		"templates/config.yaml":  configMap("shop", "a: one"),
+		"templates/secret.yaml":  "apiVersion: v1\nkind: Secret\nmetadata: {name: shop, annotations: null}\nstringData: {password: " + marker + "{{ randAlpha 8 }}}\n",
+		"templates/service.yaml": "apiVersion: v1\nkind: Service\nmetadata: {name: shop}\nspec: {type: NodePort, clusterIP: '', ports: [{port: 80}]}\n",
+	})))
+	repairing := with(plain, args{"repair_drift": true})
+	converge(t, h, "helm", repairing)
+	password := h.Get("secret", "shop").Get("data.password")
+
+	h.Kubectl("scale", "deployment", "shop", "--replicas", "0")
+	h.Kubectl("annotate", "secret", "shop", "note=mine")
+	h.Kubectl("patch", widgets, "one", "--type", "merge", "-p", `{"spec": {"extra": true}}`)
+	steady(t, h, "helm", repairing)
+
+	h.Kubectl("set", "image", "deployment/shop", "web=redis")
+	h.Kubectl("delete", "configmap", "shop")
+	h.Kubectl("patch", "secret", "shop", "-p", `{"stringData": {"password": "edited"}}`)
+	h.Kubectl("patch", widgets, "one", "--type", "merge", "-p", `{"spec": {"size": 9}}`)
+	steady(t, h, "helm", plain)
+	res := h.Play(`
+		- name: "converges: repair"
+		  kubego.core.helm: {name: shop, namespace: "{{ ns }}", chart_ref: ./web, repair_drift: true}
+	`)
+	repair, in := res.Task("repair"), " "+h.Namespace+"/"
+	for _, run := range []*harness.Result{repair, repair.Check} {
+		assert.ElementsMatch(t, []string{"Secret" + in + "shop", "ConfigMap" + in + "shop", "Deployment" + in + "shop", "Widget" + in + "one"}, run.Strings("drifted"))
+		assert.Len(t, run.List("diff"), 4)
+		assert.NotContains(t, run.JSON(), marker)
+	}
+	assert.Equal(t, "1", repair.Get("status.revision"))
+	assert.Equal(t, "nginx", h.Get("deployment", "shop").Get("spec.template.spec.containers.0.image"))
+	assert.Equal(t, 0, h.Get("deployment", "shop").Get("spec.replicas"))
+	assert.Equal(t, "shop", h.Get("configmap", "shop").Get("metadata.annotations.meta.helm.sh/release-name"))
+	assert.Equal(t, password, h.Get("secret", "shop").Get("data.password"))
+	assert.Equal(t, "mine", h.Get("secret", "shop").Get("metadata.annotations.note"))
+	assert.JSONEq(t, `{"extra": true, "size": 1}`, h.Get(widgets, "one").Map("spec").JSON())
+
+	// Helm's own upgrade would leave a custom resource as it is.
+	h.Kubectl("patch", widgets, "one", "--type", "merge", "-p", `{"spec": {"size": 9}}`)
+	converge(t, h, "helm", with(repairing, args{"values": args{"image": "redis"}}))
+	assert.JSONEq(t, `{"extra": true, "size": 1}`, h.Get(widgets, "one").Map("spec").JSON())
+}

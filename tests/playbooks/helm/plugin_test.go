@@ -1,0 +1,97 @@
+package helm
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
+)
+
+func plugin(name, version, hook string) files {
+	return files{"plugin.yaml": "name: " + name + "\nversion: " + version + "\ndescription: A test\ncommand: echo " + version +
+		"\nhooks: {install: '" + hook + "', update: '" + hook + "', delete: 'echo bye'}\n"}
+}
+
+func TestPlugins(t *testing.T) {
+	h := harness.Offline(t)
+	run := func(folder, program string, words ...string) {
+		h.Command(program, append([]string{"-C", folder}, words...)...).OK()
+	}
+	commit := func(version, hook string) {
+		h.WriteFile("origin/plugin.yaml", plugin("cloned", version, hook)["plugin.yaml"])
+		run("origin", "git", "init", "-q")
+		run("origin", "git", "add", ".")
+		run("origin", "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", version)
+		run("origin", "git", "tag", "v"+version)
+	}
+	commit("1.0.0", "true")
+	commit("1.1.0", "echo hooked $HELM_PLUGIN_NAME")
+	commit("2.0.0", "true")
+	write(t, h, "linked", plugin("linked", "0.1.0", "true"))
+	write(t, h, "packed", plugin("packed", "0.1.0", "true"))
+	run(".", "tar", "-czf", "packed.tgz", "packed")
+	h.Vars["git"], h.Vars["web"] = "file://"+h.Dir+"/origin", serve(t, http.FileServer(http.Dir(h.Dir)))
+	before := tree(t, h.Home)
+	h.Play(`[{name: check, check_mode: true, kubego.core.helm_plugin: {plugin_path: "{{ git }}"}}]`)
+	assert.Equal(t, before, tree(t, h.Home))
+
+	res := h.Play(`
+		- {name: "converges: folder", kubego.core.helm_plugin: {plugin_path: ./linked}}
+		- {name: "converges: archive", kubego.core.helm_plugin: {plugin_path: "{{ web }}/packed.tgz"}}
+		- {name: local archive, kubego.core.helm_plugin: {plugin_path: packed.tgz}}
+		- {name: "converges: tag", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: v1.0.0}}
+		- {name: "converges: constraint", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: ^1.1}}
+		- {name: list, kubego.core.helm_plugin_info: {}}
+		- {name: "converges: latest", kubego.core.helm_plugin: {plugin_name: cloned, state: latest}}
+		- {name: one, kubego.core.helm_plugin_info: {plugin_name: cloned}}
+		- {name: "converges: remove", kubego.core.helm_plugin: {plugin_name: linked, state: absent}}
+		- {name: "fails: version", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: v9.0.0}}
+		- {name: "fails: source", kubego.core.helm_plugin: {plugin_name: packed, state: latest}}
+		- {name: "fails: verify", kubego.core.helm_plugin: {plugin_path: ./linked, verify: true}}
+	`)
+	assert.False(t, res.Task("local archive").Changed())
+	assert.Equal(t, "hooked cloned\nInstalled plugin: cloned\n", res.Task("constraint").Get("stdout"))
+	assert.Equal(t, []string{"1.1.0", "0.1.0", "0.1.0"}, res.Task("list").Strings("plugin_list.*.version"))
+	assert.False(t, res.Task("list").Changed())
+	assert.Equal(t, []string{"2.0.0"}, res.Task("one").Strings("plugin_list.*.version"))
+	assert.FileExists(t, filepath.Join(h.Dir, "linked", "plugin.yaml"))
+	assert.Contains(t, res.Task("version").Msg(), `"v9.0.0" does not exist`)
+	assert.Contains(t, res.Task("source").Msg(), "did not come from git")
+	assert.Contains(t, res.Task("verify").Msg(), "Helm 4")
+
+	commit("3.0.0", "echo no network >&2; exit 1")
+	res = h.Play(`
+		- {name: "fails: update", kubego.core.helm_plugin: {plugin_name: cloned, state: latest}}
+		- {name: "fails: install", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: v3.0.0}}
+	`)
+	assert.Contains(t, res.Task("update").Msg(), "no network")
+	assert.Contains(t, res.Task("install").Msg(), "no network")
+	assert.Equal(t, "2.0.0\n", helm3(h, "cloned"), "a failed hook puts the plugin back")
+	assert.Contains(t, failure(t, h.Module("helm_plugin", args{"plugin_path": h.Vars["git"], "plugin_version": "v1.0.0"})), "needs git")
+}
+
+func TestDownloaderPlugins(t *testing.T) {
+	h := harness.Offline(t)
+	publish(t, h, app)
+	h.WriteFile("repo/values.yml", "colour: fetched\n")
+	write(t, h, "shelf", files{
+		"plugin.yaml": "name: shelf\nversion: 0.1.0\ndownloaders: [{command: get, protocols: [shelf]}]\n",
+		"get":         "#!/bin/sh\ncat \"" + h.Dir + "/repo/${4##*/}\" && case $4 in *.yml) echo \"helm: $($HELM_BIN version --short)\"; esac\n",
+	})
+	h.Env["PATH"] = filepath.Dir(h.Tool("helm3", "helm")) + string(os.PathListSeparator) + h.Path()
+	res := h.Play(`
+		- {name: plugin, kubego.core.helm_plugin: {plugin_path: ./shelf}}
+		- {name: "converges: repository", kubego.core.helm_repository: {name: shelf, url: "shelf://bucket"}}
+		- {name: render, kubego.core.helm_template: {chart_ref: shelf/app, values_files: ["shelf://bucket/values.yml"]}}
+		- {name: "fails: missing", kubego.core.helm_template: {chart_ref: "shelf://bucket/nope.tgz"}}
+		- {name: "fails: scheme", kubego.core.helm_template: {chart_ref: "box://bucket/app.tgz"}}
+	`)
+	assert.Contains(t, strings.ReplaceAll(res.Task("render").Text("stdout"), `\"`, ""), "colour:fetched,helm:v3.19")
+	assert.Contains(t, res.Task("missing").Msg(), "No such file")
+	assert.Contains(t, res.Task("scheme").Msg(), `no plugin serves the scheme "box"`)
+}
