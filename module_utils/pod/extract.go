@@ -24,7 +24,9 @@ type extraction struct {
 	fresh   bool
 	members map[string]member
 	pending []pending
-	diff    changes
+	// made are the new folders, until commit.
+	made []string
+	diff changes
 }
 
 // member is something that the archive has had.
@@ -176,6 +178,7 @@ func (x *extraction) takeFolder(name string, found, wanted state) (made bool, er
 		return false, err
 	}
 	x.Task.SetChanged()
+	x.made = append(x.made, name)
 	if !x.NoPreserve {
 		err = x.root.Chmod(name, wanted.mode)
 	}
@@ -192,43 +195,4 @@ func (x *extraction) takeLink(name string, found state, target string) (rewritte
 		return true, nil
 	}
 	return true, x.root.Symlink(target, x.stage(name))
-}
-
-// stage returns a temporary name that commit will turn into the given one.
-func (x *extraction) stage(name string) string {
-	part := path.Join(path.Dir(name), temporaryName())
-	x.pending = append(x.pending, pending{name: name, part: part})
-	return part
-}
-
-func (x *extraction) commit() error {
-	if x.diff.empty() {
-		return nil
-	}
-	for ; !x.Task.CheckMode && len(x.pending) > 0; x.pending = x.pending[1:] {
-		var err error
-		if next := x.pending[0]; next.part == "" {
-			err = x.root.Chmod(next.name, next.mode)
-		} else {
-			err = x.root.Rename(next.part, next.name)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot write in %s: %w", x.top, err)
-		}
-		x.Task.SetChanged()
-	}
-	x.diff.record(x.Task, x.top)
-	return nil
-}
-
-// discard removes what was not committed.
-func (x *extraction) discard() {
-	for _, left := range x.pending {
-		if left.part != "" {
-			_ = x.root.Remove(left.part)
-		}
-	}
-	if x.root != nil {
-		_ = x.root.Close()
-	}
 }

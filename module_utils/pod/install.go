@@ -45,8 +45,13 @@ func (n *installation) stagedName(it item) string {
 }
 
 // endMark is the archive's last member: some tars take an archive that is cut short for a whole one.
-func (n *installation) endMark(staged []item) string {
-	return path.Join(path.Dir(staged[0].name), n.stage+".end")
+func (n *installation) endMark() string {
+	parent := "."
+	// The root may be read-only, with a volume below it.
+	if i := slices.IndexFunc(n.written, func(it item) bool { return it.kind != folder }); i >= 0 {
+		parent = path.Dir(n.written[i].name)
+	}
+	return path.Join(parent, n.stage+".end")
 }
 
 // script prints a line whenever it has changed something, or is about to.
@@ -54,32 +59,40 @@ func (n *installation) script() *script {
 	var s script
 	s.add(`umask 022; [ -d %[1]s ] || { mkdir -p %[1]s; echo; }; cd -P %[1]s`, operand(n.root))
 	folders := slices.DeleteFunc(slices.Clone(n.written), func(it item) bool { return it.kind != folder })
-	// Nobody else may enter a new folder until it has its own mode.
-	for _, names := range n.group(folders, func(item) string { return "" }) {
-		s.each("(umask 077; mkdir -p", names, "); echo")
-	}
 	staged := n.staged()
 	byFolder := n.group(staged, func(it item) string { return path.Dir(it.name) })
+	var made, stages []string
+	for _, it := range folders {
+		made = append(made, it.name)
+	}
+	for parent := range byFolder {
+		stages = append(stages, path.Join(parent, n.stage))
+	}
+	var cleanup, undo script
+	cleanup.each("rm -rf", append(stages, n.endMark()), "")
+	// A second try would take a new, empty destination for a folder to copy into.
+	childrenFirst := slices.Clone(made)
+	slices.Reverse(childrenFirst)
+	undo.each("rmdir", childrenFirst, "2>/dev/null || :")
+	if slices.Contains(made, ".") {
+		undo.add(`rmdir "$PWD" 2>/dev/null || :`)
+	}
+	s.define("clean", cleanup)
+	s.define("undo", undo)
+	s.add("trap 'clean; undo' EXIT")
+	// Nobody else may enter a new folder until it has its own mode.
+	s.each("(umask 077; mkdir -p", made, "); echo")
 	if len(staged) > 0 {
-		var stages []string
-		for parent := range byFolder {
-			stages = append(stages, path.Join(parent, n.stage))
-		}
-		var cleanup script
-		cleanup.each("rm -rf", append(stages, n.endMark(staged)), "")
-		s.lines = append(s.lines, "clean() { "+cleanup.String()+"; }", "trap clean EXIT")
 		s.each("mkdir -m 700", stages, "")
-		s.add(`(umask 0; tar -xomf -); [ -f %s ] || die 'the archive arrived incomplete'`, operand(n.endMark(staged)))
+		s.add(`(umask 0; tar -xomf -); [ -f %s ] || die 'the archive arrived incomplete'`, operand(n.endMark()))
 	}
 	n.giveAway(&s, staged)
 	s.add("echo")
 	for _, parent := range slices.Sorted(maps.Keys(byFolder)) {
 		s.each("mv -f", byFolder[parent], quote(operand(parent)+"/"))
 	}
-	if len(staged) > 0 {
-		// A folder's own mode may forbid removing its staging folder.
-		s.add("clean; trap - EXIT")
-	}
+	// A folder's own mode may forbid removing its staging folder.
+	s.add("clean; trap - EXIT")
 	modes := map[string][]string{}
 	for _, it := range slices.Concat(n.remoded, folders) {
 		mode := fmt.Sprintf("chmod %o", uint32(it.mode))
@@ -111,8 +124,7 @@ func (n *installation) group(items []item, key func(item) string) map[string][]s
 
 func (n *installation) archive(to io.Writer) error {
 	archive := tar.NewWriter(to)
-	staged := n.staged()
-	for _, it := range staged {
+	for _, it := range n.staged() {
 		header := &tar.Header{Typeflag: tar.TypeReg, Name: n.stagedName(it), Mode: int64(it.mode), Size: it.size, ModTime: time.Now(), Format: tar.FormatGNU}
 		if it.kind == symlink {
 			header.Typeflag, header.Linkname = tar.TypeSymlink, it.target
@@ -125,5 +137,5 @@ func (n *installation) archive(to io.Writer) error {
 			return err
 		}
 	}
-	return errors.Join(archive.WriteHeader(&tar.Header{Name: n.endMark(staged), Mode: 0o600, Format: tar.FormatGNU}), archive.Close())
+	return errors.Join(archive.WriteHeader(&tar.Header{Name: n.endMark(), Mode: 0o600, Format: tar.FormatGNU}), archive.Close())
 }

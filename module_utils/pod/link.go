@@ -15,10 +15,7 @@ const (
 	chunkBytes = 32 << 10
 	// maxVerdictBytes is far more than any Status.
 	maxVerdictBytes = 1 << 20
-)
 
-// These are variables for tests to shorten.
-var (
 	pingPeriod   = 5 * time.Second
 	silenceLimit = time.Minute
 )

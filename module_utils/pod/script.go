@@ -32,6 +32,11 @@ func (s *script) each(before string, paths []string, after string) {
 	}
 }
 
+// define appends a function.
+func (s *script) define(name string, body script) {
+	s.lines = append(s.lines, name+"() { "+strings.Join(append(body.lines, ":"), "; ")+"; }")
+}
+
 func (s *script) String() string { return strings.Join(s.lines, "; ") }
 
 // operand keeps a path from being read as an option.

@@ -201,6 +201,13 @@ func TestCopyWhenTarFails(t *testing.T) {
 	assert.Equal(t, "file\nold", here(h, "ls -A down; cat down/file"))
 	assert.Equal(t, "file\nnew", inApp(h, "ls -A /d; cat /d/file"))
 
+	// Were a new destination left behind, the next run would copy into it.
+	h.WriteFile("down/sub/file", "")
+	assert.True(t, h.Module("k8s_cp", onApp(h, map[string]any{"remote_path": "/d/fresh", "local_path": "down"})).Failed())
+	assert.Equal(t, "file", inApp(h, "ls -A /d"))
+	assert.True(t, h.Module("k8s_cp", onApp(h, map[string]any{"state": "from_pod", "remote_path": "/d", "local_path": "fresh"})).Failed())
+	assert.NoDirExists(t, filepath.Join(h.Dir, "fresh"))
+
 	// BusyBox's own sh would find its built-in tar.
 	inApp(h, `cd /override; rm tar; printf '#!/borrowed/bin/sh\nPATH=/nowhere exec /borrowed/bin/sh "$@"' >sh; chmod +x sh`)
 	for _, state := range []string{"to_pod", "from_pod"} {
