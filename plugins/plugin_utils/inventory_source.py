@@ -20,7 +20,9 @@ def connections(loader: DataLoader, path: str) -> list[dict[str, Any]]:
     A file that lists none has one, with no options. A vaulted kubeconfig is left for files.decrypt.
     """
     # ansible-core 2.17 turned this parameter from a boolean into a choice.
-    uncached = False if isinstance(inspect.signature(loader.load_from_file).parameters["cache"].default, bool) else "none"
+    uncached = (
+        False if isinstance(inspect.signature(loader.load_from_file).parameters["cache"].default, bool) else "none"
+    )
     config = loader.load_from_file(path, cache=uncached)
     if not isinstance(config, Mapping):
         raise AnsibleError(f"{path} is not an inventory file: it must hold a dictionary")
