@@ -36,6 +36,9 @@ func Main(modules []Module, commands ...Command) {
 }
 
 func dispatch(argv []string, modules []Module, commands []Command) int {
+	if len(argv) > 1 && argv[1] == "--validate" {
+		return dispatch(slices.Concat(argv[:1], argv[2:]), withoutRun(modules), nil)
+	}
 	argv = slices.Clone(argv)
 	argv[0] = strings.TrimPrefix(filepath.Base(argv[0]), "AnsiballZ_")
 	for i, name := range argv[:min(2, len(argv))] {
@@ -74,6 +77,15 @@ func dispatch(argv []string, modules []Module, commands []Command) int {
 		return 1
 	}
 	return status
+}
+
+// withoutRun gives modules that check their arguments and do nothing, for testing the examples.
+func withoutRun(modules []Module) []Module {
+	idle := slices.Clone(modules)
+	for i := range idle {
+		idle[i].run = func(context.Context, *Task, any) (any, error) { return nil, nil }
+	}
+	return idle
 }
 
 func serve(module Module, args []string, render func(*Task, any, error) []byte) int {

@@ -17,6 +17,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/manifest"
 )
 
 // MaxKubeconfigBytes bounds one kubeconfig file.
@@ -92,6 +93,17 @@ func readKubeconfig(task *ansible.Task, path string) (*clientcmdapi.Config, erro
 var quotedEntries = regexp.MustCompile(`(?s)( in list: | in '|, key: |: \[?\{|: map\[).*`)
 
 func parseKubeconfig(name string, data []byte) (*clientcmdapi.Config, error) {
+	// client-go would read only the first document, even an empty one, and has no limit on aliases.
+	documents, err := manifest.Dictionaries(name, data)
+	if err != nil || len(documents) == 0 {
+		return clientcmdapi.NewConfig(), err
+	}
+	if len(documents) > 1 {
+		return nil, fmt.Errorf("%s holds %d documents, and a kubeconfig is one; to merge several, list their files", name, len(documents))
+	}
+	if data, err = json.Marshal(documents[0]); err != nil {
+		return nil, err
+	}
 	config, err := clientcmd.Load(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a valid kubeconfig: %s", name, quotedEntries.ReplaceAllString(err.Error(), ""))

@@ -1,11 +1,13 @@
 package kube
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -75,9 +77,17 @@ func (c *Client) Delete(ctx context.Context, ref Ref, options metav1.DeleteOptio
 	return c.sendJSON(ctx, ref, Request{Method: http.MethodDelete}, options)
 }
 
+// The server reads an apply as YAML, which refuses or folds some characters that JSON leaves bare.
+var unprintable = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
 func (c *Client) sendJSON(ctx context.Context, ref Ref, request Request, body any) (_ *Object, err error) {
 	if request.Body, err = json.Marshal(body); err != nil {
 		return nil, err
+	}
+	if request.ContentType == string(types.ApplyPatchType) {
+		request.Body = unprintable.ReplaceAllFunc(request.Body, func(character []byte) []byte {
+			return fmt.Appendf(nil, `\u%04x`, bytes.Runes(character)[0])
+		})
 	}
 	request.About = ref.String()
 	return c.object(ctx, ref, request)

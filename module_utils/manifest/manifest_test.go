@@ -62,7 +62,7 @@ func TestRefusals(t *testing.T) {
 	for want, content := range map[string]string{
 		"app.yml, document 2: line 4: mapping values": "kind: A\n---\nkind: B\nname: a: marker\n",
 		"quote a value that starts with *":            "kind: Secret\nstringData: {a: *marker}",
-		"use the template option":                     "kind: A\nname: {{ marker }}",
+		"render the file as a template":               "kind: A\nname: {{ marker }}",
 		"does not fit its tag":                        "kind: A\nname: !!int marker",
 		"document 1 is not a dictionary":              "marker",
 		"infinite":                                    "kind: A\nx: .inf",

@@ -1,19 +1,14 @@
 package manifest
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
+	"path/filepath"
+	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/text"
 )
 
 type reader struct {
@@ -31,11 +26,31 @@ func Parse(name string, data []byte) ([]Document, error) {
 	return r.documents, nil
 }
 
+// Dictionaries reads other YAML, such as a kubeconfig or Helm values, by the same rules and limits.
+// It returns the documents that are not empty, each of which must be a dictionary.
+func Dictionaries(name string, data []byte) ([]map[string]any, error) {
+	var found []map[string]any
+	err := (&reader{budget: MaxBytes}).decode(name, data, func(origin string, value any) error {
+		dictionary, ok := value.(map[string]any)
+		if !ok && value != nil {
+			return fmt.Errorf("%s is not a dictionary", origin)
+		}
+		if len(dictionary) > 0 {
+			found = append(found, dictionary)
+		}
+		return nil
+	})
+	return found, err
+}
+
 func (r *reader) definition(origin string, value any) error {
 	switch v := value.(type) {
 	case string:
 		if literal := ansible.ParseLiteral(v); literal != nil {
 			return r.definition(origin, literal)
+		}
+		if !strings.ContainsAny(v, ":\n") && slices.Contains(extensions, filepath.Ext(v)) {
+			return fmt.Errorf("%s looks like a file's name; use src for that", origin)
 		}
 		return r.text(origin, []byte(v))
 	case []any:
@@ -46,72 +61,18 @@ func (r *reader) definition(origin string, value any) error {
 		}
 		return nil
 	}
-	return r.add(origin, value, false)
-}
-
-func (r *reader) text(name string, data []byte) error {
-	if len(data) > MaxBytes {
-		return fmt.Errorf("%s: %w", name, text.TooLarge(MaxBytes))
-	}
-	next := yaml.NewDecoder(bytes.NewReader(data)).Decode
-	// YAML parsers refuse some JSON: escaped emoji, and several objects in a row.
-	if isJSON(data) {
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		decoder.UseNumber()
-		next = decoder.Decode
-	}
-	for number := 1; ; number++ {
-		origin := fmt.Sprintf("%s, document %d", name, number)
-		var value any
-		if err := next(&value); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("%s: %s", origin, syntaxError(err))
-		}
-		if err := r.add(origin, value, true); err != nil {
-			return err
-		}
-	}
-}
-
-func isJSON(data []byte) bool {
-	if start := bytes.TrimSpace(data); !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")) {
-		return false
-	}
-	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
-		if err := decoder.Decode(&json.RawMessage{}); err != nil {
-			return errors.Is(err, io.EOF)
-		}
-	}
-}
-
-// These complaints quote the text, which may be a password.
-var quotingErrors = []struct {
-	pattern     *regexp.Regexp
-	replacement string
-}{
-	{regexp.MustCompile(`(?s)unknown anchor .*`), "an alias has no anchor; quote a value that starts with *"},
-	{regexp.MustCompile(`(?s)invalid map key: .*`), "a key is not text; if the file holds {{ }}, use the template option"},
-	{regexp.MustCompile("(?s)cannot decode .* as a "), "a value does not fit its tag "},
-	{regexp.MustCompile(`exceeded max depth of \d+`), text.ErrTooDeep.Error()},
-	{regexp.MustCompile(`document contains excessive aliasing`), "its aliases expand past the limit"},
-}
-
-func syntaxError(err error) string {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	for _, known := range quotingErrors {
-		if known.pattern.MatchString(message) {
-			return known.pattern.ReplaceAllString(message, known.replacement)
-		}
-	}
-	return message
-}
-
-func (r *reader) add(origin string, value any, saved bool) error {
 	value, err := r.normalize(value, 0)
 	if err != nil {
 		return fmt.Errorf("%s: %w", origin, err)
 	}
+	return r.add(origin, value, false)
+}
+
+func (r *reader) text(name string, data []byte) error {
+	return r.decode(name, data, func(origin string, value any) error { return r.add(origin, value, true) })
+}
+
+func (r *reader) add(origin string, value any, saved bool) error {
 	values, isList := value.([]any)
 	if !isList {
 		values = []any{value}
@@ -119,7 +80,7 @@ func (r *reader) add(origin string, value any, saved bool) error {
 	for _, value := range values {
 		object, ok := value.(map[string]any)
 		if !ok && value != nil {
-			return fmt.Errorf("%s is not a dictionary, as a Kubernetes object must be; for a file's name, use src", origin)
+			return fmt.Errorf("%s is not a dictionary", origin)
 		}
 		if len(object) == 0 {
 			continue

@@ -94,7 +94,23 @@ func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[strin
 	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
 		return nil, fmt.Errorf("%w; set server_side_apply.force_conflicts to take those fields over, or drop them from the definition", err)
 	}
+	// On dropping the last field of a map that the definition keeps as {}, the server drops the map too,
+	// and the next apply would put it back. Better now than as a change in the next run.
+	if err == nil && !r.client.IsDryRun() && after.GetGeneration() > 1 && lostEmptyMap(body, after.Object) {
+		_, _ = r.client.Patch(ctx, ref, types.ApplyPatchType, unversioned(body), options)
+	}
 	return after, err
+}
+
+func lostEmptyMap(sent, stored any) bool {
+	fields, isMap := sent.(map[string]any)
+	have, kept := stored.(map[string]any)
+	for key, value := range fields {
+		if lostEmptyMap(value, have[key]) {
+			return true
+		}
+	}
+	return isMap && len(fields) == 0 && !kept
 }
 
 func causesOf(err error) []metav1.StatusCause {

@@ -23,6 +23,11 @@ var ErrVaulted = errors.New("it is vaulted, and only the controller can decrypt 
 
 // ReadAll reads to the end, and refuses more than limit bytes.
 func ReadAll(source io.Reader, limit int64) ([]byte, error) {
+	if file, ok := source.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > limit {
+			return nil, TooLarge(limit)
+		}
+	}
 	data, err := io.ReadAll(io.LimitReader(source, limit+1))
 	if int64(len(data)) > limit {
 		return nil, TooLarge(limit)
