@@ -12,9 +12,7 @@ import (
 
 // Write replaces the file at path, or the one that it links to, and keeps its owner where permitted.
 func Write(path string, data []byte, mode fs.FileMode) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = resolve(path)
 	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
@@ -37,7 +35,7 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 // Lock keeps other tasks from editing path until unlock is called. It locks the folder, because
 // Write replaces the file and a lock file would be left behind.
 func Lock(path string) (unlock func(), err error) {
-	folder, err := os.Open(filepath.Dir(path))
+	folder, err := os.Open(filepath.Dir(resolve(path)))
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
 	}
@@ -45,4 +43,11 @@ func Lock(path string) (unlock func(), err error) {
 		return nil, fmt.Errorf("cannot lock %s: %w", path, errors.Join(err, folder.Close()))
 	}
 	return func() { _ = folder.Close() }, nil
+}
+
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
 }
