@@ -93,7 +93,10 @@ func logOut(ctx context.Context, task *ansible.Task, client *kube.Client, token 
 	}
 	_, err = client.Do(ctx, request)
 	switch code := kube.StatusCode(err); {
-	case code == http.StatusUnauthorized || code == http.StatusNotFound:
+	case code == http.StatusUnauthorized:
+		return nil
+	case code == http.StatusNotFound:
+		task.Warn("Nothing was revoked: the server has no OAuth token that matches api_key. A service account's token cannot be revoked this way.")
 		return nil
 	// Users may revoke their token but not read it. Being refused the read shows that it still works.
 	case err == nil, task.CheckMode && code == http.StatusForbidden:

@@ -22,6 +22,10 @@ func snake(value any, t reflect.Type) any {
 		t = t.Elem()
 	}
 	switch v := value.(type) {
+	case string:
+		if t.Name() == "Time" {
+			return strings.Replace(v, "Z", "+00:00", 1)
+		}
 	case []any:
 		items := make([]any, len(v))
 		for i, item := range v {

@@ -30,11 +30,12 @@ type file struct {
 func read(path string) (*file, error) {
 	f := &file{path: path}
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return f, nil
-	} else if err != nil {
+	case err != nil:
 		return nil, err
-	} else if !info.Mode().IsRegular() {
+	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
 	if f.text, err = text.ReadFile(path, kube.MaxKubeconfigBytes); err != nil {

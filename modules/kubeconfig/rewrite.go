@@ -64,7 +64,7 @@ func rewriteMapping(node *yamlnode.Node, old, wanted map[string]any) error {
 	}
 	fresh, err := nodeOf(added)
 	if err == nil {
-		node.Content = append(content, fresh.Content...)
+		node.Content = slices.Concat(content, fresh.Content)
 	}
 	return err
 }

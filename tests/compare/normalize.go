@@ -12,7 +12,7 @@ var (
 	uuid      = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
 	// No two runs agree on the values of these keys, so only their types count.
-	volatile = []string{"resourceVersion", "duration", "clusterIP", "clusterIPs", "podIP", "podIPs", "containerID"}
+	volatile = []string{"resourceVersion", "resource_version", "duration", "clusterIP", "clusterIPs", "podIP", "podIPs", "containerID"}
 )
 
 // normalize takes out of a result what differs between any two runs. The replacer

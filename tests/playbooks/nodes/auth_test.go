@@ -106,6 +106,10 @@ func TestAuth(t *testing.T) {
 	assert.NotContains(t, res.Task("log in").JSON(), "password-marker")
 	assert.NotContains(t, res.Task("log out").JSON(), "token-marker")
 
+	foreign := succeeds(t, h, "k8s_auth", args{"host": server.URL, "ca_cert": ca, "state": "absent", "api_key": "other-marker"})
+	assert.False(t, foreign.Changed())
+	assert.Contains(t, foreign.Warnings()[0], "Nothing was revoked")
+
 	login := func(host, user string) args {
 		return args{"host": host, "ca_cert": ca, "username": user, "password": "wrong-marker"}
 	}

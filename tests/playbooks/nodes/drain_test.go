@@ -39,6 +39,16 @@ func TestDrainRunningPods(t *testing.T) {
 	for _, name := range []string{"statefulset/db", "deployment/web", "daemonset/agent"} {
 		h.Kubectl("rollout", "status", "--timeout=2m", name)
 	}
+	orphaned := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if strings.Contains(r.URL.Path, "/daemonsets/") {
+			harness.Answer(w, http.StatusNotFound)
+			return
+		}
+		pass.ServeHTTP(w, r)
+	})
+	refuses(t, h, "k8s_drain", args{
+		"name": node, "pod_selectors": "suite=" + h.Namespace, "kubeconfig": orphaned, "delete_options": args{"ignore_daemonsets": true},
+	}, "force set to yes): "+h.Namespace+"/agent-")
 	h.Vars["node"] = node
 	res := h.Play(`
 		- name: "fails: a DaemonSet"

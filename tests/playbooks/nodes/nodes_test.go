@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,10 +33,29 @@ spec: {
 ---`, kind, name, image, spec, h.Namespace, h.NeedPods())
 }
 
-// spareNode makes a Node with no machine behind it.
+// spareNode makes a Node with no machine behind it and no taints. Its lease is kept fresh, or on a slow
+// run the controller would taint it and mark its pods unready.
 func spareNode(t *testing.T, h *harness.H) string {
 	h.Apply(`{apiVersion: v1, kind: Node, metadata: {name: ` + h.Namespace + `}}`)
-	t.Cleanup(func() { h.Kubectl("delete", "node", h.Namespace) })
+	h.Kubectl("patch", "node", h.Namespace, "-p", `{"spec": {"taints": null}}`)
+	var heartbeat sync.WaitGroup
+	heartbeat.Go(func() {
+		for {
+			select {
+			case <-t.Context().Done():
+				return
+			case now := <-time.After(20 * time.Second):
+				lease := fmt.Sprintf("apiVersion: coordination.k8s.io/v1\nkind: Lease\nmetadata: {name: %s}\nspec: {renewTime: %q}",
+					h.Namespace, now.UTC().Format("2006-01-02T15:04:05.000000Z"))
+				_, err := h.TryKubectl(lease, "apply", "--namespace=kube-node-lease", "-f", "-")
+				assert.NoError(t, err)
+			}
+		}
+	})
+	t.Cleanup(func() {
+		heartbeat.Wait()
+		h.Kubectl("delete", "--namespace=kube-node-lease", "--ignore-not-found", "node/"+h.Namespace, "lease/"+h.Namespace)
+	})
 	return h.Namespace
 }
 

@@ -145,4 +145,8 @@ func TestScaleCustomResource(t *testing.T) {
 	waiting := h.StartModule("k8s_scale", pool)
 	report("3")
 	assert.Equal(t, 3, waiting.Result().Get("result.status.members"))
+
+	h.Kubectl("patch", "pools."+group, "main", "--type=merge", "-p", `{"status": {"conditions": [{"type": "Ready", "status": "False", "message": "still joining"}]}}`)
+	pool["wait_timeout"], pool["wait_strategy"] = 1, "all"
+	refuses(t, h, "k8s_scale", pool, "still joining")
 }

@@ -31,7 +31,7 @@ func TestTaint(t *testing.T) {
 	assert.Equal(t, []any{"a", "a", "b"}, added.Check.Get("diff.after.spec.taints.*.key"))
 	assert.Equal(t, "v1", added.Get("result.api_version"))
 	assert.Equal(t, "kept", added.Get("result.metadata.labels.camelCase"))
-	assert.Equal(t, "2024-01-02T03:04:05Z", added.Get("result.spec.taints.1.time_added"))
+	assert.Equal(t, "2024-01-02T03:04:05+00:00", added.Get("result.spec.taints.1.time_added"))
 	assert.Equal(t, []any{"1", nil, "new"}, res.Task("another value").Get("result.spec.taints.*.value"))
 	assert.Equal(t, []any{"b"}, res.Task("remove by key").Get("result.spec.taints.*.key"))
 	assert.Equal(t, []any{"c"}, res.Task("replace").Get("result.spec.taints.*.key"))

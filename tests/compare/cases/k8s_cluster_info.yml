@@ -1,0 +1,2 @@
+- name: everything
+  kubernetes.core.k8s_cluster_info: {}
