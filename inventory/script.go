@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
-	"sigs.k8s.io/yaml"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/manifest"
 	"kubego/module_utils/text"
 )
 
@@ -113,11 +113,13 @@ func readConfig(path string) (config map[string]any, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	useNumber := func(decoder *json.Decoder) *json.Decoder { decoder.UseNumber(); return decoder }
-	if err := yaml.Unmarshal(data, &config, useNumber); err != nil {
-		return nil, fmt.Errorf("%s is not a dictionary in YAML: %w", path, err)
+	documents, err := manifest.Dictionaries(path, data)
+	if len(documents) > 1 {
+		return nil, fmt.Errorf("%s holds %d documents, and an inventory file is one", path, len(documents))
+	} else if len(documents) == 0 {
+		return nil, err
 	}
-	return config, nil
+	return documents[0], err
 }
 
 // anchor starts relative paths where the connection plugin will start them.

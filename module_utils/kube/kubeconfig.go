@@ -95,8 +95,11 @@ var quotedEntries = regexp.MustCompile(`(?s)( in list: | in '|, key: |: \[?\{|: 
 func parseKubeconfig(name string, data []byte) (*clientcmdapi.Config, error) {
 	// client-go would read only the first document, even an empty one, and has no limit on aliases.
 	documents, err := manifest.Dictionaries(name, data)
-	if err != nil || len(documents) == 0 {
-		return clientcmdapi.NewConfig(), err
+	if err != nil {
+		return nil, fmt.Errorf("not a valid kubeconfig: %w", err)
+	}
+	if len(documents) == 0 {
+		return clientcmdapi.NewConfig(), nil
 	}
 	if len(documents) > 1 {
 		return nil, fmt.Errorf("%s holds %d documents, and a kubeconfig is one; to merge several, list their files", name, len(documents))

@@ -5,16 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"reflect"
+	"strings"
 
 	yamlnode "go.yaml.in/yaml/v3"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/yaml"
 
 	"kubego/module_utils/kube"
+	"kubego/module_utils/manifest"
 	"kubego/module_utils/text"
 )
 
@@ -53,14 +53,12 @@ func read(path string) (*file, error) {
 }
 
 // parse reads as kubectl does, for which an unquoted yes is true.
-func parse(data []byte) (content map[string]any, err error) {
-	if data, err = yaml.YAMLToJSON(data); err == nil {
-		err = text.CheckJSONDepth(data)
+func parse(data []byte) (map[string]any, error) {
+	documents, err := manifest.Dictionaries("it", data)
+	if len(documents) == 0 {
+		return nil, err
 	}
-	if err == nil {
-		err = utiljson.Unmarshal(data, &content)
-	}
-	return content, err
+	return documents[0], err
 }
 
 // render returns the file's text, edited to hold wanted.
@@ -72,13 +70,13 @@ func (f *file) render(wanted map[string]any) ([]byte, error) {
 		data, err := json.MarshalIndent(wanted, "", "  ")
 		return append(data, '\n'), err
 	}
-	document, err := onlyDocument(f.text, f.content != nil)
-	if err != nil {
-		return nil, err
-	}
 	if f.content == nil {
 		data, err := yaml.Marshal(wanted)
 		return append(comments(f.text), data...), err
+	}
+	document, err := filledDocument(f.text)
+	if err != nil {
+		return nil, err
 	}
 	expandAliases(document)
 	if err := rewrite(document.Content[0], f.content, wanted); err != nil {
@@ -97,21 +95,23 @@ func (f *file) render(wanted map[string]any) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-// onlyDocument refuses a later document with content, which kubectl does not read and an edit would drop.
-func onlyDocument(data []byte, expected bool) (*yamlnode.Node, error) {
-	var first *yamlnode.Node
+// filledDocument passes over empty documents, and keeps their comments.
+func filledDocument(data []byte) (*yamlnode.Node, error) {
+	earlier := ""
 	for decoder := yamlnode.NewDecoder(bytes.NewReader(data)); ; {
 		document := &yamlnode.Node{}
-		switch err := decoder.Decode(document); {
-		case errors.Is(err, io.EOF):
-			return first, nil
-		case err != nil:
+		if err := decoder.Decode(document); err != nil {
 			return nil, err
-		case first == nil && expected:
-			first = document
-		case document.Content[0].Tag != "!!null":
-			return nil, fmt.Errorf("it has another YAML document at line %d, and kubectl reads only the first", document.Line)
 		}
+		if len(document.Content[0].Content) > 0 {
+			document.HeadComment = strings.TrimSpace(earlier + document.HeadComment)
+			return document, nil
+		}
+		empty, err := yamlnode.Marshal(document)
+		if err != nil {
+			return nil, err
+		}
+		earlier += string(comments(empty))
 	}
 }
 

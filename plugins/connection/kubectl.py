@@ -126,6 +126,18 @@ options:
     vars: [{name: inventory_hostname}, {name: ansible_host}]
 """
 
+EXAMPLES = """
+- name: Reload a web server in a pod
+  hosts: web-0
+  gather_facts: false
+  vars:
+    ansible_connection: kubego.core.kubectl
+    ansible_kubectl_namespace: shop
+    ansible_kubectl_container: nginx
+  tasks:
+    - ansible.builtin.raw: nginx -s reload
+"""
+
 import json
 import multiprocessing
 import os

@@ -155,8 +155,7 @@ func TestKubeconfigRefusals(t *testing.T) {
 	for text, words := range map[string]string{
 		"users: [":                        "line 1",
 		"export TOKEN=shell-marker\n":     "not a valid kubeconfig",
-		handWritten + "---\nusers: []\n":  "another YAML document",
-		"---\n---\n" + handWritten:        "another YAML document",
+		handWritten + "---\nusers: []\n":  "holds 2 documents",
 		"$ANSIBLE_VAULT;1.1;AES256\n00\n": "vaulted",
 		"users: [{name: a, user: {token: a-marker}}, {name: a, user: {token: b-marker}}]": "duplicate name",
 		"x: " + strings.Repeat("[", 300) + strings.Repeat("]", 300):                       "200 levels",

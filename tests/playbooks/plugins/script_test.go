@@ -133,7 +133,7 @@ func TestScriptRefusals(t *testing.T) {
 		"label_selectors: ['a in']":                           "unable to parse requirement",
 		"field_selectors: [spec.unschedulable=true]":          "pods and services cannot be selected by spec.unschedulable",
 		"field_selectors: [spec.colour=red]":                  "spec.colour",
-		"connections: [":                                      "script.yml is not a dictionary in YAML",
+		"connections: [":                                      "script.yml, document 1: line 1",
 		"connections: [{api_key: !vault '$ANSIBLE_VAULT;1'}]": "only Ansible can read",
 		fmt.Sprintf("connections: [{}, {name: second, host: '%s', validate_certs: no, api_key: %s}]", h.Admin.Server, token): "cluster second: cannot list Pod: Unauthorized",
 	} {
