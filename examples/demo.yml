@@ -29,6 +29,13 @@
         apply: true
         wait: "{{ pods }}"
 
+    - name: Install a Helm chart, whose random password does not count as a change
+      kubego.core.helm:
+        name: cache
+        namespace: demo
+        chart_ref: ./charts/cache
+        wait: "{{ pods }}"
+
     - name: Read the pods
       kubego.core.k8s_info:
         kind: Pod

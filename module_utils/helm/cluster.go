@@ -2,6 +2,7 @@ package helm
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -78,11 +79,16 @@ func (c *cluster) Update(original, target helmkube.ResourceList, force bool) (*h
 	if c.threeWay {
 		return c.UpdateThreeWayMerge(original, target, force)
 	}
-	return c.sdk.Update(original, target, force)
+	return c.uninterrupted(c.sdk.Update(original, target, force))
 }
 
 func (c *cluster) UpdateThreeWayMerge(original, target helmkube.ResourceList, force bool) (*helmkube.Result, error) {
-	return c.sdk.UpdateThreeWayMerge(original, target, force)
+	return c.uninterrupted(c.sdk.UpdateThreeWayMerge(original, target, force))
+}
+
+// uninterrupted fails an update that a signal cut short: the SDK overlooks the deletions that fail.
+func (c *cluster) uninterrupted(result *helmkube.Result, err error) (*helmkube.Result, error) {
+	return result, cmp.Or(err, c.s.ctx.Err())
 }
 
 func (c *cluster) Delete(resources helmkube.ResourceList) (*helmkube.Result, []error) {

@@ -3,6 +3,7 @@ package helm
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,7 +50,7 @@ func (d Deployment) waits() bool { return d.Wait || d.Atomic || d.WaitForJobs }
 
 // Report is what became of a release.
 type Report struct {
-	// The release after the task, or null if there is none.
+	// The release after the task. Null if there is none, and after a failure, which Ansible would print with its values.
 	Status *Status `json:"status"`
 	// Why the task changed the release, such as `the values differ`.
 	ChangeReason string `json:"change_reason,omitempty"`
@@ -142,5 +143,8 @@ func announcement(revision *release.Release, upgraded bool) string {
 	}
 	text := fmt.Sprintf("Release %q %s\nNAME: %[1]s\nLAST DEPLOYED: %[3]s\nNAMESPACE: %s\nSTATUS: %s\nREVISION: %d\n",
 		revision.Name, headline, revision.Info.LastDeployed.Format(time.ANSIC), revision.Namespace, revision.Info.Status, revision.Version)
+	if !slices.ContainsFunc(revision.Hooks, isTest) {
+		text += "TEST SUITE: None\n"
+	}
 	return strings.TrimSpace(text+notesOf(revision)) + "\n"
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/action"
@@ -93,7 +94,10 @@ func (s *session) open() (err error) {
 
 // log passes on the failures that the SDK only logs. It goes by the format, which holds no data.
 func (s *session) log(format string, args ...any) {
-	for _, prefix := range []string{"Failed to delete %q", "uninstall: Failed to store", "warning: Failed to update release"} {
+	if slices.ContainsFunc(args, func(arg any) bool { err, _ := arg.(error); return apierrors.IsNotFound(err) }) {
+		return
+	}
+	for _, prefix := range []string{"Failed to delete %q", "Unable to get obj", "uninstall: Failed to store", "warning: Failed to update release"} {
 		if strings.HasPrefix(format, prefix) {
 			s.task.Warn(format, args...)
 		}

@@ -105,9 +105,11 @@ func sourced(path, content string) string { return "---\n# Source: " + path + "\
 
 func (t Template) hooks(rendered *release.Release) []*release.Hook {
 	return slices.DeleteFunc(rendered.Hooks, func(hook *release.Hook) bool {
-		return t.NoHooks || t.SkipTests && slices.Contains(hook.Events, release.HookTest)
+		return t.NoHooks || t.SkipTests && isTest(hook)
 	})
 }
+
+func isTest(hook *release.Hook) bool { return slices.Contains(hook.Events, release.HookTest) }
 
 func (t Template) save(files *home.Home, folder string, rendered *release.Release) (output string, err error) {
 	tree, err := home.ReadTree(folder)

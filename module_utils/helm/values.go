@@ -1,23 +1,16 @@
 package helm
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"regexp"
 	"strings"
 
-	yamlv2 "go.yaml.in/yaml/v2"
 	"helm.sh/helm/v3/pkg/strvals"
-	"sigs.k8s.io/yaml"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
-	"kubego/module_utils/text"
 )
 
 const maxValuesBytes = 16 << 20
@@ -96,47 +89,6 @@ func (s SetValue) applyTo(values map[string]any, read func(string) ([]byte, erro
 		return fmt.Errorf(`it is not key=value of type %s, or its key clashes with another value; write a comma in a value as \,`, s.ValueType)
 	}
 	return unreadable
-}
-
-// Other complaints of the YAML parser quote the text.
-var harmlessComplaint = regexp.MustCompile(`^yaml: (line \d+: .*|document contains excessive aliasing|exceeded max depth.*)$`)
-
-// parseValues reads the first document that is not empty, and calls more if there are others.
-func parseValues(data []byte, more func()) (values map[string]any, err error) {
-	if data, err = text.Decode(data); err != nil {
-		return nil, err
-	}
-	for decoder := yamlv2.NewDecoder(bytes.NewReader(data)); ; {
-		var document any
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return values, nil
-		} else if err != nil && harmlessComplaint.MatchString(err.Error()) {
-			return nil, err
-		} else if err != nil {
-			return nil, errors.New("it is not valid YAML; quote a value that starts with *, ! or {{")
-		}
-		if document != nil && values != nil {
-			more()
-		} else if document != nil {
-			if values, err = valuesOf(document); err != nil {
-				return nil, err
-			}
-		}
-	}
-}
-
-func valuesOf(document any) (values map[string]any, err error) {
-	data, err := yamlv2.Marshal(document)
-	if err == nil {
-		data, err = yaml.YAMLToJSON(data)
-	}
-	if err == nil && text.CheckJSONDepth(data) != nil {
-		return nil, text.ErrTooDeep
-	}
-	if err != nil || json.Unmarshal(data, &values) != nil {
-		return nil, errors.New("it is not a dictionary that JSON can hold")
-	}
-	return values, nil
 }
 
 // asStored copies values as a release's record returns them, and as Helm reads a file: every number a float.

@@ -533,7 +533,8 @@ RETURN:
           before and after it, under C(current) and C(declared).
         type: dict
     description:
-    - The release after the task, or null if there is none.
+    - The release after the task. Null if there is none, and after a failure, which
+      Ansible would print with its values.
     type: dict
   stderr:
     description:

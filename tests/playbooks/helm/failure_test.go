@@ -40,6 +40,7 @@ func TestBadInput(t *testing.T) {
 		"bad.yml: yaml: line 2":            {"values_files": []string{h.WriteFile("bad.yml", "a: 1\n b: : "+marker)}},
 		"anchor.yml: it is not valid YAML": {"values_files": []string{h.WriteFile("anchor.yml", "a: *x"+marker)}, "values": args{}},
 		"nesting exceeds":                  {"values_files": []string{h.WriteFile("deep.yml", "a: "+strings.Repeat("[", 300)+strings.Repeat("]", 300))}},
+		"aliases expanded":                 {"values_files": []string{h.WriteFile("wide.yml", "a: &a "+strings.Repeat("x", 1<<20)+"\nb: ["+strings.Repeat("*a,", 50)+"]")}},
 		"need Helm 4":                      {"server_side": true},
 		"timeout must be":                  {"timeout": "soon"},
 		"release name":                     {"name": "Not_A_Name"},

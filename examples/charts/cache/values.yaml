@@ -1,0 +1,2 @@
+image: redis
+replicas: 1

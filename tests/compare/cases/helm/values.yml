@@ -1,0 +1,3 @@
+a: file
+b: file
+c: file
