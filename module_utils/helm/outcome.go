@@ -28,7 +28,7 @@ func (o *Outcome) Finish(task *ansible.Task, err error) error {
 		return nil
 	}
 	o.Stderr, o.RC = task.Scrub("Error: "+err.Error()+"\n"), 1
-	return fmt.Errorf("Failure when executing Helm command. %w", err) //nolint:staticcheck // playbooks match on this phrase
+	return fmt.Errorf("Failure when executing Helm command. %w", err) // playbooks match on this phrase
 }
 
 // Flags maps a flag of the helm program to true, false, its text, or a list of texts.

@@ -46,14 +46,16 @@ func (s *session) rendersTheSame(past history, w *wish, asked needs, sameSubchar
 			back = time.Since(deployed.Info.LastDeployed.Time) + time.Duration(len(samples)-1)*clockStep
 		}
 		manifest, hooks, err := s.render(w, options, caps, back)
-		if err != nil && options.IsInstall {
+		switch {
+		case err != nil && options.IsInstall:
 			// A chart may refuse to install over the objects that it looks up, which are now its own.
 			options.IsInstall, options.IsUpgrade = false, true
 			continue
-		} else if err != nil && len(samples) == 0 {
+		case err != nil && len(samples) == 0:
 			return false, err
-		} else if err != nil {
-			break
+		case err != nil:
+			// It differs at this time of the clock, and does not render at another.
+			return false, s.ctx.Err()
 		}
 		sample, err := essence(manifest, hooks, sameSubcharts)
 		if err != nil {

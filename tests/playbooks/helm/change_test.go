@@ -3,8 +3,10 @@ package helm
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -111,6 +113,20 @@ func TestLookup(t *testing.T) {
 	assert.Equal(t, "the rendered manifest differs", converge(t, h, "helm", shop).Get("change_reason"))
 	assert.Contains(t, h.Get("configmap", "copy").Text("data.url"), "@two")
 	assert.Equal(t, token, h.Get("configmap", "kept").Text("data.token"))
+}
+
+func TestANewAPI(t *testing.T) {
+	h := harness.New(t)
+	group := h.Namespace + ".example.com"
+	t.Cleanup(func() { h.Kubectl("delete", "crd", "widgets."+group, "--ignore-not-found", "--wait=false") })
+	shop := release(h, "shop", write(t, h, "app", with(app, files{
+		"templates/widget.yaml": `{{ if .Capabilities.APIVersions.Has "` + group + `/v1" }}` + widget(group) + "{{ end }}",
+	})))
+	converge(t, h, "helm", shop)
+	h.Apply(crd(group))
+	require.Eventually(t, func() bool { return h.Module("helm", with(shop, checkMode)).Changed() }, time.Minute, 200*time.Millisecond)
+	converge(t, h, "helm", shop)
+	assert.NotNil(t, h.Get("widgets."+group, "one"))
 }
 
 func TestPostRenderer(t *testing.T) {

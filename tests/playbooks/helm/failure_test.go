@@ -64,7 +64,8 @@ func TestAtomicExplainsAndRollsBack(t *testing.T) {
 	h := harness.New(t)
 	h.NeedPods()
 	shop := with(release(h, "shop", write(t, h, "web", web)), args{"atomic": true})
-	converge(t, h, "helm", shop)
+	// This user may not watch.
+	converge(t, h, "helm", with(shop, args{"kubeconfig": h.ServiceAccountKubeconfig(`[{apiGroups: ["", apps], resources: ["*"], verbs: [get, list, create, update]}]`)}))
 	assert.Equal(t, 1, h.Get("deployment", "shop").Get("status.readyReplicas"))
 
 	broken := with(shop, args{"values": args{"image": missingImage}, "timeout": "15s"})

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -72,6 +73,12 @@ func TestPlugins(t *testing.T) {
 	assert.Contains(t, res.Task("update").Msg(), "no network")
 	assert.Contains(t, res.Task("install").Msg(), "no network")
 	assert.Equal(t, "2.0.0\n", helm3(h, "cloned"), "a failed hook puts the plugin back")
+
+	run("origin", "git", "update-server-info")
+	h.Vars["git"] = strings.Replace(servePrivately(t, h, http.FileServer(http.Dir(h.Dir))), "//", "//deploy:"+marker+"@", 1) + "/origin/.git"
+	h.Env["GIT_SSL_CAINFO"] = filepath.Join(h.Dir, "ca.pem")
+	res = h.Play(`[{name: "converges: private", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: v1.1.0}}]`, "-vvv")
+	assert.NotContains(t, res.Output+fmt.Sprint(tree(t, h.Home)), marker)
 	assert.Contains(t, failure(t, h.Module("helm_plugin", args{"plugin_path": h.Vars["git"], "plugin_version": "v1.0.0"})), "needs git")
 }
 
