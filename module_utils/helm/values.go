@@ -11,6 +11,8 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/manifest"
+	"kubego/module_utils/text"
 )
 
 const maxValuesBytes = 16 << 20
@@ -45,14 +47,22 @@ func (v Values) merge(ctx context.Context, task *ansible.Task, files *home.Home)
 	for _, location := range v.ValuesFiles {
 		name, _, _ := strings.Cut(location, "?")
 		data, err := read(location)
-		var layer map[string]any
 		if err == nil {
-			layer, err = parseValues(data, func() { task.Warn("Only the first document of values file %s is used, as in Helm 3.", name) })
+			data, err = text.Decode(data)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("values file %s: %w", name, err)
 		}
-		merged = overlay(merged, layer)
+		documents, err := manifest.Dictionaries("values file "+name, data)
+		if err != nil {
+			return nil, err
+		}
+		if len(documents) > 1 {
+			task.Warn("Only the first document of values file %s is used, as in Helm 3.", name)
+		}
+		if len(documents) > 0 {
+			merged = overlay(merged, asStored(documents[0]))
+		}
 	}
 	merged = overlay(merged, asStored(v.ReleaseValues))
 	for _, kind := range []string{"json", "raw", "string", "file"} {

@@ -1,6 +1,8 @@
 package helm
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -8,24 +10,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/home"
 )
 
 func TestValuesAreReadAsHelmReadsThem(t *testing.T) {
 	file := []byte("a: [0644, on, 1e3, 2001-01-01, '1', 12345678901234567890, ~, =, 1.10]\n1: x\nb: |\n  ---\n  two\n")
 	var want map[string]any
 	require.NoError(t, yaml.Unmarshal(file, &want))
-	got, err := parseValues(file, t.Fail)
+	path, task := filepath.Join(t.TempDir(), "values.yml"), ansible.NewTask("helm")
+	require.NoError(t, os.WriteFile(path, file, 0o600))
+	got, err := Values{ValuesFiles: []string{path}}.merge(t.Context(), task, home.Open(task))
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
-}
-
-func FuzzParseValues(f *testing.F) {
-	f.Add("a: &a {b: 1}\n---\nc: *a\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		if values, err := parseValues([]byte(text), func() {}); err == nil && values != nil {
-			assert.Equal(t, values, asStored(values))
-		}
-	})
 }
 
 func TestOnlyTheFunctionNowIsTurnedBack(t *testing.T) {
