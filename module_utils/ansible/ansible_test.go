@@ -80,7 +80,7 @@ func TestAliasWinsWithAWarning(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for input, want := range map[string]string{
-		`{"nmae": "marker"}`:                 "Unsupported parameters for (sample) module: nmae. Did you mean 'name'",
+		`{"nam": "marker"}`:                  "Unsupported parameters for (sample) module: nam. Did you mean 'name'",
 		`{"inner": {"kee": 1}}`:              "inner.kee. Did you mean 'key'",
 		`{"inner": {}}`:                      "missing required arguments: key found in inner",
 		`{"state": "gone"}`:                  "value of state must be one of: present, absent, got: gone",

@@ -10,11 +10,14 @@ import (
 	"kubego/module_utils/kube"
 )
 
+// Deletion is the method of a delete.
+const Deletion = "delete"
+
 // Absent deletes the object at ref, if there is one and selected, when given, accepts it.
 func Absent(ctx context.Context, client *kube.Client, ref kube.Ref, selected func(*kube.Object) bool, options metav1.DeleteOptions) (Outcome, error) {
 	live, err := client.GetIfExists(ctx, ref)
 	if live == nil || selected != nil && !selected(live) {
-		return Outcome{Ref: ref, Method: "delete"}, failed("retrieve requested", ref, err)
+		return Outcome{Ref: ref, Method: Deletion}, failed("retrieve requested", ref, err)
 	}
 	return Delete(ctx, client, ref, live, options)
 }
@@ -22,7 +25,7 @@ func Absent(ctx context.Context, client *kube.Client, ref kube.Ref, selected fun
 // Delete deletes the very object that was read as live, and never a successor of the same name.
 // That also makes it safe to repeat after a fault.
 func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.Object, options metav1.DeleteOptions) (Outcome, error) {
-	out := Outcome{Ref: ref, Method: "delete", Before: live, After: live}
+	out := Outcome{Ref: ref, Method: Deletion, Before: live, After: live}
 	terminating := live.GetDeletionTimestamp() != nil
 	if terminating && reflect.ValueOf(options).IsZero() {
 		out.Response = live

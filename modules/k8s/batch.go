@@ -76,7 +76,7 @@ func (b *batch) run(ctx context.Context, steps []*step) error {
 		}
 		b.record(s)
 		if !b.waiter.Together {
-			b.await(ctx, s)
+			_ = b.await(ctx, s) // the step gets the error
 		}
 		if s.err != nil && (!b.options.ContinueOnError || ctx.Err() != nil) {
 			return s.err
@@ -119,7 +119,7 @@ func (b *batch) await(ctx context.Context, steps ...*step) error {
 	var all []*wait.Target
 	for _, s := range steps {
 		for _, outcome := range s.outcomes {
-			if outcome.Method == "delete" && outcome.Before != nil {
+			if outcome.Method == reconcile.Deletion && outcome.Before != nil {
 				s.targets = append(s.targets, &wait.Target{Ref: outcome.Ref, Object: outcome.Before})
 			} else if outcome.After != nil && outcome.Ref.Name != "" {
 				s.targets = append(s.targets, b.waiter.Targets(outcome.Ref, outcome.After)...)

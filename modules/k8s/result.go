@@ -9,6 +9,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
 
@@ -92,20 +93,20 @@ func (b *batch) result(failure error) (*result, error) {
 func (b *batch) entries(s *step) []entry {
 	base := entry{Result: map[string]any{}, Msg: s.note, Duration: s.duration}
 	if b.options.State == "absent" {
-		base.Method = "delete"
+		base.Method = reconcile.Deletion
 	}
 	var entries []entry
 	for i, outcome := range s.outcomes {
 		item := base
 		item.Changed, item.Method, item.Result = outcome.Changed, outcome.Method, b.shown(outcome.After)
-		if outcome.Method == "delete" {
+		if outcome.Method == reconcile.Deletion {
 			item.Result = b.shown(outcome.Response)
 		} else if s.targets != nil {
 			item.Result = b.shown(s.targets[0].Object)
 		}
 		if s.diffs[i] != nil {
 			item.Diff = s.diffs[i]
-		} else if b.task.DiffMode && outcome.Before != nil && outcome.Method != "delete" {
+		} else if b.task.DiffMode && outcome.Before != nil && outcome.Method != reconcile.Deletion {
 			item.Diff = map[string]any{}
 		}
 		if s.err != nil && s.duration == nil && !outcome.Changed {
