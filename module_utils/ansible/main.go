@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -32,6 +33,10 @@ type Command struct {
 
 // Main runs the module or command that the program's file name, or else its first argument, names.
 func Main(modules []Module, commands ...Command) {
+	// Most tasks end before their heap reaches 16 MB, and collecting earlier would take a quarter of
+	// their time. The launcher's GOGC does the same for package initialisation.
+	debug.SetGCPercent(400)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, 100)
 	os.Exit(dispatch(os.Args, modules, commands))
 }
 

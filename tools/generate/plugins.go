@@ -13,7 +13,7 @@ import (
 // Ansible copies a binary module for every task. It copies this instead, with the arguments filled in.
 const launcher = `#!/bin/sh
 # %s
-exec "${KUBEGO_BINARY:?is set by the action plugin of kubego.core}" %s - <<'KUBEGO_ARGUMENTS'
+GOGC=400 exec "${KUBEGO_BINARY:?is set by the action plugin of kubego.core}" %s - <<'KUBEGO_ARGUMENTS'
 <<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>
 KUBEGO_ARGUMENTS
 `
