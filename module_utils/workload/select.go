@@ -7,7 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
+	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 )
 
@@ -36,13 +39,21 @@ func (s Selection) Resource(ctx context.Context, client *kube.Client) (kube.Reso
 }
 
 // Refs returns the objects of a kind that are picked. One that is named may not exist.
-func (s Selection) Refs(ctx context.Context, client *kube.Client, resource kube.Resource) ([]kube.Ref, error) {
+func (s Selection) Refs(ctx context.Context, task *ansible.Task, client *kube.Client, resource kube.Resource) ([]kube.Ref, error) {
 	if s.Name != "" {
 		return []kube.Ref{resource.Ref(cmp.Or(s.Namespace, client.Namespace), s.Name)}, nil
 	}
 	all := resource.Ref(s.Namespace, "")
-	if all.Namespace == "" && len(s.LabelSelectors)+len(s.FieldSelectors) == 0 {
-		return nil, fmt.Errorf("refusing to change every %s in the cluster: give a name, a namespace or label_selectors", resource.Kind)
+	if strings.Trim(strings.Join(slices.Concat(s.LabelSelectors, s.FieldSelectors), ""), ", \t\r\n") == "" {
+		if all.Namespace == "" {
+			return nil, fmt.Errorf("refusing to change every %s in the cluster: give a name, a namespace or label_selectors", resource.Kind)
+		}
+		// A variable that came out empty must not widen the task to the whole namespace.
+		for _, option := range []string{"name", "label_selectors", "field_selectors", "resource_definition", "src"} {
+			if task.Given(option) {
+				return nil, fmt.Errorf("refusing to change every %s: %s picks none by name or label; if all are meant, leave it out", all, option)
+			}
+		}
 	}
 	objects, _, err := client.List(ctx, all, kube.Selector{Labels: s.LabelSelectors, Fields: s.FieldSelectors, MetadataOnly: true})
 	if err != nil {

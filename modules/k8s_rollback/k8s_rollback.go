@@ -62,7 +62,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	} else if !workload.RollsOut(resource) {
 		return nil, fmt.Errorf("Cannot perform rollback on resource of kind %s", resource.Kind)
 	}
-	refs, err := o.Refs(ctx, client, resource)
+	refs, err := o.Refs(ctx, task, client, resource)
 	if err != nil {
 		return nil, err
 	}

@@ -51,7 +51,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	case o.State != "restarted" && resource.Kind != "Deployment":
 		return nil, fmt.Errorf("a %s cannot be %s; only a Deployment can", resource.Kind, o.State)
 	}
-	refs, err := o.Refs(ctx, client, resource)
+	refs, err := o.Refs(ctx, task, client, resource)
 	if err != nil {
 		return nil, err
 	}

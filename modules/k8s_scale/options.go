@@ -72,7 +72,7 @@ func (o *options) refs(ctx context.Context, task *ansible.Task, client *kube.Cli
 			return nil, err
 		}
 		selection := workload.Selection{Name: document.GetName(), Namespace: document.GetNamespace(), LabelSelectors: o.LabelSelectors}
-		picked, err := selection.Refs(ctx, client, resource)
+		picked, err := selection.Refs(ctx, task, client, resource)
 		if err != nil {
 			return nil, err
 		}

@@ -119,6 +119,7 @@ func TestRollout(t *testing.T) {
 		assert.Contains(t, manual.Warnings()[0], "OnDelete")
 	}
 	refuses(t, h, "k8s_rollout", args{"kind": "sts", "name": "db", "state": "paused"}, "only a Deployment can")
+	refuses(t, h, "k8s_rollout", args{"kind": "sts", "namespace": h.Namespace, "name": "", "state": "restarted"}, "name picks none")
 	refuses(t, h, "k8s_rollout", args{"kind": "Pod", "name": "db", "state": "restarted"}, "has no rollouts")
 	refuses(t, h, "k8s_rollout", args{"kind": "deploy", "namespace": h.Namespace, "name": "missing", "state": "restarted"}, "/missing not found")
 }

@@ -15,7 +15,10 @@ func TestScale(t *testing.T) {
 	h.Apply(workload(h, "Deployment", "web", "nginx", "replicas: 0") + workload(h, "StatefulSet", "db", "redis", "replicas: 1") +
 		workload(h, "ReplicaSet", "set", "nginx", "replicas: 0") + workload(h, "Deployment", "broken", "nonesuch", "replicas: 0") + `
 {apiVersion: batch/v1, kind: Job, metadata: {name: batch},
- spec: {suspend: true, template: {spec: {restartPolicy: Never, containers: [{name: main, image: nginx}]}}}}`)
+ spec: {suspend: true, template: {spec: {restartPolicy: Never, containers: [{name: main, image: nginx}]}}}}
+---
+{apiVersion: v1, kind: ReplicationController, metadata: {name: old}, spec: {replicas: 0, template: {metadata: {labels: {app: old}},
+ spec: {nodeSelector: {kubernetes.io/hostname: ` + h.NeedPods() + `}, containers: [{name: main, image: nginx}]}}}}`)
 	h.WriteFile("set.yml", "{apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: set}}")
 	res := h.Play(`
 		- name: "converges: up"
@@ -24,6 +27,12 @@ func TestScale(t *testing.T) {
 		  kubego.core.k8s_scale: {kind: StatefulSet, namespace: "{{ ns }}", name: db, replicas: 0, wait_timeout: 120}
 		- name: "converges: a Job"
 		  kubego.core.k8s_scale: {kind: Job, namespace: "{{ ns }}", name: batch, replicas: 3}
+		- name: a Job that is awaited
+		  kubego.core.k8s_scale: {kind: Job, namespace: "{{ ns }}", name: batch, replicas: 3, wait_strategy: all, wait_timeout: 120}
+		- name: "fails: a Job that does not complete"
+		  kubego.core.k8s_scale: {kind: Job, namespace: "{{ ns }}", name: batch, replicas: 3, wait_condition: {type: Complete}, wait_timeout: 1}
+		- name: a whole namespace
+		  kubego.core.k8s_scale: {kind: rc, namespace: "{{ ns }}", name: null, replicas: 1, wait_timeout: 120}
 		- name: by file
 		  kubego.core.k8s_scale: {src: set.yml, namespace: "{{ ns }}", replicas: 1, wait_timeout: 120}
 		- name: wait_for
@@ -49,6 +58,9 @@ func TestScale(t *testing.T) {
 	}
 	assert.Equal(t, 0, res.Task("to zero").Get("result.status.replicas"))
 	assert.Equal(t, 3, h.Get("job", "batch").Get("spec.parallelism"))
+	assert.Equal(t, []any{"Suspended"}, res.Task("a Job that is awaited").Get("result.status.conditions.*.type"))
+	assert.Regexp(t, "Resource scaling timed out(?s:.*)Complete", res.Task("a Job that does not complete").Msg())
+	assert.Equal(t, 1, res.Task("a whole namespace").Get("result.status.readyReplicas"))
 	assert.Equal(t, 1, res.Task("by file").Get("result.status.readyReplicas"))
 
 	stuck := res.Task("never ready")
@@ -94,6 +106,10 @@ func TestScalePreconditionsAndFailures(t *testing.T) {
 
 	refuses(t, h, "k8s_scale", web(args{"replicas": -1}), "may not be negative")
 	refuses(t, h, "k8s_scale", args{"kind": "Deployment", "replicas": 0, "_ansible_check_mode": true}, "every Deployment in the cluster")
+	refuses(t, h, "k8s_scale", args{"kind": "Deployment", "label_selectors": []string{" "}, "replicas": 0, "_ansible_check_mode": true}, "every Deployment in the cluster")
+	for _, option := range []string{"name", "label_selectors", "definition", "src"} {
+		refuses(t, h, "k8s_scale", args{"kind": "Deployment", "namespace": h.Namespace, "replicas": 0, option: ""}, "if all are meant, leave it out")
+	}
 	refuses(t, h, "k8s_scale", args{"kind": "ConfigMap", "name": "a", "replicas": 0}, "no scale subresource")
 }
 
