@@ -41,7 +41,7 @@ type taint struct {
 	// The effect. To remove a key with any effect, leave it out.
 	Effect string `opt:"effect" choices:"NoSchedule,PreferNoSchedule,NoExecute"`
 	// When it was added, as an RFC 3339 time, for putting back a taint that was read from a node.
-	TimeAdded string `opt:"timeAdded"`
+	TimeAdded string `opt:"timeAdded" aliases:"time_added"`
 }
 
 type result struct {

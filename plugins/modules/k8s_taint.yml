@@ -159,6 +159,8 @@ DOCUMENTATION:
           required: true
           type: str
         timeAdded:
+          aliases:
+          - time_added
           description:
           - When it was added, as an RFC 3339 time, for putting back a taint that
             was read from a node.

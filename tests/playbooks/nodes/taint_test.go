@@ -20,6 +20,9 @@ func TestTaint(t *testing.T) {
 		    taints: [{key: a, value: 1, effect: NoSchedule}, {key: a, effect: NoExecute, timeAdded: "2024-01-02T03:04:05Z"}, {key: b, effect: NoSchedule}]
 		- name: "converges: another value"
 		  kubego.core.k8s_taint: {name: "{{ ns }}", taints: [{key: b, value: new, effect: NoSchedule}]}
+		  register: tainted
+		- name: its own result
+		  kubego.core.k8s_taint: {name: "{{ ns }}", replace: true, taints: "{{ tainted.result.spec.taints }}"}
 		- name: "converges: remove by key"
 		  kubego.core.k8s_taint: {name: "{{ ns }}", state: absent, taints: [{key: a}]}
 		- name: "converges: replace"
@@ -33,6 +36,7 @@ func TestTaint(t *testing.T) {
 	assert.Equal(t, "kept", added.Get("result.metadata.labels.camelCase"))
 	assert.Equal(t, "2024-01-02T03:04:05+00:00", added.Get("result.spec.taints.1.time_added"))
 	assert.Equal(t, []any{"1", nil, "new"}, res.Task("another value").Get("result.spec.taints.*.value"))
+	assert.False(t, res.Task("its own result").Changed())
 	assert.Equal(t, []any{"b"}, res.Task("remove by key").Get("result.spec.taints.*.key"))
 	assert.Equal(t, []any{"c"}, res.Task("replace").Get("result.spec.taints.*.key"))
 	assert.Empty(t, h.Get("node", node).List("spec.taints"))
