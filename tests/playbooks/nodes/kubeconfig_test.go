@@ -170,6 +170,7 @@ func TestKubeconfigRefusals(t *testing.T) {
 	refuses(t, h, "kubeconfig", args{"path": fresh, "users": []args{{"name": "a", "user": args{"client-key-data": "not base64"}}}}, "base64")
 	refuses(t, h, "kubeconfig", args{"path": h.Dir}, "not a regular file")
 	assert.True(t, succeeds(t, h, "kubeconfig", args{"path": fresh, "_ansible_check_mode": true}).Changed())
+	assert.False(t, succeeds(t, h, "kubeconfig", args{"path": fresh, "users": []args{{"name": "a", "behavior": "remove"}}}).Changed())
 	assert.NoDirExists(t, filepath.Dir(fresh))
 }
 
