@@ -34,7 +34,7 @@ type options struct {
 	// Label selectors that a pod must all match. Of several pods the first by name is read, passing
 	// over any that has not started or is being deleted.
 	LabelSelectors []string `opt:"label_selectors" default:"[]"`
-	// Whether to read every pod that matches. Pods that have not started are left out, with a warning.
+	// Whether to read every pod that matches. Pods that have not started, or go meanwhile, are left out, with a warning.
 	AllPods bool `opt:"all_pods" default:"false"`
 	// The container, which may be an init or ephemeral container. A pod with several needs this,
 	// `all_containers`, or the `kubectl.kubernetes.io/default-container` annotation.
@@ -72,6 +72,9 @@ type containerLog struct {
 	Container string `json:"container"`
 	// The container's log.
 	Log string `json:"log"`
+
+	// oneOfAll says that all_pods found the pod, and the task does not name it.
+	oneOfAll bool
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
@@ -87,7 +90,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := readAll(ctx, client, logs, query); err != nil {
+	if logs, err = readAll(ctx, task, client, logs, query); err != nil {
 		return nil, err
 	}
 	var whole strings.Builder

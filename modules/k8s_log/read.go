@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
 	"kubego/module_utils/text"
@@ -20,10 +21,10 @@ import (
 // maxLogBytes bounds a task's logs together. The result holds them two or three times over.
 const maxLogBytes = 32 << 20
 
-// readAll fills in the logs.
-func readAll(ctx context.Context, client *kube.Client, logs []containerLog, query url.Values) error {
+// readAll fills in the logs, and returns those that it could read.
+func readAll(ctx context.Context, task *ansible.Task, client *kube.Client, logs []containerLog, query url.Values) ([]containerLog, error) {
 	var total atomic.Int64
-	failures := make([]error, len(logs))
+	failures, gone := make([]error, len(logs)), make([]bool, len(logs))
 	parallel.Each(len(logs), parallel.Requests, func(i int) bool {
 		ref := kube.Pods.Ref(logs[i].Namespace, logs[i].Pod)
 		own := maps.Clone(query)
@@ -31,12 +32,22 @@ func readAll(ctx context.Context, client *kube.Client, logs []containerLog, quer
 			own.Set("container", logs[i].Container)
 		}
 		var err error
-		if logs[i].Log, err = read(ctx, client, ref, own, &total); err != nil {
+		logs[i].Log, err = read(ctx, client, ref, own, &total)
+		// During a rollout, pods go between the list and the read.
+		if gone[i] = logs[i].oneOfAll && kube.StatusCode(err) == http.StatusNotFound; err != nil && !gone[i] {
 			failures[i] = explain(ref, err)
 		}
-		return err == nil
+		return failures[i] == nil
 	})
-	return cmp.Or(failures...)
+	kept := []containerLog{}
+	for i, log := range logs {
+		if gone[i] {
+			task.Warn("Pod %s/%s was deleted before its log could be read.", log.Namespace, log.Pod)
+		} else {
+			kept = append(kept, log)
+		}
+	}
+	return kept, cmp.Or(failures...)
 }
 
 func read(ctx context.Context, client *kube.Client, ref kube.Ref, query url.Values, total *atomic.Int64) (string, error) {

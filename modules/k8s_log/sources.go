@@ -78,6 +78,9 @@ func (o *options) matching(ctx context.Context, task *ansible.Task, client *kube
 			task.Warn("Pod %s/%s has not started, so it has no log.", p.Namespace, p.Name)
 		}
 	}
+	for i := range logs {
+		logs[i].oneOfAll = true
+	}
 	return logs, nil
 }
 

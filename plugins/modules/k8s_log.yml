@@ -25,8 +25,8 @@ DOCUMENTATION:
     all_pods:
       default: false
       description:
-      - Whether to read every pod that matches. Pods that have not started are left
-        out, with a warning.
+      - Whether to read every pod that matches. Pods that have not started, or go
+        meanwhile, are left out, with a warning.
       type: bool
     api_key:
       description:

@@ -69,6 +69,17 @@ func TestLog(t *testing.T) {
 	} {
 		assert.Contains(t, res.Task(task).Msg(), phrase)
 	}
+
+	rolling := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/web-b/log") {
+			harness.Answer(w, http.StatusNotFound)
+			return
+		}
+		pass.ServeHTTP(w, r)
+	})
+	rest := h.Module("k8s_log", map[string]any{"kubeconfig": rolling, "namespace": h.Namespace, "label_selectors": "app=web", "all_pods": true})
+	assert.Equal(t, []string{"web-c"}, rest.Strings("logs.*.pod"), rest.Msg())
+	assert.Contains(t, strings.Join(rest.Warnings(), "\n"), "web-b was deleted")
 }
 
 func TestLogThatNeverEnds(t *testing.T) {
