@@ -81,7 +81,7 @@ func TestCopyFiles(t *testing.T) {
 	h.WriteFile("tool", "#!/bin/sh\n")
 	h.WriteFile("kept", "old")
 	here(h, "chmod 770 tool; chown 1234:5678 tool; chmod 640 kept")
-	inApp(h, `mkdir /d /odd; echo old >/d/conf; chmod 664 /d/conf; chown 7:8 /d/conf
+	inApp(h, `mkdir /d /odd; echo old >/d/conf; chmod 664 /d/conf; chown 7:8 /d/conf; echo UTC >/zone; ln -s zone /localtime
 		cd /odd; echo twin >a; ln a b; ln -s /etc/passwd absolute; ln -s ../.. climbs; mkfifo pipe`)
 	h.Vars["here"] = h.Dir
 	res := h.Play(`
@@ -89,6 +89,7 @@ func TestCopyFiles(t *testing.T) {
 		- {name: "converges: no_preserve", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, local_path: tool, remote_path: d/bare, no_preserve: true}}
 		- {name: "converges: content", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, content: "hunter2\n", remote_path: /d/new/secret}}
 		- {name: "converges: over a file", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, content: "", remote_path: /d/conf}}
+		- {name: over a link, kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, content: CET, remote_path: /localtime}}
 		- {name: "converges: init", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: starting, container: setup, content: go, remote_path: /go}}
 		- {name: "converges: not root", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: plain, local_path: tool, remote_path: /v/bin/}}
 		- {name: "converges: mounted key", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: plain, state: from_pod, remote_path: /c/key, local_path: "{{ here }}/key"}}
@@ -107,6 +108,7 @@ func TestCopyFiles(t *testing.T) {
 	`, "-vvv")
 	assert.Equal(t, "770 1234:5678\n750 0:0\n600 0:0\n664 7:8", inApp(h, "cd /d; stat -c '%a %u:%g' tool bare new/secret conf"))
 	assert.Equal(t, "hunter2", inApp(h, "cat /d/new/secret /d/conf"))
+	assert.Equal(t, "UTC\nCET", inApp(h, "cat /zone /localtime"))
 	assert.Equal(t, "bare\nconf\nnew\ntool", inApp(h, "ls -A /d"))
 	assert.NotContains(t, res.Task("content").JSON(), "hunter2")
 	assert.Equal(t, "valuevalue#!/bin/sh\n640", here(h, "cat key c/key kept; stat -c %a kept"))
