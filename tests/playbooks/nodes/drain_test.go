@@ -181,3 +181,18 @@ func TestDrainUndoesItsCordonForALatePod(t *testing.T) {
 	refuses(t, h, "k8s_drain", args{"name": node, "kubeconfig": late}, "/late")
 	assert.False(t, h.Get("node", node).Has("spec.unschedulable"))
 }
+
+func TestDrainAwaitsAPodWhoseNamespaceIsTerminating(t *testing.T) {
+	h := harness.New(t)
+	node := spareNode(t, h)
+	h.Apply(boundPod(node, "bare", "", ""))
+	terminating := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if r.Method == http.MethodPost {
+			_, err := h.TryKubectl("", "delete", "namespace", h.Namespace, "--wait=false")
+			assert.NoError(t, err)
+		}
+		pass.ServeHTTP(w, r)
+	})
+	succeeds(t, h, "k8s_drain", args{"name": node, "delete_options": args{"force": true, "wait_timeout": 120}, "kubeconfig": terminating})
+	assert.Empty(t, podNames(h))
+}

@@ -1,6 +1,9 @@
 package nodes
 
 import (
+	"io"
+	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -40,4 +43,15 @@ func TestToken(t *testing.T) {
 
 	refuses(t, h, "k8s_token", args{"name": "missing", "namespace": h.Namespace, "_ansible_check_mode": true}, `"missing" not found`)
 	refuses(t, h, "k8s_token", args{"name": "deployer", "namespace": h.Namespace, "expiration_seconds": 5}, "less than 10 minutes")
+
+	// A server with --service-account-max-token-expiration answers like this.
+	capped := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		body, err := io.ReadAll(r.Body)
+		assert.NoError(t, err)
+		r.Body = io.NopCloser(strings.NewReader(strings.Replace(string(body), "7200", "1800", 1)))
+		pass.ServeHTTP(w, r)
+	})
+	short := succeeds(t, h, "k8s_token", args{"name": "deployer", "namespace": h.Namespace, "expiration_seconds": 7200, "kubeconfig": capped})
+	assert.Contains(t, strings.Join(short.Warnings(), "\n"), "lasts 1800 seconds")
+	assert.Empty(t, issued.Warnings())
 }
