@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/home"
 )
 
 // Outcome is what playbooks read of the helm program's run. A module's result embeds it.
@@ -40,6 +41,10 @@ var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 func CommandLine(flags Flags, words ...string) string {
 	line := []string{"helm"}
 	for _, word := range append(words, flags.words()...) {
+		// A URL's query may hold a signature or a token.
+		if bare, _, _ := strings.Cut(word, "?"); home.IsURL(bare) {
+			word = bare
+		}
 		if plainWord.MatchString(word) {
 			line = append(line, word)
 		} else if word != "" {

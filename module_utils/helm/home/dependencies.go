@@ -2,13 +2,14 @@ package home
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 	"sync"
 
 	"helm.sh/helm/v3/pkg/downloader"
-	"helm.sh/helm/v3/pkg/getter"
 	"helm.sh/helm/v3/pkg/helmpath"
 )
 
@@ -25,8 +26,6 @@ func (h *Home) UpdateDependencies(ctx context.Context, folder string, access Acc
 	if err != nil {
 		return err
 	}
-	// Here it is the SDK that runs downloader plugins, and this is where it takes $HELM_BIN from.
-	os.Args[0] = helmProgram()
 	// The SDK would overwrite the shared cache in place, under the eyes of other forks.
 	return InTempFolder(func(cache string) error {
 		// It also keeps an index there for a moment, which in check mode would leave folders behind.
@@ -36,10 +35,13 @@ func (h *Home) UpdateDependencies(ctx context.Context, folder string, access Acc
 		}
 		var log repositoryLog
 		manager := downloader.Manager{
-			Out: &log, ChartPath: folder, Getters: getter.All(h.settings), RegistryClient: client,
+			Out: &log, ChartPath: folder, Getters: dependencyGetter{ctx, h, file.Repositories, cache}.providers(), RegistryClient: client,
 			RepositoryConfig: h.settings.RepositoryConfig, RepositoryCache: cache,
 		}
-		if err := manager.Update(); err != nil {
+		if err := manager.Update(); errors.Is(err, fs.ErrNotExist) && log.failures != "" {
+			// The SDK's complaint is of the index that is missing from the temporary folder.
+			return errors.New("cannot update the dependencies:" + log.failures)
+		} else if err != nil {
 			return fmt.Errorf("cannot update the dependencies: %w%s", err, log.failures)
 		}
 		return nil

@@ -70,10 +70,8 @@ func (h *Home) resolve(ctx context.Context, source Source) (*url.URL, Access, er
 		return nil, Access{}, err
 	}
 	if IsURL(source.Ref) {
-		for _, entry := range file.Repositories {
-			if strings.HasPrefix(source.Ref, strings.TrimRight(entry.URL, "/")+"/") {
-				source.Access = source.over(accessOf(entry))
-			}
+		if entry := holderOf(source.Ref, file.Repositories); entry != nil {
+			source.Access = source.over(accessOf(entry))
 		}
 		address, err := url.Parse(source.Ref)
 		return address, source.Access, err
@@ -114,10 +112,28 @@ func lookUp(index *repo.IndexFile, source Source, hint string) (*url.URL, Access
 	if err != nil {
 		return nil, Access{}, err
 	}
-	if repository, err := url.Parse(source.RepoURL); err != nil || !source.PassCredentials && !sameOrigin(repository, address) {
-		source.Username, source.Password = "", ""
+	return address, source.towards(source.RepoURL, address), nil
+}
+
+// towards keeps a repository's password from another host that its index names.
+func (a Access) towards(repository string, address *url.URL) Access {
+	if origin, err := url.Parse(repository); err != nil || !a.PassCredentials && !sameOrigin(origin, address) {
+		a.Username, a.Password = "", ""
 	}
-	return address, source.Access, nil
+	return a
+}
+
+// holderOf returns the innermost repository that an address lies in, or nil. Of two with one URL it prefers one with a login.
+func holderOf(address string, repositories []*repo.Entry) (holder *repo.Entry) {
+	longest := 0
+	for _, entry := range repositories {
+		base, _, _ := strings.Cut(entry.URL, "?")
+		base = strings.TrimRight(base, "/") + "/"
+		if strings.HasPrefix(address, base) && (len(base) > longest || len(base) == longest && holder.Username == "") {
+			holder, longest = entry, len(base)
+		}
+	}
+	return holder
 }
 
 // Verify checks the archive's signature against a keyring, by default GnuPG's, and says who signed it.

@@ -76,7 +76,8 @@ func (h *Home) Fetch(ctx context.Context, address string, access Access) ([]byte
 	data, err := fetch(ctx, address, access)
 	if err != nil {
 		// A query may hold a signature or a token.
-		shown, _, _ := strings.Cut(address, "?")
+		shown, query, _ := strings.Cut(address, "?")
+		h.task.Conceal(query)
 		return nil, fmt.Errorf("failed to fetch %s: %w", shown, explain(err))
 	}
 	return data, nil
@@ -149,6 +150,8 @@ func (h *Home) fetchByPlugin(ctx context.Context, address string, access Access)
 				return nil, err
 			}
 			env := []string{
+				// Another plugin's download, beside this one, may have set these two anew.
+				"HELM_PLUGIN_NAME=" + p.Name, "HELM_PLUGIN_DIR=" + p.folder,
 				"HELM_PLUGIN_USERNAME=" + access.Username, "HELM_PLUGIN_PASSWORD=" + access.Password,
 				"HELM_PLUGIN_PASS_CREDENTIALS_ALL=" + strconv.FormatBool(access.PassCredentials),
 			}

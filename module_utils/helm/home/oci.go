@@ -47,7 +47,7 @@ func (a Access) registryHTTP(ctx context.Context) (*http.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &http.Client{Transport: registryTransport{ctx, retry.NewTransport(transport), a}}, nil
+	return &http.Client{Timeout: downloadTimeout, Transport: registryTransport{ctx, retry.NewTransport(transport), a}}, nil
 }
 
 func (h *Home) registryClient(ctx context.Context, access Access) (*registry.Client, error) {

@@ -90,15 +90,18 @@ func TestDownloaderPlugins(t *testing.T) {
 		"plugin.yaml": "name: shelf\nversion: 0.1.0\ndownloaders: [{command: get, protocols: [shelf]}]\n",
 		"get":         "#!/bin/sh\ncat \"" + h.Dir + "/repo/${4##*/}\" && case $4 in *.yml) echo \"helm: $($HELM_BIN version --short)\"; esac\n",
 	})
+	write(t, h, "top", files{"Chart.yaml": chartYAML("top", "0.1.0") + "dependencies: [{name: app, version: 0.1.0, repository: 'shelf://bucket'}]\n"})
 	h.Env["PATH"] = filepath.Dir(h.Tool("helm3", "helm")) + string(os.PathListSeparator) + h.Path()
 	res := h.Play(`
 		- {name: plugin, kubego.core.helm_plugin: {plugin_path: ./shelf}}
 		- {name: "converges: repository", kubego.core.helm_repository: {name: shelf, url: "shelf://bucket"}}
 		- {name: render, kubego.core.helm_template: {chart_ref: shelf/app, values_files: ["shelf://bucket/values.yml"]}}
+		- {name: dependency, kubego.core.helm_template: {chart_ref: ./top, dependency_update: true}}
 		- {name: "fails: missing", kubego.core.helm_template: {chart_ref: "shelf://bucket/nope.tgz"}}
 		- {name: "fails: scheme", kubego.core.helm_template: {chart_ref: "box://bucket/app.tgz"}}
 	`)
 	assert.Contains(t, strings.ReplaceAll(res.Task("render").Text("stdout"), `\"`, ""), "colour:fetched,helm:v3.19")
+	assert.Contains(t, res.Task("dependency").Text("stdout"), "top/charts/app")
 	assert.Contains(t, res.Task("missing").Msg(), "No such file")
 	assert.Contains(t, res.Task("scheme").Msg(), `no plugin serves the scheme "box"`)
 }

@@ -1,17 +1,24 @@
 package helm
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
+	"log"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"kubego/tests/cluster"
 	"kubego/tests/harness"
 )
 
@@ -103,6 +110,10 @@ func TestCredentialsStayWithTheRepository(t *testing.T) {
 	ok(t, h.Module("helm_pull", with(pull, args{"pass_credentials": true})))
 	assert.True(t, told.Load())
 
+	signed := h.Module("helm_template", args{"chart_ref": elsewhere + "/missing.tgz?token=" + marker})
+	assert.Contains(t, failure(t, signed), "404")
+	assert.NotContains(t, signed.Msg()+signed.Text("stderr")+signed.Text("command"), marker)
+
 	huge := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9999999999") }))
 	assert.Contains(t, failure(t, h.Module("helm_pull", with(pull, args{"repo_url": huge}))), "256 MiB")
 }
@@ -137,6 +148,8 @@ func TestRegistry(t *testing.T) {
 	for _, unwanted := range []string{marker, "Pulled:", "Digest:", "underscore"} {
 		assert.NotContains(t, res.Output, unwanted)
 	}
+	top := write(t, h, "top", files{"Chart.yaml": chartYAML("top", "0.1.0") + "dependencies: [{name: app, version: ^0.1, repository: 'oci://" + private + "/charts'}]\n"})
+	assert.Contains(t, ok(t, h.Module("helm_template", args{"chart_ref": top, "dependency_update": true, "insecure_registry": true})).Text("stdout"), "top/charts/app")
 	show := []string{"show", "chart", "oci://" + private + "/charts/app", "--ca-file", "ca.pem"}
 	helm3(h, show...)
 	converge(t, h, "helm_registry_auth", args{"host": private, "state": "absent"})
@@ -166,6 +179,67 @@ func TestDependencyUpdate(t *testing.T) {
 
 	h.WriteFile("app/Chart.yaml", strings.Replace(declared, address, address+"/gone", 1))
 	assert.Contains(t, failure(t, h.Module("helm", shop)), "404")
+}
+
+func TestDependencyDownloads(t *testing.T) {
+	h := harness.Offline(t)
+	charts := publish(t, h, app)
+	render := func(repository string) args {
+		return args{"dependency_update": true, "chart_ref": write(t, h, "top", files{
+			"Chart.yaml": chartYAML("top", "0.1.0") + "dependencies: [{name: app, version: 0.1.0, repository: '" + repository + "'}]\n",
+		})}
+	}
+	private := servePrivately(t, h, charts)
+	login := args{"name": "private", "url": private, "username": "deploy", "password": marker, "repo_ca_cert": "ca.pem"}
+	ok(t, h.Module("helm_repository", login))
+	assert.Contains(t, ok(t, h.Module("helm_template", render("@private"))).Text("stdout"), "top/charts/app")
+
+	var told atomic.Bool
+	helm3(h, "repo", "index", "repo", "--url", serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		told.Store(r.Header.Get("Authorization") != "")
+		charts.ServeHTTP(w, r)
+	})))
+	for _, passed := range []bool{false, true} {
+		ok(t, h.Module("helm_repository", with(login, args{"pass_credentials": passed})))
+		ok(t, h.Module("helm_template", render(private)))
+		assert.Equal(t, passed, told.Load())
+	}
+	ok(t, h.Module("helm_repository", args{"name": "private", "state": "absent"}))
+
+	huge := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9999999999") }))
+	refused := h.Module("helm_template", render(strings.Replace(huge, "//", "//deploy:"+marker+"@", 1)))
+	assert.Contains(t, failure(t, refused), "256 MiB")
+	assert.NotContains(t, refused.JSON(), marker)
+	assert.NotContains(t, refused.Msg(), "helm repo update")
+
+	var asked atomic.Bool
+	process := h.StartModule("helm_template", render(serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		asked.Store(true)
+		harness.Stall(r)
+	}))))
+	require.Eventually(t, asked.Load, time.Minute, 20*time.Millisecond)
+	process.Signal(syscall.SIGTERM)
+	assert.Contains(t, failure(t, process.Result()), "cannot update the dependencies")
+}
+
+func TestClientCertificate(t *testing.T) {
+	h := harness.Offline(t)
+	authority, err := cluster.NewAuthority()
+	require.NoError(t, err)
+	pair, err := authority.Issue("deploy")
+	require.NoError(t, err)
+	server := httptest.NewUnstartedServer(publish(t, h, app))
+	server.TLS, server.Config.ErrorLog = &tls.Config{ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: x509.NewCertPool()}, log.New(t.Output(), "", 0)
+	server.TLS.ClientCAs.AppendCertsFromPEM([]byte(authority.Cert))
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	cert, key := h.WriteFile("cert.pem", pair.Cert), h.WriteFile("key.pem", pair.Key)
+
+	pull := args{"chart_ref": "app", "repo_url": server.URL, "skip_tls_certs_check": true, "destination": "pulled"}
+	assert.Contains(t, failure(t, h.Module("helm_pull", pull)), server.URL)
+	converge(t, h, "helm_pull", with(pull, args{"chart_ssl_cert_file": cert, "chart_ssl_key_file": key}))
+	helm3(h, "repo", "add", "mutual", server.URL, "--insecure-skip-tls-verify", "--cert-file", cert, "--key-file", key)
+	ok(t, h.Module("helm_template", args{"chart_ref": "mutual/app", "update_repo_cache": true}))
 }
 
 func TestPullUnpacked(t *testing.T) {
