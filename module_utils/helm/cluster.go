@@ -28,6 +28,7 @@ type cluster struct {
 	s   *session
 	// threeWay compares custom resources with their live state too, as Helm does only for built-in kinds.
 	threeWay bool
+	wanted   criteria
 	// coming holds the kinds that the chart's crds/ would have added, were this not check mode.
 	coming []schema.GroupKind
 	// waitFailure is the first wait that failed, and swallowed the latest error that an uninstall would not pass on.
@@ -98,11 +99,20 @@ func (c *cluster) Delete(resources helmkube.ResourceList) (*helmkube.Result, []e
 }
 
 func (c *cluster) Wait(resources helmkube.ResourceList, timeout time.Duration) error {
-	return c.await(targetsOf(resources, readiness(false)), timeout)
+	return c.awaitReady(resources, false, timeout)
 }
 
 func (c *cluster) WaitWithJobs(resources helmkube.ResourceList, timeout time.Duration) error {
-	return c.await(targetsOf(resources, readiness(true)), timeout)
+	return c.awaitReady(resources, true, timeout)
+}
+
+func (c *cluster) awaitReady(resources helmkube.ResourceList, jobs bool, timeout time.Duration) error {
+	targets := targetsOf(resources, readiness(jobs))
+	// A wait that comes before the revision is stored is for crds/.
+	if c.s.records.attempt != nil {
+		targets = c.wanted.refine(targets)
+	}
+	return c.await(targets, timeout)
 }
 
 func (c *cluster) WaitForDelete(resources helmkube.ResourceList, timeout time.Duration) error {

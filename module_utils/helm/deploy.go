@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"helm.sh/helm/v3/pkg/postrender"
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/ansible"
@@ -38,6 +37,8 @@ type Deployment struct {
 	Pace
 	Policy       ValuesPolicy
 	PostRenderer string
+	WaitFor      []wait.Field
+	WaitStrategy string
 	// MaxHistory is Helm's default when nil, and RecoverPending is off.
 	MaxHistory     *int
 	RecoverPending *time.Duration
@@ -63,7 +64,10 @@ type Report struct {
 // Deploy installs or upgrades the release if it differs from d. The report is never nil.
 func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (*Report, error) {
 	report := &Report{}
-	err := r.with(ctx, task, func(s *session) error {
+	err := r.with(ctx, task, func(s *session) (err error) {
+		if s.cluster.wanted, err = s.criteriaOf(d); err != nil {
+			return err
+		}
 		files := r.Home(task, s.namespace)
 		if d.MaxHistory == nil {
 			d.MaxHistory = new(files.MaxHistory())
@@ -76,8 +80,8 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 		s.secrecy.allow(d.Ref, source.Name())
 		w := &wish{source: source, values: values, digest: digestOf(source)}
 		if d.PostRenderer != "" {
-			if w.postRenderer, err = postrender.NewExec(ansible.ExpandPath(d.PostRenderer)); err != nil {
-				return fmt.Errorf("post_renderer: %w", err)
+			if w.postRenderer, err = newPostRenderer(ctx, d.PostRenderer); err != nil {
+				return err
 			}
 		}
 		return s.converge(d, w, report)

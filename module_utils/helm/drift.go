@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"time"
 
 	"helm.sh/helm/v3/pkg/release"
@@ -80,13 +82,16 @@ func (s *session) repairDrift(deployed *release.Release, d Deployment, onlyRepor
 	if !d.waits() {
 		return names, nil
 	}
-	return names, s.cluster.await(repaired, d.Timeout)
+	return names, s.cluster.await(s.cluster.wanted.refine(repaired), d.Timeout)
 }
 
 // owned is the object as Helm sends it, less its nulls: those set nothing, and in a patch would delete what others set.
 func (s *session) owned(object *kube.Object) *kube.Object {
 	dropNulls(object.Object)
 	delete(object.Object, "status")
+	if groupKind(object) == "ClusterRole.rbac.authorization.k8s.io" && object.Object["aggregationRule"] != nil {
+		delete(object.Object, "rules") // a controller writes them
+	}
 	object.Object = overlay(object.Object, map[string]any{"metadata": map[string]any{
 		"labels":      map[string]any{"app.kubernetes.io/managed-by": "Helm"},
 		"annotations": map[string]any{releaseNameAnnotation: s.name, releaseNamespaceAnnotation: s.namespace},
@@ -98,7 +103,8 @@ func dropNulls(value any) {
 	switch typed := value.(type) {
 	case map[string]any:
 		for key, item := range typed {
-			if dropNulls(item); item == nil {
+			// An empty caBundle is left for an injector to fill.
+			if dropNulls(item); item == nil || key == "caBundle" && item == "" {
 				delete(typed, key)
 			}
 		}
@@ -115,8 +121,8 @@ func (s *session) inspect(wanted *kube.Object) (found *drift, err error) {
 	if found.ref, err = s.refOf(wanted); err == nil {
 		wanted.SetNamespace(found.ref.Namespace)
 		found.live, err = s.client.GetIfExists(s.ctx, found.ref)
-	} else if unknown, ok := errors.AsType[*kube.UnknownKindError](err); ok && len(unknown.ServedAs) == 0 {
-		err = nil // it went with its CRD, which the manifest may bring back first
+	} else if lostItsCRD(wanted, err) {
+		err = nil // the manifest may bring that back first
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", found.ref, err)
@@ -132,6 +138,9 @@ func (s *session) inspect(wanted *kube.Object) (found *drift, err error) {
 		s.task.Warn("%s now belongs to release %s, so repair_drift leaves it alone.", found.ref, owner)
 		return nil, nil
 	}
+	if found.live.GetDeletionTimestamp() != nil {
+		return nil, fmt.Errorf("%s is being deleted, and can be restored only once it is gone; its finalizers are %v", found.ref, found.live.GetFinalizers())
+	}
 	if found.patchType, found.patch, err = restoringPatch(wanted, found.live); err == nil && string(found.patch) == "{}" {
 		return nil, nil
 	} else if err == nil {
@@ -145,6 +154,13 @@ func (s *session) inspect(wanted *kube.Object) (found *drift, err error) {
 		return nil, nil
 	}
 	return found, nil
+}
+
+// lostItsCRD pays no heed to other groups, which may serve a kind of the same name.
+func lostItsCRD(object *kube.Object, err error) bool {
+	unknown, ok := errors.AsType[*kube.UnknownKindError](err)
+	kind := object.GroupVersionKind()
+	return ok && !isBuiltIn(kind) && !slices.ContainsFunc(unknown.ServedAs, func(served string) bool { return path.Dir(served) == kind.Group })
 }
 
 // restoringPatch is a three-way patch from the manifest to itself, which sets what it sets and deletes nothing.

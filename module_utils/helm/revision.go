@@ -32,7 +32,7 @@ func (s *session) newRevision(past history, d Deployment, w *wish) (revision *re
 	labels := map[string]string{stampLabel: w.stamp().label(past.next())}
 	install := !past.installed() || d.Replace && past.newest(release.StatusDeployed, release.StatusSuperseded) == nil
 	if install {
-		revision, err = s.install(d, w, c, labels)
+		revision, err = s.install(d, w, c, labels, len(past) > 0)
 	} else {
 		revision, err = s.upgrade(d, w, c, labels)
 	}
@@ -64,12 +64,13 @@ func (s *session) dryRun() string {
 	return "none"
 }
 
-func (s *session) install(d Deployment, w *wish, c *chart.Chart, labels map[string]string) (*release.Release, error) {
+// install may replace only a history that was seen: the SDK would also supersede a revision that another run has stored since.
+func (s *session) install(d Deployment, w *wish, c *chart.Chart, labels map[string]string, replace bool) (*release.Release, error) {
 	install := action.NewInstall(s.config)
 	install.ReleaseName, install.Namespace, install.Labels, install.DryRunOption = s.name, s.namespace, labels, s.dryRun()
 	install.Wait, install.WaitForJobs, install.Timeout, install.DisableHooks = d.Wait, d.WaitForJobs, d.Timeout, d.NoHooks
 	install.SkipSchemaValidation, install.TakeOwnership, install.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, w.postRenderer
-	install.SkipCRDs, install.Force, install.Replace = d.SkipCRDs, d.Force, true
+	install.SkipCRDs, install.Force, install.Replace = d.SkipCRDs, d.Force, replace
 	if d.CreateNamespace {
 		// Helm would fail for a user whose rights end at the namespace, although it exists.
 		_, err := s.client.Get(s.ctx, kube.Namespaces.Ref("", s.namespace))
@@ -111,6 +112,8 @@ func (s *session) undo(past history, d Deployment, installed bool, cause error) 
 	if good == nil {
 		return fmt.Errorf("%w\natomic found no successful revision to roll back to", cause)
 	}
+	// The task's criteria are for the revision that it asked for.
+	s.cluster.wanted = criteria{}
 	rollback := action.NewRollback(s.config)
 	rollback.Version, rollback.Force, rollback.MaxHistory = good.Version, d.Force, *d.MaxHistory
 	rollback.Wait, rollback.WaitForJobs, rollback.Timeout, rollback.DisableHooks = d.Wait, d.WaitForJobs, d.Timeout, d.NoHooks

@@ -66,7 +66,9 @@ func (o *options) deployment(task *ansible.Task, pace helm.Pace) (helm.Deploymen
 		Pace:  pace, Policy: o.policy(task), PostRenderer: o.PostRenderer, MaxHistory: o.HistoryMax,
 		Atomic: o.Atomic, CreateNamespace: o.CreateNamespace, Force: o.Force, RepairDrift: o.RepairDrift, Replace: o.Replace,
 		SkipCRDs: o.SkipCRDs, SkipSchemaValidation: o.SkipSchemaValidation, TakeOwnership: o.TakeOwnership, WaitForJobs: o.WaitForJobs,
+		WaitFor: o.WaitFor, WaitStrategy: o.WaitStrategy,
 	}
+	d.Wait = d.Wait || len(o.WaitFor) > 0 && !task.Given("wait")
 	if o.ChartRef == "" {
 		return d, errors.New("chart_ref is empty")
 	}

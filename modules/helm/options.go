@@ -1,6 +1,9 @@
 package helm
 
-import "kubego/module_utils/helm"
+import (
+	"kubego/module_utils/helm"
+	"kubego/module_utils/wait"
+)
 
 type options struct {
 	helm.Release
@@ -39,6 +42,10 @@ type options struct {
 	Wait bool `opt:"wait" default:"false"`
 	// Whether to wait for the release's Jobs to complete too. Implies `wait`. Hooks are always awaited.
 	WaitForJobs bool `opt:"wait_for_jobs" default:"false"`
+	// Fields of the release's objects to wait for, in place of the kind's own rule. All must hold. Implies `wait` unless that is set.
+	WaitFor []wait.Field `opt:"wait_for"`
+	// What `wait` covers. `all` needs every replica, and adds Jobs, Ingresses, APIServices, Namespaces, token Secrets and custom resources.
+	WaitStrategy string `opt:"wait_strategy" default:"workloads" choices:"workloads,all"`
 	// How long a wait or a hook may take, such as `90s` or `10m`; 5 minutes when unset.
 	Timeout string `opt:"timeout"`
 	// An older name of `timeout`.

@@ -360,12 +360,47 @@ DOCUMENTATION:
       - Whether to wait, after a change, until workloads, claims and load balancers
         are ready, or the objects are gone.
       type: bool
+    wait_for:
+      description:
+      - Fields of the release's objects to wait for, in place of the kind's own rule.
+        All must hold. Implies C(wait) unless that is set.
+      elements: dict
+      suboptions:
+        equals:
+          description:
+          - The value that the field must have.
+          type: str
+        jsonpath:
+          description:
+          - 'The field, as kubectl spells it: C(.status.phase). With neither test
+            it must be non-empty. If the path finds several values, each must pass.'
+          required: true
+          type: str
+        kind:
+          description:
+          - Limits this item to objects of that kind.
+          type: str
+        matches:
+          description:
+          - A regular expression, in Go's syntax, that must match somewhere in the
+            field.
+          type: str
+      type: list
     wait_for_jobs:
       default: false
       description:
       - Whether to wait for the release's Jobs to complete too. Implies C(wait). Hooks
         are always awaited.
       type: bool
+    wait_strategy:
+      choices:
+      - workloads
+      - all
+      default: workloads
+      description:
+      - What C(wait) covers. C(all) needs every replica, and adds Jobs, Ingresses,
+        APIServices, Namespaces, token Secrets and custom resources.
+      type: str
     wait_timeout:
       description:
       - An older name of C(timeout).

@@ -1,9 +1,12 @@
 package helm
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -56,4 +59,41 @@ func TestRepairDrift(t *testing.T) {
 	h.Kubectl("patch", widgets, "one", "--type", "merge", "-p", `{"spec": {"size": 9}}`)
 	converge(t, h, "helm", with(repairing, args{"values": args{"image": "redis"}}))
 	assert.JSONEq(t, `{"extra": true, "size": 1}`, h.Get(widgets, "one").Map("spec").JSON())
+}
+
+func TestRepairOfClusterObjects(t *testing.T) {
+	h := harness.New(t)
+	group := h.Namespace + ".example.com"
+	widgets := "widgets." + group
+	t.Cleanup(func() {
+		h.Kubectl("delete", "crd/"+widgets, "crd/widgets.other."+group, "clusterrole/"+group, "clusterrole/part."+group, "validatingwebhookconfiguration/"+group, "--ignore-not-found", "--wait=false")
+	})
+	shop := with(release(h, "shop", write(t, h, "app", with(app, files{
+		"templates/crd.yaml":    crd(group),
+		"templates/widget.yaml": "{{ if .Release.IsUpgrade }}" + widget(group) + "{{ end }}",
+		// Controllers fill in what these leave empty.
+		"templates/blanks.yaml": strings.ReplaceAll(`
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: GROUP}, rules: [], aggregationRule: {clusterRoleSelectors: [{matchLabels: {of: GROUP}}]}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: part.GROUP, labels: {of: GROUP}}, rules: [{apiGroups: [GROUP], resources: [widgets], verbs: [get]}]}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: GROUP}, webhooks: [
+  {name: GROUP, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {caBundle: "", service: {name: none, namespace: {{ .Release.Namespace }}}}}]}
+`, "GROUP", group),
+	}))), args{"repair_drift": true, "wait": true})
+	ok(t, h.Module("helm", with(shop, args{"values": args{"colour": "blue"}})))
+	ok(t, h.Module("helm", shop))
+	h.Kubectl("patch", "validatingwebhookconfiguration", group, "--type", "json", "-p", `[{"op": "add", "path": "/webhooks/0/clientConfig/caBundle", "value": "Y2E="}]`)
+	require.Eventually(t, func() bool { return len(h.Get("clusterrole", group).List("rules")) > 0 }, time.Minute, 100*time.Millisecond)
+	steady(t, h, "helm", shop)
+
+	h.Apply(crd("other." + group))
+	h.Kubectl("delete", "crd", widgets)
+	assert.Equal(t, []string{"CustomResourceDefinition " + widgets, "Widget " + h.Namespace + "/one"}, converge(t, h, "helm", shop).Strings("drifted"))
+	assert.Equal(t, 1, h.Get(widgets, "one").Get("spec.size"))
+
+	h.Kubectl("patch", "configmap", "shop", "-p", `{"metadata": {"finalizers": ["example.com/hold"]}}`)
+	h.Kubectl("delete", "configmap", "shop", "--wait=false")
+	assert.Contains(t, failure(t, h.Module("helm", shop)), "example.com/hold")
+	h.Kubectl("patch", "configmap", "shop", "-p", `{"metadata": {"finalizers": null}}`)
 }

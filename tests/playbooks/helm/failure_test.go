@@ -3,6 +3,8 @@ package helm
 import (
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -183,4 +185,41 @@ func TestFaults(t *testing.T) {
 
 	stalled.Store(true)
 	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"request_timeout": 0.5}))), "request_timeout")
+}
+
+// Without run_once, each host's fork finds the release missing.
+func TestTwoInstallsAtOnce(t *testing.T) {
+	h := harness.New(t)
+	shop := release(h, "shop", write(t, h, "web", web))
+	// The post-renderer holds the first between its look at the history and its write.
+	first := h.StartModule("helm", with(shop, args{"post_renderer": h.WriteFile("hold",
+		"#!/bin/sh\n: >held; until [ -e freed ]; do /bin/sleep 0.1; done; exec /bin/sed s/shop/late/\n")}))
+	require.Eventually(t, func() bool { _, err := os.Stat(filepath.Join(h.Dir, "held")); return err == nil }, time.Minute, 20*time.Millisecond)
+	ok(t, h.Module("helm", shop))
+	h.WriteFile("freed", "")
+	assert.Contains(t, failure(t, first.Result()), "already exists")
+	assert.Nil(t, h.Get("deployment", "late"))
+	steady(t, h, "helm", shop)
+}
+
+func TestWaitingForMore(t *testing.T) {
+	h := harness.New(t)
+	group := h.Namespace + ".example.com"
+	t.Cleanup(func() { h.Kubectl("delete", "crd", "widgets."+group, "--ignore-not-found", "--wait=false") })
+	shop := with(release(h, "shop", write(t, h, "app", with(app, files{
+		"crds/widget.yaml":      crd(group),
+		"templates/widget.yaml": widget(group) + "status: {conditions: [{type: Ready, status: 'False'}]}\n",
+	}))), args{"timeout": 2})
+	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"wait_for": []args{{"jsonpath": ".a["}}}))), "wait_for")
+	assert.Empty(t, harness.Writes(h.Requests()))
+
+	named := args{"jsonpath": ".metadata.annotations.meta\\.helm\\.sh/release-name", "equals": "shop"}
+	converge(t, h, "helm", with(shop, args{"wait_for": []args{named, {"kind": "Widget", "jsonpath": ".spec.size"}}}))
+	strict := h.Module("helm", with(shop, args{"values": args{"colour": "blue"}, "wait": true, "wait_strategy": "all"}))
+	assert.Contains(t, failure(t, strict), "Widget "+h.Namespace+"/one")
+
+	// The revision that atomic goes back to need not have the field.
+	undone := h.Module("helm", with(shop, args{"atomic": true, "wait_for": []args{{"kind": "ConfigMap", "jsonpath": ".data.missing"}}}))
+	assert.Contains(t, failure(t, undone), "has been rolled back")
+	assert.Equal(t, []string{"ConfigMap"}, undone.Strings("diagnostics.*.kind"))
 }
