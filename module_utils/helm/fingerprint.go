@@ -49,7 +49,11 @@ func stampOf(revision *release.Release) (found stamp, ok bool) {
 
 // digestOf covers content and not packaging: a folder and its archive have the same one.
 func digestOf(c *chart.Chart) string {
-	parts := []string{ownDigest(c), hash(c.Values)}
+	settings := []any{c.Values}
+	for _, dependency := range c.Metadata.Dependencies {
+		settings = append(settings, dependency.Condition, dependency.Tags, dependency.ImportValues)
+	}
+	parts := []string{ownDigest(c), hash(settings)}
 	for _, subchart := range c.Dependencies() {
 		parts = append(parts, digestOf(subchart))
 	}

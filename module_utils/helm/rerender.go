@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/engine"
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/releaseutil"
+	"k8s.io/client-go/rest"
 
 	"kubego/module_utils/helm/internal/likeness"
 	"kubego/module_utils/kube"
@@ -39,33 +40,47 @@ func (s *session) rendersTheSame(past history, w *wish, asked needs, sameSubchar
 	if err != nil {
 		return false, err
 	}
-	var samples []any
-	for len(samples) < maxSamples && s.ctx.Err() == nil {
+	sample := func(cluster *rest.Config, turn int) (any, error) {
 		var back time.Duration
-		if len(samples) > 0 {
-			back = time.Since(deployed.Info.LastDeployed.Time) + time.Duration(len(samples)-1)*clockStep
+		if turn > 0 {
+			back = time.Since(deployed.Info.LastDeployed.Time) + time.Duration(turn-1)*clockStep
 		}
-		manifest, hooks, err := s.render(w, options, caps, back)
-		switch {
-		case err != nil && options.IsInstall:
-			// A chart may refuse to install over the objects that it looks up, which are now its own.
-			options.IsInstall, options.IsUpgrade = false, true
-			continue
-		case err != nil && len(samples) == 0:
-			return false, err
-		case err != nil:
-			// It differs at this time of the clock, and does not render at another.
-			return false, s.ctx.Err()
-		}
-		sample, err := essence(manifest, hooks, sameSubcharts)
+		manifest, hooks, err := s.render(w, options, caps, cluster, back)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
-		if samples = append(samples, sample); likeness.Fits(stored, samples) {
-			return true, nil
-		}
+		return essence(manifest, hooks, sameSubcharts)
 	}
-	return false, s.ctx.Err()
+	// explains reports whether chance and the clock alone could have given each of the renderings.
+	explains := func(cluster *rest.Config, samples []any, renderings ...any) bool {
+		for s.ctx.Err() == nil {
+			if len(samples) > 0 && !slices.ContainsFunc(renderings, func(rendering any) bool { return !likeness.Fits(rendering, samples) }) {
+				return true
+			} else if len(samples) == maxSamples {
+				break
+			}
+			next, err := sample(cluster, len(samples))
+			if err != nil {
+				break // it differs now, and does not render at another time
+			}
+			samples = append(samples, next)
+		}
+		return false
+	}
+	original := options
+	current, err := sample(s.clients.config, 0)
+	if err != nil && options.IsInstall {
+		// A chart may refuse to install over the objects that it looks up, which are now its own.
+		options.IsInstall, options.IsUpgrade = false, true
+		current, err = sample(s.clients.config, 0)
+	}
+	if err != nil || explains(s.clients.config, []any{current}, stored) {
+		return err == nil, err
+	}
+	// Today's rendering must fit too, or what a chart adds once its objects exist would never be deployed.
+	options = original
+	before := s.beforeItsObjects(past)
+	return asked.lookup && before != nil && explains(before, nil, stored, current), s.ctx.Err()
 }
 
 // renderedAs finds what templates saw in .Release when the newest revision's manifest was made.
@@ -101,7 +116,7 @@ func (s *session) capabilities(asked needs) (*chartutil.Capabilities, error) {
 	return caps, err
 }
 
-func (s *session) render(w *wish, options chartutil.ReleaseOptions, caps *chartutil.Capabilities, back time.Duration) (string, []*release.Hook, error) {
+func (s *session) render(w *wish, options chartutil.ReleaseOptions, caps *chartutil.Capabilities, cluster *rest.Config, back time.Duration) (string, []*release.Hook, error) {
 	c, err := w.inputs()
 	if err != nil {
 		return "", nil, err
@@ -118,7 +133,7 @@ func (s *session) render(w *wish, options chartutil.ReleaseOptions, caps *chartu
 	if err != nil {
 		return "", nil, err
 	}
-	files, err := engine.RenderWithClient(c, scope, s.clients.config)
+	files, err := engine.RenderWithClient(c, scope, cluster)
 	if err != nil {
 		return "", nil, err
 	}
@@ -133,7 +148,7 @@ func (s *session) render(w *wish, options chartutil.ReleaseOptions, caps *chartu
 	}
 	if w.postRenderer != nil {
 		if manifest, err = w.postRenderer.Run(manifest); err != nil {
-			return "", nil, fmt.Errorf("post_renderer: %w", err)
+			return "", nil, err
 		}
 	}
 	return manifest.String(), hooks, nil

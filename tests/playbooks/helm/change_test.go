@@ -1,7 +1,10 @@
 package helm
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -87,6 +90,24 @@ func TestAnUpgradeByTheProgramIsNoticed(t *testing.T) {
 	assert.Equal(t, "one", h.Get("configmap", "shop-sub").Get("data.mode"))
 }
 
+// Neither a record nor the parent's values show how a subchart chooses among its own.
+func TestAnEditedConditionInASubchart(t *testing.T) {
+	h := harness.New(t)
+	nested := with(app, files{
+		"Chart.yaml":                                   chartYAML("app", "0.1.0") + "dependencies: [{name: sub, version: 0.1.0}]\n",
+		"charts/sub/Chart.yaml":                        chartYAML("sub", "0.1.0") + "dependencies: [{name: leaf, version: 0.1.0, condition: never}]\n",
+		"charts/sub/values.yaml":                       "never: false\nalways: true\n",
+		"charts/sub/charts/leaf/Chart.yaml":            chartYAML("leaf", "0.1.0"),
+		"charts/sub/charts/leaf/templates/config.yaml": configMap("leaf", "a: b"),
+	})
+	shop := release(h, "shop", write(t, h, "app", nested))
+	ok(t, h.Module("helm", shop))
+	require.Nil(t, h.Get("configmap", "leaf"))
+	write(t, h, "app", edited(nested, "charts/sub/Chart.yaml", "never", "always"))
+	converge(t, h, "helm", shop)
+	assert.NotNil(t, h.Get("configmap", "leaf"))
+}
+
 // A record holds both as the same number.
 func TestAnIntegerInPlaceOfAFloat(t *testing.T) {
 	h := harness.New(t)
@@ -115,6 +136,36 @@ func TestLookup(t *testing.T) {
 	assert.Equal(t, token, h.Get("configmap", "kept").Text("data.token"))
 }
 
+// Public charts keep a password by lookup and hash the Secret's template for their pods. An install draws
+// one password for the Secret and another for the hash, so the next rendering has another hash.
+func TestAChecksumOfAKeptPassword(t *testing.T) {
+	h := harness.New(t)
+	h.Kubectl("create", "configmap", "source", "--from-literal", "host=one")
+	keeping := with(app, files{
+		"templates/secret.yaml": `{{ $old := lookup "v1" "Secret" .Release.Namespace .Release.Name }}
+{apiVersion: v1, kind: Secret, metadata: {name: {{ .Release.Name }}}, data: {password: "{{ dig "data" "password" (randAlpha 12 | b64enc) $old }}"}}`,
+		"templates/config.yaml": configMap("{{ .Release.Name }}", `checksum: "{{ include (print .Template.BasePath "/secret.yaml") . | sha256sum }}"
+  host: {{ (lookup "v1" "ConfigMap" .Release.Namespace "source").data.host }}`),
+	})
+	chart := write(t, h, "app", keeping)
+	ours, theirs := release(h, "ours", chart), release(h, "theirs", chart)
+	converge(t, h, "helm", ours)
+	helm3(h, "install", "theirs", chart, "-n", h.Namespace)
+	steady(t, h, "helm", theirs)
+
+	h.Kubectl("patch", "secret", "ours", "-p", `{"stringData": {"password": "twelveletter"}}`)
+	converge(t, h, "helm", ours)
+	h.Kubectl("patch", "configmap", "source", "-p", `{"data": {"host": "two"}}`)
+	converge(t, h, "helm", theirs)
+
+	// What a chart adds once its Secret exists is no matter of chance.
+	staged := release(h, "staged", write(t, h, "staged", with(keeping, files{
+		"templates/late.yaml": `{{ if lookup "v1" "Secret" .Release.Namespace .Release.Name }}` + configMap("late", "a: b") + "{{ end }}",
+	})))
+	ok(t, h.Module("helm", staged))
+	converge(t, h, "helm", staged)
+}
+
 func TestANewAPI(t *testing.T) {
 	h := harness.New(t)
 	group := h.Namespace + ".example.com"
@@ -141,11 +192,29 @@ func TestPostRenderer(t *testing.T) {
 		assert.Contains(t, h.Get("configmap", "shop").Text("data.values"), colour)
 	}
 	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"post_renderer": h.WriteFile("broken", "#!/bin/sh\necho no paint >&2; exit 3\n")}))), "no paint")
+	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"post_renderer": h.WriteFile("mute", "#!/bin/sh\necho\n")}))), "printed nothing")
+	assert.NotNil(t, h.Get("configmap", "shop"))
+
+	process := h.StartModule("helm", with(shop, args{"post_renderer": h.WriteFile("slow", "#!/bin/sh\n: >started; exec /bin/sleep 60\n")}))
+	require.Eventually(t, func() bool { _, err := os.Stat(filepath.Join(h.Dir, "started")); return err == nil }, time.Minute, 20*time.Millisecond)
+	process.Signal(syscall.SIGTERM)
+	assert.Contains(t, failure(t, process.Result()), "post_renderer")
 }
 
 func TestSharedWithThePrograms(t *testing.T) {
 	h := harness.New(t)
-	chart := write(t, h, "app", with(umbrella, files{"charts/sub/templates/volatile.yaml": configMap("random", `a: "{{ randAlphaNum 9 }} {{ .Release.Revision }} {{ .Release.IsInstall }}"`)}))
+	chart := write(t, h, "app", with(umbrella, files{
+		"charts/sub/templates/volatile.yaml": configMap("random", `a: "{{ randAlphaNum 9 }} {{ .Release.Revision }} {{ .Release.IsInstall }}"`),
+		"Chart.yaml": chartYAML("app", "0.1.0") + `dependencies:
+- {name: sub, version: 0.x, alias: db, import-values: [{child: shared, parent: imported}]}
+- {name: cache, version: 0.1.0, condition: cache.enabled, tags: [extras]}
+`,
+		"values.yaml":              app["values.yaml"] + "global: {zone: a}\ncache: {enabled: false}\nlimits: {}\n",
+		"charts/sub/values.yaml":   "size: 1\nunset: null\nshared: {port: 5432}\n",
+		"charts/cache/Chart.yaml":  chartYAML("cache", "0.1.0"),
+		"charts/cache/values.yaml": "size: 2\n",
+		"templates/config.yaml":    configMap("shop", `values: "{{ .Values.colour }} {{ .Values.imported.port }}"`),
+	}))
 	colour := func(name string) args { return with(release(h, "shop", chart), args{"values": args{"colour": name}}) }
 	for _, set := range []string{"helm3", "helm4"} {
 		helm := func(words ...string) { h.Command(h.Tool(set, "helm"), append(words, "-n", h.Namespace)...).OK() }
