@@ -56,6 +56,8 @@ evictionHard: {memory.available: 10Mi}
 imageGCHighThresholdPercent: 100
 registryPullQPS: 0
 maxPods: 250
+# Without cgroups per QoS class, this kubelet can panic when it takes a restart for a resize.
+featureGates: {InPlacePodVerticalScaling: false}
 `
 
 // CanRunNode gives the reason, if any, why this process cannot start a node.
