@@ -126,6 +126,11 @@ func TestMasking(t *testing.T) {
 	assert.Equal(t, []any{"******** is on"}, got["warnings"])
 }
 
+func TestTokenInPlaceOfAUser(t *testing.T) {
+	assert.Equal(t, []string{"a-token-of-twenty-or-more"}, URLPasswords("https://a-token-of-twenty-or-more@example.com/repo"))
+	assert.Empty(t, URLPasswords("https://git@example.com/repo"))
+}
+
 func TestAnyEndGivesAResult(t *testing.T) {
 	_, err := supervise(t.Context(), 0, func() (any, error) { panic("boom") })
 	require.ErrorContains(t, err, "internal error, please report it: boom")

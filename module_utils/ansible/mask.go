@@ -87,8 +87,14 @@ func starsFor(secrets []string) *strings.Replacer {
 // A pattern finds the password of a URL that is too malformed to parse, too.
 var urlPassword = regexp.MustCompile(`(\b[a-zA-Z][a-zA-Z0-9+.-]*://[^\s/:@]*:)([^\s/]+)@`)
 
+// Git hosts take a token in place of the user. A short word there is a real user's name.
+var urlToken = regexp.MustCompile(`^https?://([^\s/:@]{20,}):?@`)
+
 // URLPasswords returns the password of a URL as written and as decoded, or nothing if it has none.
 func URLPasswords(address string) []string {
+	if match := urlToken.FindStringSubmatch(address); match != nil {
+		return match[1:]
+	}
 	match := urlPassword.FindStringSubmatch(address)
 	if match == nil || !strings.HasPrefix(address, match[0]) {
 		return nil

@@ -55,6 +55,9 @@ func Open(ctx context.Context, client *kube.Client, namespace, name string) (*Se
 	return s, err
 }
 
+// Exists reports whether an earlier run left a record.
+func (s *Set) Exists() bool { return s.parent != nil }
+
 func (s *Set) scopeIn(parent *kube.Object) (scope, error) {
 	if parent == nil {
 		return scope{sets.New[string](), sets.New[string]()}, nil

@@ -19,8 +19,8 @@ import (
 type Stray struct {
 	Ref    kube.Ref
 	Object *kube.Object
-	// Holds is set when deleting this Namespace or CRD would take a listed member, or the record, with it.
-	Holds bool
+	// Spared says why this Namespace or CRD must stay: more than strays would go with it.
+	Spared string
 }
 
 // Strays finds the members that are not among the listed ones, with Namespaces and CRDs last.
@@ -54,7 +54,11 @@ func (s *Set) Strays(ctx context.Context, listed []reconcile.Outcome) ([]Stray, 
 			continue
 		}
 		if ref.Is("", "Namespace") || ref.Is("apiextensions.k8s.io", "CustomResourceDefinition") {
-			member.Holds = needed.Has(ref.String())
+			if needed.Has(ref.String()) {
+				member.Spared = "the set still has objects in it"
+			} else if member.Object.GetDeletionTimestamp() == nil {
+				member.Spared = s.foreignIn(ctx, ref)
+			}
 			containers = append(containers, member)
 		} else {
 			strays = append(strays, member)

@@ -54,7 +54,13 @@ func (h Hidden) Cut(object map[string]any) map[string]any {
 	}
 	object = h.cut(object)
 	if applied, ok := parseLastApplied(object); ok {
-		if rest := h.cut(applied); !equal(rest, applied) {
+		paths := slices.Clone(h)
+		for _, path := range h {
+			if path[0] == "data" && isSecret(object) {
+				paths = append(paths, append([]string{"stringData"}, path[1:]...))
+			}
+		}
+		if rest := paths.cut(applied); !equal(rest, applied) {
 			data, _ := json.Marshal(rest)
 			return withLastApplied(object, string(data))
 		}

@@ -90,7 +90,7 @@ func RedactKubeconfig(content any) (shown any, secrets []string) {
 		}
 		if passwords := ansible.URLPasswords(word); passwords != nil {
 			secrets = append(secrets, passwords...)
-			return strings.Replace(word, ":"+passwords[0]+"@", ":"+ansible.Stars+"@", 1)
+			return strings.Replace(word, passwords[0]+"@", ansible.Stars+"@", 1)
 		}
 		return value
 	}

@@ -50,6 +50,7 @@ func normalizeMap[K comparable](r *reader, in map[K]any, depth int) (_ any, err 
 		name, isText := any(key).(string)
 		if !isText {
 			name = fmt.Sprint(key)
+			r.booleanKey = r.booleanKey || name == "true" || name == "false"
 		}
 		r.budget -= len(name)
 		if out[name], err = r.normalize(item, depth+1); err != nil {

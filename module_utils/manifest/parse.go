@@ -15,6 +15,8 @@ type reader struct {
 	documents []Document
 	// budget is how many more bytes of content may be taken in.
 	budget int
+	// booleanKey is set once a key such as y or on was read as true or false.
+	booleanKey bool
 }
 
 // Parse reads YAML or JSON text with any number of documents. Errors and origins open with name.

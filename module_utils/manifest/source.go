@@ -56,6 +56,11 @@ func (s Source) IsEmpty() bool {
 // It includes the task's rendered templates.
 func (s Source) Load(ctx context.Context, task *ansible.Task, download Download) ([]Document, error) {
 	r := &reader{budget: MaxBytes}
+	defer func() {
+		if r.booleanKey {
+			task.Warn("A manifest has an unquoted key such as y, n, on or off, which YAML reads as true or false, as kubectl does. Quote it.")
+		}
+	}()
 	if err := r.definition("definition", s.Definition); err != nil {
 		return nil, err
 	}

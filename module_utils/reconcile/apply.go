@@ -47,29 +47,40 @@ func (r *Reconciler) applyOnClient(ctx context.Context, ref kube.Ref, desired, l
 	return r.client.Patch(ctx, ref, kind, pinned(patch, desired, live), r.writeOptions())
 }
 
-func (r *Reconciler) threeWay(ctx context.Context, ref kube.Ref, versions ...map[string]any) (kind types.PatchType, patch map[string]any, err error) {
-	texts := make([][]byte, len(versions))
-	for i, version := range versions {
-		if texts[i], err = json.Marshal(version); err != nil {
-			return "", nil, err
-		}
-	}
-	kind = types.MergePatchType
-	data, err := jsonmergepatch.CreateThreeWayJSONMergePatch(texts[0], texts[1], texts[2])
-	if err != nil || string(data) == "{}" {
-		return kind, nil, err
+func (r *Reconciler) threeWay(ctx context.Context, ref kube.Ref, previous, wanted, live map[string]any) (types.PatchType, map[string]any, error) {
+	patch, err := diffThreeWays(previous, wanted, live, func(previous, wanted, live []byte) ([]byte, error) {
+		return jsonmergepatch.CreateThreeWayJSONMergePatch(previous, wanted, live)
+	})
+	if err != nil || len(patch) == 0 {
+		return "", nil, err
 	}
 	meta, err := r.schemas.mergeKeys(ctx, r.client, ref.Resource)
+	if err != nil || meta == nil {
+		return types.MergePatchType, patch, err
+	}
+	versions, err := disambiguate(previous, wanted, live)
 	if err != nil {
 		return "", nil, err
 	}
-	if meta != nil {
-		kind = types.StrategicMergePatchType
-		if data, err = strategicpatch.CreateThreeWayMergePatch(texts[0], texts[1], texts[2], meta, true); err != nil {
-			return "", nil, fmt.Errorf("cannot merge the definition with the object: %w", err)
+	patch, err = diffThreeWays(versions.previous, versions.wanted, versions.live, func(previous, wanted, live []byte) ([]byte, error) {
+		return strategicpatch.CreateThreeWayMergePatch(previous, wanted, live, meta, true)
+	})
+	return types.StrategicMergePatchType, versions.markWhole(patch), err
+}
+
+func diffThreeWays(previous, wanted, live map[string]any, create func(previous, wanted, live []byte) ([]byte, error)) (patch map[string]any, err error) {
+	var texts [3][]byte
+	for i, version := range []map[string]any{previous, wanted, live} {
+		if texts[i], err = json.Marshal(version); err != nil {
+			return nil, err
 		}
 	}
-	return kind, patch, utiljson.Unmarshal(data, &patch)
+	data, err := create(texts[0], texts[1], texts[2])
+	if err != nil {
+		return nil, fmt.Errorf("cannot merge the definition with the object: %w", err)
+	}
+	err = utiljson.Unmarshal(data, &patch)
+	return patch, err
 }
 
 // recordable is a definition as the last-applied annotation holds it.

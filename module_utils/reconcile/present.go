@@ -3,14 +3,8 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"net/http"
-	"reflect"
-	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
@@ -107,24 +101,8 @@ func (r *Reconciler) write(ctx context.Context, ref kube.Ref, desired, live *kub
 	case holds(live.Object, desired.Object):
 		return "update", live, nil
 	}
-	after, err = r.patch(ctx, ref, pinned(desired.Object, desired, live))
+	after, err = r.patch(ctx, ref, pinned(desired.Object, desired, live), live)
 	return "update", after, failed("patch", ref, err)
-}
-
-// holds reports whether live has every value of a patch to the letter, so that sending it could do
-// nothing. Whether lists that differ at all would merge to the same is left to the server.
-func holds(live, patch any) bool {
-	fields, isMap := patch.(map[string]any)
-	have, alsoMap := live.(map[string]any)
-	if !isMap || !alsoMap {
-		return reflect.DeepEqual(live, patch)
-	}
-	for key, value := range fields {
-		if _, present := have[key]; value == nil && present || !holds(have[key], value) {
-			return false
-		}
-	}
-	return true
 }
 
 // pinned prefers a version that the definition gives.
@@ -140,7 +118,23 @@ func (r *Reconciler) writeOptions() kube.WriteOptions {
 }
 
 func (r *Reconciler) create(ctx context.Context, ref kube.Ref, body map[string]any) (*kube.Object, error) {
+	// To the patch of the next run a null means "remove", so it must not be stored as an empty value now.
+	if !r.options.Force {
+		body = withoutNulls(body)
+	}
 	return r.client.Create(ctx, ref, unversioned(body), r.writeOptions())
+}
+
+func withoutNulls(fields map[string]any) map[string]any {
+	out := make(map[string]any, len(fields))
+	for key, value := range fields {
+		if inner, ok := value.(map[string]any); ok {
+			out[key] = withoutNulls(inner)
+		} else if value != nil {
+			out[key] = value
+		}
+	}
+	return out
 }
 
 func unversioned(body map[string]any) map[string]any {
@@ -162,47 +156,4 @@ func (r *Reconciler) createUnnamed(ctx context.Context, ref kube.Ref, desired *k
 	}
 	out.After, out.Changed = created, err == nil || kube.MaybeWritten(err)
 	return out, failed("create", ref, err)
-}
-
-func isUndecodable(err error) bool {
-	return slices.ContainsFunc(causesOf(err), func(cause metav1.StatusCause) bool {
-		return cause.Field == "patch" && !strings.Contains(cause.Message, "strict decoding error")
-	})
-}
-
-// nameTheField asks again as a dry merge patch. Of a value with the wrong type in a strategic merge
-// the server says only "unrecognized type: int32".
-func (r *Reconciler) nameTheField(ctx context.Context, ref kube.Ref, desired *kube.Object, vague error) error {
-	_, err := r.client.DryRun().Patch(ctx, ref, types.MergePatchType, desired.Object, r.writeOptions())
-	if !isUndecodable(err) {
-		return vague
-	}
-	if r.options.Apply {
-		return failed("apply", ref, err)
-	}
-	return failed("patch", ref, err)
-}
-
-var patchTypes = map[string]types.PatchType{"strategic-merge": types.StrategicMergePatchType, "merge": types.MergePatchType}
-
-// patch moves on to the next type after 415, which is how a custom resource refuses a strategic
-// merge, and after 422, which renumbering a named Service port gets.
-func (r *Reconciler) patch(ctx context.Context, ref kube.Ref, body map[string]any) (*kube.Object, error) {
-	names := r.options.MergeTypes
-	if len(names) == 0 {
-		names = []string{"strategic-merge", "merge"}
-	}
-	var refusal error
-	for _, name := range names {
-		after, err := r.client.Patch(ctx, ref, patchTypes[name], body, r.writeOptions())
-		code := kube.StatusCode(err)
-		if code != http.StatusUnsupportedMediaType && code != http.StatusUnprocessableEntity {
-			return after, err
-		}
-		// A merge patch of a partial list fails for reasons of its own, which would hide the real one.
-		if kube.StatusCode(refusal) != http.StatusUnprocessableEntity {
-			refusal = err
-		}
-	}
-	return nil, refusal
 }

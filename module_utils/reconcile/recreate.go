@@ -42,6 +42,12 @@ func (r *Reconciler) recreate(ctx context.Context, out Outcome, desired *kube.Ob
 	case r.options.Recreate == nil || r.options.OnlyExisting:
 		return out, fmt.Errorf("%w; %s cannot change in place: set recreate_on_immutable, with state present, to delete the object and create it anew", refusal, named)
 	}
+	// A replace also fails for omitting what the server generated, such as a Job's selector, on every run.
+	if r.options.Force && !r.options.Apply {
+		if _, err := r.DryRun().patch(ctx, ref, desired.Object, live); immutableFields(err) == nil {
+			return out, fmt.Errorf("%w; it was not recreated, because the definition only omits %s: use apply in place of force", refusal, named)
+		}
+	}
 	// The server validates and admits an object before it notices that the name is taken.
 	_, err := r.client.DryRun().Create(ctx, ref, unversioned(desired.Object), kube.WriteOptions{FieldValidation: metav1.FieldValidationStrict})
 	if err != nil && !apierrors.IsAlreadyExists(err) {

@@ -53,6 +53,11 @@ type Field struct {
 	Kind string `opt:"kind"`
 }
 
+func (f Field) appliesTo(resource kube.Resource) bool {
+	_, named := kube.Named([]kube.Resource{resource}, f.Kind)
+	return named || f.Kind == ""
+}
+
 type fieldTest struct {
 	Field
 	template string

@@ -4,11 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
 )
+
+const firstStatusGrace = 10 * time.Second
 
 // Target is one object to wait for.
 type Target struct {
@@ -46,18 +50,56 @@ func (t *Target) update(object *kube.Object) {
 // When one fails for good or time runs out, it returns an *Error that says why.
 func (w *Waiter) Await(ctx context.Context, targets ...*Target) error {
 	deadline := time.Now().Add(w.Timeout)
-	groups := map[string][]*Target{}
+	if w.Together {
+		w.awaitFirstStatus(ctx, targets)
+	}
+	feeds, err := w.settle(ctx, deadline, targets)
+	if err != nil {
+		return err
+	}
+	return w.failure(ctx, targets, feeds)
+}
+
+// awaitFirstStatus gives controllers a moment to notice new custom resources. With no status at all
+// one counts as ready, and must in the end, because many kinds never get any.
+func (w *Waiter) awaitFirstStatus(ctx context.Context, targets []*Target) {
+	hasStatus := func(object *kube.Object) Verdict {
+		if object.Object["status"] == nil {
+			return pending("it has no status")
+		}
+		return ready
+	}
+	copies := map[*Target]*Target{}
+	for _, target := range targets {
+		if object := target.Object; target.Rule != nil && object != nil && object.Object["status"] == nil &&
+			slices.Contains(target.Ref.Subresources, "status") && time.Since(object.GetCreationTimestamp().Time) < time.Minute {
+			copies[target] = &Target{Ref: target.Ref, Object: object, Rule: hasStatus}
+		}
+	}
+	// The wait proper meets any error again.
+	_, _ = w.settle(ctx, time.Now().Add(min(firstStatusGrace, w.Timeout)), slices.Collect(maps.Values(copies)))
+	for target, latest := range copies {
+		target.Object = latest.Object
+	}
+}
+
+// settle follows the targets until all are ready, one has failed or the deadline has passed.
+func (w *Waiter) settle(ctx context.Context, deadline time.Time, targets []*Target) ([]*feed, error) {
+	groups, failed := map[string][]*Target{}, false
 	for _, target := range targets {
 		if target.Verdict = pending("it was not read"); target.Object != nil {
 			target.update(target.Object)
 		}
 		if target.Verdict.State == Failed {
-			return w.failure(ctx, []*Target{target}, nil)
+			failed = true
 		}
 		if target.Verdict.State == Pending {
 			key := target.Ref.APIVersion() + " " + target.Ref.Plural + " " + target.Ref.Namespace
 			groups[key] = append(groups[key], target)
 		}
+	}
+	if failed || len(groups) == 0 {
+		return nil, nil
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
@@ -74,12 +116,9 @@ func (w *Waiter) Await(ctx context.Context, targets ...*Target) error {
 		return true
 	})
 	if ctx.Err() != nil {
-		return fmt.Errorf("while waiting for %s: %w", targets[0].Ref, context.Cause(ctx))
+		return nil, fmt.Errorf("while waiting for %s: %w", targets[0].Ref, context.Cause(ctx))
 	}
-	if err := errors.Join(refusals...); err != nil {
-		return err
-	}
-	return w.failure(ctx, targets, feeds)
+	return feeds, errors.Join(refusals...)
 }
 
 func feedFor(group []*Target, giveUp func()) *feed {

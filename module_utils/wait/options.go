@@ -39,6 +39,7 @@ type Waiter struct {
 
 	condition Condition
 	fields    []fieldTest
+	task      *ansible.Task
 }
 
 // Waiter checks the options, which is best done before anything is written.
@@ -48,7 +49,7 @@ func (o Options) Waiter(task *ansible.Task, client *kube.Client) (*Waiter, error
 	}
 	seconds := func(n int) time.Duration { return time.Duration(min(n, 1<<30)) * time.Second }
 	waiter := &Waiter{
-		Client: client, Timeout: seconds(o.WaitTimeout), Sleep: seconds(o.WaitSleep), condition: o.WaitCondition,
+		Client: client, Timeout: seconds(o.WaitTimeout), Sleep: seconds(o.WaitSleep), condition: o.WaitCondition, task: task,
 		Enabled: o.Wait || len(o.WaitFor) > 0 && !task.Given("wait"),
 	}
 	waiter.Together = waiter.Enabled && o.WaitStrategy == "all"
@@ -74,13 +75,22 @@ func (w *Waiter) Targets(ref kube.Ref, object *kube.Object) []*Target {
 	return targets
 }
 
+// WarnOfUnusedFields tells of each wait_for item whose kind is none of the task's, as after a typo.
+func (w *Waiter) WarnOfUnusedFields(resources ...kube.Resource) {
+	for _, field := range w.fields {
+		if w.Enabled && len(resources) > 0 && !slices.ContainsFunc(resources, field.appliesTo) {
+			w.task.Warn("wait_for: no object is of kind %s, so %s was not awaited.", field.Kind, field.JSONPath)
+		}
+	}
+}
+
 func (w *Waiter) rule(resource kube.Resource) Rule {
 	var asked []Rule
 	if w.condition.Type != "" {
 		asked = append(asked, w.condition.rule)
 	}
 	for _, field := range w.fields {
-		if _, named := kube.Named([]kube.Resource{resource}, field.Kind); named || field.Kind == "" {
+		if field.appliesTo(resource) {
 			asked = append(asked, field.rule)
 		}
 	}

@@ -47,6 +47,7 @@ func (s *selection) settled() bool {
 // also when it fails. If nothing ever matches, that is no failure.
 func (w *Waiter) AwaitMatches(ctx context.Context, ref kube.Ref, selector kube.Selector) ([]*kube.Object, error) {
 	deadline := time.Now().Add(w.Timeout)
+	w.WarnOfUnusedFields(ref.Resource)
 	s := &selection{resource: ref.Resource, rule: w.rule(ref.Resource), matches: map[string]*Target{}, count: map[State]int{}}
 	f := &feed{ref: ref, selector: selector, see: s.see, done: s.settled}
 	if ref.Name != "" {

@@ -33,12 +33,12 @@ func observed(rule func(node) Verdict) func(node) Verdict {
 }
 
 // A Deployment is ready when all replicas are of the new revision and available, and no other is left.
-// A paused one rolls nothing out, so it is ready once its condition says that it is paused.
+// A paused one rolls nothing out, so it is ready once its controller has seen that.
 func deployment(n node) Verdict {
 	want, updated := n.number("spec.replicas"), n.number("status.updatedReplicas")
 	available, old := n.number("status.availableReplicas"), n.number("status.replicas")-updated
 	switch {
-	case n.isTrue("spec.paused") && n.condition("Progressing").text("reason") == "DeploymentPaused":
+	case n.isTrue("spec.paused"):
 		return ready
 	case old > 0:
 		return pending("%d of %d replicas updated, %d of an older revision left, %d available in all", updated, want, old, available)

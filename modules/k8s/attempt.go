@@ -56,7 +56,7 @@ func (b *batch) remove(ctx context.Context, client *kube.Client, ref kube.Ref) a
 		b.task.Warn("No %s was deleted: give a name, label_selectors or delete_all.", ref.Kind)
 		return attempt{}
 	case ref.Namespaced && ref.Namespace == "" && (!bySelector || b.options.DeleteAll):
-		if b.options.PruneSet == "" {
+		if !b.recorded {
 			b.task.Warn("%s was not deleted: it is namespaced, and a delete never guesses the namespace. Set namespace.", ref)
 		}
 		return attempt{}

@@ -30,6 +30,8 @@ type batch struct {
 	created     []kube.Ref
 	definitions []*definition
 	pruned      []kube.Ref
+	// recorded says that prune_set found its record, and so will find the members wherever they are.
+	recorded bool
 }
 
 // step is one document, and what came of it.
@@ -71,12 +73,15 @@ func (b *batch) run(ctx context.Context, steps []*step) error {
 		} else {
 			s.attempt = b.perform(ctx, s.object)
 		}
-		if calm++; s.err != nil || s.changed() && !b.task.CheckMode {
+		if calm++; s.err != nil || s.writes() && !b.task.CheckMode {
 			calm = 0
 		}
 		b.record(s)
 		if !b.waiter.Together {
 			_ = b.await(ctx, s) // the step gets the error
+		}
+		if s.duration != nil && *s.duration > 0 {
+			rehearsed = nil // they were read before the wait
 		}
 		if s.err != nil && (!b.options.ContinueOnError || ctx.Err() != nil) {
 			return s.err
@@ -119,7 +124,7 @@ func (b *batch) await(ctx context.Context, steps ...*step) error {
 	var all []*wait.Target
 	for _, s := range steps {
 		for _, outcome := range s.outcomes {
-			if outcome.Method == reconcile.Deletion && outcome.Before != nil {
+			if outcome.Before != nil && (outcome.Method == reconcile.Deletion || released(outcome)) {
 				s.targets = append(s.targets, &wait.Target{Ref: outcome.Ref, Object: outcome.Before})
 			} else if outcome.After != nil && outcome.Ref.Name != "" {
 				s.targets = append(s.targets, b.waiter.Targets(outcome.Ref, outcome.After)...)
@@ -136,6 +141,11 @@ func (b *batch) await(ctx context.Context, steps ...*step) error {
 		}
 	}
 	return err
+}
+
+// released reports a write that removed the last finalizer of an object that is being deleted.
+func released(o reconcile.Outcome) bool {
+	return o.After != nil && o.After.GetDeletionTimestamp() != nil && len(o.Before.GetFinalizers()) > 0 && len(o.After.GetFinalizers()) == 0
 }
 
 // perform is one step for real, or in check mode as near to that as a dry run comes.

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -37,6 +38,15 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		err = b.runAsSet(ctx)
 	} else {
 		err = b.run(ctx, b.ordered())
+	}
+	var resources []kube.Resource
+	for _, s := range b.steps {
+		for _, outcome := range s.outcomes {
+			resources = append(resources, outcome.Ref.Resource)
+		}
+	}
+	if err == nil {
+		b.waiter.WarnOfUnusedFields(resources...)
 	}
 	return b.result(err)
 }
@@ -103,7 +113,11 @@ func concealSecrets(task *ansible.Task, documents []manifest.Document) {
 		names[document.GetName()], names[document.GetNamespace()] = true, true
 	}
 	for _, document := range documents {
-		for _, value := range diff.SecretValues(document.Object) {
+		object := maps.Clone(document.Object)
+		if strings.TrimSuffix(strings.ToLower(document.GetKind()), "s") == "secret" {
+			object["kind"] = "Secret"
+		}
+		for _, value := range diff.SecretValues(object) {
 			if !names[value] {
 				task.Conceal(value)
 			}

@@ -26,6 +26,7 @@ func (b *batch) runAsSet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	b.recorded = set.Exists()
 	steps := b.ordered()
 	if b.options.State != "absent" {
 		if steps, err = b.enrol(ctx, set, steps); err != nil {
@@ -128,8 +129,8 @@ func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (spared []ku
 	request.PropagationPolicy = cmp.Or(request.PropagationPolicy, new(metav1.DeletePropagationBackground))
 	var targets []*wait.Target
 	for _, stray := range strays {
-		if stray.Holds {
-			b.task.Warn("%s was not pruned, because the set still has objects in it.", stray.Ref)
+		if stray.Spared != "" {
+			b.task.Warn("%s was not pruned, because %s.", stray.Ref, stray.Spared)
 			spared = append(spared, stray.Ref)
 			continue
 		}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
+	"kubego/module_utils/reconcile"
 )
 
 // minRehearsal is how many documents make dry runs side by side worth their cost, and how many
@@ -23,7 +25,7 @@ func (b *batch) rehearse(ctx context.Context, steps []*step, first bool) []attem
 	attempts, usable := make([]attempt, len(steps)), make([]bool, len(steps)+1)
 	parallel.Each(len(steps), parallel.Requests, func(i int) bool {
 		attempts[i] = b.attempt(ctx, client, reconciler, steps[i].object)
-		usable[i] = attempts[i].err == nil && (b.task.CheckMode || !attempts[i].changed())
+		usable[i] = attempts[i].err == nil && (b.task.CheckMode || !attempts[i].writes())
 		return usable[i]
 	})
 	end := slices.Index(usable, false)
@@ -32,6 +34,13 @@ func (b *batch) rehearse(ctx context.Context, steps []*step, first bool) []attem
 		end++
 	}
 	return attempts[:end]
+}
+
+// writes also counts a difference in hidden fields, which is no change but must still be written.
+func (a attempt) writes() bool {
+	return slices.ContainsFunc(a.outcomes, func(o reconcile.Outcome) bool {
+		return o.Changed || o.Before != nil && o.After != nil && diff.Changed(o.Before.Object, o.After.Object, nil)
+	})
 }
 
 // knownRefs addresses the steps' objects up to the first whose kind cannot be found.

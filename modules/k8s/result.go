@@ -101,7 +101,7 @@ func (b *batch) entries(s *step) []entry {
 		item.Changed, item.Method, item.Result = outcome.Changed, outcome.Method, b.shown(outcome.After)
 		if outcome.Method == reconcile.Deletion {
 			item.Result = b.shown(outcome.Response)
-		} else if s.targets != nil {
+		} else if s.targets != nil && s.targets[0].Rule != nil {
 			item.Result = b.shown(s.targets[0].Object)
 		}
 		if s.diffs[i] != nil {

@@ -4,8 +4,11 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -34,6 +37,16 @@ func TestScale(t *testing.T) {
 	row("`k8s`, unchanged", b.alone("k8s", "few", harness.Object{"src": "few.yml"}), b.alone("k8s", "many", harness.Object{"src": "many.yml"}))
 	row("`k8s_info`", b.alone("k8s_info", "tenth", harness.Object{"kind": "ConfigMap", "label_selectors": "tenth=0"}),
 		b.alone("k8s_info", "all", harness.Object{"kind": "ConfigMap"}))
+}
+
+func TestCopyMemory(t *testing.T) {
+	b := newBench(t)
+	startPod(b)
+	require.NoError(t, os.Truncate(b.WriteFile("big", ""), 1e9))
+	_, up := b.cost(b.alone("k8s_cp", "up", harness.Object{"pod": "box", "local_path": "big", "remote_path": "/tmp/big"}))
+	_, down := b.cost(b.alone("k8s_cp", "down", harness.Object{"pod": "box", "local_path": "back", "remote_path": "/tmp/big", "state": "from_pod"}))
+	b.Command("cmp", "big", "back").OK()
+	fmt.Printf("\n`k8s_cp` of a 1 GB file: %.0f MB to a pod, %.0f MB from it (goal: under 50 MB).\n\n", up, down)
 }
 
 func TestWideInventory(t *testing.T) {

@@ -92,6 +92,10 @@ func TestPruneSet(t *testing.T) {
 		- {name: "fails: partial", kubego.core.k8s: {src: few.yml, prune_set: shop, label_selectors: [a=b]}}
 		- {name: "converges: fewer", kubego.core.k8s: {src: few.yml, prune_set: shop, wait: true}}
 		- {name: narrowed, kubego.core.k8s_info: {kind: Secret, name: shop}}
+		- {name: a guest, kubego.core.k8s: {kind: ConfigMap, name: guest, namespace: "{{ ns }}-other"}}
+		- {name: namespace with a guest, kubego.core.k8s: {src: one.yml, prune_set: shop}}
+		- {name: it leaves, kubego.core.k8s: {kind: ConfigMap, name: guest, namespace: "{{ ns }}-other", state: absent}}
+		- {name: no such set, kubego.core.k8s: {src: one.yml, prune_set: none, namespace: null, state: absent}}
 		- {name: "converges: absent", kubego.core.k8s: {src: one.yml, prune_set: shop, state: absent}}
 	`)
 	const kinds = "resources.0.metadata.annotations.applyset.kubernetes.io/contains-group-kinds"
@@ -100,6 +104,8 @@ func TestPruneSet(t *testing.T) {
 	assert.Equal(t, other, record.Get("resources.0.metadata.annotations.applyset.kubernetes.io/additional-namespaces"))
 	assert.Equal(t, record.Get("resources.0.metadata.labels.applyset.kubernetes.io/id"), res.Task("all").Get("result.results.0.result.metadata.labels.applyset.kubernetes.io/part-of"))
 	assert.Contains(t, warnings(res.Task("namespace in use")), "Namespace "+other+" was not pruned")
+	assert.Contains(t, warnings(res.Task("namespace with a guest")), "/guest, which is not in the set, would go with it")
+	assert.Contains(t, warnings(res.Task("no such set")), "never guesses the namespace")
 	assert.Contains(t, warnings(res.Task("an error is passed over")), "Nothing was pruned")
 	assert.Contains(t, res.Task("empty").Msg(), "refuses an input with no objects")
 	assert.Contains(t, res.Task("foreign secret").Msg(), "is not the record of a set")

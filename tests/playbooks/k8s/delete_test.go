@@ -28,7 +28,7 @@ func TestDelete(t *testing.T) {
 		- {name: "converges: lingers", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: held}}
 		- {name: "fails: held", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: held, wait: true, wait_timeout: 1}}
 		- {name: terminating, kubego.core.k8s: {namespace: "{{ ns }}", kind: ConfigMap, name: held}}
-		- {name: release, kubego.core.k8s: {namespace: "{{ ns }}", kind: ConfigMap, name: held, definition: {metadata: {finalizers: null}}}}
+		- {name: release, kubego.core.k8s: {namespace: "{{ ns }}", kind: ConfigMap, name: held, wait: true, definition: {metadata: {finalizers: null}}}}
 		- {name: name and selector, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: app-4, label_selectors: [tier=old]}}
 		- {name: no namespace, kubego.core.k8s: {state: absent, kind: ConfigMap, name: app-4}}
 		- {name: all and no namespace, kubego.core.k8s: {state: absent, kind: ConfigMap, delete_all: true}}

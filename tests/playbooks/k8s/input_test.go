@@ -46,6 +46,7 @@ spec:
 		  kubego.core.k8s: {api_version: "{{ version }}", kind: Widget, name: inline, definition: {spec: {big: 9007199254740993123, day: 2024-01-02}}}
 	`)
 	assert.Equal(t, h.Get(widgetResource(h), "theirs").Map("spec"), h.Get(widgetResource(h), "ours").Map("spec"))
+	assert.Contains(t, warnings(res.Task("file")), "unquoted key")
 	assert.Equal(t, "=", res.Task("file").Get("result.spec.op"))
 	assert.Equal(t, `{"big":9007199254740993123,"day":"2024-01-02"}`, res.Task("inline").Map("result.spec").JSON())
 }

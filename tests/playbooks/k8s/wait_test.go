@@ -135,6 +135,7 @@ func TestWaitForAnything(t *testing.T) {
 		  kubego.core.k8s: {src: never.yml, wait_for: [{kind: Widget, jsonpath: .spec.enabled, equals: true}, {kind: Service, jsonpath: .spec.clusterIP}]}
 		- name: "fails: field"
 		  kubego.core.k8s: {src: five.yml, wait_timeout: 0, wait_for: [{jsonpath: '.status.conditions[?(@.type=="Ready")].status', matches: ^T}]}
+		- {name: misspelt kind, kubego.core.k8s: {src: five.yml, wait_for: [{kind: Wigdet, jsonpath: .spec.none}]}}
 		- {name: "fails: path", kubego.core.k8s: {kind: ConfigMap, name: unwritten, wait_for: [{jsonpath: ".a[?("}]}}
 	`)
 	assert.Equal(t, []any{"b", "d"}, res.Task("two of five").Get("diagnostics.*.name"))
@@ -145,8 +146,29 @@ func TestWaitForAnything(t *testing.T) {
 	assert.NotEmpty(t, res.Task("soon").Get("result.results.2.result.data.token"))
 	assert.Len(t, res.Task("account").List("resources"), 1)
 	assert.Contains(t, res.Task("field").Msg(), `is "False", and the wait is for a match of ^T`)
+	assert.Contains(t, warnings(res.Task("misspelt kind")), "no object is of kind Wigdet")
 	assert.Contains(t, res.Task("path").Msg(), "is not a JSONPath")
 	assert.Nil(t, h.Get("configmap", "unwritten"))
+}
+
+func TestNewCustomResourceGetsTimeToShowAStatus(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(strings.Replace(widgets(h), "served: true,", "served: true, subresources: {status: {}},", 1))
+	h.Kubectl("wait", "--for=condition=Established", "crd/"+widgetResource(h))
+	// The proxy plays the operator, which answers only once the wait has begun.
+	var watches atomic.Int32
+	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if r.URL.Query().Has("watch") {
+			status := map[bool]string{true: "False", false: "True"}[watches.Add(1) == 1]
+			_, _ = h.TryKubectl("", "patch", widgetResource(h), "w", "--subresource=status", "--type=merge",
+				"-p", `{"status": {"conditions": [{"type": "Ready", "status": "`+status+`"}]}}`)
+		}
+		pass.ServeHTTP(w, r)
+	})
+	result := h.Module("k8s", map[string]any{
+		"kubeconfig": kubeconfig, "namespace": h.Namespace, "api_version": widgetVersion(h), "kind": "Widget", "name": "w", "wait": true, "wait_strategy": "all",
+	})
+	assert.Equal(t, "True", result.Get("result.status.conditions.0.status"), result.Msg())
 }
 
 func waitForFlag(h *harness.H, module, kubeconfig string) *harness.ModuleProcess {

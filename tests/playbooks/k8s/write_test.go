@@ -3,6 +3,7 @@ package k8s_test
 import (
 	"encoding/base64"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,7 +17,7 @@ func TestCreatePatchReplace(t *testing.T) {
 	h := harness.New(t)
 	res := play(h, `
 		- name: "converges: create"
-		  kubego.core.k8s: {kind: cm, name: app, definition: {data: {a: "1", b: "2"}}}
+		  kubego.core.k8s: {kind: cm, name: app, definition: {data: {a: "1", b: "2", unset: null}}}
 		- name: "converges: patch"
 		  kubego.core.k8s: {kind: configmaps, name: app, definition: {data: {a: "3"}}}
 		- name: "converges: null removes"
@@ -129,6 +130,44 @@ func TestClientSideApply(t *testing.T) {
 	assert.Contains(t, res.Task("unnamed").Msg(), "name is required to apply v1.ConfigMap")
 }
 
+func TestListsWhoseKeyRepeats(t *testing.T) {
+	h := harness.New(t)
+	const udp, tcp = "{name: dns, port: 53, protocol: UDP}", "{name: dns-tcp, port: 53"
+	for i, step := range [][2]string{
+		{udp, "{name: A, value: '1'}, {name: A, value: '2'}"},
+		{udp + ", " + tcp + "}", "{name: A, value: '1'}, {name: B, value: b}, {name: A, value: '2'}"},
+		{udp + ", " + tcp + ", targetPort: 1053}", "{name: A, value: '1'}, {name: B, value: b}, {name: A, value: '3'}"},
+	} {
+		h.WriteFile(fmt.Sprint(i, ".yml"), fmt.Sprintf("{kind: Service, spec: {ports: [%s]}}\n", step[0])+strings.Replace(
+			workload("Deployment", "dns", "replicas: 0,", "image: nginx, ports: [{containerPort: 53, protocol: UDP}, {containerPort: 53}], env: ["+step[1]+"]"),
+			"metadata: {name: dns}\n", "", 1))
+	}
+	var tasks string
+	for _, way := range []string{"patch", "apply"} {
+		tasks += strings.NewReplacer("WAY", way, "APPLY", fmt.Sprint(way == "apply")).Replace(`
+		- {name: "converges: WAY 0", kubego.core.k8s: {src: 0.yml, name: WAY, apply: APPLY}}
+		- kubego.core.k8s: {kind: Deployment, name: WAY, definition: {spec: {template: {spec: {containers: [{name: app, env: [{name: THEIRS}]}, {name: sidecar, image: pause}]}}}}}
+		- {name: "converges: WAY 1", kubego.core.k8s: {src: 1.yml, name: WAY, apply: APPLY}}
+		- {name: "converges: WAY 2", kubego.core.k8s: {src: 2.yml, name: WAY, apply: APPLY}}`)
+	}
+	res := play(h, tasks+`
+		- {name: "converges: removes", kubego.core.k8s: {src: 0.yml, name: apply, apply: true}}
+	`)
+	const app = "result.results.1.result.spec.template.spec.containers."
+	for _, way := range []string{"patch", "apply"} {
+		last := res.Task(way + " 2")
+		assert.Equal(t, []any{"UDP", "TCP"}, last.Get("result.results.0.result.spec.ports.*.protocol"), way)
+		assert.Equal(t, []any{53, 1053}, last.Get("result.results.0.result.spec.ports.*.targetPort"), way)
+		assert.Equal(t, []any{"app", "sidecar"}, last.Get(app+"*.name"), way)
+		assert.Equal(t, []any{"UDP", "TCP"}, last.Get(app+"0.ports.*.protocol"), way)
+		// The server puts equal keys side by side, and keeps their order.
+		assert.ElementsMatch(t, []any{"THEIRS", "A", "B", "A"}, last.Get(app+"0.env.*.name"), way)
+		assert.Regexp(t, `"A","value":"1".*"A","value":"3"`, last.Map(app+"0").JSON(), way)
+	}
+	assert.Equal(t, []any{"UDP"}, h.Get("service", "apply").Get("spec.ports.*.protocol"))
+	assert.Equal(t, []any{"THEIRS", "A", "A"}, res.Task("removes").Get(app+"0.env.*.name"))
+}
+
 func TestServerSideApply(t *testing.T) {
 	h := harness.New(t)
 	for _, name := range []string{"adopted", "partial", "contested"} {
@@ -199,6 +238,8 @@ func TestSecretValuesStayOutOfDiffsAndErrors(t *testing.T) {
 
 func TestHiddenFields(t *testing.T) {
 	h := harness.New(t)
+	h.Apply(configMaps("many", 8))
+	h.WriteFile("many.yml", strings.ReplaceAll(configMaps("many", 8), "'1'", "'2'"))
 	h.Vars["hide"] = []string{"data.token", "metadata.annotations[example.com/at]", "metadata.managedFields[0].time"}
 	res := play(h, `
 		- name: create
@@ -208,12 +249,18 @@ func TestHiddenFields(t *testing.T) {
 		    {kind: ConfigMap, name: app, apply: true, hidden_fields: "{{ hide }}", definition: {metadata: {annotations: {example.com/at: now}}, data: {a: "1", token: second}}}
 		- name: read
 		  kubego.core.k8s_info: {kind: ConfigMap, name: app, hidden_fields: "{{ hide }}"}
+		- name: hidden in a long task
+		  kubego.core.k8s: {src: many.yml, hidden_fields: [data]}
+		- name: hidden Secret
+		  kubego.core.k8s: {kind: Secret, name: db, apply: true, hidden_fields: [data], definition: {stringData: {a: hunter2}}}
 		- name: "fails: bad path"
 		  kubego.core.k8s: {kind: ConfigMap, name: other, hidden_fields: ["a[b"]}
 	`)
 	assert.NotContains(t, res.Task("create").JSON(), "first")
 	assert.Contains(t, res.Task("create").Text("result."+lastApplied), `"a":"1"`)
 	assert.False(t, res.Task("only hidden").Changed())
+	assert.Equal(t, "2", h.Get("configmap", "many-7").Get("data.a"))
+	assert.NotContains(t, res.Task("hidden Secret").JSON(), "hunter2")
 	assert.Equal(t, "second", h.Get("configmap", "app").Get("data.token"))
 	assert.JSONEq(t, `{"a": "1"}`, res.Task("read").Map("resources.0.data").JSON())
 	assert.False(t, res.Task("read").Has("resources.0.metadata.managedFields.0.time"))
@@ -275,6 +322,7 @@ func TestRecreateOnImmutable(t *testing.T) {
 	res := play(h, `
 		- {name: "fails: without the option", kubego.core.k8s: {src: job.yml}}
 		- {name: "converges: job", kubego.core.k8s: {src: job.yml, recreate_on_immutable: true}}
+		- {name: "fails: unchanged under force", kubego.core.k8s: {src: job.yml, force: true, recreate_on_immutable: true}}
 		- name: "converges: config"
 		  kubego.core.k8s: {kind: ConfigMap, name: frozen, apply: true, recreate_on_immutable: true, definition: {immutable: true, data: {a: "2"}}}
 		- name: "fails: typo in the selector"
@@ -284,13 +332,14 @@ func TestRecreateOnImmutable(t *testing.T) {
 		    recreate_on_immutable: true
 		    definition: {spec: {selector: {matchLabels: {app: wbe}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: nginx}]}}}}
 		- name: "fails: misspelt field"
-		  kubego.core.k8s: {kind: ConfigMap, name: frozen, force: true, recreate_on_immutable: true, definition: {immutable: true, dtaa: {a: "3"}}}
+		  kubego.core.k8s: {kind: ConfigMap, name: frozen, recreate_on_immutable: true, definition: {immutable: true, data: {a: "3"}, dtaa: {b: "3"}}}
 		- name: "fails: another cause"
 		  kubego.core.k8s: {kind: Deployment, name: web, recreate_on_immutable: true, definition: {spec: {replicas: -1}}}
 		- name: "fails: claim"
 		  kubego.core.k8s: {kind: pvc, name: data, recreate_on_immutable: true, definition: {spec: {accessModes: [ReadWriteMany], resources: {requests: {storage: 1Mi}}}}}
 	`)
 	assert.Regexp(t, "^Failed to patch object: .{0,200}spec.template cannot change in place: set recreate_on_immutable", res.Task("without the option").Msg())
+	assert.Contains(t, res.Task("unchanged under force").Msg(), "use apply in place of force")
 	assert.Equal(t, "recreate", res.Task("job").Get("method"))
 	assert.Contains(t, res.Task("job").Check.Map("diff.after").JSON(), "echo two")
 	assert.Contains(t, h.Get("job", "migrate").JSON(), "echo two")
