@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -117,7 +118,7 @@ func (c *Client) confine(next http.RoundTripper) http.RoundTripper {
 		}
 		wrapper, ok := inner.(utilnet.RoundTripperWrapper)
 		if !ok {
-			return confined{next, c.server}
+			return confined{next, c.server, c.task, &sync.Map{}}
 		}
 		inner = wrapper.WrappedRoundTripper()
 	}
@@ -126,11 +127,19 @@ func (c *Client) confine(next http.RoundTripper) http.RoundTripper {
 type confined struct {
 	next   http.RoundTripper
 	server *url.URL
+	task   *ansible.Task
+	sent   *sync.Map
 }
 
 func (t confined) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Response != nil && (request.URL.Host != t.server.Host || request.URL.Scheme != t.server.Scheme) {
 		return nil, fmt.Errorf("it redirects to %s://%s, where credentials are not sent; if that is the API server, set host to it", request.URL.Scheme, request.URL.Host)
+	}
+	// A gateway may quote the header in its refusal, and only here is a plugin's token known.
+	_, credential, _ := strings.Cut(request.Header.Get("Authorization"), " ")
+	if _, known := t.sent.Load(credential); !known {
+		t.task.Conceal(credential)
+		t.sent.Store(credential, nil)
 	}
 	return t.next.RoundTrip(request)
 }
