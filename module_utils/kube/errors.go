@@ -21,7 +21,10 @@ import (
 )
 
 // APIError is the server's refusal of a request. apimachinery's IsNotFound and its kin recognise it.
-type APIError struct{ status metav1.Status }
+type APIError struct {
+	status       metav1.Status
+	maybeWritten bool
+}
 
 // Status returns the server's answer.
 func (e *APIError) Status() metav1.Status { return e.status }
@@ -34,6 +37,9 @@ func (e *APIError) Error() string {
 	message := strings.TrimPrefix(quotedObject.ReplaceAllString(e.status.Message, ""), ` "" is invalid: patch: `)
 	if e.status.Code == http.StatusUnauthorized {
 		message += ": the API server does not accept these credentials; they may have expired"
+	}
+	if e.maybeWritten {
+		message += "; the write may have been made"
 	}
 	return fmt.Sprintf("%s (%d %s)", message, e.status.Code, http.StatusText(int(e.status.Code)))
 }
@@ -51,7 +57,7 @@ func StatusCode(err error) int {
 	return 0
 }
 
-func refusal(response *http.Response) error {
+func refusal(response *http.Response, writes bool) error {
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 8<<20))
 	var status metav1.Status
@@ -59,7 +65,9 @@ func refusal(response *http.Response) error {
 		status = metav1.Status{Message: fmt.Sprintf("%s answered %.200q", response.Request.URL.Path, strings.TrimSpace(string(body)))}
 	}
 	status.Code = int32(response.StatusCode) //nolint:gosec // three digits
-	return &APIError{status}
+	// These two say only that the answer did not come back, as a dropped connection does.
+	unanswered := response.StatusCode == http.StatusBadGateway || response.StatusCode == http.StatusGatewayTimeout
+	return &APIError{status, writes && unanswered}
 }
 
 type timeoutError time.Duration
@@ -147,5 +155,6 @@ func MaybeWritten(err error) bool {
 	if failure, ok := errors.AsType[*connectionError](err); ok {
 		return failure.maybeWritten
 	}
-	return false
+	refused, ok := errors.AsType[*APIError](err)
+	return ok && refused.maybeWritten
 }

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 )
 
@@ -33,7 +34,8 @@ type Request struct {
 	ContentType, Accept string
 	// About names the object in the server's warnings.
 	About string
-	// KeepThrottled returns a 429 rather than waiting it out: for an eviction it is an answer.
+	// KeepThrottled returns a 429 rather than waiting it out: for an eviction it is an answer. One
+	// with Retry-After and no budget for its cause is still the server's plea to slow down.
 	KeepThrottled bool
 
 	// upgrade is the header of a request for another protocol.
@@ -106,13 +108,14 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 	// Even as a GET, an upgrade may start a command.
 	writes = writes || request.upgrade != nil
 	for attempt, faults := 0, 0; ; attempt++ {
-		pause := Backoff(attempt)
+		pause, keep := Backoff(attempt), request.KeepThrottled
 		response, err := c.send(ctx, request)
 		if err == nil && response.StatusCode >= http.StatusMultipleChoices {
-			if seconds, err := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32); err == nil {
+			err = refusal(response, writes)
+			if seconds, unset := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32); unset == nil {
 				pause = max(pause, time.Duration(seconds)*time.Second)
+				keep = keep && apierrors.HasStatusCause(err, "DisruptionBudget")
 			}
-			err = refusal(response)
 		} else {
 			if err == nil {
 				if err = consume(response); err == nil {
@@ -122,7 +125,7 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 			err = c.unreachable(ctx, err, writes)
 		}
 		switch {
-		case StatusCode(err) == http.StatusTooManyRequests && !request.KeepThrottled:
+		case StatusCode(err) == http.StatusTooManyRequests && !keep:
 		case errors.Is(err, syscall.ECONNREFUSED) && c.reached.Load(): // the server is restarting
 		case IsTransient(err) && !errors.Is(err, syscall.ECONNREFUSED) && !writes && faults < maxFaultRetries:
 			faults++
