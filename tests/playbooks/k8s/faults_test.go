@@ -83,19 +83,3 @@ func TestBrokenServers(t *testing.T) {
 	}
 	assert.Zero(t, strayRequests.Load())
 }
-
-func TestTwentyForksOnOneObject(t *testing.T) {
-	h := harness.New(t)
-	var forks []*harness.ModuleProcess
-	for i := range 20 {
-		forks = append(forks, h.StartModule("k8s", map[string]any{
-			"namespace": h.Namespace, "kind": "ConfigMap", "name": "shared", "definition": map[string]any{"data": map[string]any{fmt.Sprint("fork", i): "1"}},
-		}))
-	}
-	for _, fork := range forks {
-		result := fork.Result()
-		assert.False(t, result.Failed(), result.Msg())
-		assert.True(t, result.Changed())
-	}
-	assert.Len(t, h.Get("configmap", "shared").Map("data"), 20)
-}

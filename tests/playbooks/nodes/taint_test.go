@@ -1,7 +1,6 @@
 package nodes
 
 import (
-	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,20 +43,4 @@ func TestTaint(t *testing.T) {
 	refuses(t, h, "k8s_taint", args{"name": "missing", "taints": []args{}}, "Node 'missing' has not been found.")
 	refuses(t, h, "k8s_taint", args{"name": node, "taints": []args{{"key": "a"}}}, "needs an effect")
 	refuses(t, h, "k8s_taint", args{"name": node, "taints": []args{{"key": "a b", "effect": "NoSchedule"}}}, "Invalid value")
-}
-
-func TestConcurrentTaintsLoseNothing(t *testing.T) {
-	h := harness.New(t)
-	node := spareNode(t, h)
-	var keys []string
-	var forks []*harness.ModuleProcess
-	for i := range 20 {
-		keys = append(keys, fmt.Sprint("fork-", i))
-		forks = append(forks, h.StartModule("k8s_taint", args{"name": node, "taints": []args{{"key": keys[i], "effect": "NoSchedule"}}}))
-	}
-	for _, fork := range forks {
-		result := fork.Result()
-		assert.True(t, result.Changed() && !result.Failed(), result.Msg())
-	}
-	assert.Subset(t, h.Get("node", node).Strings("spec.taints.*.key"), keys)
 }

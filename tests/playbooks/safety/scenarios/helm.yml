@@ -1,0 +1,23 @@
+- name: install
+  setup:
+    - helm: &remove {release_state: absent, release_name: "${name}", release_namespace: "${ns}"}
+  args:
+    release_name: ${name}
+    release_namespace: ${ns}
+    chart_ref: app
+    chart_repo_url: ${web}/files
+    release_values: {password: "${data}"}
+    set_values: [{value: "pin=${data}-pin"}]
+  reads: [status]
+  exclusive: &locked Helm locks a release.
+- name: upgrade
+  setup:
+    - helm: &old {release_name: "${name}", release_namespace: "${ns}", chart_ref: "${dir}/app", history_max: 2, release_values: {password: "old-${data}"}}
+  args: {<<: *old, release_values: {password: "${data}"}}
+  reads: [status]
+  exclusive: *locked
+- name: uninstall
+  setup: [helm: *remove, helm: *old]
+  args: *remove
+  reads: [status]
+  exclusive: *locked

@@ -1,0 +1,3 @@
+- name: read
+  changes: never
+  shows: Deployment

@@ -1,0 +1,7 @@
+- name: list
+  setup:
+    - k8s: {kind: Secret, namespace: "${ns}", name: "${name}", resource_definition: {metadata: {labels: {app: "${name}"}}, stringData: {found: "${data}"}}}
+  args: {kind: Secret, namespace: "${ns}", label_selectors: ["app=${name}"]}
+  changes: never
+  shows: '"found":'
+  reads: [resources]

@@ -1,0 +1,12 @@
+- name: down
+  setup:
+    - k8s:
+        kind: Deployment
+        namespace: ${ns}
+        name: ${name}
+        resource_definition:
+          spec:
+            replicas: 1
+            selector: {matchLabels: {app: "${name}"}}
+            template: {metadata: {labels: {app: "${name}"}}, spec: {schedulerName: none, containers: [{name: main, image: nginx}]}}
+  args: {kind: Deployment, namespace: "${ns}", name: "${name}", replicas: 0, wait: false, wait_timeout: 300}

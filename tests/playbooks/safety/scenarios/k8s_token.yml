@@ -1,0 +1,4 @@
+- name: issue
+  args: {namespace: "${ns}", name: default}
+  changes: never
+  shows: '"token":"ey'

@@ -1,0 +1,119 @@
+package safety
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httputil"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"kubego/module_utils/ansible"
+	"kubego/tests/harness"
+)
+
+// quote refuses a request with what it was sent, as a careless gateway or admission webhook does.
+func quote(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+	body, _ := io.ReadAll(r.Body)
+	_, password, _ := r.BasicAuth()
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(http.StatusBadRequest)
+	_ = json.NewEncoder(w).Encode(args{
+		"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": http.StatusBadRequest,
+		"message": strings.Join([]string{"refused:", r.Header.Get("Authorization"), password, string(body)}, " "),
+	})
+}
+
+// firstOfEach keeps one scenario of each module.
+func firstOfEach() func(scenario) bool {
+	seen := map[string]bool{}
+	return func(s scenario) bool {
+		defer func() { seen[s.module.Name] = true }()
+		return !seen[s.module.Name]
+	}
+}
+
+// Every module is refused with every credential. A group's modules connect alike, so only the first
+// of each also succeeds and is redirected with every kubeconfig and proxy.
+func TestCredentialsStaySecret(t *testing.T) {
+	leaders := map[string]string{}
+	for _, s := range slices.Backward(scenarios(t)) {
+		leaders[s.module.Group] = s.module.Name
+	}
+	each(t, firstOfEach(), func(t *testing.T, x *trial) {
+		elsewhere := x.serve(func(w http.ResponseWriter, r *http.Request) {
+			request, _ := httputil.DumpRequest(r, true)
+			assert.Empty(t, findAny(string(request)), "it was sent on to another server")
+			harness.Answer(w, http.StatusNotFound)
+		})
+		redirect := func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+			if r.Header.Get("Authorization") == "" {
+				pass.ServeHTTP(w, r)
+			} else {
+				http.Redirect(w, r, elsewhere+r.URL.RequestURI(), http.StatusTemporaryRedirect)
+			}
+		}
+		base := args{"kubeconfig": x.proxied}
+		for name, way := range x.credentials() {
+			x.during(quote, func() { x.discreet(x.run(base, way, verbose), name+", refused") })
+			if _, shared := way["kubeconfig"]; (shared || way["proxy"] != nil) && leaders[x.module.Group] != x.module.Name && name != "a kubeconfig's token" {
+				continue
+			}
+			x.reset()
+			x.discreet(x.run(base, way, verbose, args{"_unknown": true}), name+" beside an unknown option")
+			x.during(redirect, func() { x.discreet(x.run(base, way, verbose), name+", redirected") })
+			x.during(x.spy, func() {
+				result := x.run(base, way, verbose)
+				assert.True(t, !result.Failed() || strings.HasPrefix(name, "bad ") || name == "a password in host", "%s: %s", name, result.Msg())
+				x.discreet(result, name)
+			})
+		}
+		x.tidy(x.Keeps, "at the end")
+	})
+}
+
+func TestContentStaysSecret(t *testing.T) {
+	each(t, always, func(_ *testing.T, x *trial) {
+		base := args{"kubeconfig": x.proxied}
+		x.reset()
+		x.during(x.spy, func() { x.discreet(x.run(base, verbose, checkMode), "in check mode") })
+		steps := x.observe(step{}, nil, func() { x.discreet(x.run(base, verbose), "the first run") }).steps
+		x.during(x.spy, func() { x.discreet(x.run(base, verbose), "the second run") })
+		for _, target := range steps {
+			if target.write {
+				x.reset()
+				x.observe(target, quote, func() { x.discreet(x.run(base, verbose), "refused at "+target.String()) })
+			}
+		}
+		x.tidy(x.Keeps, "at the end")
+	})
+}
+
+// A value of the wrong shape is the commonest way into an error message. An option that modules share
+// is tried on the first of them.
+func TestMisshapenSecretsStaySecret(t *testing.T) {
+	w, first, seen := newWorld(t, harness.New(t)), firstOfEach(), map[string]bool{}
+	for _, s := range scenarios(t) {
+		if !first(s) {
+			continue
+		}
+		var own []ansible.Option
+		for _, option := range s.module.Options {
+			if !seen[option.Source] {
+				own, seen[option.Source] = append(own, option), true
+			}
+		}
+		x := w.stage(s)
+		x.reset()
+		for flag, marker := range map[string]string{"secret": passwordMarker, "private": dataMarker} {
+			for _, value := range []any{marker, "{a: [" + marker, []any{[]string{marker}}, args{"a": args{"b": marker}}} {
+				for name, way := range flagged(own, flag, value) {
+					x.discreet(x.run(way, verbose), "as "+harness.Object{name: value}.JSON())
+				}
+			}
+		}
+	}
+}

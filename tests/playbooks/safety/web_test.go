@@ -1,0 +1,88 @@
+package safety
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"io/fs"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"kubego/tests/harness"
+)
+
+// serve starts a TLS server on loopback that modules trust.
+func (w *world) serve(handler http.HandlerFunc) string {
+	server := httptest.NewUnstartedServer(handler)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	w.t.Cleanup(server.Close)
+	w.Env["SSL_CERT_FILE"] = w.WriteFile("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	w.Env["SSL_CERT_DIR"] = w.Home
+	return server.URL
+}
+
+// website stands for the servers that the test cluster lacks: a chart repository at /files, which
+// serves each folder of files/ as an archive, a registry's login, and OpenShift's OAuth server.
+func website(t *testing.T) http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/files/index.yaml", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "apiVersion: v1\nentries: {app: [{apiVersion: v2, name: app, version: 0.1.0, urls: [app.tgz]}]}\n")
+	})
+	for _, folder := range []string{"app", "greeter"} {
+		archive := pack(t, folder)
+		mux.HandleFunc("/files/"+folder+".tgz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(archive) })
+	}
+	mux.HandleFunc("/v2/", func(w http.ResponseWriter, r *http.Request) {
+		if _, _, given := r.BasicAuth(); !given {
+			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	})
+
+	var loggedIn atomic.Bool
+	mux.HandleFunc("/.well-known/oauth-authorization-server", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"authorization_endpoint": "https://%[1]s/oauth/authorize", "token_endpoint": "https://%[1]s/oauth/token"}`, r.Host)
+	})
+	mux.HandleFunc("/oauth/authorize", func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, "/oauth/token/implicit?code=granted", http.StatusFound)
+	})
+	mux.HandleFunc("/oauth/token", func(w http.ResponseWriter, _ *http.Request) {
+		loggedIn.Store(true)
+		fmt.Fprint(w, `{"access_token": "sha256~issued", "token_type": "Bearer"}`)
+	})
+	mux.HandleFunc("/apis/oauth.openshift.io/", func(w http.ResponseWriter, r *http.Request) {
+		if !loggedIn.CompareAndSwap(true, r.Method != http.MethodDelete) {
+			harness.Answer(w, http.StatusUnauthorized)
+		}
+	})
+	return mux
+}
+
+func pack(t *testing.T, folder string) []byte {
+	var out bytes.Buffer
+	zipped := gzip.NewWriter(&out)
+	archive, root := tar.NewWriter(zipped), os.DirFS("files")
+	require.NoError(t, fs.WalkDir(root, folder, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(root, path)
+		require.NoError(t, err)
+		require.NoError(t, archive.WriteHeader(&tar.Header{Name: path, Mode: 0o644, Size: int64(len(content))}))
+		_, err = archive.Write(content)
+		return err
+	}))
+	require.NoError(t, archive.Close())
+	require.NoError(t, zipped.Close())
+	return out.Bytes()
+}
