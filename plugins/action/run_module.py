@@ -23,24 +23,30 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         name = self._module_name()
         local = self._connection.transport == "local"
         wrap_async = bool(self._task.async_val) and not self._connection.has_native_async
-        environment, pipelined = self._task.environment, self._connection.always_pipeline_modules
+        connection, environment = self._connection, self._task.environment
+        habits = connection.always_pipeline_modules, connection.allow_executable
         try:
             payload = self._payload(name, local, task_vars)
             binary = self._binary(MODULES[name].binary, local, task_vars)
             self._task.environment = [*(environment or []), {"KUBEGO_BINARY": binary}]
             # Pipelining spares a temporary folder and three processes, but sudo may insist on a terminal.
-            if local and not wrap_async and not self._connection.become:
-                self._connection.always_pipeline_modules = True
+            # The local connection starts a shell of its own, so a second one and its `sleep 0` can go too.
+            if local and not wrap_async and not connection.become:
+                connection.always_pipeline_modules = True
+                connection.allow_executable = connection._shell.SHELL_FAMILY != "sh"
             result.update(
                 self._execute_module(f"kubego.core.{name}", payload, task_vars=task_vars, wrap_async=wrap_async)
             )
         finally:
-            self._task.environment, self._connection.always_pipeline_modules = environment, pipelined
+            self._task.environment = environment
+            connection.always_pipeline_modules, connection.allow_executable = habits
             self._remove_tmp_path(self._connection._shell.tmpdir)
         return result
 
     def _module_name(self) -> str:
         """The task may spell it short, or as a name in a redirect collection."""
+        if self._task.action.startswith(("kubego.core.", "kubernetes.core.")):
+            return str(self._task.action).rpartition(".")[2]
         loader = self._shared_loader_obj.module_loader
         found = loader.find_plugin_with_context(self._task.action, collection_list=self._task.collections)
         return str(found.resolved_fqcn).rpartition(".")[2]
