@@ -11,13 +11,13 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
+
+	"kubego/module_utils/retry"
 )
 
 // APIError is the server's refusal of a request. apimachinery's IsNotFound and its kin recognise it.
@@ -99,7 +99,7 @@ func (c *Client) unreachable(ctx context.Context, err error, writes bool) error 
 	}
 	operation, _ := errors.AsType[*net.OpError](err)
 	unsent := operation != nil && (operation.Op == "dial" || operation.Op == "proxyconnect")
-	dropped := !unsent && isDropped(err)
+	dropped := !unsent && retry.IsDropped(err)
 	failure := &connectionError{
 		server:       c.server.Redacted(),
 		cause:        c.Explain(err),
@@ -110,12 +110,6 @@ func (c *Client) unreachable(ctx context.Context, err error, writes bool) error 
 		failure.cause = context.Cause(ctx)
 	}
 	return failure
-}
-
-func isDropped(err error) bool {
-	// HTTP/2's errors have no exported types in the standard library.
-	return utilnet.IsProbableEOF(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) ||
-		strings.Contains(err.Error(), "http2: ") || strings.Contains(err.Error(), "stream error: ")
 }
 
 // Explain adds what users need to an error from a library that was given Config: the way out of an
@@ -141,7 +135,7 @@ func IsTransient(err error) bool {
 	if failure, ok := errors.AsType[*connectionError](err); ok {
 		return failure.transient
 	}
-	return slices.Contains([]int{http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, StatusCode(err))
+	return retry.IsFault(StatusCode(err))
 }
 
 // IsTimeout reports whether a request ran past the request timeout.

@@ -8,19 +8,16 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"strconv"
 	"syscall"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
-)
 
-// maxFaultRetries is small because a 500 is as often a lasting refusal as a passing fault.
-const maxFaultRetries = 5
+	"kubego/module_utils/retry"
+)
 
 // Request is one call to the API.
 type Request struct {
@@ -112,8 +109,8 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 		response, err := c.send(ctx, request)
 		if err == nil && response.StatusCode >= http.StatusMultipleChoices {
 			err = refusal(response, writes)
-			if seconds, unset := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32); unset == nil {
-				pause = max(pause, time.Duration(seconds)*time.Second)
+			if wanted, asked := retry.After(response.Header); asked {
+				pause = max(pause, wanted)
 				keep = keep && apierrors.HasStatusCause(err, "DisruptionBudget")
 			}
 		} else {
@@ -127,7 +124,7 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 		switch {
 		case StatusCode(err) == http.StatusTooManyRequests && !keep:
 		case errors.Is(err, syscall.ECONNREFUSED) && c.reached.Load(): // the server is restarting
-		case IsTransient(err) && !errors.Is(err, syscall.ECONNREFUSED) && !writes && faults < maxFaultRetries:
+		case IsTransient(err) && !errors.Is(err, syscall.ECONNREFUSED) && !writes && faults < retry.MaxFaults:
 			faults++
 		default:
 			return err
@@ -183,19 +180,8 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 	return response, nil
 }
 
-// Backoff is the pause before a retry: it doubles from 50 ms to about 2 s, with jitter so that
-// forks which collided once do not collide again.
-func Backoff(attempt int) time.Duration {
-	pause := 50 * time.Millisecond << min(attempt, 5)
-	return pause/2 + rand.N(pause) //nolint:gosec // jitter
-}
+// Backoff is retry.Backoff.
+func Backoff(attempt int) time.Duration { return retry.Backoff(attempt) }
 
-// Sleep pauses, and returns the context's cause if that ends first.
-func Sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(pause):
-		return nil
-	}
-}
+// Sleep is retry.Sleep.
+func Sleep(ctx context.Context, pause time.Duration) error { return retry.Sleep(ctx, pause) }

@@ -1,0 +1,64 @@
+// Package retry says which faults may pass and how long to pause for them, and repeats HTTP reads.
+package retry
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+)
+
+// MaxFaults is how often a read is repeated. It is small because a 500 is as often a lasting refusal
+// as a passing fault.
+const MaxFaults = 5
+
+// Backoff is the pause before a retry: it doubles from 50 ms to about 2 s, with jitter so that
+// forks which collided once do not collide again.
+func Backoff(attempt int) time.Duration {
+	pause := 50 * time.Millisecond << min(attempt, 5)
+	return pause/2 + rand.N(pause) //nolint:gosec // jitter
+}
+
+// Sleep pauses, and returns the context's cause if that ends first.
+func Sleep(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(pause):
+		return nil
+	}
+}
+
+// After is the pause that an answer's Retry-After asks for, in seconds or as a date.
+func After(header http.Header) (pause time.Duration, asked bool) {
+	if seconds, err := strconv.ParseInt(header.Get("Retry-After"), 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second, true
+	}
+	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return time.Until(date), true
+	}
+	return 0, false
+}
+
+// IsFault reports whether a status is that of a server that is failing or restarting.
+func IsFault(status int) bool {
+	switch status {
+	case http.StatusInternalServerError, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return true
+	}
+	return false
+}
+
+// IsDropped reports whether a connection ended before its answer did.
+func IsDropped(err error) bool {
+	// HTTP/2's errors have no exported types in the standard library.
+	return utilnet.IsProbableEOF(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) ||
+		strings.Contains(err.Error(), "http2: ") || strings.Contains(err.Error(), "stream error: ")
+}
