@@ -6,8 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v2"
 
@@ -18,22 +17,19 @@ func (r *reader) decode(name string, data []byte, take func(origin string, value
 	if len(data) > MaxBytes {
 		return fmt.Errorf("%s: %w", name, text.TooLarge(MaxBytes))
 	}
-	next := yaml.NewDecoder(bytes.NewReader(data)).Decode
-	// YAML parsers refuse some JSON: escaped emoji, and several objects in a row.
-	if isJSON(data) {
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		decoder.UseNumber()
-		next = decoder.Decode
-	}
+	next := decoderFor(data)
 	for number := 1; ; number++ {
 		origin := fmt.Sprintf("%s, document %d", name, number)
-		var value any
-		if err := next(&value); errors.Is(err, io.EOF) {
+		var document decoded
+		if err := next(&document); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return fmt.Errorf("%s: %s", origin, syntaxError(err))
+			return fmt.Errorf("%s: %s", origin, syntaxError(data, err))
 		}
-		value, err := r.normalize(value, 0)
+		if document.joined {
+			r.warn("%s has metadata twice, and only the last counts. If it is two objects, put --- between them.", origin)
+		}
+		value, err := r.normalize(document.value, 0)
 		if err != nil {
 			return fmt.Errorf("%s: %w", origin, err)
 		}
@@ -43,35 +39,45 @@ func (r *reader) decode(name string, data []byte, take func(origin string, value
 	}
 }
 
+// decoderFor tells JSON apart because YAML parsers refuse some: escaped emoji, and several objects in a row.
+func decoderFor(data []byte) func(*decoded) error {
+	if isJSON(data) {
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.UseNumber()
+		return func(document *decoded) error { return decoder.Decode(&document.value) }
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	return func(document *decoded) error { return decoder.Decode(document) }
+}
+
+// isJSON leaves text that is not UTF-8 for the YAML parser to refuse: JSON's would change it unseen.
 func isJSON(data []byte) bool {
 	if start := bytes.TrimSpace(data); !bytes.HasPrefix(start, []byte("{")) && !bytes.HasPrefix(start, []byte("[")) {
 		return false
 	}
 	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
 		if err := decoder.Decode(&json.RawMessage{}); err != nil {
-			return errors.Is(err, io.EOF)
+			return errors.Is(err, io.EOF) && utf8.Valid(data)
 		}
 	}
 }
 
-// These complaints quote the text, which may be a password.
-var quotingErrors = []struct {
-	pattern     *regexp.Regexp
-	replacement string
-}{
-	{regexp.MustCompile(`(?s)unknown anchor .*`), "an alias has no anchor; quote a value that starts with *"},
-	{regexp.MustCompile(`(?s)invalid map key: .*`), "a key is not text; quote a value that starts with {{, or render the file as a template"},
-	{regexp.MustCompile("(?s)cannot decode .* as a "), "a value does not fit its tag "},
-	{regexp.MustCompile(`exceeded max depth of \d+`), text.ErrTooDeep.Error()},
-	{regexp.MustCompile(`document contains excessive aliasing`), "its aliases expand past the limit"},
+type decoded struct {
+	value any
+	// joined says that it looks like two objects with no separator, of which YAML keeps the last.
+	joined bool
 }
 
-func syntaxError(err error) string {
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	for _, known := range quotingErrors {
-		if known.pattern.MatchString(message) {
-			return known.pattern.ReplaceAllString(message, known.replacement)
-		}
-	}
-	return message
+func (d *decoded) UnmarshalYAML(unmarshal func(any) error) error {
+	var keys struct{ Metadata tally }
+	d.joined = unmarshal(&keys) == nil && keys.Metadata > 1
+	return unmarshal(&d.value)
+}
+
+// tally counts how often its key is given.
+type tally int
+
+func (t *tally) UnmarshalYAML(func(any) error) error {
+	*t++
+	return nil
 }

@@ -1,31 +1,23 @@
 package manifest
 
 import (
-	"context"
-	"crypto/tls"
-	"errors"
 	"fmt"
 	"io/fs"
-	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"kubego/module_utils/ansible"
-	"kubego/module_utils/text"
 )
 
 var extensions = []string{".yml", ".yaml", ".json"}
 
-func (r *reader) files(task *ansible.Task, src string) error {
+func (r *reader) files(src string) error {
 	paths, err := expand(src)
 	if err != nil {
 		return err
 	}
 	for _, path := range paths {
-		data, err := task.ReadFile(path, MaxBytes)
+		data, err := r.task.ReadFile(path, MaxBytes)
 		if err != nil {
 			return err
 		}
@@ -77,40 +69,3 @@ func expand(src string) ([]string, error) {
 }
 
 func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
-
-func (r *reader) url(ctx context.Context, address string, download Download) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, http.NoBody)
-	if err != nil {
-		return errors.New("src is not a valid URL")
-	}
-	// A query often carries a token.
-	name := (&url.URL{Scheme: request.URL.Scheme, Host: request.URL.Host, Path: request.URL.Path}).String()
-	data, err := download.fetch(request)
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return r.text(name, data)
-}
-
-func (d Download) fetch(request *http.Request) ([]byte, error) {
-	client := &http.Client{Timeout: d.Timeout, Transport: &http.Transport{
-		Proxy:           http.ProxyFromEnvironment,
-		TLSClientConfig: &tls.Config{InsecureSkipVerify: d.ValidateCerts != nil && !*d.ValidateCerts}, //nolint:gosec // the user's choice
-	}}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("the server answered %s", response.Status)
-	}
-	data, err := text.ReadAll(response.Body, MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	return text.Decode(data)
-}

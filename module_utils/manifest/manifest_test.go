@@ -79,6 +79,46 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestSyntaxErrorsNameTheirLine(t *testing.T) {
+	for mistake, want := range map[string]string{
+		"a: b: marker":            "mapping values are not allowed",
+		"a: {b: c]":               "did not find expected ',' or '}'",
+		"a: [b, , c]":             "did not find expected node content",
+		"a: 'b' marker":           "did not find expected key",
+		"a: @marker":              "quote a value that starts with @",
+		"a: *marker":              "an alias has no anchor",
+		"a: {{ marker }}":         "a key is not text",
+		"a: !!int marker":         "does not fit its tag",
+		"a: Z\xfcrich":            "not UTF-8",
+		"a: \x1b[32mmarker\x1b[m": "control characters",
+	} {
+		for _, before := range []int{0, 1, 700} {
+			_, err := load(t, strings.Repeat("kind: A\n", before)+mistake+"\nb: |\n  {{ *text }}\n")
+			require.ErrorContains(t, err, fmt.Sprintf("app.yml, document 1: line %d: ", before+1), mistake)
+			assert.Contains(t, err.Error(), want)
+			assert.NotContains(t, err.Error(), "marker")
+		}
+	}
+	_, err := load(t, "{\"kind\": \"A\",\n \"city\": \"Z\xfcrich\"}")
+	require.ErrorContains(t, err, "line 2: the text is not UTF-8")
+}
+
+func TestLikelyMistakesWarn(t *testing.T) {
+	const object = "kind: A\nmetadata: {name: a}\n"
+	for content, want := range map[string]string{
+		object + "---\n" + object + object: "document 2 has metadata twice",
+		"# the export failed\n":            "src holds no objects",
+		object + "on: 1\n":                 "unquoted key",
+		object + "---\n" + object:          "^$",
+	} {
+		task, path := ansible.NewTask(""), filepath.Join(t.TempDir(), "app.yml")
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+		_, err := Source{Src: path}.Load(t.Context(), task, Download{})
+		require.NoError(t, err)
+		assert.Regexp(t, want, strings.Join(task.Warnings(), "\n"))
+	}
+}
+
 func TestHashedNames(t *testing.T) {
 	for want, text := range map[string]string{
 		"app-8fbtcmgg4h": `{kind: ConfigMap, metadata: {name: app}, data: {b: "é<", a: "1"}}`,

@@ -49,8 +49,9 @@ func normalizeMap[K comparable](r *reader, in map[K]any, depth int) (_ any, err 
 		}
 		name, isText := any(key).(string)
 		if !isText {
-			name = fmt.Sprint(key)
-			r.booleanKey = r.booleanKey || name == "true" || name == "false"
+			if name = fmt.Sprint(key); name == "true" || name == "false" {
+				r.warn("A manifest has an unquoted key such as y, n, on or off, which YAML reads as true or false, as kubectl does. Quote it.")
+			}
 		}
 		r.budget -= len(name)
 		if out[name], err = r.normalize(item, depth+1); err != nil {

@@ -15,8 +15,14 @@ type reader struct {
 	documents []Document
 	// budget is how many more bytes of content may be taken in.
 	budget int
-	// booleanKey is set once a key such as y or on was read as true or false.
-	booleanKey bool
+	// task, if there is one, is told of text that is valid but unlikely to be meant as it reads.
+	task *ansible.Task
+}
+
+func (r *reader) warn(format string, args ...any) {
+	if r.task != nil {
+		r.task.Warn(format, args...)
+	}
 }
 
 // Parse reads YAML or JSON text with any number of documents. Errors and origins open with name.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -33,14 +32,6 @@ type Source struct {
 	Src string `opt:"src,path,vault"`
 }
 
-// Download tunes the fetching of a URL.
-type Download struct {
-	// Timeout is zero for no limit.
-	Timeout time.Duration
-	// ValidateCerts is the option of that name.
-	ValidateCerts *bool
-}
-
 // IsEmpty reports whether the options say nothing, so that kind and name alone describe the object.
 func (s Source) IsEmpty() bool {
 	switch v := s.Definition.(type) {
@@ -55,12 +46,7 @@ func (s Source) IsEmpty() bool {
 // Load reads everything before it returns anything, so a syntax error anywhere comes before any write.
 // It includes the task's rendered templates.
 func (s Source) Load(ctx context.Context, task *ansible.Task, download Download) ([]Document, error) {
-	r := &reader{budget: MaxBytes}
-	defer func() {
-		if r.booleanKey {
-			task.Warn("A manifest has an unquoted key such as y, n, on or off, which YAML reads as true or false, as kubectl does. Quote it.")
-		}
-	}()
+	r := &reader{budget: MaxBytes, task: task}
 	if err := r.definition("definition", s.Definition); err != nil {
 		return nil, err
 	}
@@ -76,10 +62,13 @@ func (s Source) Load(ctx context.Context, task *ansible.Task, download Download)
 	if strings.HasPrefix(s.Src, "http://") || strings.HasPrefix(s.Src, "https://") {
 		err = r.url(ctx, s.Src, download)
 	} else {
-		err = r.files(task, s.Src)
+		err = r.files(s.Src)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("Failed to load resource definition: %w", err)
+	}
+	if len(r.documents) == 0 {
+		task.Warn("src holds no objects, so there is nothing to do.")
 	}
 	return r.documents, nil
 }
