@@ -12,6 +12,15 @@ import (
 
 func isSecret(object map[string]any) bool { return object["kind"] == "Secret" }
 
+// Shown is an object as a result may hold it: without the hidden fields, and if the task failed,
+// without a Secret's values, since Ansible prints a failed result unasked.
+func (h Hidden) Shown(object map[string]any, failure error) map[string]any {
+	if object = h.Cut(object); failure != nil && isSecret(object) {
+		return maskSide(object, nil, "")
+	}
+	return object
+}
+
 // maskSecret keeps the keys, and which of them changed.
 func maskSecret(before, after map[string]any) (older, newer map[string]any) {
 	return maskSide(before, after, " (before)"), maskSide(after, before, " (after)")

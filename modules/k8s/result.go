@@ -60,7 +60,7 @@ func (b *batch) result(failure error) (*result, error) {
 		if !s.done {
 			continue
 		}
-		own := b.entries(s)
+		own := b.entries(s, failure)
 		if waitFailed && unready == nil && errors.Is(s.err, failure) && len(own) > 0 {
 			unready = &own[0]
 		}
@@ -90,7 +90,13 @@ func (b *batch) result(failure error) (*result, error) {
 }
 
 // entries has one item for a step, except that delete_all has one for each object.
-func (b *batch) entries(s *step) []entry {
+func (b *batch) entries(s *step, failure error) []entry {
+	shown := func(object *kube.Object) map[string]any {
+		if object == nil {
+			return map[string]any{}
+		}
+		return b.hidden.Shown(object.Object, failure)
+	}
 	base := entry{Result: map[string]any{}, Msg: s.note, Duration: s.duration}
 	if b.options.State == "absent" {
 		base.Method = reconcile.Deletion
@@ -98,11 +104,11 @@ func (b *batch) entries(s *step) []entry {
 	var entries []entry
 	for i, outcome := range s.outcomes {
 		item := base
-		item.Changed, item.Method, item.Result = outcome.Changed, outcome.Method, b.shown(outcome.After)
+		item.Changed, item.Method, item.Result = outcome.Changed, outcome.Method, shown(outcome.After)
 		if outcome.Method == reconcile.Deletion {
-			item.Result = b.shown(outcome.Response)
+			item.Result = shown(outcome.Response)
 		} else if s.targets != nil && s.targets[0].Rule != nil {
-			item.Result = b.shown(s.targets[0].Object)
+			item.Result = shown(s.targets[0].Object)
 		}
 		if s.diffs[i] != nil {
 			item.Diff = s.diffs[i]
@@ -142,13 +148,6 @@ func (b *batch) merged(s *step, base entry, entries []entry) entry {
 	}
 	base.Changed, base.Result = s.changed(), answers
 	return base
-}
-
-func (b *batch) shown(object *kube.Object) map[string]any {
-	if object == nil {
-		return map[string]any{}
-	}
-	return b.hidden.Cut(object.Object)
 }
 
 // withChanges adds to a failure what the task had changed by then, where that is not obvious.

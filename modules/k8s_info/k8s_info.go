@@ -81,7 +81,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		if o.MetadataOnly {
 			object.Object = map[string]any{"apiVersion": resource.APIVersion(), "kind": resource.Kind, "metadata": object.Object["metadata"]}
 		}
-		out.Resources = append(out.Resources, hidden.Cut(object.Object))
+		out.Resources = append(out.Resources, hidden.Shown(object.Object, err))
 	}
 	return out, err
 }

@@ -91,7 +91,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		err = waiter.Await(ctx, targets...)
 		object, out.Duration = targets[0].Object, new(int(time.Since(started).Seconds()))
 	}
-	out.Result = hidden.Cut(object.Object)
+	out.Result = hidden.Shown(object.Object, err)
 	return out, err
 }
 

@@ -57,12 +57,12 @@ func TestMarkersAreFound(t *testing.T) {
 	}, time.Minute, 10*time.Millisecond, "the process list cannot be read")
 }
 
-// discreet checks a result.
+// discreet checks a result. Ansible prints a failed one unasked, so nothing in that may show a secret.
 func (x *trial) discreet(result *harness.Result, when string) {
 	x.t.Helper()
 	for key, value := range result.Object {
 		markers := []string{passwordMarker, dataMarker}
-		if slices.Contains(x.Reads, key) {
+		if slices.Contains(x.Reads, key) && !result.Failed() {
 			markers = markers[:1]
 		}
 		if leak := find(harness.Object{key: value}.JSON(), markers...); leak != "" {

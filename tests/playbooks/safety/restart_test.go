@@ -10,6 +10,15 @@ import (
 	"kubego/tests/harness"
 )
 
+// waitingFor makes a module wait until its objects have a label.
+func (x *trial) waitingFor(label string, seconds int) args {
+	limit := "wait_timeout"
+	if x.takes("timeout") {
+		limit = "timeout"
+	}
+	return args{"wait": true, limit: seconds, "wait_for": []args{{"jsonpath": "{.metadata.labels." + label + "}"}}}
+}
+
 // Each module that can wait for anything waits for a label, which comes after the restart.
 func TestWaitsOutliveTheAPIServer(t *testing.T) {
 	w := newWorld(t, harness.Private(t))
@@ -25,12 +34,7 @@ func TestWaitsOutliveTheAPIServer(t *testing.T) {
 	began := time.Now()
 	var waiting []*harness.ModuleProcess
 	for _, x := range trials {
-		patience := args{"wait_timeout": 300}
-		if x.takes("timeout") {
-			patience = args{"timeout": 300}
-		}
-		waiting = append(waiting, x.start(patience, args{"wait": true, "request_timeout": 600,
-			"wait_for": []args{{"jsonpath": "{.metadata.labels.released}", "equals": "now"}}}))
+		waiting = append(waiting, x.start(x.waitingFor("released", 300), args{"request_timeout": 600}))
 	}
 	require.Eventually(t, func() bool {
 		watches := slices.DeleteFunc(w.Requests(), func(r harness.Request) bool { return r.Verb != "watch" || r.Received.Before(began) })
