@@ -131,6 +131,14 @@ func TestTokenInPlaceOfAUser(t *testing.T) {
 	assert.Empty(t, URLPasswords("https://git@example.com/repo"))
 }
 
+func TestTokenInAQuery(t *testing.T) {
+	task, _, err := bind(`{"host": "https://example.com/app.yml?ref=a-long-branch-name&X-Amz-Signature=signed%2Dmarker&token=1"}`)
+	require.NoError(t, err)
+	result := string(task.Render(nil, errors.New("signed-marker has expired")))
+	assert.NotContains(t, result, "marker")
+	assert.Contains(t, result, "a-long-branch-name")
+}
+
 func TestAnyEndGivesAResult(t *testing.T) {
 	_, err := supervise(t.Context(), 0, func() (any, error) { panic("boom") })
 	require.ErrorContains(t, err, "internal error, please report it: boom")

@@ -158,7 +158,7 @@ func (t *Task) checkText(name string, option Option, text string) (string, error
 	if option.Is("secret") {
 		t.Secret(text)
 	}
-	t.Secret(URLPasswords(text)...)
+	t.Secret(append(URLPasswords(text), queryCredentials(text)...)...)
 	if option.Choices == nil || slices.Contains(option.Choices, text) {
 		return text, nil
 	}

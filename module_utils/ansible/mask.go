@@ -102,3 +102,18 @@ func URLPasswords(address string) []string {
 	decoded, _ := url.PathUnescape(match[2])
 	return []string{match[2], decoded}
 }
+
+// Git hosts and object stores take a token or a signature in the query. A short value there is a switch.
+var queryCredential = regexp.MustCompile(`(?i)[?&](?:[\w-]*(?:token|signature|secret|password|api[_-]?key)|sig)=([^&#\s]{12,})`)
+
+// queryCredentials returns those of a URL as written and as decoded.
+func queryCredentials(address string) (found []string) {
+	if !strings.HasPrefix(address, "https://") && !strings.HasPrefix(address, "http://") {
+		return nil
+	}
+	for _, match := range queryCredential.FindAllStringSubmatch(address, -1) {
+		decoded, _ := url.QueryUnescape(match[1])
+		found = append(found, match[1], decoded)
+	}
+	return found
+}

@@ -72,6 +72,12 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 	if err != nil || server.Host == "" {
 		return nil, errors.New("the API server's address is not a valid URL; check host, or the kubeconfig's server")
 	}
+	// net/http would send the address's credentials, and client-go would then leave out its own.
+	if server.User != nil && c.APIKey+c.Password != "" {
+		task.Warn("The credentials in the API server's address are not used, because api_key or password is set.")
+		server.User = nil
+		config.Host = server.String()
+	}
 	client := &Client{
 		Config: config, Namespace: cmp.Or(from.namespace, "default"), RequestTimeout: defaultRequestTimeout, ProxyHeader: c.ProxyHeaders.header(task),
 		Context: from.context, KubeconfigPaths: from.paths,

@@ -16,6 +16,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/retry"
 )
 
 const (
@@ -43,7 +44,7 @@ func logIn(ctx context.Context, task *ansible.Task, client *kube.Client, usernam
 		return "", fmt.Errorf("ca_cert: %w", err)
 	}
 	l := &login{http: &http.Client{
-		Transport:     &http.Transport{TLSClientConfig: tls, Proxy: http.ProxyFromEnvironment},
+		Transport:     retry.Reads{Next: &http.Transport{TLSClientConfig: tls, Proxy: http.ProxyFromEnvironment}},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	if err := l.discover(ctx, strings.TrimRight(client.Config.Host, "/")); err != nil {

@@ -100,6 +100,9 @@ func (o *options) how(task *ansible.Task) reconcile.Options {
 	if o.Apply && len(types) > 0 {
 		task.Warn("merge_type has no effect with apply.")
 	}
+	if o.Apply && o.Force {
+		task.Warn("force has no effect with apply: true.")
+	}
 	return reconcile.Options{MergeTypes: types, Force: o.Force, Apply: o.Apply}
 }
 

@@ -55,6 +55,7 @@ clusters: [{name: c, cluster: {server: %q, certificate-authority: ../ca.crt}}], 
 	h.WriteFile("twice", "{users: [{name: a, user: {token: twice-marker}}, {name: a, user: {token: twice-marker}}]}")
 	res := h.Play(whoAmI("default", "", "") +
 		whoAmI("token", `host: "{{ server }}/", api_key: "{{ token }}\n", ca_cert: ca.crt`, "") +
+		whoAmI("token over address", `host: "{{ server | replace('//', '//me:other@') }}", api_key: "{{ token }}", ca_cert: ca.crt`, "") +
 		whoAmI("certificate", `host: "{{ server }}", cert_file: me.crt, key_file: me.key, ssl_ca_cert: ca.crt, tls_server_name: localhost`, "environment: {KUBECONFIG: /nonexistent}") +
 		whoAmI("variables", "", `environment: {K8S_AUTH_HOST: "{{ server }}", K8S_AUTH_API_KEY: "{{ token }}", K8S_AUTH_VERIFY_SSL: "no"}`) +
 		whoAmI("dictionary", `kubeconfig: "{{ dictionary }}"`, "") +
@@ -77,7 +78,7 @@ clusters: [{name: c, cluster: {server: %q, certificate-authority: ../ca.crt}}], 
 	for _, name := range []string{"certificate", "relative"} {
 		assert.Equal(t, admin, res.Task(name).Text(userName), name)
 	}
-	for _, name := range []string{"token", "variables", "dictionary", "list", "joined"} {
+	for _, name := range []string{"token", "token over address", "variables", "dictionary", "list", "joined"} {
 		assert.Contains(t, res.Task(name).Text(userName), "system:serviceaccount:"+h.Namespace, name)
 	}
 	assert.Equal(t, "alice", res.Task("impersonated").Text(userName))

@@ -47,7 +47,7 @@ func (f fault) meets(target step, main bool) bool {
 	switch {
 	case f.stalls && !f.signal && target.download(): // request_timeout is for the cluster
 		return false
-	case main:
+	case main, *thorough:
 		return true
 	case target.write:
 		return !f.stalls && f.code != http.StatusTooManyRequests

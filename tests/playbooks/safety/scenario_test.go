@@ -6,6 +6,7 @@ package safety
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,6 +25,8 @@ import (
 )
 
 type args = map[string]any
+
+var thorough = flag.Bool("thorough", false, "try every fault at every request, and every credential in every scenario")
 
 // A scenario is one use of a module. In its text, ${ns} is the namespace, ${name} a name of its own,
 // ${dir} the working folder with a copy of files/, ${web} the address of the server in web_test.go,
@@ -58,6 +61,8 @@ type scenario struct {
 func (s scenario) String() string { return s.module.Name + "/" + s.Name }
 
 func (s scenario) converges() bool { return s.Changes != "always" && s.Changes != "never" }
+
+func (s scenario) downloads() bool { return strings.Contains(harness.Object(s.Args).JSON(), "${web}") }
 
 func (s scenario) takes(option string) bool {
 	return slices.ContainsFunc(s.module.Options, func(o ansible.Option) bool { return o.Name == option })

@@ -43,23 +43,24 @@ func TestCredentialsStaySecret(t *testing.T) {
 	for _, s := range slices.Backward(scenarios(t)) {
 		leaders[s.module.Group] = s.module.Name
 	}
-	each(t, firstOfEach(), func(t *testing.T, x *trial) {
+	first := firstOfEach()
+	each(t, func(s scenario) bool { return first(s) || s.downloads() || *thorough }, func(t *testing.T, x *trial) {
 		elsewhere := x.serve(func(w http.ResponseWriter, r *http.Request) {
 			request, _ := httputil.DumpRequest(r, true)
 			assert.Empty(t, findAny(string(request)), "it was sent on to another server")
 			harness.Answer(w, http.StatusNotFound)
 		})
 		redirect := func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-			if r.Header.Get("Authorization") == "" {
+			if r.Header.Get("Authorization") == "" && findAny(r.URL.RawQuery) == "" {
 				pass.ServeHTTP(w, r)
 			} else {
-				http.Redirect(w, r, elsewhere+r.URL.RequestURI(), http.StatusTemporaryRedirect)
+				http.Redirect(w, r, elsewhere+r.URL.Path, http.StatusTemporaryRedirect)
 			}
 		}
 		base := args{"kubeconfig": x.proxied}
 		for name, way := range x.credentials() {
 			x.during(quote, func() { x.discreet(x.run(base, way, verbose), name+", refused") })
-			if _, shared := way["kubeconfig"]; (shared || way["proxy"] != nil) && leaders[x.module.Group] != x.module.Name && name != "a kubeconfig's token" {
+			if _, shared := way["kubeconfig"]; (shared || way["proxy"] != nil) && leaders[x.module.Group] != x.module.Name && name != "a kubeconfig's token" && !*thorough {
 				continue
 			}
 			x.reset()
@@ -67,7 +68,7 @@ func TestCredentialsStaySecret(t *testing.T) {
 			x.during(redirect, func() { x.discreet(x.run(base, way, verbose), name+", redirected") })
 			x.during(x.spy, func() {
 				result := x.run(base, way, verbose)
-				assert.True(t, !result.Failed() || strings.HasPrefix(name, "bad ") || name == "a password in host", "%s: %s", name, result.Msg())
+				assert.True(t, !result.Failed() || strings.HasPrefix(name, "bad ") || name == "a password in host" && !x.takes("api_key"), "%s: %s", name, result.Msg())
 				x.discreet(result, name)
 			})
 		}
@@ -87,6 +88,10 @@ func TestContentStaysSecret(t *testing.T) {
 				x.reset()
 				x.observe(target, quote, func() { x.discreet(x.run(base, verbose), "refused at "+target.String()) })
 			}
+		}
+		if x.takes("wait_for") {
+			x.reset()
+			x.discreet(x.run(verbose, x.waitingFor("never", 1)), "after a wait in vain")
 		}
 		x.tidy(x.Keeps, "at the end")
 	})

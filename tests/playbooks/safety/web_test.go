@@ -32,12 +32,13 @@ func (w *world) serve(handler http.HandlerFunc) string {
 }
 
 // website stands for the servers that the test cluster lacks: a chart repository at /files, which
-// serves each folder of files/ as an archive, a registry's login, and OpenShift's OAuth server.
+// serves each folder of files/ as an archive, a manifest, a registry's login, and OpenShift's OAuth server.
 func website(t *testing.T) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("/files/index.yaml", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "apiVersion: v1\nentries: {app: [{apiVersion: v2, name: app, version: 0.1.0, urls: [app.tgz]}]}\n")
 	})
+	mux.HandleFunc("/files/manifest.yml", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{kind: ConfigMap, data: {a: b}}") })
 	for _, folder := range []string{"app", "greeter"} {
 		archive := pack(t, folder)
 		mux.HandleFunc("/files/"+folder+".tgz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(archive) })

@@ -26,6 +26,10 @@
   setup: [*remove]
   args: {<<: *secret, apply: true, server_side_apply: {field_manager: "fork${fork}"}}
   reads: [result]
+- name: download
+  setup:
+    - k8s: {state: absent, kind: ConfigMap, namespace: "${ns}", name: "${name}"}
+  args: {src: "${web}/files/manifest.yml", namespace: "${ns}", name: "${name}"}
 - name: generate
   args: {kind: ConfigMap, namespace: "${ns}", generate_name: "${name}-"}
   changes: always
