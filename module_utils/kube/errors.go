@@ -119,6 +119,9 @@ func (c *Client) Explain(err error) error {
 		return nil
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok || strings.Contains(err.Error(), "x509: ") {
+		if strings.Contains(err.Error(), "proxyconnect") {
+			return fmt.Errorf("certificate verify failed: %w; set ca_cert to a file with the authorities of both the proxy and the cluster", err)
+		}
 		return fmt.Errorf("certificate verify failed: %w; set ca_cert or tls_server_name", err)
 	}
 	if strings.Contains(err.Error(), "getting credentials") {

@@ -2,7 +2,9 @@ package harness
 
 import (
 	"encoding/base64"
+	"encoding/pem"
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -30,6 +32,16 @@ func ConnectProxy(t *testing.T, credentials string) *Tunnel {
 	t.Cleanup(server.Close)
 	p.URL = server.URL
 	return p
+}
+
+// OverTLS gives a second, https address of the tunnel, and the certificate that it shows there.
+func (p *Tunnel) OverTLS(t *testing.T) (address, certificate string) {
+	t.Helper()
+	server := httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	return server.URL, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
 }
 
 // Headers are those of each request so far, refused ones too, with the target as Host.
@@ -75,10 +87,14 @@ func splice(w http.ResponseWriter, target string) error {
 	}
 	defer client.Close()
 	_, _ = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n")
+	relay(client, buffered, server)
+	return nil
+}
+
+func relay(client io.Writer, fromClient io.Reader, server net.Conn) {
 	go func() {
-		_, _ = io.Copy(server, buffered)
+		_, _ = io.Copy(server, fromClient)
 		_ = server.Close()
 	}()
 	_, _ = io.Copy(client, server)
-	return nil
 }

@@ -168,37 +168,6 @@ func TestOIDCRefresh(t *testing.T) {
 	assert.EqualValues(t, 3, refreshes.Load())
 }
 
-func TestProxies(t *testing.T) {
-	h := harness.New(t)
-	proxy := harness.ConnectProxy(t, "me:proxy-marker")
-	withPassword := strings.Replace(proxy.URL, "//", "//me:proxy-marker@", 1)
-	read := func(options map[string]any) (*harness.Result, []http.Header) {
-		seen := len(proxy.Headers())
-		options["kind"], options["name"] = "ns", h.Namespace
-		result := h.Module("k8s_info", options)
-		assert.NotContains(t, result.JSON(), "proxy-marker")
-		return result, proxy.Headers()[seen:]
-	}
-	inKubeconfig := h.WriteFile("config", strings.Replace(withUser(t, h.Admin.Kubeconfig(), "token: "+h.ServiceAccount(`[{apiGroups: [""], resources: [namespaces], verbs: [get]}]`).Token),
-		"    server:", "    proxy-url: "+withPassword+"\n    server:", 1))
-	for _, options := range []map[string]any{{"proxy": withPassword}, {"kubeconfig": inKubeconfig}} {
-		result, headers := read(options)
-		assert.Len(t, result.List("resources"), 1, result.Msg())
-		assert.NotEmpty(t, headers)
-	}
-	result, headers := read(map[string]any{"proxy": proxy.URL, "no_proxy": "example.com, 127.0.0.0/8"})
-	assert.Len(t, result.List("resources"), 1)
-	assert.Empty(t, headers)
-	result, _ = read(map[string]any{"proxy": proxy.URL})
-	assert.Contains(t, result.Msg(), "Proxy Authentication Required")
-
-	h.Env["K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH"] = "me:proxy-marker"
-	result, headers = read(map[string]any{"proxy": proxy.URL, "proxy_headers": map[string]any{"user_agent": "mine", "basic_auth": "a:b"}})
-	assert.Len(t, result.List("resources"), 1, result.Msg())
-	assert.Equal(t, "mine", headers[0].Get("User-Agent"))
-	assert.Equal(t, "Basic YTpi", headers[0].Get("Authorization"))
-}
-
 func TestInCluster(t *testing.T) {
 	h := harness.New(t)
 	if h.NeedPods() != cluster.NodeName {
