@@ -6,12 +6,13 @@ COLLECTIONS_PATH ?= $(HOME)/.ansible/collections
 DIST ?= dist
 PKG ?= ./...
 RUN ?= .
+FUZZTIME ?= 30s
 
 # Packages take turns, because some tests drain or taint the one node. Within a
 # package, tests mostly wait for the cluster, so more of them run than there are cores.
 GO_TEST = build/test-cluster run -- go test -count=1 -vet=off -p 1 -parallel 4 -timeout 20m -run '$(value RUN)' $(TESTFLAGS)
 
-.PHONY: help build install install-compat dist generate lint test cluster demo compare bench clean build/collections build/test-cluster
+.PHONY: help build install install-compat dist generate lint test fuzz cluster demo compare bench clean build/collections build/test-cluster
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -42,6 +43,9 @@ lint: ## Run the linters and type checkers, and look for stale generated files
 test: build/collections build/test-cluster ## Run all tests on a throwaway cluster; PKG= and RUN= narrow them
 	@scripts/tools cluster ansible ansible-2.16 helm3 helm4 >/dev/null
 	$(GO_TEST) $(PKG)
+
+fuzz: ## Fuzz each parser for FUZZTIME (default 30s); RUN= picks targets
+	scripts/fuzz $(FUZZTIME) '$(value RUN)'
 
 cluster: build/test-cluster ## Keep a test cluster up until Ctrl-C, with its variables in build/cluster.env
 	build/test-cluster serve build/cluster.env
