@@ -47,6 +47,8 @@ func syntaxError(data []byte, err error) string {
 		if message = match[2]; fromZero.MatchString(message) {
 			line++
 		}
+		// An unclosed bracket or quote is noticed past the last line.
+		line = min(line, 1+bytes.Count(bytes.TrimRight(data, "\r\n"), []byte("\n")))
 	}
 	for _, known := range rewordings {
 		message = known.pattern.ReplaceAllString(message, known.replacement)
