@@ -29,7 +29,7 @@ func init() { klog.SetLogger(logr.Discard()) }
 // Client talks to one API server, and is safe for concurrent use. In check mode it turns every
 // write into a dry run.
 type Client struct {
-	// Config is for libraries that make their own requests. It knows nothing of check mode.
+	// Config is the address, credentials and proxy in use. It knows nothing of check mode.
 	Config *rest.Config
 	// Namespace is the context's or the pod's own, else "default".
 	Namespace string
@@ -94,10 +94,7 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 		return nil, err
 	}
 	config.Proxy = http.ProxyURL(proxy)
-	// Callers bound their concurrency, and the server's 429 is honoured.
-	config.QPS = -1
 	config.UserAgent = FieldManager
-	config.WarningHandler = warningHandler{task}
 	config.Wrap(client.confine)
 	if client.pluginOutput, err = capturePluginOutput(config); err != nil {
 		return nil, err
@@ -151,7 +148,3 @@ func (t confined) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (t confined) WrappedRoundTripper() http.RoundTripper { return t.next }
-
-type warningHandler struct{ task *ansible.Task }
-
-func (h warningHandler) HandleWarningHeader(_ int, _, text string) { h.task.Warn("%s", text) }

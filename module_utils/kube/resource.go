@@ -25,9 +25,11 @@ type Resource struct {
 
 // Built-in kinds that need no look-up.
 var (
-	Pods       = Resource{Version: "v1", Kind: "Pod", Plural: "pods", Namespaced: true}
-	Nodes      = Resource{Version: "v1", Kind: "Node", Plural: "nodes"}
-	Namespaces = Resource{Version: "v1", Kind: "Namespace", Plural: "namespaces"}
+	Pods            = Resource{Version: "v1", Kind: "Pod", Plural: "pods", Namespaced: true}
+	Nodes           = Resource{Version: "v1", Kind: "Node", Plural: "nodes"}
+	Namespaces      = Resource{Version: "v1", Kind: "Namespace", Plural: "namespaces"}
+	ServiceAccounts = Resource{Version: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts", Namespaced: true}
+	ReplicaSets     = Resource{Group: "apps", Version: "v1", Kind: "ReplicaSet", Plural: "replicasets", Namespaced: true}
 )
 
 // APIVersion returns the group and version as an object spells them.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
@@ -21,9 +20,8 @@ const (
 )
 
 var (
-	events      = kube.Resource{Version: "v1", Kind: "Event", Plural: "events", Namespaced: true}
-	claims      = kube.Resource{Version: "v1", Kind: "PersistentVolumeClaim", Plural: "persistentvolumeclaims", Namespaced: true}
-	replicaSets = kube.Resource{Group: "apps", Version: "v1", Kind: "ReplicaSet", Plural: "replicasets", Namespaced: true}
+	events = kube.Resource{Version: "v1", Kind: "Event", Plural: "events", Namespaced: true}
+	claims = kube.Resource{Version: "v1", Kind: "PersistentVolumeClaim", Plural: "persistentvolumeclaims", Namespaced: true}
 )
 
 // Diagnose looks into why each target has its verdict. It does with what it can read in a few seconds.
@@ -77,17 +75,14 @@ func (q *inquiry) list(ctx context.Context, resource kube.Resource, selector kub
 
 // currentPods leaves out older revisions, whose troubles the task may be curing.
 func (q *inquiry) currentPods(ctx context.Context) []*kube.Object {
-	n, owner := node(q.object.Object), q.object
-	var selector metav1.LabelSelector
-	fields, _ := n.at("spec.selector").(map[string]any)
-	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &selector)
-	labels := []string{metav1.FormatLabelSelector(&selector)}
+	selector, _ := kube.PodSelector(q.object)
+	owner, labels := q.object, []string{selector}
 	switch groupKind(q.object) {
 	case "Pod":
 		return []*kube.Object{q.object}
 	case "Deployment.apps":
 		const revision = "deployment.kubernetes.io/revision"
-		sets := q.list(ctx, replicaSets, kube.Selector{Labels: labels, MetadataOnly: true})
+		sets := q.list(ctx, kube.ReplicaSets, kube.Selector{Labels: labels, MetadataOnly: true})
 		i := slices.IndexFunc(sets, func(set *kube.Object) bool {
 			return metav1.IsControlledBy(set, q.object) && set.GetAnnotations()[revision] == q.object.GetAnnotations()[revision]
 		})

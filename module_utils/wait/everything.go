@@ -6,17 +6,14 @@ import (
 	"kubego/module_utils/kube"
 )
 
-var (
-	serviceAccounts = kube.Resource{Version: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts", Namespaced: true}
-	otherRules      = map[string]func(node) Verdict{
-		"PersistentVolumeClaim":     claim,
-		"Service":                   service,
-		"Ingress.networking.k8s.io": addressed,
-		"Secret":                    secret,
-		"CustomResourceDefinition.apiextensions.k8s.io": Condition{Type: "Established", Status: "True"}.judge,
-		"APIService.apiregistration.k8s.io":             Condition{Type: "Available", Status: "True"}.judge,
-	}
-)
+var otherRules = map[string]func(node) Verdict{
+	"PersistentVolumeClaim":     claim,
+	"Service":                   service,
+	"Ingress.networking.k8s.io": addressed,
+	"Secret":                    secret,
+	"CustomResourceDefinition.apiextensions.k8s.io": Condition{Type: "Established", Status: "True"}.judge,
+	"APIService.apiregistration.k8s.io":             Condition{Type: "Available", Status: "True"}.judge,
+}
 
 // Everything is the rule of wait_strategy: all. Our own rules come first, because kstatus takes a
 // failed Pod, a merely started Job and a LoadBalancer with no address for ready.

@@ -70,7 +70,7 @@ func (o Options) Waiter(task *ansible.Task, client *kube.Client) (*Waiter, error
 func (w *Waiter) Targets(ref kube.Ref, object *kube.Object) []*Target {
 	targets := []*Target{{Ref: ref, Object: object, Rule: w.rule(ref.Resource)}}
 	if w.Together && ref.Is("", "Namespace") {
-		targets = append(targets, &Target{Ref: serviceAccounts.Ref(ref.Name, "default"), Rule: exists})
+		targets = append(targets, &Target{Ref: kube.ServiceAccounts.Ref(ref.Name, "default"), Rule: exists})
 	}
 	return targets
 }

@@ -56,32 +56,17 @@ func (a attempt) changed() bool {
 	return slices.ContainsFunc(a.outcomes, func(o reconcile.Outcome) bool { return o.Changed })
 }
 
-// run takes the steps in order. A converged run would spend its time waiting for one no-op after
-// another, so stretches of steps are first rehearsed as dry runs, side by side.
+// run takes the steps in order, and stops at the first failure unless told to go on.
 func (b *batch) run(ctx context.Context, steps []*step) error {
-	var rehearsed []attempt
-	calm := minRehearsal
+	ahead := &rehearsal{batch: b, steps: steps, calm: minRehearsal}
 	for i, s := range steps {
-		if len(rehearsed) == 0 && calm >= minRehearsal && len(steps)-i >= minRehearsal {
-			rehearsed = b.rehearse(ctx, steps[i:], i == 0)
-		}
-		if len(rehearsed) > 0 {
-			s.attempt, rehearsed = rehearsed[0], rehearsed[1:]
-			if len(rehearsed) == 0 {
-				calm = -1 // the next step is the one that ended the rehearsal
-			}
-		} else {
-			s.attempt = b.perform(ctx, s.object)
-		}
-		if calm++; s.err != nil || s.writes() && !b.task.CheckMode {
-			calm = 0
-		}
+		s.attempt = ahead.take(ctx, i)
 		b.record(s)
 		if !b.waiter.Together {
 			_ = b.await(ctx, s) // the step gets the error
 		}
 		if s.duration != nil && *s.duration > 0 {
-			rehearsed = nil // they were read before the wait
+			ahead.attempts = nil // they were read before the wait
 		}
 		if s.err != nil && (!b.options.ContinueOnError || ctx.Err() != nil) {
 			return s.err

@@ -14,6 +14,33 @@ import (
 // unchanged ones in a row suggest that more will follow.
 const minRehearsal = 6
 
+// rehearsal runs stretches of steps ahead, as dry runs side by side. A converged run would otherwise
+// spend its time waiting for one no-op after another.
+type rehearsal struct {
+	batch *batch
+	steps []*step
+	// attempts stand for the next steps.
+	attempts []attempt
+	// calm counts the latest steps in a row that neither wrote nor failed.
+	calm int
+}
+
+// take gives step i's attempt: its dry run if that can stand for it, or else the real one.
+func (r *rehearsal) take(ctx context.Context, i int) (done attempt) {
+	if len(r.attempts) == 0 && r.calm >= minRehearsal && len(r.steps)-i >= minRehearsal {
+		r.attempts = r.batch.rehearse(ctx, r.steps[i:], i == 0)
+	}
+	if len(r.attempts) == 0 {
+		done = r.batch.perform(ctx, r.steps[i].object)
+	} else if done, r.attempts = r.attempts[0], r.attempts[1:]; len(r.attempts) == 0 {
+		r.calm = -1 // the next step is the one that ended the rehearsal
+	}
+	if r.calm++; done.err != nil || done.writes() && !r.batch.task.CheckMode {
+		r.calm = 0
+	}
+	return done
+}
+
 // rehearse returns the dry runs that can stand for real ones: those up to the first that would
 // write or fail, because a dry run says nothing of the time after a write.
 func (b *batch) rehearse(ctx context.Context, steps []*step, first bool) []attempt {

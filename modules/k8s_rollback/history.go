@@ -11,7 +11,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"kubego/module_utils/kube"
 )
@@ -25,10 +24,7 @@ const (
 	restoredKey = "kubego.core/restored-revision"
 )
 
-var (
-	replicaSets         = kube.Resource{Group: "apps", Version: "v1", Kind: "ReplicaSet", Plural: "replicasets", Namespaced: true}
-	controllerRevisions = kube.Resource{Group: "apps", Version: "v1", Kind: "ControllerRevision", Plural: "controllerrevisions", Namespaced: true}
-)
+var controllerRevisions = kube.Resource{Group: "apps", Version: "v1", Kind: "ControllerRevision", Plural: "controllerrevisions", Namespaced: true}
 
 type revision struct {
 	*kube.Object
@@ -43,16 +39,15 @@ type revision struct {
 type history []*revision
 
 func readHistory(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.Object) (history, error) {
-	var selector metav1.LabelSelector
-	fields, _, _ := unstructured.NestedMap(live.Object, "spec", "selector")
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &selector); err != nil {
+	selector, err := kube.PodSelector(live)
+	if err != nil {
 		return nil, err
 	}
 	keeper := controllerRevisions
 	if ref.Kind == "Deployment" {
-		keeper = replicaSets
+		keeper = kube.ReplicaSets
 	}
-	objects, _, err := client.List(ctx, keeper.Ref(ref.Namespace, ""), kube.Selector{Labels: []string{metav1.FormatLabelSelector(&selector)}})
+	objects, _, err := client.List(ctx, keeper.Ref(ref.Namespace, ""), kube.Selector{Labels: []string{selector}})
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +71,7 @@ func readHistory(ctx context.Context, client *kube.Client, ref kube.Ref, live *k
 
 func revisionOf(object, owner *kube.Object) *revision {
 	r := &revision{Object: object}
-	if object.GetKind() == replicaSets.Kind {
+	if object.GetKind() == kube.ReplicaSets.Kind {
 		r.number, _ = strconv.ParseInt(object.GetAnnotations()[revisionKey], 10, 64)
 		r.former = strings.Split(object.GetAnnotations()[formerNumbersKey], ",")
 		r.template = templateAt(object, "spec", "template")

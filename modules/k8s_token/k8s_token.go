@@ -19,8 +19,6 @@ import (
 // Module is k8s_token.
 var Module = ansible.Define(ansible.Spec{Name: "k8s_token", Group: "k8s"}, run)
 
-var serviceAccounts = kube.Resource{Version: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts", Namespaced: true}
-
 type options struct {
 	// The service account's name.
 	Name string `opt:"name,required" aliases:"service_account"`
@@ -47,7 +45,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	ref := serviceAccounts.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
+	ref := kube.ServiceAccounts.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
 	answer, err := client.Create(ctx, ref.Sub("token"), map[string]any{
 		"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest",
 		"spec": map[string]any{"audiences": o.Audiences, "expirationSeconds": o.ExpirationSeconds},
