@@ -49,7 +49,10 @@ func dispatch(argv []string, modules []Module, commands []Command) int {
 	for i, name := range argv[:min(2, len(argv))] {
 		for _, module := range modules {
 			if module.spec.Name == name {
-				return serve(module, argv[i+1:], (*Task).Render)
+				if module.spec.LongText {
+					return serve(module, argv[i+1:], printLongText)
+				}
+				return serve(module, argv[i+1:], printResult)
 			}
 		}
 		for _, command := range commands {
@@ -93,7 +96,12 @@ func withoutRun(modules []Module) []Module {
 	return idle
 }
 
-func serve(module Module, args []string, render func(*Task, any, error) []byte) int {
+func printResult(to io.Writer, task *Task, result any, failure error) error {
+	_, err := to.Write(task.Render(result, failure))
+	return err
+}
+
+func serve(module Module, args []string, report func(io.Writer, *Task, any, error) error) int {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 	// Whatever a library prints would corrupt the result.
@@ -104,7 +112,7 @@ func serve(module Module, args []string, render func(*Task, any, error) []byte) 
 	}
 	task := NewTask(module.spec.Name)
 	result, failure := supervise(ctx, stopGrace, func() (any, error) { return execute(ctx, module, task, args) })
-	if _, err := stdout.Write(render(task, result, failure)); err != nil || failure != nil {
+	if err := report(stdout, task, result, failure); err != nil || failure != nil {
 		return 1
 	}
 	return 0

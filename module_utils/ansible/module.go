@@ -37,8 +37,11 @@ type Spec struct {
 	// Diff says that the module reports differences.
 	Diff bool `json:"diff,omitempty"`
 	// SkipInCheckMode is for a module whose effect cannot be predicted.
-	SkipInCheckMode bool  `json:"skip_in_check_mode,omitempty"`
-	Rules           Rules `json:"rules"`
+	SkipInCheckMode bool `json:"skip_in_check_mode,omitempty"`
+	// LongText is for a result that may hold many megabytes of text, which is then printed piece by
+	// piece. Each exported field needs a name in its json tag, and none may be embedded.
+	LongText bool  `json:"-"`
+	Rules    Rules `json:"rules"`
 }
 
 // Module is one entry in a binary's table.

@@ -3,6 +3,7 @@ package ansible
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"os"
 	"slices"
 )
@@ -18,7 +19,7 @@ func Plugin[O, R any](name string, run func(context.Context, *Task, *O) (R, erro
 	module.lenient = true
 	return Command{Name: name, Run: func(args []string) int {
 		if !slices.Equal(args, []string{"--describe"}) {
-			return serve(module, args, renderForPlugin)
+			return serve(module, args, printForPlugin)
 		}
 		if json.NewEncoder(os.Stdout).Encode(module.describe()) != nil {
 			return 1
@@ -27,10 +28,11 @@ func Plugin[O, R any](name string, run func(context.Context, *Task, *O) (R, erro
 	}}
 }
 
-func renderForPlugin(task *Task, result any, failure error) []byte {
+func printForPlugin(to io.Writer, task *Task, result any, failure error) error {
 	var data []byte
 	if failure == nil {
 		data, failure = marshal(result)
 	}
-	return append(task.Render(nil, failure), data...)
+	_, err := to.Write(append(task.Render(nil, failure), data...))
+	return err
 }
