@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"regexp"
-	"slices"
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,14 +23,10 @@ type Command struct {
 	// Stdout and Stderr are required. An error from either ends the stream.
 	Stdout, Stderr io.Writer
 
-	// eager says that the program never leaves its input waiting.
-	eager bool
+	// own says that the program is a script of ours, which never leaves its input waiting, and proves
+	// by itself that its output is whole.
+	own bool
 }
-
-// protocol carries a command's streams over an upgraded connection, and returns the server's verdict.
-// Client-go's executors are not used: they take a dropped connection for a command that succeeded,
-// ignore errors in writing its output, and cannot send a proxy our headers.
-type protocol func(*link, Command) (verdict []byte, err error)
 
 type notStartedError struct{ error }
 
@@ -105,31 +99,4 @@ func (c Container) refused(ctx context.Context, err error) error {
 		return notStartedError{fmt.Errorf("%v: %w", obstacle, err)} //nolint:errorlint // the refusal is the one to unwrap
 	}
 	return notStartedError{err}
-}
-
-// fallbackStatuses are how old servers and proxies decline a WebSocket before anything has run.
-// A role that may only create pods/exec also gets a 403, as a WebSocket is a GET.
-var fallbackStatuses = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusUpgradeRequired, http.StatusNotImplemented}
-
-func (c Container) dial(ctx context.Context, command Command) (io.ReadWriteCloser, protocol, error) {
-	path, err := c.Pod.Sub("exec").Path()
-	if err != nil {
-		return nil, nil, err
-	}
-	request := kube.Request{Path: path, Query: url.Values{
-		"command": command.Argv, "stdin": {strconv.FormatBool(command.Stdin != nil)}, "stdout": {"true"}, "stderr": {"true"},
-	}}
-	if c.Name != "" {
-		request.Query.Set("container", c.Name)
-	}
-	connection, declined := dialWebSocket(ctx, c.Client, request)
-	if !slices.Contains(fallbackStatuses, kube.StatusCode(declined)) {
-		return connection, speakWebSocket, declined
-	}
-	connection, err = dialSPDY(ctx, c.Client, request)
-	if kube.StatusCode(err) == http.StatusBadRequest {
-		// Behind a proxy that knows no SPDY, the first answer is the one with the cause.
-		err = declined
-	}
-	return connection, speakSPDY, err
 }

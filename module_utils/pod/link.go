@@ -90,7 +90,7 @@ func (l *link) feed(command Command, send func([]byte) error) {
 	for sent := 0; ; {
 		n, err := command.Stdin.Read(buffer)
 		sent += n
-		l.backlog.Store(sent > chunkBytes && !command.eager)
+		l.backlog.Store(sent > chunkBytes && !command.own)
 		if n > 0 && send(buffer[:n]) != nil || err != nil {
 			return
 		}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 )
 
@@ -35,8 +36,8 @@ func (e *scriptError) Error() string {
 // run runs a script. Input, unless nil, writes what the script reads.
 //
 // When a program ends with output still on its way, the hops between it and the API server can drop
-// that output and still report success. So the shell ends its output with a mark, and stays until we
-// have seen that and closed its input.
+// that output and still report success. So the shell ends its output with a mark and the exit code,
+// and stays until we have seen those and closed its input.
 func (c Container) run(ctx context.Context, s *script, input func(io.Writer) error, stdout io.Writer) error {
 	if strings.ContainsRune(s.String(), 0) {
 		return errors.New("a path cannot hold a NUL character")
@@ -46,7 +47,7 @@ func (c Container) run(ctx context.Context, s *script, input func(io.Writer) err
 	written := make(chan error, 1)
 	go func() {
 		buffered := bufio.NewWriterSize(writer, chunkBytes)
-		_, err := fmt.Fprintf(buffered, "(%s%s); code=$?; printf %s; read -r rest; exit $code\n", prelude, s, marked.mark)
+		_, err := fmt.Fprintf(buffered, "(%s%s); code=$?; printf %s%%03d $code; read -r rest; exit $code\n", prelude, s, marked.mark)
 		if err == nil && input != nil {
 			err = input(buffered)
 		}
@@ -56,8 +57,9 @@ func (c Container) run(ctx context.Context, s *script, input func(io.Writer) err
 		}
 	}()
 	var stderr complaints
-	code, err := c.Exec(ctx, Command{Argv: []string{"sh", "-c", interpreter}, Stdin: reader, Stdout: marked, Stderr: &stderr, eager: true})
+	code, err := c.Exec(ctx, Command{Argv: []string{"sh", "-c", interpreter}, Stdin: reader, Stdout: marked, Stderr: &stderr, own: true})
 	_ = reader.Close()
+	scriptCode, whole := marked.code()
 	switch failure := <-written; {
 	case failure != nil && !errors.Is(failure, io.ErrClosedPipe):
 		return &localError{failure}
@@ -65,15 +67,38 @@ func (c Container) run(ctx context.Context, s *script, input func(io.Writer) err
 		return fmt.Errorf("%w; copying needs sh and tar in the image", err)
 	case err != nil:
 		return err
-	case !bytes.Equal(marked.held, marked.mark):
+	case !whole:
 		return fmt.Errorf("%s: the copy was cut short, with exit code %d; the container may have stopped. %s", c, code, stderr.data)
-	case code != 0:
-		return &scriptError{c, code, strings.TrimSpace(string(stderr.data))}
+	case scriptCode != 0:
+		return &scriptError{c, scriptCode, strings.TrimSpace(string(stderr.data))}
 	}
 	return nil
 }
 
-// markedOutput passes on all but its last bytes, which in the end are the mark.
+// pipe lets receive read what a script prints while it runs.
+func pipe(send func(io.Writer) error, receive func(*bufio.Reader) error) error {
+	reader, writer := io.Pipe()
+	ended := make(chan error, 1)
+	go func() {
+		err := send(writer)
+		_ = writer.CloseWithError(err)
+		ended <- err
+	}()
+	err := receive(bufio.NewReaderSize(reader, 2*chunkBytes))
+	if err == nil {
+		_, err = io.Copy(io.Discard, reader)
+	}
+	_ = reader.Close()
+	// The container's failure also breaks its output, and says more.
+	if failure := <-ended; failure != nil && (err == nil || errors.Is(err, failure)) {
+		return failure
+	}
+	return err
+}
+
+const codeDigits = 3
+
+// markedOutput passes on all but its last bytes, which in the end are the mark and the exit code.
 type markedOutput struct {
 	to         io.Writer
 	mark, held []byte
@@ -82,14 +107,23 @@ type markedOutput struct {
 
 func (m *markedOutput) Write(data []byte) (int, error) {
 	m.held = append(m.held, data...)
-	if surplus := len(m.held) - len(m.mark); surplus > 0 {
+	if surplus := len(m.held) - len(m.mark) - codeDigits; surplus > 0 {
 		if _, err := m.to.Write(m.held[:surplus]); err != nil {
 			return 0, err
 		}
 		m.held = m.held[:copy(m.held, m.held[surplus:])]
 	}
-	if bytes.Equal(m.held, m.mark) {
+	if _, whole := m.code(); whole {
 		m.arrived()
 	}
 	return len(data), nil
+}
+
+func (m *markedOutput) code() (code int, whole bool) {
+	digits, marked := bytes.CutPrefix(m.held, m.mark)
+	if !marked || len(digits) != codeDigits {
+		return 0, false
+	}
+	code, err := strconv.Atoi(string(digits))
+	return code, err == nil
 }

@@ -17,9 +17,6 @@ import (
 	"kubego/module_utils/kube"
 )
 
-// webSocketProtocol is the first version in which a client can end the input.
-const webSocketProtocol = "v5.channel.k8s.io"
-
 // A message's first byte is its channel.
 const (
 	stdinChannel   = 0
@@ -29,15 +26,21 @@ const (
 	closeChannel   = 255
 )
 
-func dialWebSocket(ctx context.Context, client *kube.Client, request kube.Request) (io.ReadWriteCloser, error) {
+func webSocket(version string) way {
+	return way{func(ctx context.Context, client *kube.Client, request kube.Request) (io.ReadWriteCloser, error) {
+		return dialWebSocket(ctx, client, request, version)
+	}, speakWebSocket}
+}
+
+func dialWebSocket(ctx context.Context, client *kube.Client, request kube.Request, version string) (io.ReadWriteCloser, error) {
 	connection, answer, err := client.Upgrade(ctx, request, http.Header{
 		"Upgrade":                {"websocket"},
 		"Sec-Websocket-Version":  {"13"},
 		"Sec-Websocket-Key":      {base64.StdEncoding.EncodeToString([]byte(rand.Text()[:16]))},
-		"Sec-Websocket-Protocol": {webSocketProtocol},
+		"Sec-Websocket-Protocol": {version},
 	})
-	if err == nil && answer.Get("Sec-Websocket-Protocol") != webSocketProtocol {
-		return nil, errors.Join(errors.New("the server opened a WebSocket without agreeing to "+webSocketProtocol), connection.Close())
+	if err == nil && answer.Get("Sec-Websocket-Protocol") != version {
+		return nil, errors.Join(errors.New("the server opened a WebSocket without agreeing to "+version), connection.Close())
 	}
 	return connection, err
 }
@@ -71,11 +74,11 @@ func speakWebSocket(l *link, command Command) ([]byte, error) {
 		return err
 	}
 	reader := &wsutil.Reader{Source: bufio.NewReaderSize(l, 2*chunkBytes), State: ws.StateClientSide, OnIntermediate: control}
-	verdict := &Capture{Limit: maxVerdictBytes}
+	verdict := &Capture{Name: "the exit status", Limit: maxVerdictBytes}
 	channels := map[byte]io.Writer{stdoutChannel: output{l, command.Stdout}, stderrChannel: output{l, command.Stderr}, verdictChannel: verdict}
 	buffer := make([]byte, chunkBytes)
 	// The verdict follows all output.
-	for !json.Valid(verdict.data) {
+	for !json.Valid([]byte(verdict.String())) {
 		header, err := reader.NextFrame()
 		if err == nil && header.OpCode.IsControl() {
 			err = control(header, reader)
@@ -86,7 +89,7 @@ func speakWebSocket(l *link, command Command) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return verdict.data, nil
+	return []byte(verdict.String()), nil
 }
 
 // deliver copies one message to its channel.

@@ -2,6 +2,7 @@ package pods
 
 import (
 	"bufio"
+	"fmt"
 	"maps"
 	"net"
 	"net/http"
@@ -46,10 +47,10 @@ func (c *meddledConn) count(n int, err error) (int, error) {
 func (c *meddledConn) Read(data []byte) (int, error)  { return c.count(c.Conn.Read(data)) }
 func (c *meddledConn) Write(data []byte) (int, error) { return c.count(c.Conn.Write(data)) }
 
-// meddling gives a kubeconfig whose streams pass through see. With spdy, WebSockets are declined.
+// meddling gives a kubeconfig whose streams pass through see. It declines all but SPDY, or all but WebSockets.
 func meddling(h *harness.H, spdy bool, see func(total int64) bool) string {
 	return h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if spdy && r.Header.Get("Upgrade") == "websocket" {
+		if isExec(r) && spdy == (r.Header.Get("Upgrade") == "websocket") {
 			harness.Answer(w, http.StatusBadRequest)
 			return
 		}
@@ -88,6 +89,29 @@ func TestStreamsThatAreCut(t *testing.T) {
 			assert.True(t, run("k8s_cp", up).Changed())
 			assert.Equal(t, here(h, "md5sum <noise"), inApp(h, "md5sum </up/file"))
 		})
+	}
+}
+
+// The API server pings the node of a stream that it translates every five seconds. If the command has
+// ended by then, what is still on its way is lost, and the server reports success.
+func TestOutputOverASlowLink(t *testing.T) {
+	h := start(t, "")
+	const size, duration = 14_000_000, 12 * time.Second
+	started := time.Now()
+	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		pass.ServeHTTP(meddler{w, func(total int64) bool {
+			time.Sleep(time.Until(started.Add(duration / size * time.Duration(total))))
+			return true
+		}}, r)
+	})
+	var modules []*harness.ModuleProcess
+	for _, stdin := range []any{nil, "input"} {
+		argv := []string{"sh", "-c", fmt.Sprintf("yes | head -c %d; exit 3", size)}
+		modules = append(modules, h.StartModule("k8s_exec", onApp(h, map[string]any{"kubeconfig": kubeconfig, "argv": argv, "stdin": stdin})))
+	}
+	for _, module := range modules {
+		res := module.Result()
+		assert.Equal(t, []any{size, 3}, []any{len(res.Text("stdout")), res.Get("rc")}, res.Msg())
 	}
 }
 
@@ -171,8 +195,14 @@ func TestStreamCredentials(t *testing.T) {
 	exec := func(kubeconfig any) *harness.Result {
 		return h.Module("k8s_exec", onApp(h, map[string]any{"kubeconfig": kubeconfig, "command": "echo in"}))
 	}
-	// This role can neither read the pod nor open a WebSocket.
-	assert.Equal(t, "in\n", exec(h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods/exec], verbs: [create]}]`)).Get("stdout"))
+	// A WebSocket is a GET and SPDY a POST, and neither role may read the pod.
+	for _, verb := range []string{"create", "get"} {
+		role := h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods/exec], verbs: [` + verb + `]}]`)
+		assert.Equal(t, "in\n", exec(role).Get("stdout"), verb)
+		assert.Equal(t, "fed", h.Module("k8s_exec", onApp(h, map[string]any{"kubeconfig": role, "command": "cat", "stdin": "fed"})).Get("stdout"), verb)
+		assert.True(t, h.Module("k8s_cp", onApp(h, map[string]any{"kubeconfig": role, "content": verb, "remote_path": "/verb"})).Changed(), verb)
+		assert.Equal(t, verb, inApp(h, "cat /verb"))
+	}
 
 	refused := exec(h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods], verbs: [get]}]`))
 	assert.Contains(t, refused.Msg(), `cannot create resource "pods/exec"`)
