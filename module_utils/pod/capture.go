@@ -1,7 +1,9 @@
 package pod
 
 import (
+	"bytes"
 	"fmt"
+	"strings"
 
 	"kubego/module_utils/text"
 )
@@ -12,20 +14,33 @@ type Capture struct {
 	Name  string
 	Limit int64
 
-	data []byte
+	// One slice that grows would leave five times its size behind.
+	chunks [][]byte
+	size   int64
 }
 
 func (c *Capture) Write(data []byte) (int, error) {
-	if int64(len(c.data)+len(data)) > c.Limit {
+	if c.size += int64(len(data)); c.size > c.Limit {
 		// So much text is of no use in a result, and costs the controller dearly.
-		c.data = nil
+		c.chunks = nil
 		return 0, fmt.Errorf("%s: %w", c.Name, text.TooLarge(c.Limit))
 	}
-	c.data = append(c.data, data...)
+	if last := len(c.chunks) - 1; last >= 0 && len(c.chunks[last])+len(data) <= chunkBytes {
+		c.chunks[last] = append(c.chunks[last], data...)
+	} else {
+		c.chunks = append(c.chunks, bytes.Clone(data))
+	}
 	return len(data), nil
 }
 
-func (c *Capture) String() string { return string(c.data) }
+func (c *Capture) String() string {
+	var whole strings.Builder
+	whole.Grow(int(min(c.size, c.Limit)))
+	for _, chunk := range c.chunks {
+		whole.Write(chunk)
+	}
+	return whole.String()
+}
 
 // complaints keeps the start of what a script of ours prints on its standard error.
 type complaints struct{ data []byte }

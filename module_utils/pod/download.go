@@ -23,32 +23,28 @@ func (c Copy) Download(ctx context.Context, remote, local string) error {
 	// A link at the top is followed, as the files of a ConfigMap's volume are links.
 	s.add(`if [ -d "$p" ]; then cd -P "$p"; tar -cf - .; elif [ -f "$p" ]; then cd -P %s; tar -chf - %s; fi`, operand(parent), operand(name))
 
-	reader, writer := io.Pipe()
-	ended := make(chan error, 1)
-	go func() {
-		err := c.Container.run(ctx, &s, nil, writer)
-		if failure, ok := errors.AsType[*scriptError](err); ok && failure.code == 1 && onlyGrew.MatchString(failure.stderr) {
-			c.Task.Warn("%s: %s", c.Container, failure.stderr)
-			err = nil
-		}
-		_ = writer.CloseWithError(err)
-		ended <- err
-	}()
 	into := &extraction{Copy: c}
 	defer into.discard()
-	err := into.receive(bufio.NewReaderSize(reader, 2*chunkBytes), remote, local)
-	_ = reader.Close()
-	// The container's failure also breaks the archive, and says more.
-	if failure := <-ended; failure != nil && (err == nil || errors.Is(err, failure)) {
-		return failure
-	} else if err != nil {
+	send := func(to io.Writer) error {
+		err := c.Container.run(ctx, &s, nil, to)
+		if failure, ok := errors.AsType[*scriptError](err); ok && failure.code == 1 && onlyGrew.MatchString(failure.stderr) {
+			c.Task.Warn("%s: %s", c.Container, failure.stderr)
+			return nil
+		}
+		return err
+	}
+	if err := pipe(send, func(from *bufio.Reader) error { return into.receive(from, remote, local) }); err != nil {
 		return err
 	}
 	return into.commit()
 }
 
 func (x *extraction) receive(from *bufio.Reader, remote, local string) error {
-	source, err := readPlace(from)
+	destination, err := localPlace(local)
+	if err != nil {
+		return err
+	}
+	source, err := readPlace(from, destination)
 	switch {
 	case err != nil:
 		return err
@@ -57,11 +53,10 @@ func (x *extraction) receive(from *bufio.Reader, remote, local string) error {
 	case source.kind != file && source.kind != folder:
 		return fmt.Errorf("%s: %s is not a file or a folder", x.Container, remote)
 	}
-	destination, err := localPlace(local)
-	if err == nil && goesInside(remote, source, local, destination) {
+	if goesInside(remote, source, local, destination) {
 		local = filepath.Join(local, path.Base(remote))
 		destination, err = localPlace(local)
-	} else if err == nil && destination.kind == file {
+	} else if destination.kind == file {
 		local, err = filepath.EvalSymlinks(local)
 	}
 	if err == nil {
@@ -77,6 +72,5 @@ func (x *extraction) receive(from *bufio.Reader, remote, local string) error {
 	if err := x.unpack(from); err != nil {
 		return fmt.Errorf("cannot copy %s from %s: %w", remote, x.Container, err)
 	}
-	_, err = io.Copy(io.Discard, from)
-	return err
+	return nil
 }

@@ -53,7 +53,7 @@ func speakSPDY(l *link, command Command) ([]byte, error) {
 		}()
 	}
 
-	verdict := &Capture{Limit: maxVerdictBytes}
+	verdict := &Capture{Name: "the exit status", Limit: maxVerdictBytes}
 	var copies sync.WaitGroup
 	for kind, to := range map[string]io.Writer{"error": verdict, "stdout": command.Stdout, "stderr": command.Stderr} {
 		copies.Go(func() {
@@ -63,5 +63,5 @@ func speakSPDY(l *link, command Command) ([]byte, error) {
 		})
 	}
 	copies.Wait()
-	return verdict.data, nil
+	return []byte(verdict.String()), nil
 }

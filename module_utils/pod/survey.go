@@ -10,8 +10,11 @@ import (
 	"syscall"
 )
 
-// maxSurveyBytes bounds a container's list of files: room for about a million.
-const maxSurveyBytes = 256 << 20
+const (
+	// maxListBytes bounds a container's list of files: room for about a million.
+	maxListBytes = 256 << 20
+	listName     = "the container's list of files"
+)
 
 // remoteState is what a container has at a path.
 type remoteState struct {
@@ -38,11 +41,11 @@ func (c Container) survey(ctx context.Context, root string, items []item) (map[s
 		s.each(tools[0]+` -c '%f %u:%g %n'`, names, `2>/dev/null || :; printf '\000'`)
 		s.each(tools[1], names, `2>/dev/null || :; printf '\000'`)
 	}
-	answer := &Capture{Name: "the list of files", Limit: maxSurveyBytes}
+	answer := &Capture{Name: listName, Limit: maxListBytes}
 	if err := c.run(ctx, &s, nil, answer); err != nil {
 		return nil, err
 	}
-	sections := strings.Split(answer.String(), "\x00")
+	sections := strings.SplitN(answer.String(), "\x00", 2*len(batches)+2)
 	if len(sections) != 2*len(batches)+1 {
 		return nil, fmt.Errorf("%s: its shell gave an unreadable list of files", c)
 	}
@@ -93,7 +96,7 @@ func linesByName(section string, batch []item) map[string]string {
 }
 
 func parseStat(line string) (found remoteState, ok bool) {
-	fields := strings.Fields(line)
+	fields := strings.SplitN(line, " ", 3)
 	if len(fields) < 2 {
 		return found, false
 	}

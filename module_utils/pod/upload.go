@@ -25,7 +25,7 @@ func (c Copy) Upload(ctx context.Context, local, remote string) error {
 	if err != nil {
 		return err
 	}
-	destination, err := c.Container.inspect(ctx, remote)
+	destination, err := c.Container.inspect(ctx, remote, source)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (c Copy) Upload(ctx context.Context, local, remote string) error {
 			return clash(remote, file, folder)
 		}
 		remote = strings.TrimRight(remote, "/") + "/" + filepath.Base(local)
-		if destination, err = c.Container.inspect(ctx, remote); err != nil {
+		if destination, err = c.Container.inspect(ctx, remote, place{}); err != nil {
 			return err
 		}
 	}
@@ -46,7 +46,7 @@ func (c Copy) UploadContent(ctx context.Context, content, remote string) error {
 	if strings.HasSuffix(remote, "/") {
 		return fmt.Errorf("%s names a folder; content needs the path of a file", remote)
 	}
-	destination, err := c.Container.inspect(ctx, remote)
+	destination, err := c.Container.inspect(ctx, remote, place{})
 	if err != nil {
 		return err
 	}
@@ -58,15 +58,15 @@ func (c Copy) UploadContent(ctx context.Context, content, remote string) error {
 }
 
 // inspect also checks for the tools, so that check mode fails where a real run would.
-func (c Container) inspect(ctx context.Context, remote string) (place, error) {
+func (c Container) inspect(ctx context.Context, remote string, source place) (found place, err error) {
 	var s script
 	s.add("need tar stat sha256sum mkdir mv rm chmod")
 	s.describe(remote)
-	answer := &Capture{Name: "the list of files", Limit: maxSurveyBytes}
-	if err := c.run(ctx, &s, nil, answer); err != nil {
-		return place{}, err
-	}
-	return readPlace(bufio.NewReader(strings.NewReader(answer.String())))
+	err = pipe(func(to io.Writer) error { return c.run(ctx, &s, nil, to) }, func(from *bufio.Reader) (err error) {
+		found, err = readPlace(from, source)
+		return err
+	})
+	return found, err
 }
 
 // upload makes remote itself the first of the items.

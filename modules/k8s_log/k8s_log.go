@@ -18,7 +18,7 @@ import (
 
 // Module is k8s_log.
 var Module = ansible.Define(ansible.Spec{
-	Name: "k8s_log", Group: "k8s", CompatGroup: "k8s",
+	Name: "k8s_log", Group: "k8s", CompatGroup: "k8s", LongText: true,
 	Rules: ansible.Rules{MutuallyExclusive: [][]string{{"container", "all_containers"}}},
 }, run)
 
@@ -32,9 +32,10 @@ type options struct {
 	// The namespace. Without it a name is looked for in the context's, and labels in all.
 	Namespace string `opt:"namespace"`
 	// Label selectors that a pod must all match. Of several pods the first by name is read, passing
-	// over any that has not started or is being deleted.
+	// over any that has no such log, was evicted or is being deleted.
 	LabelSelectors []string `opt:"label_selectors" default:"[]"`
-	// Whether to read every pod that matches. Pods that have not started, or go meanwhile, are left out, with a warning.
+	// Whether to read every pod that matches. A container with no log, as before it starts or after an
+	// eviction, is left out with a warning.
 	AllPods bool `opt:"all_pods" default:"false"`
 	// The container, which may be an init or ephemeral container. A pod with several needs this,
 	// `all_containers`, or the `kubectl.kubernetes.io/default-container` annotation.
@@ -93,15 +94,16 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if logs, err = readAll(ctx, task, client, logs, query); err != nil {
 		return nil, err
 	}
-	var whole strings.Builder
+	var parts []string
 	for i, one := range logs {
 		// A log may stop in the middle of a line.
 		if i > 0 && logs[i-1].Log != "" && !strings.HasSuffix(logs[i-1].Log, "\n") {
-			whole.WriteByte('\n')
+			parts = append(parts, "\n")
 		}
-		whole.WriteString(one.Log)
+		parts = append(parts, one.Log)
 	}
-	out := &result{Log: whole.String(), LogLines: strings.Split(whole.String(), "\n")}
+	whole := strings.Join(parts, "")
+	out := &result{Log: whole, LogLines: strings.Split(whole, "\n")}
 	if o.AllPods {
 		out.Logs = logs
 	}

@@ -3,18 +3,20 @@ package k8slog
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"net/url"
-	"strings"
+	"regexp"
 	"sync/atomic"
 	"time"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
+	"kubego/module_utils/pod"
 	"kubego/module_utils/text"
 )
 
@@ -24,7 +26,7 @@ const maxLogBytes = 32 << 20
 // readAll fills in the logs, and returns those that it could read.
 func readAll(ctx context.Context, task *ansible.Task, client *kube.Client, logs []containerLog, query url.Values) ([]containerLog, error) {
 	var total atomic.Int64
-	failures, gone := make([]error, len(logs)), make([]bool, len(logs))
+	failures, missing := make([]error, len(logs)), make([]string, len(logs))
 	parallel.Each(len(logs), parallel.Requests, func(i int) bool {
 		ref := kube.Pods.Ref(logs[i].Namespace, logs[i].Pod)
 		own := maps.Clone(query)
@@ -33,21 +35,42 @@ func readAll(ctx context.Context, task *ansible.Task, client *kube.Client, logs 
 		}
 		var err error
 		logs[i].Log, err = read(ctx, client, ref, own, &total)
-		// During a rollout, pods go between the list and the read.
-		if gone[i] = logs[i].oneOfAll && kube.StatusCode(err) == http.StatusNotFound; err != nil && !gone[i] {
+		if err != nil && logs[i].oneOfAll {
+			missing[i] = excuse(err)
+		}
+		if err != nil && missing[i] == "" {
 			failures[i] = explain(ref, err)
 		}
 		return failures[i] == nil
 	})
 	kept := []containerLog{}
 	for i, log := range logs {
-		if gone[i] {
-			task.Warn("Pod %s/%s was deleted before its log could be read.", log.Namespace, log.Pod)
+		if missing[i] != "" {
+			task.Warn("Pod %s/%s %s.", log.Namespace, log.Pod, missing[i])
 		} else {
 			kept = append(kept, log)
 		}
 	}
 	return kept, cmp.Or(failures...)
+}
+
+// The kubelet gives these no code of their own. The second it sends as if it were the log.
+var (
+	noLog      = regexp.MustCompile(`container ".*" in pod ".*" (is not available|is terminated|is waiting to start|not found)`)
+	removedLog = regexp.MustCompile(`^unable to retrieve container logs for [\w-]+://\w+$`)
+)
+
+var errRemoved = errors.New("its node has removed the container and its log, as it does after an eviction")
+
+// excuse says why a pod has no log to give, and is empty for a failure to read one.
+func excuse(err error) string {
+	switch code := kube.StatusCode(err); {
+	case code == http.StatusNotFound:
+		return "was deleted before its log could be read"
+	case errors.Is(err, errRemoved) || code == http.StatusBadRequest && noLog.MatchString(err.Error()):
+		return "has no log: " + err.Error()
+	}
+	return ""
 }
 
 func read(ctx context.Context, client *kube.Client, ref kube.Ref, query url.Values, total *atomic.Int64) (string, error) {
@@ -62,7 +85,7 @@ func read(ctx context.Context, client *kube.Client, ref kube.Ref, query url.Valu
 		return "", err
 	}
 	defer body.Close()
-	log := &collector{total: total, progress: func() {}}
+	log := &collector{text: pod.Capture{Limit: maxLogBytes}, total: total, progress: func() {}}
 	if limit := client.RequestTimeout; limit > 0 {
 		stall := time.AfterFunc(limit, func() { cancel(fmt.Errorf("the log stalled for %s (request_timeout)", limit)) })
 		defer stall.Stop()
@@ -71,12 +94,16 @@ func read(ctx context.Context, client *kube.Client, ref kube.Ref, query url.Valu
 	if _, err := io.Copy(log, body); err != nil {
 		return "", cmp.Or(context.Cause(ctx), err)
 	}
-	return log.text.String(), nil
+	whole := log.text.String()
+	if removedLog.MatchString(whole) {
+		return "", errRemoved
+	}
+	return whole, nil
 }
 
 // collector keeps one log, within the limit that all share.
 type collector struct {
-	text     strings.Builder
+	text     pod.Capture
 	total    *atomic.Int64
 	progress func()
 }

@@ -67,28 +67,42 @@ func (o *options) matching(ctx context.Context, task *ansible.Task, client *kube
 		return nil, fmt.Errorf("No pods in namespace %s matched selector %s", cmp.Or(namespace, "(all)"), strings.Join(labels, ","))
 	}
 	if !o.AllPods {
-		first := slices.IndexFunc(pods, func(p *corev1.Pod) bool { return p.DeletionTimestamp == nil && o.hasStarted(p) })
+		first := slices.IndexFunc(pods, func(p *corev1.Pod) bool {
+			lacksLog := slices.ContainsFunc(o.containersOf(p), func(log containerLog) bool { return o.whyNoLog(p, log.Container) != "" })
+			return p.DeletionTimestamp == nil && p.Status.Reason != "Evicted" && !lacksLog
+		})
 		return o.containersOf(pods[max(first, 0)]), nil
 	}
 	logs := []containerLog{}
 	for _, p := range pods {
-		if o.hasStarted(p) {
-			logs = append(logs, o.containersOf(p)...)
-		} else {
-			task.Warn("Pod %s/%s has not started, so it has no log.", p.Namespace, p.Name)
+		for _, log := range o.containersOf(p) {
+			if why := o.whyNoLog(p, log.Container); why != "" {
+				task.Warn("Pod %s/%s %s.", p.Namespace, p.Name, why)
+			} else {
+				log.oneOfAll = true
+				logs = append(logs, log)
+			}
 		}
-	}
-	for i := range logs {
-		logs[i].oneOfAll = true
 	}
 	return logs, nil
 }
 
-// hasStarted minds that a pod is Pending while its init containers run.
-func (o *options) hasStarted(p *corev1.Pod) bool {
-	return p.Status.Phase != corev1.PodPending || slices.ContainsFunc(p.Status.InitContainerStatuses, func(status corev1.ContainerStatus) bool {
-		return status.Name == o.Container && (status.State.Waiting == nil || status.LastTerminationState.Terminated != nil)
-	})
+// whyNoLog goes by the container's own status: a pod is Pending until the last of them has started.
+// It leaves a container that the pod lacks for the server to refuse.
+func (o *options) whyNoLog(p *corev1.Pod, container string) string {
+	statuses := slices.Concat(p.Status.ContainerStatuses, p.Status.InitContainerStatuses, p.Status.EphemeralContainerStatuses)
+	i := slices.IndexFunc(statuses, func(status corev1.ContainerStatus) bool { return status.Name == container })
+	switch {
+	case i < 0 && (len(statuses) == 0 || p.Status.Phase == corev1.PodPending):
+		return "has not started, so it has no log"
+	case i < 0 || statuses[i].LastTerminationState.Terminated != nil:
+		return ""
+	case statuses[i].State.Waiting != nil:
+		return "has not started container " + container + ", so that has no log"
+	case o.Previous:
+		return "has not restarted container " + container + ", so that has no previous log"
+	}
+	return ""
 }
 
 func (o *options) containersOf(p *corev1.Pod) (logs []containerLog) {

@@ -25,8 +25,8 @@ DOCUMENTATION:
     all_pods:
       default: false
       description:
-      - Whether to read every pod that matches. Pods that have not started, or go
-        meanwhile, are left out, with a warning.
+      - Whether to read every pod that matches. A container with no log, as before
+        it starts or after an eviction, is left out with a warning.
       type: bool
     api_key:
       description:
@@ -108,7 +108,7 @@ DOCUMENTATION:
       default: []
       description:
       - Label selectors that a pod must all match. Of several pods the first by name
-        is read, passing over any that has not started or is being deleted.
+        is read, passing over any that has no such log, was evicted or is being deleted.
       elements: str
       type: list
     limit_bytes:

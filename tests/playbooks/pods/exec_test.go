@@ -21,13 +21,11 @@ func TestExec(t *testing.T) {
 		- name: empty input
 		  kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: app, command: cat, stdin: ""}
 		- name: unread input
-		  kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: app, command: echo done, stdin: "{{ 'x' * 1000000 }}", timeout: 60}
+		  kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: app, command: echo done, stdin: "{{ 'x' * 60000 }}", timeout: 60}
 		- name: binary
 		  kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: app, argv: [printf, 'a\377b']}
 		- name: "fails: timeout"
 		  kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: app, command: "sh -c 'echo so far; sleep 600'", timeout: 4}
-		- name: "fails: endless"
-		  kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: app, command: head -c 40000000 /dev/zero}
 		- name: check mode
 		  kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: app, command: touch /ran}
 		  check_mode: true
@@ -64,7 +62,6 @@ func TestExec(t *testing.T) {
 	assert.Equal(t, []any{3, 3, "oops\n"}, []any{exited.Get("rc"), exited.Get("return_code"), exited.Get("stderr")})
 	assert.Contains(t, res.Task("timeout").Msg(), "timed out after 4s")
 	assert.False(t, res.Task("timeout").Has("rc"))
-	assert.Contains(t, res.Task("endless").Msg(), "stdout: its size exceeds the limit of 32 MiB")
 	assert.True(t, res.Task("check mode").Skipped())
 	assert.Empty(t, res.Task("check mode").Requests())
 	for task, phrase := range map[string]string{

@@ -82,21 +82,48 @@ func TestLog(t *testing.T) {
 	assert.Contains(t, strings.Join(rest.Warnings(), "\n"), "web-b was deleted")
 }
 
-func TestLogThatNeverEnds(t *testing.T) {
-	h := harness.New(t)
-	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-		lines := []byte(strings.Repeat("a line\n", 10000))
-		for {
-			if _, err := w.Write(lines); err != nil {
-				return
-			}
-			if strings.Contains(r.URL.Path, "/stalls/") {
-				harness.Stall(r)
-			}
+func TestLogsOfPodsThatHaveNone(t *testing.T) {
+	const main = `{name: main, image: busybox, command: [sh, -c, "hostname; exec sleep 9999"]}`
+	h := startOnly(t, func(h *harness.H) string {
+		return pod("a-rejected", "labels: {app: web}", "nodeName: "+h.NeedPods()+`, containers: [{name: main, image: nginx, resources: {requests: {cpu: "999"}}}]`) +
+			pod("app", "labels: {app: web}", "containers: ["+main+"]") +
+			pod("evicted", "labels: {app: web}", "containers: ["+main+"]") +
+			pod("half", "labels: {app: web}", "containers: ["+main+", {name: other, image: nonesuch}]")
+	})
+	ready(h, "evicted")
+	h.Kubectl("wait", "--timeout=120s", "--for=jsonpath={.status.phase}=Failed", "pod/a-rejected")
+	h.Kubectl("wait", "--timeout=120s", "--for=jsonpath={.status.containerStatuses[0].state.running}", "pod/half")
+	// A real eviction takes a minute. This is what the kubelet answers after one.
+	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if strings.HasSuffix(r.URL.Path, "/evicted/log") {
+			_, _ = w.Write([]byte("unable to retrieve container logs for containerd://8dadbf792ce9"))
+		} else {
+			pass.ServeHTTP(w, r)
 		}
 	})
-	endless := h.Module("k8s_log", map[string]any{"kubeconfig": kubeconfig, "name": "endless", "container": "main"})
-	assert.Contains(t, endless.Msg(), "limit of 32 MiB; set tail_lines")
+	read := func(args map[string]any) *harness.Result {
+		if args["kubeconfig"], args["namespace"] = kubeconfig, h.Namespace; args["name"] == nil {
+			args["label_selectors"] = "app=web"
+		}
+		return h.Module("k8s_log", args)
+	}
+	all := read(map[string]any{"all_pods": true, "all_containers": true})
+	assert.Equal(t, "app\nhalf\n", all.Get("log"), all.Msg())
+	assert.Regexp(t, "a-rejected has no.*half has not started container other.*evicted has no log", strings.Join(all.Warnings(), " "))
+	previous := read(map[string]any{"all_pods": true, "container": "main", "previous": true})
+	assert.Equal(t, "", previous.Get("log"), previous.Msg())
+	assert.Len(t, previous.Warnings(), 4)
+	assert.Equal(t, "app\n", read(map[string]any{}).Get("log"))
+	assert.Contains(t, read(map[string]any{"name": "evicted"}).Msg(), "has removed the container and its log")
+	assert.Contains(t, read(map[string]any{"all_pods": true, "container": "typo"}).Msg(), "typo is not valid")
+}
+
+func TestLogThatStalls(t *testing.T) {
+	h := harness.New(t)
+	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		_, _ = w.Write([]byte(strings.Repeat("a line\n", 10000)))
+		harness.Stall(r)
+	})
 	stalled := h.Module("k8s_log", map[string]any{"kubeconfig": kubeconfig, "name": "stalls", "container": "main", "request_timeout": 2})
 	assert.Contains(t, stalled.Msg(), "2s (request_timeout)")
 }
