@@ -17,6 +17,8 @@ type records struct {
 	written bool
 	// attempt is the newest revision that this task tried to store.
 	attempt *release.Release
+	// removal is the revision that this task began to uninstall.
+	removal *release.Release
 }
 
 func (r *records) Create(key string, revision *release.Release) error {
@@ -25,7 +27,9 @@ func (r *records) Create(key string, revision *release.Release) error {
 }
 
 func (r *records) Update(key string, revision *release.Release) error {
-	r.written = true
+	if r.written = true; revision.Info.Status == release.StatusUninstalling {
+		r.removal = revision
+	}
 	return r.Driver.Update(key, revision)
 }
 

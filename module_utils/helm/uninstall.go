@@ -2,10 +2,12 @@ package helm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/storage/driver"
 
 	"kubego/module_utils/ansible"
 )
@@ -52,5 +54,30 @@ func (s *session) uninstall(pace Pace, purge bool) (*release.UninstallReleaseRes
 	if removed == nil && err != nil && s.cluster.swallowed != nil {
 		err = fmt.Errorf("%w: %w", err, s.cluster.swallowed)
 	}
+	if err != nil {
+		err = errors.Join(err, s.settleRemoval())
+	}
 	return removed, err
+}
+
+// settleRemoval marks an uninstall that stopped half way as failed, so that the next run may finish it or
+// bring the objects back. Left uninstalling, it would pass for another run's; left deployed, for whole.
+func (s *session) settleRemoval() error {
+	begun := s.records.removal
+	if begun == nil {
+		return nil
+	}
+	stored, err := s.config.Releases.Get(s.name, begun.Version)
+	if errors.Is(err, driver.ErrReleaseNotFound) {
+		return nil
+	}
+	if err == nil && stored.Info.LastDeployed.Equal(begun.Info.LastDeployed) && (stored.Info.Status == release.StatusDeployed ||
+		stored.Info.Status == release.StatusUninstalling && stored.Info.Deleted.Equal(begun.Info.Deleted)) {
+		stored.SetStatus(release.StatusFailed, "The uninstall did not finish")
+		err = s.config.Releases.Update(stored)
+	}
+	if err != nil {
+		return fmt.Errorf("revision %d cannot be marked as failed; finish the uninstall before you install again: %w", begun.Version, err)
+	}
+	return nil
 }

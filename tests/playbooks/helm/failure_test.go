@@ -124,6 +124,22 @@ func TestUninstallNamesAFinalizer(t *testing.T) {
 	h.Kubectl("patch", "configmap", "shop", "-p", `{"metadata": {"finalizers": null}}`)
 }
 
+func TestARefusedUninstallBlocksNeitherState(t *testing.T) {
+	h := harness.New(t)
+	shop := release(h, "shop", write(t, h, "app", app))
+	absent := with(shop, args{"state": "absent"})
+	halfWay := with(absent, args{"kubeconfig": h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [secrets], verbs: ["*"]}]`)})
+	ok(t, h.Module("helm", shop))
+	for _, rerun := range []args{shop, absent} {
+		assert.Contains(t, failure(t, h.Module("helm", halfWay)), `cannot delete resource "configmaps"`)
+		require.Nil(t, h.Get("secret", "shop"))
+		converge(t, h, "helm", rerun)
+		for _, kind := range []string{"secret", "configmap"} {
+			assert.Equal(t, rerun["state"] == nil, h.Get(kind, "shop") != nil, kind)
+		}
+	}
+}
+
 func TestInterruptedUpgrades(t *testing.T) {
 	h := harness.New(t)
 	shop := release(h, "shop", write(t, h, "web", web))
