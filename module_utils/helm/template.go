@@ -21,6 +21,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/kube"
 )
 
 // Template is a rendering without a cluster.
@@ -121,12 +122,22 @@ func (t Template) save(files *home.Home, folder string, rendered *release.Releas
 	}
 	for _, name := range slices.Sorted(maps.Keys(tree)) {
 		target := filepath.Join(t.OutputDir, name)
-		if _, err := files.Save(target, tree[name], false); err != nil {
+		if mayHoldSecret(tree[name]) {
+			_, err = files.SavePrivately(target, tree[name])
+		} else {
+			_, err = files.Save(target, tree[name], false)
+		}
+		if err != nil {
 			return output, err
 		}
 		output += "wrote " + target + "\n"
 	}
 	return output + "\n", nil
+}
+
+func mayHoldSecret(rendered []byte) bool {
+	objects, err := parseManifest(string(rendered))
+	return err != nil || slices.ContainsFunc(objects, func(object *kube.Object) bool { return object.GetKind() == "Secret" })
 }
 
 var sourceInChart = regexp.MustCompile(`# Source: [^/]+/(.+)`)

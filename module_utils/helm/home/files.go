@@ -62,6 +62,19 @@ func (h *Home) Replace(staged, target string, verify func() error) error {
 
 // Save writes a file unless it has that content already and force is false.
 func (h *Home) Save(path string, data []byte, force bool) (changed bool, err error) {
+	return h.save(path, data, modeOr(path, 0o644), force)
+}
+
+// SavePrivately is Save for a secret. It closes a file that everyone may read, and leaves one that was opened to a group.
+func (h *Home) SavePrivately(path string, data []byte) (changed bool, err error) {
+	mode := modeOr(path, 0o600)
+	if mode&0o004 != 0 {
+		return h.save(path, data, 0o600, true)
+	}
+	return h.save(path, data, mode, false)
+}
+
+func (h *Home) save(path string, data []byte, mode fs.FileMode, force bool) (changed bool, err error) {
 	if old, err := os.ReadFile(path); err == nil && !force && bytes.Equal(old, data) {
 		return false, nil
 	}
@@ -69,7 +82,7 @@ func (h *Home) Save(path string, data []byte, force bool) (changed bool, err err
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return false, err
 		}
-		if err := atomicfile.Write(path, data, modeOr(path, 0o644)); err != nil {
+		if err := atomicfile.Write(path, data, mode); err != nil {
 			return false, err
 		}
 	}

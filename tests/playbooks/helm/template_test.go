@@ -1,12 +1,14 @@
 package helm
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf16"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -49,6 +51,28 @@ func TestTemplateEqualsTheProgram(t *testing.T) {
 	forKustomize := []string{"template", "--generate-name", chart, "--name-template", "{{ lower `AB` }}", "--skip-tests", "--debug", "--devel"}
 	assert.Equal(t, helm3(h, append(forKustomize[:1:1], forKustomize[2:]...)...),
 		h.Command(filepath.Join(h.Checkout, "build", "bin", "kubego-helm"), append([]string{"helm-cli"}, forKustomize...)...).OK().Stdout)
+}
+
+func TestRenderedSecretsArePrivate(t *testing.T) {
+	h := harness.Offline(t)
+	render := args{"chart_ref": write(t, h, "app", app), "output_dir": "out"}
+	folder := filepath.Join(h.Dir, "out/app/templates")
+	mode := func(name string) os.FileMode {
+		info, err := os.Stat(filepath.Join(folder, name))
+		require.NoError(t, err)
+		return info.Mode()
+	}
+	converge(t, h, "helm_template", render)
+	assert.Equal(t, os.FileMode(0o600), mode("secret.yaml"))
+	assert.Equal(t, os.FileMode(0o644), mode("config.yaml"))
+
+	require.NoError(t, os.Chmod(filepath.Join(folder, "secret.yaml"), 0o644))
+	converge(t, h, "helm_template", render)
+	assert.Equal(t, os.FileMode(0o600), mode("secret.yaml"))
+
+	require.NoError(t, os.Chmod(filepath.Join(folder, "secret.yaml"), 0o640))
+	converge(t, h, "helm_template", with(render, args{"values": args{"password": marker}}))
+	assert.Equal(t, os.FileMode(0o640), mode("secret.yaml"), "a group that was let in stays")
 }
 
 func TestValuesFilesAsUsersSaveThem(t *testing.T) {
