@@ -19,6 +19,19 @@ type Program struct {
 	BinaryPath string `opt:"binary_path,path"`
 }
 
+// Downloads is the option that modules without a cluster have in place of Connection.
+type Downloads struct {
+	// Seconds that a repository or registry may be silent during a download; 60 when unset, and no limit for 0.
+	RequestTimeout *float64 `opt:"request_timeout"`
+}
+
+// Home opens Helm's files.
+func (d Downloads) Home(task *ansible.Task) *home.Home {
+	files := home.Open(task)
+	files.RequestTimeout = d.RequestTimeout
+	return files
+}
+
 // Connection is the connection options of the Helm modules.
 type Connection struct {
 	// A kubeconfig: a path, several paths as a list or joined by `:`, or the content as a dictionary.
@@ -46,11 +59,18 @@ func (c *Connection) variables() map[string]*string {
 	}
 }
 
+// withheld stands for a dictionary, whose credentials stay off the disk. No file can have this path, so
+// kubectl fails and quotes it. It would pass over one that is merely missing, and turn to another cluster.
+const withheld = os.DevNull + "/a kubeconfig dictionary is not passed on"
+
 // Home opens Helm's files. Plugins learn of the connection through Helm's variables, as they would from helm.
 func (c Connection) Home(task *ansible.Task, namespace string) *home.Home {
 	variables := c.variables()
 	variables["HELM_NAMESPACE"] = &namespace
 	variables["KUBECONFIG"] = new(strings.Join(c.Kubeconfig.Paths, string(os.PathListSeparator)))
+	if c.Kubeconfig.Content != nil {
+		variables["KUBECONFIG"] = new(withheld)
+	}
 	variables["HELM_KUBEASGROUPS"] = new(strings.Join(c.ImpersonateGroups, ","))
 	if task.Given("validate_certs") {
 		variables["HELM_KUBEINSECURE_SKIP_TLS_VERIFY"] = new(strconv.FormatBool(!c.ValidateCerts))
@@ -60,7 +80,7 @@ func (c Connection) Home(task *ansible.Task, namespace string) *home.Home {
 			_ = os.Setenv(name, *value) // refuses only a NUL, which no plugin could be given
 		}
 	}
-	return home.Open(task)
+	return Downloads{c.RequestTimeout}.Home(task)
 }
 
 func (c Connection) connect(task *ansible.Task) (*kube.Client, error) {

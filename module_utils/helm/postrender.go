@@ -5,39 +5,36 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
-	"time"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/program"
+	"kubego/module_utils/manifest"
 )
 
 // postRenderer stands in for the SDK's, which a signal does not stop.
 type postRenderer func(*bytes.Buffer) (*bytes.Buffer, error)
 
-func (p postRenderer) Run(manifest *bytes.Buffer) (*bytes.Buffer, error) { return p(manifest) }
+func (p postRenderer) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) { return p(rendered) }
 
-func newPostRenderer(ctx context.Context, program string) (postRenderer, error) {
-	path, err := exec.LookPath(ansible.ExpandPath(program))
+func newPostRenderer(ctx context.Context, name string) (postRenderer, error) {
+	path, err := exec.LookPath(ansible.ExpandPath(name))
 	if err != nil {
 		return nil, fmt.Errorf("post_renderer: %w", err)
 	}
-	return func(manifest *bytes.Buffer) (*bytes.Buffer, error) {
-		var stdout, stderr bytes.Buffer
-		command := exec.CommandContext(ctx, path)
-		command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(manifest.Bytes()), &stdout, &stderr
-		// A child that outlives the program would hold its pipes open.
-		command.WaitDelay = time.Second
-		if err := command.Run(); err != nil {
-			return nil, fmt.Errorf("post_renderer %s: %w\n%s", program, err, &stderr)
+	return func(rendered *bytes.Buffer) (*bytes.Buffer, error) {
+		output, complaint, err := program.Call{Path: path, Input: rendered.Bytes(), MaxOutput: manifest.MaxBytes}.RunForCluster(ctx)
+		if err != nil {
+			return nil, fmt.Errorf("post_renderer %s: %w", name, err)
 		}
 		// A script whose pipeline broke still exits with 0.
-		if holdsNothing(&stdout) && !holdsNothing(manifest) {
-			return nil, fmt.Errorf("post_renderer %s printed nothing, which would delete all of the release's objects\n%s", program, &stderr)
+		if holdsNothing(output) && !holdsNothing(rendered.Bytes()) {
+			return nil, fmt.Errorf("post_renderer %s printed nothing, which would delete all of the release's objects\n%s", name, complaint)
 		}
-		return &stdout, nil
+		return bytes.NewBuffer(output), nil
 	}, nil
 }
 
-func holdsNothing(manifest *bytes.Buffer) bool {
-	objects, err := parseManifest(manifest.String())
+func holdsNothing(rendered []byte) bool {
+	objects, err := parseManifest(string(rendered))
 	return err == nil && len(objects) == 0
 }

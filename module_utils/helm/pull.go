@@ -19,6 +19,7 @@ import (
 // Pull is a download of a chart to a folder.
 type Pull struct {
 	home.Source
+	Downloads
 	Destination, Keyring string
 	// Provenance saves the signature beside the archive, and Verify checks it.
 	Provenance, Verify bool
@@ -27,7 +28,7 @@ type Pull struct {
 
 // Run reports whether the destination changes, and after Verify who signed the chart.
 func (p Pull) Run(ctx context.Context, task *ansible.Task) (changed bool, report string, err error) {
-	files := home.Open(task)
+	files := p.Home(task)
 	archive, err := files.Download(ctx, p.Source, p.Provenance || p.Verify)
 	if err == nil && p.Verify {
 		report, err = archive.Verify(p.Keyring)

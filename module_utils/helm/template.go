@@ -27,6 +27,7 @@ import (
 // Template is a rendering without a cluster.
 type Template struct {
 	Input
+	Downloads
 	// NameTemplate makes the name where Name is empty.
 	Name, NameTemplate, Namespace string
 	// KubeVersion and APIVersions are what .Capabilities reports.
@@ -57,7 +58,7 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 	if t.OutputDir != "" && len(t.ShowOnly) > 0 {
 		return "", errors.New("show_only cannot be combined with output_dir")
 	}
-	files := home.Open(task)
+	files := t.Home(task)
 	install := action.NewInstall(&action.Configuration{Log: func(string, ...any) {}})
 	install.DryRun, install.ClientOnly, install.IncludeCRDs, install.APIVersions = true, true, t.IncludeCRDs, t.APIVersions
 	if install.Namespace = t.Namespace; t.Namespace == "" {

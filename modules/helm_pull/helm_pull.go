@@ -56,6 +56,7 @@ type options struct {
 	VerifyChart bool `opt:"verify_chart" default:"false"`
 	// The public keys to check it with; `~/.gnupg/pubring.gpg` when unset.
 	VerifyChartKeyring string `opt:"verify_chart_keyring,path"`
+	helm.Downloads
 	helm.Program
 }
 
@@ -72,6 +73,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	}
 	changed, report, err := helm.Pull{
 		Source:      home.Source{Ref: o.ChartRef, RepoURL: o.RepoURL, Version: o.ChartVersion, Devel: o.ChartDevel, Access: access},
+		Downloads:   o.Downloads,
 		Destination: o.Destination, Untar: o.UntarChart, Force: o.Force, Provenance: o.Provenance, Verify: o.VerifyChart, Keyring: o.VerifyChartKeyring,
 	}.Run(ctx, task)
 	out := &result{}

@@ -35,11 +35,12 @@ type options struct {
 	Insecure bool `opt:"insecure" default:"false"`
 	// Whether to reach the registry over plain HTTP.
 	PlainHTTP bool `opt:"plain_http" default:"false"`
+	helm.Downloads
 	helm.Program
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, error) {
-	files, host, out := home.Open(task), home.RegistryHost(o.Host), &helm.Outcome{}
+	files, host, out := o.Home(task), home.RegistryHost(o.Host), &helm.Outcome{}
 	if o.State == "absent" {
 		out.Command = helm.CommandLine(nil, "registry", "logout", host)
 		changed, err := files.Logout(ctx, host)

@@ -37,8 +37,10 @@ type options struct {
 	DisableHook bool `opt:"disable_hook" default:"false"`
 	// The only templates to return, such as `templates/service.yaml`. Globs work.
 	ShowOnly []string `opt:"show_only" default:"[]"`
-	// A folder that gets a file for each template. Other files in it are left alone.
+	// A folder that gets a file for each template. Other files in it are left alone. A file that holds a Secret
+	// gets mode 0600 when it is new, or if everyone may read it.
 	OutputDir string `opt:"output_dir,path"`
+	helm.Downloads
 	helm.Program
 }
 
@@ -46,7 +48,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, er
 	template := helm.Template{
 		Input: helm.Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Insecure: o.InsecureRegistry},
 		Name:  o.ReleaseName, Namespace: o.ReleaseNamespace, KubeVersion: o.KubeVersion, APIVersions: o.APIVersions,
-		IncludeCRDs: o.IncludeCRDs, NoHooks: o.DisableHook, ShowOnly: o.ShowOnly, OutputDir: o.OutputDir,
+		IncludeCRDs: o.IncludeCRDs, NoHooks: o.DisableHook, ShowOnly: o.ShowOnly, OutputDir: o.OutputDir, Downloads: o.Downloads,
 	}
 	flags := helm.Flags{
 		"namespace": o.ReleaseNamespace, "kube-version": o.KubeVersion, "api-versions": strings.Join(o.APIVersions, ","),

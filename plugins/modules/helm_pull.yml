@@ -95,6 +95,11 @@ DOCUMENTATION:
       description:
       - The user name for the repository or registry.
       type: str
+    request_timeout:
+      description:
+      - Seconds that a repository or registry may be silent during a download; 60
+        when unset, and no limit for 0.
+      type: float
     skip_tls_certs_check:
       aliases:
       - insecure_skip_tls_verify

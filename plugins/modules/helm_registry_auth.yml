@@ -56,6 +56,11 @@ DOCUMENTATION:
       description:
       - Whether to reach the registry over plain HTTP.
       type: bool
+    request_timeout:
+      description:
+      - Seconds that a repository or registry may be silent during a download; 60
+        when unset, and no limit for 0.
+      type: float
     state:
       choices:
       - present

@@ -70,6 +70,8 @@ DOCUMENTATION:
     output_dir:
       description:
       - A folder that gets a file for each template. Other files in it are left alone.
+        A file that holds a Secret gets mode 0600 when it is new, or if everyone may
+        read it.
       type: path
     plain_http:
       default: false
@@ -93,6 +95,11 @@ DOCUMENTATION:
       description:
       - Values, which override those of C(values_files).
       type: dict
+    request_timeout:
+      description:
+      - Seconds that a repository or registry may be silent during a download; 60
+        when unset, and no limit for 0.
+      type: float
     set_values:
       description:
       - Values as C(helm --set) and its kin take them, which override all others.

@@ -3,9 +3,9 @@ package home
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -13,17 +13,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/program"
 	"kubego/module_utils/text"
 )
 
-const (
-	maxDownloadBytes = 256 << 20
-	downloadTimeout  = 2 * time.Minute
-	maxRedirects     = 10
-)
+const maxRedirects = 10
 
 // Access is how to reach a repository or a registry.
 type Access struct {
@@ -36,51 +32,51 @@ type Access struct {
 	PassCredentials bool
 }
 
-func (a Access) transport() (*http.Transport, error) {
-	config := &tls.Config{InsecureSkipVerify: a.Insecure}
-	if a.CAFile != "" {
-		authorities, err := os.ReadFile(a.CAFile)
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the CA file: %w", err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, fmt.Errorf("%s holds no PEM certificate", a.CAFile)
-		}
-	}
-	if a.CertFile != "" || a.KeyFile != "" {
-		pair, err := tls.LoadX509KeyPair(a.CertFile, a.KeyFile)
-		if err != nil {
-			return nil, fmt.Errorf("cannot load the client certificate %q with the key %q: %w", a.CertFile, a.KeyFile, err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	// Some servers label a .tgz as gzip-encoded, and unpacking it on the way would spoil it.
-	return &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, DisableCompression: true}, nil
-}
-
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && a.Host == b.Host }
 
 // IsURL tells an address from a path.
 func IsURL(location string) bool { return strings.Contains(location, "://") }
 
+// Read returns the bytes of a file or a URL.
+func (h *Home) Read(ctx context.Context, location string, limit int64) ([]byte, error) {
+	if IsURL(location) {
+		return h.fetch(ctx, location, Access{}, limit)
+	}
+	file, err := os.Open(location)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return text.ReadAll(file, limit)
+}
+
 // Fetch downloads a URL, over HTTP or through the plugin that serves its scheme.
 func (h *Home) Fetch(ctx context.Context, address string, access Access) ([]byte, error) {
+	return h.fetch(ctx, address, access, maxDownloadBytes)
+}
+
+func (h *Home) fetch(ctx context.Context, address string, access Access, limit int64) ([]byte, error) {
 	h.task.Secret(ansible.URLPasswords(address)...)
 	h.task.Conceal(access.Password)
-	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
+	ctx, cancel := h.forDownload(ctx)
 	defer cancel()
 	fetch := h.fetchByPlugin
 	if strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://") {
-		fetch = fetchByHTTP
+		fetch = h.fetchByHTTP
 	}
-	data, err := fetch(ctx, address, access)
+	data, err := fetch(ctx, address, access, limit)
 	if err != nil {
-		// A query may hold a signature or a token.
-		shown, query, _ := strings.Cut(address, "?")
+		_, query, _ := strings.Cut(address, "?")
 		h.task.Conceal(query)
-		return nil, fmt.Errorf("failed to fetch %s: %w", shown, explain(err))
+		return nil, fmt.Errorf("failed to fetch %s: %w", shown(address), explain(err))
 	}
 	return data, nil
+}
+
+// shown cuts off a query, which may hold a signature or a token.
+func shown(address string) string {
+	bare, _, _ := strings.Cut(address, "?")
+	return bare
 }
 
 func explain(err error) error {
@@ -93,12 +89,11 @@ func explain(err error) error {
 	return err
 }
 
-func fetchByHTTP(ctx context.Context, address string, access Access) ([]byte, error) {
-	transport, err := access.transport()
+func (h *Home) fetchByHTTP(ctx context.Context, address string, access Access, limit int64) ([]byte, error) {
+	transport, err := h.transport(access, limit)
 	if err != nil {
 		return nil, err
 	}
-	defer transport.CloseIdleConnections()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
@@ -128,13 +123,10 @@ func fetchByHTTP(ctx context.Context, address string, access Access) ([]byte, er
 	if response.StatusCode != http.StatusOK {
 		return nil, errors.New(response.Status)
 	}
-	if response.ContentLength > maxDownloadBytes {
-		return nil, text.TooLarge(maxDownloadBytes)
-	}
-	return text.ReadAll(response.Body, maxDownloadBytes)
+	return io.ReadAll(response.Body)
 }
 
-func (h *Home) fetchByPlugin(ctx context.Context, address string, access Access) ([]byte, error) {
+func (h *Home) fetchByPlugin(ctx context.Context, address string, access Access, limit int64) ([]byte, error) {
 	scheme, _, _ := strings.Cut(address, "://")
 	plugins, err := h.Plugins()
 	if err != nil {
@@ -155,7 +147,8 @@ func (h *Home) fetchByPlugin(ctx context.Context, address string, access Access)
 				"HELM_PLUGIN_USERNAME=" + access.Username, "HELM_PLUGIN_PASSWORD=" + access.Password,
 				"HELM_PLUGIN_PASS_CREDENTIALS_ALL=" + strconv.FormatBool(access.PassCredentials),
 			}
-			data, err := run(ctx, env, filepath.Join(p.folder, words[0]), append(words[1:], access.CertFile, access.KeyFile, access.CAFile, address)...)
+			args := append(words[1:], access.CertFile, access.KeyFile, access.CAFile, address)
+			data, _, err := program.Call{Path: filepath.Join(p.folder, words[0]), Args: args, Env: env, MaxOutput: limit}.RunForCluster(ctx)
 			if err != nil {
 				return nil, fmt.Errorf("plugin %q: %w", p.Name, err)
 			}

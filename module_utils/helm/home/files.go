@@ -2,12 +2,18 @@ package home
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"sigs.k8s.io/yaml"
+
 	"kubego/module_utils/atomicfile"
+	"kubego/module_utils/manifest"
+	"kubego/module_utils/text"
 )
 
 // InTempFolder gives work a private folder, and removes it afterwards.
@@ -95,6 +101,30 @@ func modeOr(path string, mode fs.FileMode) fs.FileMode {
 		return info.Mode().Perm()
 	}
 	return mode
+}
+
+// readYAML fills one of the SDK's structs. Its own reading has no limit on aliases, quotes what it
+// trips over, and sees only the first document, even an empty one.
+func readYAML(path string, limit int64, target any) error {
+	data, err := text.ReadFile(path, limit)
+	if err != nil {
+		return err
+	}
+	documents, err := manifest.Dictionaries(path, data)
+	if err != nil || len(documents) == 0 {
+		return err
+	}
+	if len(documents) > 1 {
+		return fmt.Errorf("%s holds %d documents, and Helm reads only one; join them", path, len(documents))
+	}
+	if data, err = json.Marshal(documents[0]); err == nil {
+		// Unlike JSON's, this decoder takes a number where a string is wanted, as Helm does.
+		err = yaml.Unmarshal(data, target)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }
 
 // ReadTree returns the content of every file under a folder, by its path from there.

@@ -2,16 +2,16 @@ package home
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+
+	"kubego/module_utils/helm/internal/program"
 )
 
 // checkout is a folder that git keeps.
@@ -23,43 +23,25 @@ func (c checkout) exists() bool {
 }
 
 func (c checkout) git(ctx context.Context, args ...string) (string, error) {
-	return git(ctx, nil, append([]string{"-C", string(c)}, args...)...)
+	return c.gitWith(ctx, nil, args...)
+}
+
+func (c checkout) gitWith(ctx context.Context, env []string, args ...string) (string, error) {
+	return git(ctx, env, append([]string{"-C", string(c)}, args...)...)
 }
 
 func git(ctx context.Context, env []string, args ...string) (string, error) {
-	output, err := run(ctx, append(env, "GIT_TERMINAL_PROMPT=0"), "git", args...)
+	// Ansible may run from a git hook, whose variables would turn these commands on that repository.
+	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH"} {
+		_ = os.Unsetenv(name)
+	}
+	output, _, err := program.Call{Path: "git", Args: args, Env: append(env, "GIT_TERMINAL_PROMPT=0"), MaxOutput: maxPrintedBytes}.Run(ctx)
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", errors.New("a plugin from a git repository needs git, which is not on PATH; install it, or give the URL of an archive")
 	} else if err != nil {
 		return "", fmt.Errorf("git: %w", err)
 	}
 	return strings.TrimSpace(string(output)), nil
-}
-
-// withoutCredentials moves a URL's password to git's environment, out of process lists and .git/config.
-func withoutCredentials(remote string) (bare string, env []string) {
-	address, err := url.Parse(remote)
-	if err != nil || address.User == nil || !strings.HasPrefix(address.Scheme, "http") {
-		return remote, nil
-	}
-	password, _ := address.User.Password()
-	header := "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte(address.User.Username()+":"+password))
-	address.User = nil
-	return address.String(), []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http." + address.String() + ".extraHeader", "GIT_CONFIG_VALUE_0=" + header}
-}
-
-// clone leaves the folder at the given version, or else on the default branch.
-func (c checkout) clone(ctx context.Context, remote, version string) error {
-	remote, env := withoutCredentials(remote)
-	if _, err := git(ctx, env, "clone", "--quiet", "--recurse-submodules", "--", remote, string(c)); err != nil || version == "" {
-		return err
-	}
-	commit, err := c.commitOf(ctx, version)
-	if err != nil {
-		return err
-	}
-	_, err = c.git(ctx, "checkout", "--quiet", "--recurse-submodules", "--detach", commit)
-	return err
 }
 
 // commitOf takes a tag, a branch, a commit, or a constraint that the newest fitting tag meets.

@@ -4,14 +4,6 @@
 package home
 
 import (
-	"bytes"
-	"context"
-	"fmt"
-	"os"
-	"os/exec"
-	"strings"
-	"time"
-
 	"helm.sh/helm/v3/pkg/cli"
 	"helm.sh/helm/v3/pkg/repo"
 
@@ -20,6 +12,9 @@ import (
 
 // Home is one task's view of Helm's files, which the HELM_* variables may move.
 type Home struct {
+	// RequestTimeout is the option request_timeout: how many seconds a server may be silent.
+	RequestTimeout *float64
+
 	task     *ansible.Task
 	settings *cli.EnvSettings
 	// refreshed holds, by repository name, what Refresh got.
@@ -39,17 +34,3 @@ func (h *Home) Namespace() string { return h.settings.Namespace() }
 
 // MaxHistory is how many revisions helm would keep without --history-max.
 func (h *Home) MaxHistory() int { return h.settings.MaxHistory }
-
-// run gives a program's output. Its error holds the end of what the program complained of.
-func run(ctx context.Context, env []string, program string, args ...string) ([]byte, error) {
-	var stdout, stderr bytes.Buffer
-	command := exec.CommandContext(ctx, program, args...)
-	command.Env, command.Stdout, command.Stderr = append(os.Environ(), env...), &stdout, &stderr
-	// A child that outlives a killed program would hold its pipes open.
-	command.WaitDelay = time.Second
-	if err := command.Run(); err != nil {
-		complaint := strings.TrimSpace(stderr.String())
-		return stdout.Bytes(), fmt.Errorf("%w: %s", err, complaint[max(0, len(complaint)-2000):])
-	}
-	return stdout.Bytes(), nil
-}

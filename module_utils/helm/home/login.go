@@ -2,7 +2,9 @@ package home
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,13 +27,13 @@ func RegistryHost(address string) string {
 
 // Login stores credentials once the registry has accepted them, and reports whether they are new.
 func (h *Home) Login(ctx context.Context, host string, access Access) (changed bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
+	ctx, cancel := h.forDownload(ctx)
 	defer cancel()
 	registry, err := remote.NewRegistry(host)
 	if err != nil {
 		return false, err
 	}
-	transport, err := access.registryHTTP(ctx)
+	transport, err := h.registryHTTP(ctx, access)
 	if err != nil {
 		return false, err
 	}
@@ -40,7 +42,8 @@ func (h *Home) Login(ctx context.Context, host string, access Access) (changed b
 	registry.PlainHTTP, registry.Client = access.PlainHTTP, client
 	if err := registry.Ping(ctx); err != nil {
 		// Some token servers take a password only by OAuth2.
-		if client.ForceAttemptOAuth2 = true; registry.Ping(ctx) != nil {
+		_, unanswered := errors.AsType[*url.Error](err)
+		if client.ForceAttemptOAuth2 = true; unanswered || registry.Ping(ctx) != nil {
 			return false, fmt.Errorf("cannot log in to %s: %w", host, explain(err))
 		}
 	}

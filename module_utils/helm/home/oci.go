@@ -11,22 +11,22 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/registry"
-	"oras.land/oras-go/v2/registry/remote/retry"
-
-	"kubego/module_utils/text"
 )
 
 const ociPrefix = "oci://"
 
-// registryTransport brings the task's context to a library that takes none, and a limit on size.
+// registryTransport brings the task's context to a library that takes none.
 type registryTransport struct {
 	ctx    context.Context
+	home   *Home
 	next   http.RoundTripper
 	access Access
 }
 
 func (t registryTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(t.ctx)
+	ctx, cancel := t.home.forDownload(t.ctx)
+	defer cancel()
+	request = request.Clone(ctx)
 	response, err := t.next.RoundTrip(request)
 	if header, ok := errors.AsType[tls.RecordHeaderError](err); ok && string(header.RecordHeader[:]) == "HTTP/" {
 		// Helm 3 falls back for any host, which lets whoever is in between read the password.
@@ -36,22 +36,19 @@ func (t registryTransport) RoundTrip(request *http.Request) (*http.Response, err
 		request.URL.Scheme = "http"
 		response, err = t.next.RoundTrip(request)
 	}
-	if err == nil && response.ContentLength > maxDownloadBytes {
-		return nil, errors.Join(text.TooLarge(maxDownloadBytes), response.Body.Close())
-	}
 	return response, err
 }
 
-func (a Access) registryHTTP(ctx context.Context) (*http.Client, error) {
-	transport, err := a.transport()
+func (h *Home) registryHTTP(ctx context.Context, access Access) (*http.Client, error) {
+	transport, err := h.transport(access, maxDownloadBytes)
 	if err != nil {
 		return nil, err
 	}
-	return &http.Client{Timeout: downloadTimeout, Transport: registryTransport{ctx, retry.NewTransport(transport), a}}, nil
+	return &http.Client{Transport: registryTransport{ctx, h, transport, access}}, nil
 }
 
 func (h *Home) registryClient(ctx context.Context, access Access) (*registry.Client, error) {
-	client, err := access.registryHTTP(ctx)
+	client, err := h.registryHTTP(ctx, access)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +69,7 @@ func (h *Home) pull(ctx context.Context, address *url.URL, version string, acces
 			err = fmt.Errorf("cannot pull %s: %w", ref, explain(err))
 		}
 	}()
-	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
+	ctx, cancel := h.forDownload(ctx)
 	defer cancel()
 	client, err := h.registryClient(ctx, access)
 	if err != nil {

@@ -11,7 +11,6 @@ import (
 	"helm.sh/helm/v3/pkg/plugin"
 
 	"kubego/module_utils/atomicfile"
-	"kubego/module_utils/text"
 )
 
 // PluginChange is what was done to a plugin, or would be.
@@ -28,6 +27,9 @@ var archiveName = regexp.MustCompile(`\.(tgz|tar\.gz)(\?.*)?$`)
 // InstallPlugin takes a folder, which is linked, an archive's path or URL, or a git URL.
 // It replaces an installed plugin of the same name only if that is of another version.
 func (h *Home) InstallPlugin(ctx context.Context, source, version string) (change PluginChange, err error) {
+	if source == "" {
+		return change, errors.New("plugin_path is empty")
+	}
 	parents := filepath.SplitList(h.settings.PluginsDirectory)
 	if len(parents) == 0 {
 		return change, errors.New("HELM_PLUGINS names no folder")
@@ -37,8 +39,8 @@ func (h *Home) InstallPlugin(ctx context.Context, source, version string) (chang
 		return change, err
 	}
 	defer unlock()
-	remote, _ := withoutCredentials(source)
-	old, err := h.findPlugin(func(p Plugin) bool { return checkout(p.folder).remote(ctx) == remote })
+	remote := withoutLogin(source)
+	old, err := h.findPlugin(func(p Plugin) bool { return withoutLogin(checkout(p.folder).remote(ctx)) == remote })
 	if err != nil {
 		return change, err
 	}
@@ -48,7 +50,7 @@ func (h *Home) InstallPlugin(ctx context.Context, source, version string) (chang
 	err = h.Stage(parents[0], func(folder string) error {
 		staged, cloned, err := h.stagePlugin(ctx, source, version, filepath.Join(folder, "plugin"))
 		if err != nil {
-			return fmt.Errorf("cannot install the plugin from %s: %w", source, err)
+			return fmt.Errorf("cannot install the plugin from %s: %w", shown(remote), err)
 		}
 		change.Name = staged.Name
 		old, err := h.findPlugin(named(staged.Name))
@@ -101,19 +103,22 @@ func (h *Home) stagePlugin(ctx context.Context, source, version, folder string) 
 		}
 	case missing == nil || archiveName.MatchString(source):
 		folder, err = h.stageArchive(ctx, source, folder)
-	case filepath.IsAbs(source) || source == "" || source[0] == '.':
+	case filepath.IsAbs(source) || source[0] == '.':
 		err = missing
 	default:
-		cloned, err = true, checkout(folder).clone(ctx, source, version)
+		cloned, err = true, h.clone(ctx, checkout(folder), source, version)
 	}
 	if err != nil {
+		return staged, cloned, err
+	}
+	if staged, err = readPlugin(folder); err != nil {
 		return staged, cloned, err
 	}
 	// The SDK's stricter reading: one plugin that fails it keeps helm from loading any.
 	if _, err := plugin.LoadDir(folder); err != nil {
 		return staged, cloned, fmt.Errorf("it is not a plugin for Helm 3: %w", err)
 	}
-	if staged, err = readPlugin(folder); err == nil && !cloned && version != "" && !Satisfies(staged.Version, version) {
+	if !cloned && version != "" && !Satisfies(staged.Version, version) {
 		err = fmt.Errorf("it holds version %s, and plugin_version asks for %s", staged.Version, version)
 	}
 	return staged, cloned, err
@@ -129,21 +134,4 @@ func (h *Home) stageArchive(ctx context.Context, source, folder string) (string,
 		folder = filepath.Join(folder, entries[0].Name())
 	}
 	return folder, err
-}
-
-// Read returns the bytes of a file or a URL.
-func (h *Home) Read(ctx context.Context, location string, limit int64) ([]byte, error) {
-	if IsURL(location) {
-		data, err := h.Fetch(ctx, location, Access{})
-		if int64(len(data)) > limit {
-			return nil, text.TooLarge(limit)
-		}
-		return data, err
-	}
-	file, err := os.Open(location)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return text.ReadAll(file, limit)
 }

@@ -58,7 +58,7 @@ func (h *Home) UpdatePlugin(ctx context.Context, name, version string) (PluginCh
 		err = InTempFolder(func(folder string) error {
 			// A clone shows what the remote holds without a write to the plugin's folder.
 			newest := checkout(filepath.Join(folder, "plugin"))
-			if err := newest.clone(ctx, remote, version); err != nil || newest.head(ctx) == before {
+			if err := h.clone(ctx, newest, remote, version); err != nil || newest.head(ctx) == before {
 				return err
 			}
 			if edits, err := repository.git(ctx, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"); err != nil || edits != "" {
@@ -81,12 +81,16 @@ func (h *Home) UpdatePlugin(ctx context.Context, name, version string) (PluginCh
 
 // advance works in place, because a plugin keeps what its hooks downloaded beside its tracked files.
 func (h *Home) advance(ctx context.Context, repository checkout, commit string) (string, error) {
+	env, err := h.gitEnv(repository.remote(ctx))
+	if err != nil {
+		return "", err
+	}
 	for _, args := range [][]string{
 		{"fetch", "--quiet", "--tags", "--force", "origin"},
 		{"reset", "--quiet", "--keep", commit},
 		{"submodule", "--quiet", "update", "--init", "--recursive"},
 	} {
-		if _, err := repository.git(ctx, args...); err != nil {
+		if _, err := repository.gitWith(ctx, env, args...); err != nil {
 			return "", err
 		}
 	}

@@ -12,12 +12,15 @@ import (
 	"slices"
 
 	"helm.sh/helm/v3/pkg/plugin"
-	"sigs.k8s.io/yaml"
 
-	"kubego/module_utils/text"
+	"kubego/module_utils/helm/internal/program"
 )
 
-const maxPluginFileBytes = 1 << 20
+const (
+	maxPluginFileBytes = 1 << 20
+	// maxPrintedBytes is for a hook or git.
+	maxPrintedBytes = 16 << 20
+)
 
 // Plugin is an installed plugin.
 type Plugin struct {
@@ -58,11 +61,7 @@ func (h *Home) Plugins() ([]Plugin, error) {
 // readPlugin allows unknown fields, which the SDK does not: Helm 4 keeps its plugins in the same folder.
 func readPlugin(folder string) (Plugin, error) {
 	var metadata plugin.Metadata
-	data, err := text.ReadFile(filepath.Join(folder, plugin.PluginFileName), maxPluginFileBytes)
-	if err == nil {
-		err = yaml.Unmarshal(data, &metadata)
-	}
-	if err != nil {
+	if err := readYAML(filepath.Join(folder, plugin.PluginFileName), maxPluginFileBytes, &metadata); err != nil {
 		return Plugin{}, fmt.Errorf("cannot read the plugin in %s: %w", folder, err)
 	}
 	return Plugin{metadata.Name, metadata.Version, metadata.Description, folder, metadata}, nil
@@ -95,16 +94,16 @@ func (h *Home) runHook(ctx context.Context, p Plugin, event string) (string, err
 	if err := h.exportFor(p); err != nil {
 		return "", err
 	}
-	program, args := "sh", []string{"-c", p.metadata.Hooks[event]}
+	hook := program.Call{Path: "sh", Args: []string{"-c", p.metadata.Hooks[event]}, MaxOutput: maxPrintedBytes}
 	if commands := p.metadata.PlatformHooks[event]; len(commands) > 0 {
 		var unsuited error
-		if program, args, unsuited = plugin.PrepareCommands(commands, true, nil); unsuited != nil {
+		if hook.Path, hook.Args, unsuited = plugin.PrepareCommands(commands, true, nil); unsuited != nil {
 			return "", nil //nolint:nilerr // the hook is for other platforms
 		}
 	} else if p.metadata.Hooks[event] == "" {
 		return "", nil
 	}
-	output, err := run(ctx, nil, program, args...)
+	output, _, err := hook.RunForCluster(ctx)
 	if err != nil {
 		err = fmt.Errorf("the %s hook of plugin %q failed: %w", event, p.Name, err)
 	}

@@ -15,7 +15,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"kubego/module_utils/atomicfile"
-	"kubego/module_utils/text"
 )
 
 const maxRepositoriesBytes = 16 << 20
@@ -33,14 +32,8 @@ var ErrNameTaken = errors.New("Repository already have a repository named")
 
 func (h *Home) repositories() (*repo.File, error) {
 	file := repo.NewFile()
-	data, err := text.ReadFile(h.settings.RepositoryConfig, maxRepositoriesBytes)
-	if errors.Is(err, fs.ErrNotExist) {
-		return file, nil
-	} else if err == nil {
-		err = yaml.Unmarshal(data, file)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the repositories in %s: %w", h.settings.RepositoryConfig, err)
+	if err := readYAML(h.settings.RepositoryConfig, maxRepositoriesBytes, file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the repositories: %w", err)
 	}
 	file.Repositories = slices.DeleteFunc(file.Repositories, func(entry *repo.Entry) bool { return entry == nil })
 	return file, nil

@@ -1,10 +1,7 @@
 package helm
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -194,11 +191,6 @@ func TestPostRenderer(t *testing.T) {
 	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"post_renderer": h.WriteFile("broken", "#!/bin/sh\necho no paint >&2; exit 3\n")}))), "no paint")
 	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"post_renderer": h.WriteFile("mute", "#!/bin/sh\necho\n")}))), "printed nothing")
 	assert.NotNil(t, h.Get("configmap", "shop"))
-
-	process := h.StartModule("helm", with(shop, args{"post_renderer": h.WriteFile("slow", "#!/bin/sh\n: >started; exec /bin/sleep 60\n")}))
-	require.Eventually(t, func() bool { _, err := os.Stat(filepath.Join(h.Dir, "started")); return err == nil }, time.Minute, 20*time.Millisecond)
-	process.Signal(syscall.SIGTERM)
-	assert.Contains(t, failure(t, process.Result()), "post_renderer")
 }
 
 func TestSharedWithThePrograms(t *testing.T) {

@@ -53,6 +53,7 @@ func TestPlugins(t *testing.T) {
 		- {name: "converges: remove", kubego.core.helm_plugin: {plugin_name: linked, state: absent}}
 		- {name: "fails: version", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: v9.0.0}}
 		- {name: "fails: source", kubego.core.helm_plugin: {plugin_name: packed, state: latest}}
+		- {name: "fails: empty", kubego.core.helm_plugin: {plugin_path: ""}}
 		- {name: "fails: verify", kubego.core.helm_plugin: {plugin_path: ./linked, verify: true}}
 	`)
 	assert.False(t, res.Task("local archive").Changed())
@@ -64,6 +65,7 @@ func TestPlugins(t *testing.T) {
 	assert.Contains(t, res.Task("version").Msg(), `"v9.0.0" does not exist`)
 	assert.Contains(t, res.Task("source").Msg(), "did not come from git")
 	assert.Contains(t, res.Task("verify").Msg(), "Helm 4")
+	assert.Contains(t, res.Task("empty").Msg(), "plugin_path is empty")
 
 	commit("3.0.0", "echo no network >&2; exit 1")
 	res = h.Play(`
@@ -77,9 +79,37 @@ func TestPlugins(t *testing.T) {
 	run("origin", "git", "update-server-info")
 	h.Vars["git"] = strings.Replace(servePrivately(t, h, http.FileServer(http.Dir(h.Dir))), "//", "//deploy:"+marker+"@", 1) + "/origin/.git"
 	h.Env["GIT_SSL_CAINFO"] = filepath.Join(h.Dir, "ca.pem")
+	h.Command("git", "config", "--global", "credential.helper", "store").OK()
 	res = h.Play(`[{name: "converges: private", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: v1.1.0}}]`, "-vvv")
 	assert.NotContains(t, res.Output+fmt.Sprint(tree(t, h.Home)), marker)
 	assert.Contains(t, failure(t, h.Module("helm_plugin", args{"plugin_path": h.Vars["git"], "plugin_version": "v1.0.0"})), "needs git")
+}
+
+func TestGitKeepsToItsOwnRepository(t *testing.T) {
+	h := harness.Offline(t)
+	write(t, h, "origin", plugin("cloned", "1.0.0", "true"))
+	h.Env["PATH"] = h.Path()
+	h.Command("sh", "-ec", "cd origin; git init -q; git add .; git -c user.name=test -c user.email=test@example.com commit -qm one; git update-server-info").OK()
+	moved := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.Empty(t, r.Header.Get("Authorization"), "the password followed a redirect")
+		http.FileServer(http.Dir(h.Dir)).ServeHTTP(w, r)
+	}))
+	address := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, moved+r.URL.RequestURI(), http.StatusFound)
+	}))
+	install := func(remote string) *harness.Result { return h.Module("helm_plugin", args{"plugin_path": remote}) }
+	for want, remote := range map[string]string{
+		"percent-encode":          strings.Replace(address, "//", "//deploy:"+marker+"%@", 1),
+		"only in an http or http": "ssh://deploy:" + marker + "@" + hostOf(address),
+	} {
+		refused := install(remote)
+		assert.Contains(t, failure(t, refused), want)
+		assert.NotContains(t, refused.JSON(), marker)
+	}
+	ok(t, install(strings.Replace(address, "//", "//deploy:"+marker+"@", 1)+"/origin/.git"))
+
+	h.Env["GIT_DIR"] = h.Dir + "/origin/.git"
+	assert.False(t, ok(t, h.Module("helm_plugin", args{"plugin_name": "cloned", "state": "latest"})).Changed())
 }
 
 func TestDownloaderPlugins(t *testing.T) {

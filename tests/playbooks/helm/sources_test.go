@@ -92,6 +92,20 @@ func TestTwentyForksKeepTwentyRepositories(t *testing.T) {
 	assert.Equal(t, 21, strings.Count(helm3(h, "repo", "list"), address))
 }
 
+func TestRepositoriesAsUsersSaveThem(t *testing.T) {
+	h := harness.Offline(t)
+	h.Env["HELM_REPOSITORY_CONFIG"] = h.Dir + "/repositories.yaml"
+	remove := func(saved string) *harness.Result {
+		h.WriteFile("repositories.yaml", saved)
+		return h.Module("helm_repository", args{"name": "old", "state": "absent"})
+	}
+	clean := "repositories:\n- {name: old, url: 'https://example.com'}\n- {name: kept, url: 'https://example.com', password: 1234}\n"
+	assert.True(t, ok(t, remove("---\n--- # mine\n"+clean)).Changed())
+	assert.Contains(t, h.ReadFile("repositories.yaml"), `password: "1234"`)
+	assert.Contains(t, failure(t, remove(clean+"---\n"+clean)), "holds 2 documents")
+	assert.NotContains(t, failure(t, remove(strings.Replace(clean, "1234", "*"+marker, 1))), marker)
+}
+
 func TestCredentialsStayWithTheRepository(t *testing.T) {
 	h := harness.Offline(t)
 	charts := publish(t, h, app)

@@ -22,7 +22,7 @@ type fault struct {
 	stalls bool
 	// lands says that the server acts on the request, and signal that the module is then sent SIGTERM.
 	lands, signal bool
-	// passing says that a read from the API server must outlast it.
+	// passing says that a read must outlast it.
 	passing bool
 }
 
@@ -45,8 +45,6 @@ var faults = []fault{
 // and one that passes.
 func (f fault) meets(target step, main bool) bool {
 	switch {
-	case f.stalls && !f.signal && target.download(): // request_timeout is for the cluster
-		return false
 	case main, *thorough:
 		return true
 	case target.write:
@@ -123,7 +121,7 @@ func (x *trial) suffer(f fault, target step) (untouched bool) {
 	again := target
 	again.earlier++
 	hit, retry := slices.Index(seen.steps, target), slices.Index(seen.steps, again)
-	throttled := f.code == http.StatusTooManyRequests && target.atAPI()
+	throttled := f.code == http.StatusTooManyRequests && target.retried()
 	if throttled && retry >= 0 {
 		assert.GreaterOrEqual(t, seen.times[retry].Sub(seen.times[hit]), time.Second, "%s: Retry-After", when)
 	}
@@ -138,7 +136,7 @@ func (x *trial) suffer(f fault, target step) (untouched bool) {
 		}
 		return x.Changes == "never"
 	}
-	assert.False(t, throttled || f.passing && !target.write && target.atAPI(), "%s must not fail it: %s", when, result.Msg())
+	assert.False(t, throttled || f.passing && !target.write && target.retried(), "%s must not fail it: %s", when, result.Msg())
 	assert.NotEmpty(t, result.Msg(), when)
 	assert.NotRegexp(t, "internal error|did not stop in time|%!", result.Msg(), when)
 	assert.Empty(t, x.files(x.Env["TMPDIR"]), when)

@@ -18,13 +18,9 @@ type step struct {
 	write        bool
 }
 
-// atAPI tells the requests to the API server, which are retried, from those to other servers.
-func (s step) atAPI() bool {
-	return !s.download() && !strings.Contains(s.path, "/oauth/") && !strings.HasPrefix(s.path, "/.well-known/")
-}
-
-func (s step) download() bool {
-	return strings.HasPrefix(s.path, "/files/") || strings.HasPrefix(s.path, "/v2/")
+// retried tells the API server's requests and downloads from those of a login by OAuth.
+func (s step) retried() bool {
+	return !strings.Contains(s.path, "/oauth/") && !strings.HasPrefix(s.path, "/.well-known/")
 }
 
 func (s step) isWrite() bool { return s.write }
