@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -16,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
-	"kubego/tests/cluster"
 	"kubego/tests/harness"
 )
 
@@ -170,31 +168,9 @@ func TestOIDCRefresh(t *testing.T) {
 
 func TestInCluster(t *testing.T) {
 	h := harness.New(t)
-	if h.NeedPods() != cluster.NodeName {
-		h.Skip("the pod mounts the binary from this machine, so it needs the cluster of make test")
-	}
-	server, err := url.Parse(h.Admin.Server)
-	require.NoError(t, err)
 	h.Kubectl("create", "rolebinding", "edit", "--clusterrole=edit", "--serviceaccount="+h.Namespace+":default")
-	h.Kubectl("create", "secret", "generic", "admin", "--from-file=config="+h.Kubeconfig)
-	// There is no kube-proxy, so the pod shares the host's network to reach the API server.
-	h.WriteFile("pod.yml", fmt.Sprintf(`
-kind: Pod
-metadata: {name: runner}
-spec:
-  hostNetwork: true
-  restartPolicy: Never
-  volumes: [{name: modules, hostPath: {path: %s/build/modules}}, {name: admin, secret: {secretName: admin}}]
-  containers:
-    - name: app
-      image: busybox
-      command: [sh, -c, 'echo "{\"kind\": \"ConfigMap\", \"name\": \"inside\", \"namespace\": null}" | /modules/k8s - && echo "{\"kind\": \"Node\"}" | /modules/k8s_info -; true']
-      env: [{name: KUBERNETES_SERVICE_HOST, value: %q}, {name: KUBERNETES_SERVICE_PORT, value: %q}, {name: KUBECONFIG, value: /admin/config}]
-      volumeMounts: [{name: modules, mountPath: /modules}, {name: admin, mountPath: /admin}]
-`, h.Checkout, server.Hostname(), server.Port()))
-	play(h, `
-		- kubego.core.k8s: {src: pod.yml, wait_for: [{jsonpath: .status.phase, equals: Succeeded}]}
-	`)
+	printed := h.RunInPod(`export KUBECONFIG=/home/.kube/config
+		echo '{"kind": "ConfigMap", "name": "inside", "namespace": null}' | /modules/k8s - && echo '{"kind": "Node"}' | /modules/k8s_info -`)
 	assert.NotNil(t, h.Get("configmap", "inside"), "it writes in the pod's own namespace")
-	assert.Contains(t, h.Kubectl("logs", "runner"), `system:serviceaccount:`+h.Namespace+`:default\" cannot list`, "the pod's account comes before KUBECONFIG")
+	assert.Contains(t, printed, `system:serviceaccount:`+h.Namespace+`:default\" cannot list`, "the pod's account comes before KUBECONFIG")
 }
