@@ -2,12 +2,14 @@ package helm
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
+	"kubego/module_utils/internal/leaves"
 	"kubego/module_utils/kube"
 )
 
@@ -19,7 +21,7 @@ type discretion struct {
 }
 
 func (d *discretion) hide(values map[string]any) {
-	mapLeaves("", values, func(_ string, leaf any) any {
+	leaves.Map(values, func(_ leaves.Path, leaf any) any {
 		switch value := leaf.(type) {
 		case string:
 			// A parser that trips over a value quotes it by the line, and without its punctuation.
@@ -46,8 +48,8 @@ func (d *discretion) allow(names ...string) {
 func (d *discretion) see(object *kube.Object) {
 	d.allow(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
 	d.private = append(d.private, diff.SecretValues(object.Object)...)
-	mapLeaves("", object.Object["spec"], func(key string, leaf any) any {
-		if name, ok := leaf.(string); ok && (key == "image" || key == "name" || key == "claimName") {
+	leaves.Map(object.Object["spec"], func(at leaves.Path, leaf any) any {
+		if name, ok := leaf.(string); ok && slices.Contains([]string{"image", "name", "claimName"}, at.Key()) {
 			d.allow(name)
 		}
 		return nil

@@ -12,6 +12,8 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/release"
+
+	"kubego/module_utils/internal/leaves"
 )
 
 // stampLabel, on a revision's record, makes up for the subcharts that the record does not hold.
@@ -25,7 +27,7 @@ type stamp struct {
 }
 
 func (w *wish) stamp() stamp {
-	integers := mapLeaves("", w.values, func(_ string, leaf any) any {
+	integers := leaves.Map(w.values, func(_ leaves.Path, leaf any) any {
 		if integer, ok := leaf.(int64); ok {
 			return integer
 		}
@@ -101,7 +103,7 @@ var templateAction = regexp.MustCompile(`(?s)\{\{.*?\}\}`)
 // rewriteTemplates passes to change each text that may be run as a template. Through tpl, that includes files and values.
 func rewriteTemplates(c *chart.Chart, values map[string]any, change func(string) string) map[string]any {
 	inValues := func(values map[string]any) map[string]any {
-		changed, _ := mapLeaves("", values, func(_ string, leaf any) any {
+		changed, _ := leaves.Map(values, func(_ leaves.Path, leaf any) any {
 			if words, ok := leaf.(string); ok && strings.Contains(words, "{{") {
 				return change(words)
 			}

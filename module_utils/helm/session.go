@@ -17,6 +17,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/internal/leaves"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/wait"
 )
@@ -132,8 +133,8 @@ func (s *session) details(err error) map[string]any {
 		fields["reason"] = http.StatusText(int(refused.Status().Code))
 	}
 	if unready, ok := errors.AsType[*wait.Error](s.cluster.waitFailure); ok {
-		fields["diagnostics"] = mapLeaves("", asStored(unready.ResultFields())["diagnostics"], func(key string, leaf any) any {
-			if words, ok := leaf.(string); ok && (key == "reason" || key == "message" || key == "events") {
+		fields["diagnostics"] = leaves.Map(asStored(unready.ResultFields())["diagnostics"], func(at leaves.Path, leaf any) any {
+			if words, ok := leaf.(string); ok && slices.Contains([]string{"reason", "message", "events"}, at.Key()) {
 				return s.task.Scrub(words)
 			}
 			return leaf

@@ -19,6 +19,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/retry"
 )
 
 const (
@@ -70,7 +71,7 @@ func (t transport) send(call kube.Request) ([]byte, error) {
 		if call.Method != http.MethodGet && (err == nil || kube.MaybeWritten(err)) {
 			t.task.SetChanged()
 		}
-		if call.Method != http.MethodPut || !kube.IsTransient(err) || try == maxPutTries || kube.Sleep(t.context(), kube.Backoff(try)) != nil {
+		if call.Method != http.MethodPut || !kube.IsTransient(err) || try == maxPutTries || retry.Sleep(t.context(), retry.Backoff(try)) != nil {
 			return body, err
 		}
 	}

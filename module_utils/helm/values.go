@@ -121,22 +121,3 @@ func overlay(under, over map[string]any) map[string]any {
 	}
 	return merged
 }
-
-// mapLeaves returns a copy of a JSON value in which change has replaced each scalar. Key is the nearest one.
-func mapLeaves(key string, value any, change func(key string, leaf any) any) any {
-	switch typed := value.(type) {
-	case map[string]any:
-		copied := make(map[string]any, len(typed))
-		for key, item := range typed {
-			copied[key] = mapLeaves(key, item, change)
-		}
-		return copied
-	case []any:
-		copied := make([]any, len(typed))
-		for i, item := range typed {
-			copied[i] = mapLeaves(key, item, change)
-		}
-		return copied
-	}
-	return change(key, value)
-}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/internal/leaves"
 )
 
 // Kubeconfig is the kubeconfig option: files, or the content itself.
@@ -64,22 +65,8 @@ var credentialKeys = []string{"token", "password", "client-key-data", "id-token"
 // and those credentials. An exec plugin's arguments and variables are hidden but not returned: they
 // may be secret, but more often are words such as "default" that must not vanish from a result.
 func RedactKubeconfig(content any) (shown any, secrets []string) {
-	var redact func(key string, value any, inExec bool) any
-	redact = func(key string, value any, inExec bool) any {
-		switch v := value.(type) {
-		case map[string]any:
-			out := make(map[string]any, len(v))
-			for name, item := range v {
-				out[name] = redact(name, item, inExec || key == "exec")
-			}
-			return out
-		case []any:
-			out := make([]any, len(v))
-			for i, item := range v {
-				out[i] = redact(key, item, inExec)
-			}
-			return out
-		}
+	shown = leaves.Map(content, func(at leaves.Path, value any) any {
+		key, inExec := at.Key(), slices.Contains(at, "exec")
 		word, _ := value.(string)
 		if slices.Contains(credentialKeys, key) {
 			secrets = append(secrets, word)
@@ -93,7 +80,6 @@ func RedactKubeconfig(content any) (shown any, secrets []string) {
 			return strings.Replace(word, passwords[0]+"@", ansible.Stars+"@", 1)
 		}
 		return value
-	}
-	shown = redact("", content, false)
+	})
 	return shown, secrets
 }
