@@ -16,11 +16,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 )
-
-// stopGrace is how long a module has to leave things in order after a signal.
-const stopGrace = 15 * time.Second
 
 // Command is an entry in a binary's table that is not a module. It owns the standard streams.
 type Command struct {
@@ -137,36 +133,4 @@ func execute(ctx context.Context, module Module, task *Task, args []string) (any
 		return map[string]any{"skipped": true, "msg": module.spec.Name + " would have run if not in check mode"}, nil
 	}
 	return module.run(ctx, task, options)
-}
-
-// supervise turns a panic, or a run that outlives its context by more than grace, into a failure.
-func supervise(ctx context.Context, grace time.Duration, run func() (any, error)) (any, error) {
-	type outcome struct {
-		result any
-		err    error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				done <- outcome{map[string]any{"exception": string(debug.Stack())}, fmt.Errorf("internal error, please report it: %v", cause)}
-			}
-		}()
-		result, err := run()
-		done <- outcome{result, err}
-	}()
-	var last outcome
-	select {
-	case last = <-done:
-	case <-ctx.Done():
-		select {
-		case last = <-done:
-		case <-time.After(grace):
-			last.err = errors.New("the module did not stop in time")
-		}
-	}
-	if last.err != nil && ctx.Err() != nil {
-		last.err = fmt.Errorf("interrupted (%v): %w", context.Cause(ctx), last.err) //nolint:errorlint // the module's error is the one to unwrap
-	}
-	return last.result, last.err
 }

@@ -92,9 +92,10 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 			out.After, out.Changed = after, diff.Changed(content(out.Before), content(after), hidden)
 			return out, nil
 		}
-		out.Changed = out.Changed || kube.MaybeWritten(err)
+		_, halfDone := errors.AsType[halfDoneError](err)
+		out.Changed = out.Changed || halfDone || kube.MaybeWritten(err)
 		transient := kube.IsTransient(err) && !client.IsDryRun()
-		faulted = faulted || transient
+		faulted = faulted || transient || halfDone
 		_, final := errors.AsType[finalError](err)
 		if fruitless++; final || !transient && !lostRace(live, err) || fruitless > maxFruitless || time.Now().After(deadline) {
 			return out, err
@@ -111,6 +112,11 @@ func lostRace(live *kube.Object, err error) bool {
 	}
 	return apierrors.IsNotFound(err) || apierrors.IsConflict(err) && !apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict)
 }
+
+// halfDoneError is the failure of a Write's second request, after its first has changed the object.
+type halfDoneError struct{ error }
+
+func (e halfDoneError) Unwrap() error { return e.error }
 
 type finalError struct{ error }
 

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/wait"
 )
@@ -64,7 +65,7 @@ func (r *Reconciler) recreate(ctx context.Context, out Outcome, desired *kube.Ob
 		return out, nil
 	}
 	// A signal must not leave the object deleted, if that can be helped.
-	ctx = context.WithoutCancel(ctx)
+	ctx = ansible.Outlast(ctx)
 	if err := r.options.Recreate.Await(ctx, &wait.Target{Ref: ref, Object: live}); err != nil {
 		return out, fmt.Errorf("%s is being deleted, and the next run will create it: %w", ref, err)
 	}

@@ -62,7 +62,11 @@ func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, l
 	if live, err = r.client.Patch(ctx, ref, types.JSONPatchType, json.RawMessage(handover), kube.WriteOptions{}); err != nil {
 		return nil, err
 	}
-	return r.sendApply(ctx, ref, Pin(body, live))
+	after, err := r.sendApply(ctx, ref, Pin(body, live))
+	if err != nil {
+		return nil, halfDoneError{fmt.Errorf("its fields were handed over to %s, but then: %w", r.options.ServerSide.FieldManager, err)}
+	}
+	return after, nil
 }
 
 // previewAdoption stands in for two writes, of which the second depends on the first: the apply may

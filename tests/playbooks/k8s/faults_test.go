@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync/atomic"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -54,6 +58,39 @@ func TestWritesStayTruthfulThroughFaults(t *testing.T) {
 	assert.Contains(t, generated.Msg(), "the write may have been made")
 	assert.True(t, generated.Changed())
 	assert.Len(t, names(h, "configmaps"), 1)
+}
+
+func TestHalfAnAdoptionIsAChange(t *testing.T) {
+	h := harness.New(t)
+	h.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {a: b}}")
+	result := h.Module("k8s", map[string]any{
+		"namespace": h.Namespace, "kind": "ConfigMap", "name": "app", "apply": true, "server_side_apply": "field_manager=new adopt=true",
+		"kubeconfig": h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+			if query := r.URL.Query(); query.Get("fieldManager") == "new" && !query.Has("dryRun") {
+				harness.Answer(w, http.StatusForbidden)
+			} else {
+				pass.ServeHTTP(w, r)
+			}
+		}),
+	})
+	assert.Contains(t, result.Msg(), "handed over to new")
+	assert.True(t, result.Changed())
+}
+
+func TestSignalDuringARecreation(t *testing.T) {
+	h := harness.New(t)
+	h.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: app, finalizers: [example.com/held]}, immutable: true}")
+	defer h.Kubectl("patch", "configmap/app", "--patch", `{"metadata": {"finalizers": null}}`)
+	process := h.StartModule("k8s", map[string]any{
+		"namespace": h.Namespace, "kind": "ConfigMap", "name": "app", "recreate_on_immutable": true, "definition": "data: {a: b}",
+	})
+	require.Eventually(t, func() bool {
+		return slices.ContainsFunc(h.Requests(), func(r harness.Request) bool { return r.Verb == "watch" })
+	}, time.Minute, 100*time.Millisecond)
+	process.Signal(syscall.SIGTERM)
+	result := process.Result()
+	assert.Contains(t, result.Msg(), "is being deleted, and the next run will create it")
+	assert.True(t, result.Changed())
 }
 
 func TestBrokenServers(t *testing.T) {

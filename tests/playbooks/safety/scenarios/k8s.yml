@@ -26,6 +26,27 @@
   setup: [*remove]
   args: {<<: *secret, apply: true, server_side_apply: {field_manager: "fork${fork}"}}
   reads: [result]
+- name: adopt
+  setup:
+    - *remove
+    - k8s: {<<: *secret, apply: true, resource_definition: {stringData: {key0: "old-${data}", dropped: "${data}"}}}
+  args: {<<: *secret, apply: true, server_side_apply: {field_manager: "fork${fork}", adopt: true, force_conflicts: true}}
+  reads: [result]
+- name: recreate
+  setup:
+    - *remove
+    - k8s: {<<: *secret, resource_definition: {immutable: true, stringData: {key0: "old-${data}"}}}
+  args: {<<: *secret, recreate_on_immutable: true, resource_definition: {immutable: true, stringData: {key0: "${data}"}}}
+  reads: [result]
+- name: prune
+  setup:
+    - k8s:
+        namespace: ${ns}
+        prune_set: ${name}-set
+        resource_definition:
+          - {kind: Secret, metadata: {name: "${name}"}, stringData: {key0: "${data}"}}
+          - &kept {kind: ConfigMap, metadata: {name: "${name}"}}
+  args: {namespace: "${ns}", prune_set: "${name}-set", resource_definition: *kept}
 - name: download
   setup:
     - k8s: {state: absent, kind: ConfigMap, namespace: "${ns}", name: "${name}"}
@@ -37,3 +58,12 @@
 - name: delete
   setup: *old
   args: {state: absent, kind: Secret, namespace: "${ns}", name: "${name}"}
+- name: delete by label
+  setup:
+    - k8s:
+        kind: Secret
+        namespace: ${ns}
+        resource_definition:
+          - {metadata: {name: "${name}-a", labels: &doomed {app: "${name}"}}, stringData: {key0: "${data}"}}
+          - {metadata: {name: "${name}-b", labels: *doomed}}
+  args: {state: absent, kind: Secret, namespace: "${ns}", label_selectors: ["app=${name}"]}
