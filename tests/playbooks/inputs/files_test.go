@@ -7,30 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/unicode"
-	"sigs.k8s.io/yaml"
 
 	"kubego/tests/harness"
 )
-
-// savedForms gives one block-style YAML dictionary in each form that users save it in.
-func savedForms(t *testing.T, clean string) map[string]string {
-	windows := strings.ReplaceAll(clean, "\n", "\r\n")
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
-	require.NoError(t, err)
-	asJSON, err := yaml.YAMLToJSON([]byte(clean))
-	require.NoError(t, err)
-	return map[string]string{
-		"crlf":       windows,
-		"bom":        "\ufeff" + clean,
-		"utf16":      utf16,
-		"comments":   "# head\n\n" + clean + "# tail",
-		"separators": "--- # the only one\n" + clean + "--- # nothing more\n",
-		"empty":      "---\n# nothing yet\n---\n" + clean + "---\n---\n",
-		"merge":      "<<: &all\n  " + strings.ReplaceAll(strings.TrimSuffix(clean, "\n"), "\n", "\n  ") + "\n",
-		"json":       string(asJSON),
-	}
-}
 
 // reader is an option that names a file, with a task whose outcome depends on all of that file.
 type reader struct {
@@ -70,7 +49,7 @@ func TestSavedFormsReadLikeCleanOnes(t *testing.T) {
 	for _, r := range readers(h) {
 		want := h.Module(r.module, r.args(h.WriteFile(r.name, r.clean)))
 		require.NotEmpty(t, want.Get(r.key), "%s: %s", r.name, want.Msg())
-		for form, text := range savedForms(t, r.clean) {
+		for form, text := range harness.SavedForms(t, r.clean) {
 			got := h.Module(r.module, r.args(h.WriteFile(r.name+"."+form, text)))
 			assert.Equal(t, want.Get(r.key), got.Get(r.key), "%s as %s: %s", r.name, form, got.Msg())
 		}
@@ -91,7 +70,7 @@ func TestSyntaxErrorsSayWhere(t *testing.T) {
 func TestSavedTemplates(t *testing.T) {
 	h := harness.New(t)
 	var paths []string
-	for form, text := range savedForms(t, "kind: ConfigMap\nmetadata:\n  name: \"{{ ns }}\"\ndata:\n  text: |\n    é\n    ---\n") {
+	for form, text := range harness.SavedForms(t, "kind: ConfigMap\nmetadata:\n  name: \"{{ ns }}\"\ndata:\n  text: |\n    é\n    ---\n") {
 		paths = append(paths, h.WriteFile(form+".j2", text))
 	}
 	h.Vars["paths"] = paths

@@ -9,4 +9,4 @@
             replicas: 1
             selector: {matchLabels: {app: "${name}"}}
             template: {metadata: {labels: {app: "${name}"}}, spec: {schedulerName: none, containers: [{name: main, image: nginx}]}}
-  args: {kind: Deployment, namespace: "${ns}", name: "${name}", replicas: 0, wait: false, wait_timeout: 300}
+  args: {resource_definition: {kind: Deployment, metadata: {name: "${name}"}}, namespace: "${ns}", replicas: 0, wait: false, wait_timeout: 300}
