@@ -111,6 +111,7 @@ func TestCredentialsStayWithTheRepository(t *testing.T) {
 	charts := publish(t, h, app)
 	var told atomic.Bool
 	elsewhere := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.NotContains(t, r.Referer(), marker)
 		if r.Header.Get("Authorization") != "" {
 			told.Store(true)
 		}
@@ -124,6 +125,7 @@ func TestCredentialsStayWithTheRepository(t *testing.T) {
 	ok(t, h.Module("helm_pull", with(pull, args{"pass_credentials": true})))
 	assert.True(t, told.Load())
 
+	ok(t, h.Module("helm_template", args{"chart_ref": "./published", "values_files": []string{redirecting + "/values.yml?token=" + marker}}))
 	signed := h.Module("helm_template", args{"chart_ref": elsewhere + "/missing.tgz?token=" + marker})
 	assert.Contains(t, failure(t, signed), "404")
 	assert.NotContains(t, signed.Msg()+signed.Text("stderr")+signed.Text("command"), marker)
