@@ -148,7 +148,7 @@ func (h *Home) fetchByPlugin(ctx context.Context, address string, access Access,
 				"HELM_PLUGIN_USERNAME=" + access.Username, "HELM_PLUGIN_PASSWORD=" + access.Password,
 				"HELM_PLUGIN_PASS_CREDENTIALS_ALL=" + strconv.FormatBool(access.PassCredentials),
 			}
-			args := append(words[1:], access.CertFile, access.KeyFile, access.CAFile, address)
+			args := slices.Concat(words[1:], []string{access.CertFile, access.KeyFile, access.CAFile, address})
 			data, _, err := program.Call{Path: filepath.Join(p.folder, words[0]), Args: args, Env: env, MaxOutput: limit}.RunForCluster(ctx)
 			if err != nil {
 				return nil, fmt.Errorf("plugin %q: %w", p.Name, err)
