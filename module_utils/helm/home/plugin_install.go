@@ -11,6 +11,7 @@ import (
 	"helm.sh/helm/v3/pkg/plugin"
 
 	"kubego/module_utils/atomicfile"
+	"kubego/module_utils/gitlogin"
 )
 
 // PluginChange is what was done to a plugin, or would be.
@@ -39,8 +40,8 @@ func (h *Home) InstallPlugin(ctx context.Context, source, version string) (chang
 		return change, err
 	}
 	defer unlock()
-	remote := withoutLogin(source)
-	old, err := h.findPlugin(func(p Plugin) bool { return withoutLogin(checkout(p.folder).remote(ctx)) == remote })
+	remote := gitlogin.Strip(source)
+	old, err := h.findPlugin(func(p Plugin) bool { return gitlogin.Strip(checkout(p.folder).remote(ctx)) == remote })
 	if err != nil {
 		return change, err
 	}

@@ -79,6 +79,20 @@ func TestFaults(t *testing.T) {
 	})
 }
 
+func (f fault) answer(w http.ResponseWriter, r *http.Request) {
+	if f.code == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", "1")
+	}
+	switch {
+	case f.code != 0:
+		harness.Answer(w, f.code)
+	case f.stalls:
+		harness.Stall(r)
+	default:
+		harness.Drop()
+	}
+}
+
 func (x *trial) inflict(f fault, target step) (result *harness.Result, seen *journal) {
 	options := args{"kubeconfig": x.proxied}
 	if f.stalls && !f.signal {
@@ -92,17 +106,7 @@ func (x *trial) inflict(f fault, target step) (result *harness.Result, seen *jou
 		if f.signal {
 			_ = syscall.Kill(<-started, syscall.SIGTERM)
 		}
-		if f.code == http.StatusTooManyRequests {
-			w.Header().Set("Retry-After", "1")
-		}
-		switch {
-		case f.code != 0:
-			harness.Answer(w, f.code)
-		case f.stalls:
-			harness.Stall(r)
-		default:
-			harness.Drop()
-		}
+		f.answer(w, r)
 	}, func() {
 		process := x.start(options)
 		started <- process.Pid()
