@@ -2,19 +2,20 @@
 package kustomize
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/retry"
 )
 
 // Lookup is the command behind the kustomize lookup.
@@ -32,20 +33,28 @@ type options struct {
 	OptDirs []string `opt:"opt_dirs"`
 	// Variables for kustomize and for what it runs: a dictionary, or `NAME=value` pairs separated by spaces.
 	Environment environment `opt:"environment,private"`
+	// Seconds that the built-in kustomize may take to download one file, retries included, and that a git
+	// server may stay silent. No limit for 0.
+	RequestTimeout float64 `opt:"request_timeout" default:"60"`
+}
+
+func (o *options) timeout() time.Duration {
+	return time.Duration(o.RequestTimeout * float64(time.Second))
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) ([]string, error) {
-	for name, value := range o.Environment {
-		if err := os.Setenv(name, value); err != nil {
-			return nil, fmt.Errorf("environment: cannot set %q: %w", name, err)
-		}
+	if o.RequestTimeout < 0 || o.RequestTimeout > 1e9 {
+		return nil, errors.New("request_timeout must be a number of seconds, or 0 for no limit")
+	}
+	if err := o.setEnvironment(task); err != nil {
+		return nil, err
 	}
 	var built []byte
 	var err error
 	if program := o.program(task); program != "" {
 		built, err = o.runProgram(ctx, program)
 	} else {
-		built, err = o.build()
+		built, err = o.build(ctx, task)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("kustomize command failed for %s: %w", o.Dir, err)
@@ -53,7 +62,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) ([]string, error) 
 	return []string{string(built)}, nil
 }
 
-func (o *options) build() ([]byte, error) {
+func (o *options) build(ctx context.Context, task *ansible.Task) ([]byte, error) {
 	settings := krusty.MakeDefaultOptions()
 	// The programs sort this way, which puts a Namespace before what is in it.
 	settings.Reorder = krusty.ReorderOptionUnspecified
@@ -74,47 +83,18 @@ func (o *options) build() ([]byte, error) {
 		}
 		settings.PluginConfig.HelmConfig.Enabled, settings.PluginConfig.HelmConfig.Command = true, helm
 	}
-	objects, err := krusty.MakeKustomizer(settings).Run(filesys.MakeFsOnDisk(), o.Dir)
+	in := &inputs{FileSystem: filesys.MakeFsOnDisk(), ctx: ctx, web: retry.Reads{Next: http.DefaultTransport}, timeout: o.timeout()}
+	// Kustomize has no setting for its HTTP client.
+	http.DefaultTransport = in
+	objects, err := krusty.MakeKustomizer(settings).Run(in, o.Dir)
 	if err != nil {
+		in.conceal(task)
+		if in.refusal != nil && !strings.Contains(err.Error(), in.refusal.Error()) {
+			err = fmt.Errorf("%w; %w", in.refusal, err)
+		}
 		// After Helm's own words, kustomize goes on to ask whether Helm is installed.
 		cause, _, _ := strings.Cut(err.Error(), "\n: unable to run: ")
 		return nil, errors.New(strings.ReplaceAll(cause, "--enable-helm", "enable_helm=true"))
 	}
 	return objects.AsYaml()
-}
-
-// program returns the user's own, or "" for the built-in kustomize.
-func (o *options) program(task *ansible.Task) string {
-	if o.BinaryPath != "" || len(o.OptDirs) == 0 {
-		return o.BinaryPath
-	}
-	for _, name := range []string{"kustomize", "kubectl"} {
-		for _, folder := range o.OptDirs {
-			// An absolute path keeps LookPath from searching PATH.
-			path, _ := filepath.Abs(filepath.Join(ansible.ExpandPath(folder), name))
-			if _, err := exec.LookPath(path); err == nil {
-				return path
-			}
-		}
-	}
-	task.Warn("opt_dirs holds neither kustomize nor kubectl, so the built-in kustomize runs.")
-	return ""
-}
-
-func (o *options) runProgram(ctx context.Context, program string) ([]byte, error) {
-	args := []string{"build", o.Dir}
-	if strings.Contains(filepath.Base(program), "kubectl") || filepath.Base(program) == "oc" {
-		args[0] = "kustomize"
-	}
-	if strings.HasPrefix(o.Dir, "-") {
-		args[1] = "./" + o.Dir
-	}
-	if o.EnableHelm {
-		args = append(args, "--enable-helm")
-	}
-	built, err := exec.CommandContext(ctx, program, args...).Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, fmt.Errorf("%s: %w: %s", program, err, bytes.TrimSpace(exit.Stderr))
-	}
-	return built, err
 }

@@ -31,4 +31,10 @@ options:
       kustomize runs.
     elements: str
     type: list
+  request_timeout:
+    default: 60
+    description:
+    - Seconds that the built-in kustomize may take to download one file, retries included,
+      and that a git server may stay silent. No limit for 0.
+    type: float
 """

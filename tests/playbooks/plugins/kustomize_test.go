@@ -1,13 +1,16 @@
 package plugins
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -94,4 +97,30 @@ helmCharts:
 	assert.Equal(t, witness.Stdout, built)
 	assert.Contains(t, res.Task("not enabled").Msg(), "enable_helm=true")
 	assert.Regexp(t, `"nonesuch" .*not found in \S+$`, res.Task("no such chart").Msg())
+}
+
+func TestKustomizeLimits(t *testing.T) {
+	h := harness.Offline(t)
+	endless := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for chunk := []byte(strings.Repeat("# more\n", 1<<14)); r.Context().Err() == nil && r.URL.Path == "/app.yml"; {
+			_, _ = w.Write(chunk)
+		}
+	}))
+	defer endless.Close()
+	laughs := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\na0: &a0 [x, x, x, x, x, x, x, x]\n"
+	for i := 1; i < 14; i++ {
+		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 8))
+	}
+	h.WriteFile("laughs/object.yml", laughs)
+	require.NoError(t, os.Truncate(h.WriteFile("huge/object.yml", ""), 8<<30))
+	for folder, resource := range map[string]string{"laughs": "object.yml", "huge": "object.yml", "download": endless.URL + "/app.yml"} {
+		h.WriteFile(folder+"/kustomization.yaml", "resources: ['"+resource+"']")
+	}
+	for options, refusal := range map[string]string{
+		`{"dir": "laughs"}`: "object.yml.* aliases expand past the limit", `{"dir": "huge"}`: "object.yml.* limit of 64 MiB",
+		`{"dir": "download"}`: "app.yml.* limit of 64 MiB", `{"binary_path": "yes"}`: "its output.* limit of 64 MiB",
+	} {
+		run := h.Command("sh", "-c", `ulimit -d 1048576 && exec "$@"`, "sh", binary(h)+"-helm", "kustomize-lookup", h.WriteFile("options", options))
+		assert.Regexp(t, refusal, run.Stdout, "%.200s", run.Stderr)
+	}
 }

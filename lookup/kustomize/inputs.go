@@ -1,0 +1,116 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/manifest"
+	"kubego/module_utils/text"
+)
+
+// maxBytes bounds one file or download, and a program's output, by what the k8s module takes.
+const maxBytes = manifest.MaxBytes
+
+// inputs is the disk and the web as kustomize sees them: within limits of size and time.
+type inputs struct {
+	filesys.FileSystem
+	ctx     context.Context
+	web     http.RoundTripper
+	timeout time.Duration
+
+	read [][]byte
+	// refusal is kept because kustomize goes on to try the name as a folder or a repository, and may report only that.
+	refusal error
+}
+
+// ReadFile implements filesys.FileSystem.
+func (in *inputs) ReadFile(path string) ([]byte, error) {
+	// Kustomize looks for files that need not exist, and tries a folder as a file first.
+	if in.IsDir(path) || !in.Exists(path) {
+		return in.FileSystem.ReadFile(path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return in.take(path, file)
+}
+
+// RoundTrip implements http.RoundTripper.
+func (in *inputs) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx := in.ctx
+	if in.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, in.timeout, fmt.Errorf("timed out after %s (request_timeout)", in.timeout))
+		defer cancel()
+	}
+	// A query often carries a token, which neither a message nor the target of a redirect may see.
+	name, request := request.URL.Scheme+"://"+request.URL.Host+request.URL.Path, request.Clone(ctx)
+	request.Header.Del("Referer")
+	response, err := in.web.RoundTrip(request)
+	if err != nil {
+		return nil, in.refuse(name, cmp.Or(context.Cause(ctx), err))
+	}
+	defer response.Body.Close()
+	data, err := in.take(name, response.Body)
+	if err != nil {
+		return nil, err
+	}
+	whole := *response
+	whole.Body = io.NopCloser(bytes.NewReader(data))
+	return &whole, nil
+}
+
+var alias = regexp.MustCompile(`[:,\[-]\s*\*\S`)
+
+func (in *inputs) take(name string, source io.Reader) ([]byte, error) {
+	data, err := text.ReadAll(source, maxBytes)
+	if err != nil {
+		return nil, in.refuse(name, err)
+	}
+	// Kustomize expands aliases with no limit. Other complaints are left to it: the file need not be YAML.
+	if bytes.ContainsRune(data, '&') && alias.Match(data) {
+		if _, err := manifest.Dictionaries("its YAML", data); err != nil && strings.Contains(err.Error(), "aliases expand") {
+			return nil, in.refuse(name, err)
+		}
+	}
+	in.read = append(in.read, data)
+	return data, nil
+}
+
+func (in *inputs) refuse(name string, cause error) error {
+	in.refusal = fmt.Errorf("%s: %w", name, cause)
+	return in.refusal
+}
+
+// conceal keeps the Secrets that were read out of messages. Kustomize quotes a whole generator that it cannot use.
+func (in *inputs) conceal(task *ansible.Task) {
+	for _, data := range in.read {
+		documents, _ := manifest.Dictionaries("", data)
+		for _, document := range documents {
+			task.Conceal(diff.SecretValues(document)...)
+			generators, _ := document["secretGenerator"].([]any)
+			for _, generator := range generators {
+				fields, _ := generator.(map[string]any)
+				literals, _ := fields["literals"].([]any)
+				for _, literal := range literals {
+					pair := fmt.Sprint(literal)
+					task.Conceal(pair[strings.Index(pair, "=")+1:])
+				}
+			}
+		}
+	}
+}
