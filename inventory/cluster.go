@@ -3,10 +3,13 @@ package inventory
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
@@ -24,8 +27,9 @@ type cluster struct {
 }
 
 func connect(task *ansible.Task, entry connection, source string, index int) (*cluster, error) {
-	if slices.Contains(entry.Namespaces, "") {
-		return nil, errors.New("namespaces holds an empty name")
+	namespaces, err := entry.namespaces()
+	if err != nil {
+		return nil, err
 	}
 	client, err := kube.Connect(task, entry.Connection)
 	if err != nil {
@@ -38,7 +42,7 @@ func connect(task *ansible.Task, entry connection, source string, index int) (*c
 	c := &cluster{
 		name:       cmp.Or(entry.Name, defaultName(server)),
 		client:     client,
-		namespaces: slices.Compact(slices.Sorted(slices.Values(entry.Namespaces))),
+		namespaces: namespaces,
 		settings:   vars{"ansible_connection": "kubego.core.kubectl", "ansible_remote_tmp": "/tmp/"},
 	}
 	for _, path := range client.KubeconfigPaths {
@@ -58,6 +62,19 @@ func connect(task *ansible.Task, entry connection, source string, index int) (*c
 	c.settings.optional("ansible_kubectl_context", client.Context)
 	c.lists, err = c.plan(entry.selection)
 	return c, err
+}
+
+// namespaces are sorted. The server would answer a name that none can have with an empty list.
+func (c connection) namespaces() (names []string, err error) {
+	for _, name := range c.Namespaces {
+		if name = strings.TrimSpace(name); name == "" {
+			return nil, errors.New("namespaces holds an empty name")
+		} else if validation.IsDNS1123Label(name) != nil {
+			return nil, fmt.Errorf("namespaces holds %q, and a name has only lower-case letters, digits and dashes; quote one such as no or on", name)
+		}
+		names = append(names, name)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), nil
 }
 
 // defaultName leaves out a user and password in the URL.

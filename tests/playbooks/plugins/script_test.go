@@ -92,6 +92,8 @@ func TestScriptListsEachKindOnce(t *testing.T) {
 	}
 	assert.ElementsMatch(t, []string{"/api/v1/pods?limit=500", "/api/v1/services?limit=500"}, asked)
 
+	assert.Equal(t, both, parse(t, h, runScript(h, "connections: [{namespaces: 'NS, NS-2'}]")).hosts())
+
 	everything := parse(t, h, h.Command(binary(h), "--list"))
 	assert.Len(t, everything.members("namespace_"+other+"_pods"), 1)
 	assert.Contains(t, everything.Object, strings.NewReplacer("https://", "", ".", "-", ":", "_").Replace(h.Admin.Server))
@@ -128,6 +130,10 @@ func TestScriptRefusals(t *testing.T) {
 		"connections: [{namespace: NS}]":                      "Did you mean 'namespaces'",
 		"connections: [{namespaces: ['']}]":                   "namespaces holds an empty name",
 		"connections: [{name: far, context: nowhere}]":        `connection far: Could not create API client: the kubeconfig has no context "nowhere"`,
+		"connections: [{namespaces: [no]}]":                   `namespaces holds "False"`,
+		"connections: [{namespaces: shop blog}]":              `namespaces holds "shop blog"`,
+		"# nothing":                                           "script.yml is empty",
+		"plugin: amazon.aws.aws_ec2":                          "is for the plugin amazon.aws.aws_ec2",
 		"object_types: [pod]":                                 "must be one of: pods, services, nodes, routes",
 		"object_types: []":                                    "object_types is empty",
 		"label_selectors: ['a in']":                           "unable to parse requirement",
