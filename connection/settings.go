@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,7 +42,7 @@ func (r *request) connection(task *ansible.Task) (kube.Connection, error) {
 	// A host from the inventory must be looked for in the cluster where the inventory found it.
 	options.LikeKubectl = r.Inventory == nil
 	err := r.applyFlags(&options)
-	task.Secret(options.APIKey, options.Password)
+	task.Secret(append(ansible.URLPasswords(options.Host), options.APIKey, options.Password)...)
 	if err != nil {
 		return options, fmt.Errorf("kubectl_extra_args: %w", err)
 	}
@@ -71,7 +72,13 @@ func (r *request) applyFlags(options *kube.Connection) error {
 	return nil
 }
 
+var flagName = regexp.MustCompile(`^.[\w-]*`)
+
 func refuseFlag(flags *pflag.FlagSet, name string) error {
+	// A value may be joined to it by something other than "=".
+	if bare := flagName.FindString(name); bare != name {
+		return fmt.Errorf("--%s is followed by neither = nor an unquoted space", bare)
+	}
 	var known []string
 	flags.VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
 	return fmt.Errorf("%s%s is not supported, as no kubectl is run; the flags are %s", "--"[:min(2, len(name))], name, strings.Join(known, ", "))

@@ -25,6 +25,7 @@ func TestFlagsWinOverVariablesOverTheInventory(t *testing.T) {
 func TestRefusedFlagsShowNoValue(t *testing.T) {
 	for flags, phrase := range map[string]string{
 		"--tokn=secret": "--tokn is not supported", "-v=secret": "-v is not supported", "--help": "--help is not supported",
+		"'--token secret'": "--token is followed by", "--token:secret": "--token is followed by",
 		"---token=secret": "misspelt", "secret": "only flags", "--token 'secret": "No closing quotation", "--token": "needs an argument",
 	} {
 		r := request{ExtraArgs: flags}

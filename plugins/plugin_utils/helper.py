@@ -13,6 +13,13 @@ from ansible.utils.display import Display
 from . import binaries, envelope
 
 
+def request(
+    plugin: str, args: Mapping[str, Any], attachments: Mapping[str, list[tuple[str, bytes]]], check_mode: bool
+) -> bytes:
+    """Return a command's input. Options go through a pipe, as every user of the machine can read a command line."""
+    return json.dumps({**envelope.pack(plugin, args, attachments), "_ansible_check_mode": check_mode}).encode()
+
+
 def run(
     binary: str,
     command: str,
@@ -21,13 +28,10 @@ def run(
     attachments: Mapping[str, list[tuple[str, bytes]]] | None = None,
     check_mode: bool = False,
 ) -> str:
-    """Show the command's warnings, and return its result as JSON text.
-
-    The options go through a pipe, because every user of the machine can read a command line.
-    """
-    request = {**envelope.pack(plugin, args, attachments or {}), "_ansible_check_mode": check_mode}
+    """Show the command's warnings, and return its result as JSON text."""
     argv = [binaries.locate(binary), command, "-"]
-    done = subprocess.run(argv, input=json.dumps(request).encode(), capture_output=True, check=False)
+    question = request(plugin, args, attachments or {}, check_mode)
+    done = subprocess.run(argv, input=question, capture_output=True, check=False)
     first, _, result = done.stdout.partition(b"\n")
     if not first:
         raise AnsibleError(f"{binary} {command} ended with status {done.returncode}: {done.stderr[:2000]!r}")

@@ -7,6 +7,7 @@ import json
 import os
 from typing import Any
 
+from ansible import context
 from ansible.inventory.data import InventoryData
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
@@ -44,7 +45,7 @@ class ClusterInventory(BaseInventoryPlugin, Constructable, Cacheable):  # type: 
         args["connections"] = inventory_source.connections(self.loader, path)
         _, kubeconfigs = files.resolve([entry.get("kubeconfig") for entry in args["connections"]], several=True)
         attachments = {"source": [(path, b"")], "vault": files.decrypt(self.loader, kubeconfigs)}
-        return helper.run("kubego", self.COMMAND, self.NAME, args, attachments)
+        return helper.run("kubego", self.COMMAND, self.NAME, args, attachments, bool(context.CLIARGS.get("check")))
 
     def _construct(self, hosts: list[str]) -> None:
         compose, groups, keyed_groups, strict = map(self.get_option, ("compose", "groups", "keyed_groups", "strict"))
