@@ -10,6 +10,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/internal/program"
 	"kubego/module_utils/kube"
 )
 
@@ -59,18 +60,12 @@ func (c *Connection) variables() map[string]*string {
 	}
 }
 
-// withheld stands for a dictionary, whose credentials stay off the disk. No file can have this path, so
-// kubectl fails and quotes it. It would pass over one that is merely missing, and turn to another cluster.
-const withheld = os.DevNull + "/a kubeconfig dictionary is not passed on"
-
 // Home opens Helm's files. Plugins learn of the connection through Helm's variables, as they would from helm.
 func (c Connection) Home(task *ansible.Task, namespace string) *home.Home {
 	variables := c.variables()
 	variables["HELM_NAMESPACE"] = &namespace
 	variables["KUBECONFIG"] = new(strings.Join(c.Kubeconfig.Paths, string(os.PathListSeparator)))
-	if c.Kubeconfig.Content != nil {
-		variables["KUBECONFIG"] = new(withheld)
-	}
+	program.UseKubeconfig(c.Kubeconfig.Content)
 	variables["HELM_KUBEASGROUPS"] = new(strings.Join(c.ImpersonateGroups, ","))
 	if task.Given("validate_certs") {
 		variables["HELM_KUBEINSECURE_SKIP_TLS_VERIFY"] = new(strconv.FormatBool(!c.ValidateCerts))

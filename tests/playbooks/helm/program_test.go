@@ -56,7 +56,7 @@ func TestProgramsEndWithTheirChildren(t *testing.T) {
 	}
 }
 
-func TestProgramsReachTheTasksClusterOrNone(t *testing.T) {
+func TestProgramsReachTheTasksCluster(t *testing.T) {
 	h := harness.New(t)
 	tasks := programs(t, h, h.Tool("cluster", "kubectl")+` config view --minify -o 'jsonpath=reached {..server} as {.users[0].name}' >&2; exit 1`)
 	delete(tasks, "git")
@@ -73,7 +73,8 @@ func TestProgramsReachTheTasksClusterOrNone(t *testing.T) {
 		run := func(connection args) string { return failure(t, h.Module(task.module, with(task.args, connection))) }
 		assert.Contains(t, run(args{"context": own.Text("current-context")}), reached, name)
 		assert.Contains(t, run(args{"host": h.Admin.Server}), reached, name)
-		assert.Regexp(t, "error loading config file .*dictionary is not passed on", run(args{"kubeconfig": own}), name)
+		assert.Contains(t, run(args{"kubeconfig": own}), reached, name)
+		assert.Contains(t, run(args{"kubeconfig": both, "context": own.Text("current-context")}), reached, name)
 	}
 	left, _ := filepath.Glob(h.Env["TMPDIR"] + "/*")
 	assert.Empty(t, left)
