@@ -131,6 +131,13 @@ func TestTokenInPlaceOfAUser(t *testing.T) {
 	assert.Empty(t, URLPasswords("https://git@example.com/repo"))
 }
 
+func TestPasswordWithASlash(t *testing.T) {
+	assert.Subset(t, URLPasswords("https://me:1abc/def@example.com/repo"), []string{"1abc/def", "1abc"})
+	for _, address := range []string{"https://example.com:8443/a@b", "https://[::1]:8443/a@b", "oci://example.com/app:1.0@sha256:00"} {
+		assert.Empty(t, URLPasswords(address))
+	}
+}
+
 func TestTokenInAQuery(t *testing.T) {
 	task, _, err := bind(`{"host": "https://example.com/app.yml?ref=a-long-branch-name&X-Amz-Signature=signed%2Dmarker&token=1"}`)
 	require.NoError(t, err)

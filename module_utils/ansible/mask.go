@@ -84,8 +84,9 @@ func starsFor(secrets []string) *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-// A pattern finds the password of a URL that is too malformed to parse, too.
-var urlPassword = regexp.MustCompile(`(\b[a-zA-Z][a-zA-Z0-9+.-]*://[^\s/:@]*:)([^\s/]+)@`)
+// A pattern finds the password of a URL that is too malformed to parse, too. One with a bare slash
+// is known by what comes before the slash, which cannot be a port.
+var urlPassword = regexp.MustCompile(`(\b[a-zA-Z][a-zA-Z0-9+.-]*://[^\s/:@\[]*:)([^\s/]+|\d*[^\s/\d@][^\s@]*)@`)
 
 // Git hosts take a token in place of the user. A short word there is a real user's name.
 var urlToken = regexp.MustCompile(`^https?://([^\s/:@]{20,}):?@`)
@@ -100,6 +101,10 @@ func URLPasswords(address string) []string {
 		return nil
 	}
 	decoded, _ := url.PathUnescape(match[2])
+	// Go's parser quotes what it took for the port.
+	if port, _, cut := strings.Cut(match[2], "/"); cut && len(port) >= minConcealed {
+		return []string{match[2], decoded, port}
+	}
 	return []string{match[2], decoded}
 }
 

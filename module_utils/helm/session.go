@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -72,7 +71,7 @@ func (s *session) open() (err error) {
 	// Once a write to the release's records has begun, a signal must not keep its outcome from being recorded.
 	storage, err := newClients(transport{s.task, s.client, func() context.Context {
 		if s.records.written {
-			return outlast(s.ctx)
+			return ansible.Outlast(s.ctx)
 		}
 		return s.ctx
 	}})
@@ -92,16 +91,6 @@ func (s *session) open() (err error) {
 	s.cluster = &cluster{Interface: sdk, sdk: sdk, s: s}
 	s.config.RESTClientGetter, s.config.KubeClient = s.clients, s.cluster
 	return nil
-}
-
-// recordGrace leaves time, before the module must stop, to mark a revision whose request hangs as failed.
-const recordGrace = 5 * time.Second
-
-// outlast gives a context for one request, which goes on for recordGrace after ctx has ended.
-func outlast(ctx context.Context) context.Context {
-	later, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	context.AfterFunc(ctx, func() { time.AfterFunc(recordGrace, func() { cancel(context.Cause(ctx)) }) })
-	return later
 }
 
 // log passes on the failures that the SDK only logs. It goes by the format, which holds no data.

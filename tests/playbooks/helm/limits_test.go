@@ -17,9 +17,7 @@ import (
 
 // capped gives the message of a task that has 1 GiB of memory, which no input here would fit in.
 func capped(h *harness.H, task task) string {
-	binary := filepath.Join(h.Checkout, "build/modules", task.module)
-	run := h.Command("sh", "-c", `ulimit -d 1048576 && exec "$@"`, "sh", binary, h.WriteFile("args", harness.Object(task.args).JSON()))
-	return h.ParseJSON(run.Stdout).Text("msg")
+	return h.Capped(task.module, task.args).Text("msg")
 }
 
 func TestEndlessOutputIsRefused(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,10 +17,8 @@ type step struct {
 	write        bool
 }
 
-// retried tells the API server's requests and downloads from those of a login by OAuth.
-func (s step) retried() bool {
-	return !strings.Contains(s.path, "/oauth/") && !strings.HasPrefix(s.path, "/.well-known/")
-}
+// retried leaves out the one request that spends a code.
+func (s step) retried() bool { return s.path != "/oauth/token" }
 
 func (s step) isWrite() bool { return s.write }
 

@@ -64,6 +64,10 @@ func (x *trial) credentials() map[string]args {
 	for name, value := range x.arguments() {
 		if address, ok := value.(string); ok && strings.HasPrefix(address, x.web) {
 			ways["a password in "+name] = args{name: withPassword(address)}
+			ways["bad password in "+name] = args{name: strings.Replace(withPassword(address), "@", "/more@", 1)}
+			if strings.HasPrefix(address, x.web+"/files") {
+				ways["a token in the query of "+name] = args{name: address + "?ref=main&private_token=" + passwordMarker}
+			}
 		}
 	}
 	tunnel := harness.ConnectProxy(x.t, "").URL
