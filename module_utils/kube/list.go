@@ -74,11 +74,16 @@ func ListAs[T any](ctx context.Context, c *Client, ref Ref, selector Selector) (
 			return nil, "", err
 		}
 		var page struct {
+			Kind     string          `json:"kind"`
 			Metadata metav1.ListMeta `json:"metadata"`
 			Items    []T             `json:"items"`
 		}
 		if err := utiljson.Unmarshal(data, &page); err != nil {
 			return nil, "", fmt.Errorf("the API server's answer is not a list: %w", err)
+		}
+		// A gateway's own answer must not pass for an empty list.
+		if page.Items == nil && !strings.HasSuffix(page.Kind, "List") {
+			return nil, "", errors.New("the API server's answer is not a list")
 		}
 		items = append(items, page.Items...)
 		if page.Metadata.Continue == "" || selector.Enough > 0 && len(items) >= selector.Enough {

@@ -33,13 +33,14 @@ var (
 
 // syntaxError words the YAML library's refusal of data, with the true line.
 func syntaxError(data []byte, err error) string {
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	switch {
 	case strings.Contains(message, "exceeded max depth"):
 		return text.ErrTooDeep.Error()
 	case message == "document contains excessive aliasing":
 		return "its aliases expand past the limit"
 	}
+	var line int
 	if match := numbered.FindStringSubmatch(message); match == nil {
 		line = lineOf(data, err)
 	} else {

@@ -93,6 +93,18 @@ func TestSignalDuringARecreation(t *testing.T) {
 	assert.True(t, result.Changed())
 }
 
+func TestAnEmptyAnswerIsNoEmptyList(t *testing.T) {
+	h := harness.New(t)
+	result := h.Module("k8s_info", map[string]any{"kind": "Pod", "kubeconfig": h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if r.URL.Path == "/api/v1/pods" {
+			fmt.Fprint(w, "{}")
+		} else {
+			pass.ServeHTTP(w, r)
+		}
+	})})
+	assert.Contains(t, result.Msg(), "not a list")
+}
+
 func TestBrokenServers(t *testing.T) {
 	h := harness.New(t)
 	var strayRequests atomic.Int32
