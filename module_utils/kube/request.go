@@ -105,7 +105,7 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 	// Even as a GET, an upgrade may start a command.
 	writes = writes || request.upgrade != nil
 	for attempt, faults := 0, 0; ; attempt++ {
-		pause, keep := Backoff(attempt), request.KeepThrottled
+		pause, keep := retry.Backoff(attempt), request.KeepThrottled
 		response, err := c.send(ctx, request)
 		if err == nil && response.StatusCode >= http.StatusMultipleChoices {
 			err = refusal(response, writes)
@@ -129,7 +129,7 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 		default:
 			return err
 		}
-		if cause := Sleep(ctx, pause); cause != nil {
+		if cause := retry.Sleep(ctx, pause); cause != nil {
 			return fmt.Errorf("%w (gave up retrying: %v)", err, cause) //nolint:errorlint // the last answer is the error
 		}
 	}
@@ -180,8 +180,12 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 	return response, nil
 }
 
-// Backoff is retry.Backoff.
+// Backoff is the pause before a retry.
+//
+// Deprecated: use retry.Backoff.
 func Backoff(attempt int) time.Duration { return retry.Backoff(attempt) }
 
-// Sleep is retry.Sleep.
+// Sleep pauses until the context ends at most.
+//
+// Deprecated: use retry.Sleep.
 func Sleep(ctx context.Context, pause time.Duration) error { return retry.Sleep(ctx, pause) }

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kubego/module_utils/kube"
+	"kubego/module_utils/retry"
 )
 
 // Deletion is the method of a delete.
@@ -49,7 +50,7 @@ func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.O
 		}
 		out.Changed = out.Changed || kube.MaybeWritten(err)
 		again := kube.IsTransient(err) && !client.IsDryRun() || own && apierrors.IsConflict(err)
-		if !again || attempt >= maxFruitless || kube.Sleep(ctx, kube.Backoff(attempt)) != nil {
+		if !again || attempt >= maxFruitless || retry.Sleep(ctx, retry.Backoff(attempt)) != nil {
 			return out, failed("delete", ref, err)
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/retry"
 )
 
 // maxFruitless bounds the attempts that fail although nobody else wrote the object.
@@ -100,7 +101,7 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 		if fruitless++; final || !transient && !lostRace(live, err) || fruitless > maxFruitless || time.Now().After(deadline) {
 			return out, err
 		}
-		if kube.Sleep(ctx, kube.Backoff(min(attempt, 3))) != nil {
+		if retry.Sleep(ctx, retry.Backoff(min(attempt, 3))) != nil {
 			return out, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"kubego/module_utils/kube"
+	"kubego/module_utils/retry"
 )
 
 const (
@@ -61,10 +62,10 @@ func (w *Waiter) follow(ctx context.Context, deadline time.Time, f *feed) error 
 			}
 			code := kube.StatusCode(err)
 			polling = polling || version != "" && (code == http.StatusForbidden || code == http.StatusMethodNotAllowed)
-			pause = kube.Backoff(faults)
+			pause = retry.Backoff(faults)
 			faults++
 		}
-		_ = kube.Sleep(timed, pause)
+		_ = retry.Sleep(timed, pause)
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

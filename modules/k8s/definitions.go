@@ -13,6 +13,7 @@ import (
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
+	"kubego/module_utils/retry"
 )
 
 const (
@@ -75,7 +76,7 @@ func (b *batch) awaitServed(ctx context.Context, crd *definition, apiVersion str
 		if attempt > 0 && time.Now().After(deadline) {
 			return fmt.Errorf("CustomResourceDefinition %s.%s is not served after %s; its status.conditions say why", crd.Plural, crd.Group, timeout)
 		}
-		if err := kube.Sleep(ctx, kube.Backoff(min(attempt, 3))/4); err != nil {
+		if err := retry.Sleep(ctx, retry.Backoff(min(attempt, 3))/4); err != nil {
 			return err
 		}
 		b.client.ForgetKinds()

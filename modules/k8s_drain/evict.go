@@ -16,6 +16,7 @@ import (
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
+	"kubego/module_utils/retry"
 )
 
 // maxFaults is small because a 500 may last: it is the answer for a pod with two budgets.
@@ -38,7 +39,7 @@ func (d *drain) remove(ctx context.Context, pods []*pod) error {
 		}
 		held = slices.DeleteFunc(held, func(p *pod) bool { return p.leaving })
 		pause := min(250*time.Millisecond<<min(round, 10), max(d.waiter.Sleep, 250*time.Millisecond))
-		if len(held) == 0 || d.task.CheckMode || kube.Sleep(timed, pause) != nil {
+		if len(held) == 0 || d.task.CheckMode || retry.Sleep(timed, pause) != nil {
 			break
 		}
 	}

@@ -10,9 +10,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
@@ -120,25 +117,17 @@ func (o *options) containersOf(p *corev1.Pod) (logs []containerLog) {
 	return []containerLog{{Namespace: p.Namespace, Pod: p.Name, Container: cmp.Or(o.Container, name)}}
 }
 
-// selectorOf reads spec.selector, which is a plain map in the older kinds.
 func selectorOf(ctx context.Context, client *kube.Client, ref kube.Ref) (string, error) {
 	object, err := client.Get(ctx, ref)
 	if err != nil {
 		return "", explain(ref, err)
 	}
-	var selector metav1.LabelSelector
-	if selector.MatchLabels, _, err = unstructured.NestedStringMap(object.Object, "spec", "selector"); err != nil {
-		fields, _, _ := unstructured.NestedMap(object.Object, "spec", "selector")
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &selector); err != nil {
-			return "", fmt.Errorf("%s has an unreadable spec.selector: %w", ref, err)
-		}
-	}
-	parsed, err := metav1.LabelSelectorAsSelector(&selector)
+	selector, err := kube.PodSelector(object)
 	if err != nil {
 		return "", fmt.Errorf("%s has an unreadable spec.selector: %w", ref, err)
 	}
-	if parsed.Empty() {
+	if selector == "" {
 		return "", fmt.Errorf("%s does not support the log subresource, and has no spec.selector to find pods by; use label_selectors", ref)
 	}
-	return parsed.String(), nil
+	return selector, nil
 }
