@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 )
@@ -108,11 +110,13 @@ func loadCore(binaries map[string]string) (*collection, error) {
 	if err != nil {
 		return nil, err
 	}
+	licences := map[string]string{}
 	for platform, folder := range binaries {
-		if err := core.add(folder, "bin/"+platform, 0o755); err != nil {
+		if err := errors.Join(core.add(folder, "bin/"+platform, 0o755), notices(platform, licences)); err != nil {
 			return nil, err
 		}
 	}
+	core.files[noticesFile] = file{[]byte(strings.Join(slices.Sorted(maps.Values(licences)), "\n")), 0o644}
 	return core, core.seal()
 }
 

@@ -37,12 +37,16 @@ func parsePlatforms(list string) ([]string, error) {
 // build puts every binary for a platform in a folder.
 func build(platform, folder string) error {
 	log.Printf("Building for %s", platform)
-	system, architecture, _ := strings.Cut(platform, "-")
-	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", folder+"/", "./cmd/...")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOOS="+system, "GOARCH="+architecture)
-	cmd.Stderr = os.Stderr
-	if err := cmd.Run(); err != nil {
+	if err := goFor(platform, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", folder+"/", "./cmd/...").Run(); err != nil {
 		return fmt.Errorf("cannot build for %s: %w", platform, err)
 	}
 	return nil
+}
+
+func goFor(platform string, args ...string) *exec.Cmd {
+	system, architecture, _ := strings.Cut(platform, "-")
+	cmd := exec.Command("go", args...)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOOS="+system, "GOARCH="+architecture)
+	cmd.Stderr = os.Stderr
+	return cmd
 }
