@@ -13,3 +13,30 @@ releases:
         - k8s - ``src`` takes a folder or a glob; ``prune_set``, ``recreate_on_immutable`` and ``server_side_apply.adopt`` are new.
         - helm - ``repair_drift`` and ``recover_pending`` are new.
         - k8s_rollout and k8s_token are new modules.
+  0.2.0:
+    release_date: "2026-12-25"
+    changes:
+      release_summary: Fixes for faults, secrets and limits.
+      minor_changes:
+        - helm_pull, helm_registry_auth, helm_template and the kustomize lookup take ``request_timeout``.
+        - Downloads and the reads of k8s_auth are repeated after a 429, a 5xx or a dropped connection.
+        - Post-renderers, Helm plugins and ``git`` run without a terminal, and within the limits in ``docs/limits.md``. Their
+          ``kubectl`` reaches the task's cluster when that is set by ``context``, ``host`` or a dictionary.
+        - A ``src`` with no objects, or with two that lack a ``---`` between them, gives a warning.
+        - The installed collection holds the licences of the code that is linked into its binaries.
+      security_fixes:
+        - The result of a failed task, which Ansible always prints, masks a Secret's values.
+        - A token in a URL's query, and a URL's password that holds a slash, are masked.
+        - A query's token and the password of a git URL do not follow a redirect to another host.
+        - helm_template - files in ``output_dir`` that hold a Secret get mode 0600. One that everyone may read is closed, as a change.
+        - kustomize lookup - a password in ``dir`` stays off git's command line, and errors do not quote a generator's literals.
+      bugfixes:
+        - k8s_exec and the kubectl connection no longer lose the end of a large output and report exit code 0.
+        - k8s_exec and k8s_log fit in 1 GiB at their limits.
+        - k8s_log - ``all_pods`` leaves out containers that have no log, and the kubelet's complaint is not returned as a log.
+        - k8s - a recreation that a signal cuts short, and an adoption that fails half way, are reported as changed.
+        - helm - an uninstall that stops half way is marked as failed, so that either state converges afterwards.
+        - Syntax errors name the true line. JSON that is not UTF-8 is refused, not altered.
+        - "``api_key`` and ``password`` win over credentials in ``host``."
+        - The inventory and the connection do not save OIDC tokens in check mode.
+        - The inventory script refuses an empty file, or another plugin's, rather than list the whole cluster.
