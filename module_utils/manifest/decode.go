@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v2"
@@ -70,7 +71,12 @@ type decoded struct {
 
 func (d *decoded) UnmarshalYAML(unmarshal func(any) error) error {
 	var keys struct{ Metadata tally }
-	d.joined = unmarshal(&keys) == nil && keys.Metadata > 1
+	if unmarshal(&keys) == nil && keys.Metadata > 1 {
+		// This dearer reading leaves out what a merge key brought, which is meant to be overridden.
+		var own yaml.MapSlice
+		_ = unmarshal(&own)
+		d.joined = len(slices.DeleteFunc(own, func(pair yaml.MapItem) bool { return pair.Key != "metadata" })) > 1
+	}
 	return unmarshal(&d.value)
 }
 

@@ -93,7 +93,7 @@ func TestSyntaxErrorsNameTheirLine(t *testing.T) {
 		"a: \x1b[32mmarker\x1b[m": "control characters",
 	} {
 		for _, before := range []int{0, 1, 700} {
-			_, err := load(t, strings.Repeat("kind: A\n", before)+mistake+"\nb: |\n  {{ *text }}\n")
+			_, err := load(t, strings.Repeat("kind: A\n", before)+mistake+"\nb: |\n  {{ *text }}\nc: ["+strings.Repeat("d,\n", 2000)+"]\n")
 			require.ErrorContains(t, err, fmt.Sprintf("app.yml, document 1: line %d: ", before+1), mistake)
 			assert.Contains(t, err.Error(), want)
 			assert.NotContains(t, err.Error(), "marker")
@@ -106,10 +106,11 @@ func TestSyntaxErrorsNameTheirLine(t *testing.T) {
 func TestLikelyMistakesWarn(t *testing.T) {
 	const object = "kind: A\nmetadata: {name: a}\n"
 	for content, want := range map[string]string{
-		object + "---\n" + object + object: "document 2 has metadata twice",
-		"# the export failed\n":            "src holds no objects",
-		object + "on: 1\n":                 "unquoted key",
-		object + "---\n" + object:          "^$",
+		object + "---\n" + object + object:     "document 2 has metadata twice",
+		"# the export failed\n":                "src holds no objects",
+		"<<: {metadata: {name: b}}\n" + object: "^$",
+		object + "on: 1\n":                     "unquoted key",
+		object + "---\n" + object:              "^$",
 	} {
 		task, path := ansible.NewTask(""), filepath.Join(t.TempDir(), "app.yml")
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))

@@ -2,16 +2,21 @@ package manifest
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
-	"sort"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	"go.yaml.in/yaml/v2"
+	yamlnode "go.yaml.in/yaml/v3"
 
 	"kubego/module_utils/text"
 )
+
+var notUTF8 = regexp.MustCompile(`^(invalid|incomplete) .*(UTF-8|Unicode character$).*`)
 
 // The first three complaints quote the text, which may be a password. The others do not say what to mend.
 var rewordings = []struct {
@@ -21,7 +26,7 @@ var rewordings = []struct {
 	{regexp.MustCompile(`(?s)^unknown anchor .*`), "an alias has no anchor; quote a value that starts with *"},
 	{regexp.MustCompile(`(?s)^invalid map key: .*`), "a key is not text; quote a value that starts with {{, or render the file as a template"},
 	{regexp.MustCompile("(?s)^cannot decode .* as a "), "a value does not fit its tag "},
-	{regexp.MustCompile(`^(invalid|incomplete) .*(UTF-8|Unicode character$).*`), "the text is not UTF-8; save it in that encoding"},
+	{notUTF8, "the text is not UTF-8; save it in that encoding"},
 	{regexp.MustCompile(`^found character that cannot start any token`), "$0; indent with spaces, not tabs, and quote a value that starts with @, % or `"},
 }
 
@@ -42,7 +47,7 @@ func syntaxError(data []byte, err error) string {
 	}
 	var line int
 	if match := numbered.FindStringSubmatch(message); match == nil {
-		line = lineOf(data, err)
+		line = lineOf(data, message)
 	} else {
 		line, _ = strconv.Atoi(match[1])
 		if message = match[2]; fromZero.MatchString(message) {
@@ -54,22 +59,55 @@ func syntaxError(data []byte, err error) string {
 	for _, known := range rewordings {
 		message = known.pattern.ReplaceAllString(message, known.replacement)
 	}
+	if line == 0 {
+		return message
+	}
 	return fmt.Sprintf("line %d: %s", line, message)
 }
 
-// lineOf places an error that names no line, by halving: the fewest lines that bring it about end there.
-func lineOf(data []byte, err error) int {
-	var ends []int
-	end := 0
-	for line := range bytes.Lines(data) {
-		end += len(line)
-		ends = append(ends, end)
-	}
-	return 1 + sort.Search(len(ends)-1, func(i int) bool {
-		for decoder := yaml.NewDecoder(bytes.NewReader(data[:ends[i]])); ; {
-			if failure := decoder.Decode(new(any)); failure != nil {
-				return failure.Error() == err.Error()
-			}
+var unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+
+// lineOf places a complaint that names no line, and returns 0 if it cannot.
+func lineOf(data []byte, complaint string) int {
+	at := -1
+	if match := unknownAnchor.FindStringSubmatch(complaint); match != nil {
+		if found := regexp.MustCompile(`(?m)(^|[:,\[{-]) *\*` + regexp.QuoteMeta(match[1]) + `([^\w-]|$)`).FindIndex(data); found != nil {
+			at = found[0]
 		}
-	})
+	} else if strings.HasPrefix(complaint, "control characters") {
+		at = bytes.IndexFunc(data, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) || r == '\v' || r == '\f' })
+	} else if notUTF8.MatchString(complaint) {
+		at = bytes.IndexRune(data, utf8.RuneError)
+	}
+	if at >= 0 {
+		return 1 + bytes.Count(data[:at], []byte("\n"))
+	}
+	// What is left either parses and has no meaning, or is on the line that the library takes for none.
+	for decoder := yamlnode.NewDecoder(bytes.NewReader(data)); ; {
+		var document yamlnode.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return 0
+		} else if err != nil {
+			return 1
+		}
+		if line := meaninglessLine(&document); line > 0 {
+			return line
+		}
+	}
+}
+
+// meaninglessLine finds a key that is a dictionary or a list, or a value that does not fit its tag.
+func meaninglessLine(node *yamlnode.Node) int {
+	if node.Kind == yamlnode.ScalarNode && node.Style&yamlnode.TaggedStyle != 0 && node.Decode(new(any)) != nil {
+		return node.Line
+	}
+	for i, child := range node.Content {
+		if node.Kind == yamlnode.MappingNode && i%2 == 0 && child.Kind&(yamlnode.MappingNode|yamlnode.SequenceNode) != 0 {
+			return child.Line
+		}
+		if line := meaninglessLine(child); line > 0 {
+			return line
+		}
+	}
+	return 0
 }
