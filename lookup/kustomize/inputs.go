@@ -27,6 +27,7 @@ const maxBytes = manifest.MaxBytes
 type inputs struct {
 	filesys.FileSystem
 	ctx     context.Context
+	task    *ansible.Task
 	web     http.RoundTripper
 	timeout time.Duration
 
@@ -60,6 +61,7 @@ func (in *inputs) RoundTrip(request *http.Request) (*http.Response, error) {
 	// A query often carries a token, which neither a message nor the target of a redirect may see.
 	name, request := request.URL.Scheme+"://"+request.URL.Host+request.URL.Path, request.Clone(ctx)
 	request.Header.Del("Referer")
+	in.task.Conceal(ansible.URLTokens(request.URL.String())...)
 	response, err := in.web.RoundTrip(request)
 	if err != nil {
 		return nil, in.refuse(name, cmp.Or(context.Cause(ctx), err))
@@ -97,18 +99,18 @@ func (in *inputs) refuse(name string, cause error) error {
 }
 
 // conceal keeps the Secrets that were read out of messages. Kustomize quotes a whole generator that it cannot use.
-func (in *inputs) conceal(task *ansible.Task) {
+func (in *inputs) conceal() {
 	for _, data := range in.read {
 		documents, _ := manifest.Dictionaries("", data)
 		for _, document := range documents {
-			task.Conceal(diff.SecretValues(document)...)
+			in.task.Conceal(diff.SecretValues(document)...)
 			generators, _ := document["secretGenerator"].([]any)
 			for _, generator := range generators {
 				fields, _ := generator.(map[string]any)
 				literals, _ := fields["literals"].([]any)
 				for _, literal := range literals {
 					pair := fmt.Sprint(literal)
-					task.Conceal(pair[strings.Index(pair, "=")+1:])
+					in.task.Conceal(pair[strings.Index(pair, "=")+1:])
 				}
 			}
 		}

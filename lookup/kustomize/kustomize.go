@@ -35,7 +35,7 @@ type options struct {
 	Environment environment `opt:"environment,private"`
 	// Seconds that the built-in kustomize may take to download one file, retries included, and that a git
 	// server may stay silent. No limit for 0.
-	RequestTimeout float64 `opt:"request_timeout" default:"60"`
+	RequestTimeout float64 `opt:"request_timeout" default:"120"`
 }
 
 func (o *options) timeout() time.Duration {
@@ -83,12 +83,12 @@ func (o *options) build(ctx context.Context, task *ansible.Task) ([]byte, error)
 		}
 		settings.PluginConfig.HelmConfig.Enabled, settings.PluginConfig.HelmConfig.Command = true, helm
 	}
-	in := &inputs{FileSystem: filesys.MakeFsOnDisk(), ctx: ctx, web: retry.Reads{Next: http.DefaultTransport}, timeout: o.timeout()}
+	in := &inputs{FileSystem: filesys.MakeFsOnDisk(), ctx: ctx, task: task, web: retry.Reads{Next: http.DefaultTransport}, timeout: o.timeout()}
 	// Kustomize has no setting for its HTTP client.
 	http.DefaultTransport = in
 	objects, err := krusty.MakeKustomizer(settings).Run(in, o.Dir)
 	if err != nil {
-		in.conceal(task)
+		in.conceal()
 		if in.refusal != nil && !strings.Contains(err.Error(), in.refusal.Error()) {
 			err = fmt.Errorf("%w; %w", in.refusal, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -60,7 +61,8 @@ func (o *options) runProgram(ctx context.Context, program string) ([]byte, error
 		stop()
 		refusal = fmt.Errorf("its output: %w", refusal)
 	}
-	if err := cmp.Or(refusal, command.Wait()); err != nil {
+	// A child that it left behind, such as an agent, may hold its standard error open.
+	if err := cmp.Or(refusal, command.Wait()); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return nil, fmt.Errorf("%s: %w: %s", program, err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return built, nil

@@ -144,6 +144,7 @@ func TestTokenInAQuery(t *testing.T) {
 	result := string(task.Render(nil, errors.New("signed-marker has expired")))
 	assert.NotContains(t, result, "marker")
 	assert.Contains(t, result, "a-long-branch-name")
+	assert.Contains(t, string(task.Render(map[string]any{"stdout": "signed-marker"}, nil)), `"stdout":"signed-marker"`)
 }
 
 func TestAnyEndGivesAResult(t *testing.T) {

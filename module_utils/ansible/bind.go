@@ -116,9 +116,11 @@ func (t *Task) bindValue(name string, option Option, kind string, raw any, targe
 			return t.bindStruct(name+".", option.Options, typed, target)
 		}
 	case string:
-		if value, err = t.checkText(name, option, typed); err != nil {
+		if typed, err = t.checkText(name, option, typed); err != nil {
 			return nil, err
 		}
+		target.Set(reflect.ValueOf(typed).Convert(target.Type()))
+		return t.maskURL(typed), nil
 	case int64:
 		if kind == "int" && target.OverflowInt(typed) {
 			return nil, fmt.Errorf("argument '%s' is out of range: %d", name, typed)
@@ -158,7 +160,6 @@ func (t *Task) checkText(name string, option Option, text string) (string, error
 	if option.Is("secret") {
 		t.Secret(text)
 	}
-	t.Secret(append(URLPasswords(text), queryCredentials(text)...)...)
 	if option.Choices == nil || slices.Contains(option.Choices, text) {
 		return text, nil
 	}

@@ -3,8 +3,6 @@ package ansible
 import (
 	"cmp"
 	"encoding/base64"
-	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,43 +80,4 @@ func starsFor(secrets []string) *strings.Replacer {
 		pairs = append(pairs, secret, Stars)
 	}
 	return strings.NewReplacer(pairs...)
-}
-
-// A pattern finds the password of a URL that is too malformed to parse, too. One with a bare slash
-// is known by what comes before the slash, which cannot be a port.
-var urlPassword = regexp.MustCompile(`(\b[a-zA-Z][a-zA-Z0-9+.-]*://[^\s/:@\[]*:)([^\s/]+|\d*[^\s/\d@][^\s@]*)@`)
-
-// Git hosts take a token in place of the user. A short word there is a real user's name.
-var urlToken = regexp.MustCompile(`^https?://([^\s/:@]{20,}):?@`)
-
-// URLPasswords returns the password of a URL as written and as decoded, or nothing if it has none.
-func URLPasswords(address string) []string {
-	if match := urlToken.FindStringSubmatch(address); match != nil {
-		return match[1:]
-	}
-	match := urlPassword.FindStringSubmatch(address)
-	if match == nil || !strings.HasPrefix(address, match[0]) {
-		return nil
-	}
-	decoded, _ := url.PathUnescape(match[2])
-	// Go's parser quotes what it took for the port.
-	if port, _, cut := strings.Cut(match[2], "/"); cut && len(port) >= minConcealed {
-		return []string{match[2], decoded, port}
-	}
-	return []string{match[2], decoded}
-}
-
-// Git hosts and object stores take a token or a signature in the query. A short value there is a switch.
-var queryCredential = regexp.MustCompile(`(?i)[?&](?:[\w-]*(?:token|signature|secret|password|api[_-]?key)|sig)=([^&#\s]{12,})`)
-
-// queryCredentials returns those of a URL as written and as decoded.
-func queryCredentials(address string) (found []string) {
-	if !strings.HasPrefix(address, "https://") && !strings.HasPrefix(address, "http://") {
-		return nil
-	}
-	for _, match := range queryCredential.FindAllStringSubmatch(address, -1) {
-		decoded, _ := url.QueryUnescape(match[1])
-		found = append(found, match[1], decoded)
-	}
-	return found
 }

@@ -35,7 +35,7 @@ func (o *Outcome) Finish(task *ansible.Task, err error) error {
 // Flags maps a flag of the helm program to true, false, its text, or a list of texts.
 type Flags map[string]any
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plainWord = regexp.MustCompile(`^([\w@%+=:,./-]|\*{8}@)+$`)
 
 // CommandLine spells a helm command for a shell. It leaves out empty words, and flags that are false or empty.
 func CommandLine(flags Flags, words ...string) string {
@@ -44,6 +44,11 @@ func CommandLine(flags Flags, words ...string) string {
 		// A URL's query may hold a signature or a token.
 		if bare, _, _ := strings.Cut(word, "?"); home.IsURL(bare) {
 			word = bare
+		}
+		// A flag's value follows its name.
+		_, value, _ := strings.Cut(word, "=")
+		if passwords := append(ansible.URLPasswords(word), ansible.URLPasswords(value)...); passwords != nil {
+			word = strings.Replace(word, passwords[0]+"@", ansible.Stars+"@", 1)
 		}
 		if plainWord.MatchString(word) {
 			line = append(line, word)

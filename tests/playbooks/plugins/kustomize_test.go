@@ -21,7 +21,7 @@ func TestKustomizeLookup(t *testing.T) {
 		h.WriteFile("base/objects.yml", "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{port: 80}]}\n")
 		overlay := h.WriteFile("files/overlay/kustomization.yaml", "\ufeffresources: [../../base]\r\nnamePrefix: new-\r\n")
 		h.WriteFile("outside/kustomization.yaml", "resources: [../base/objects.yml]\n")
-		h.WriteFile("my tools/kustomize", "#!/bin/sh\nprintf '[%s]' \"$@\" \"$COLOUR\"\n")
+		h.WriteFile("my tools/kustomize", "#!/bin/sh\nsleep 2 >/dev/null &\nprintf '[%s]' \"$@\" \"$COLOUR\"\n")
 		h.Vars = map[string]any{"kubectl": h.Tool("cluster", "kubectl")}
 		res := h.Play(`
 			- set_fact: {built: "{{ lookup('kubego.core.kustomize', dir='overlay') }}"}
@@ -123,4 +123,14 @@ func TestKustomizeLimits(t *testing.T) {
 		run := h.Command("sh", "-c", `ulimit -d 1048576 && exec "$@"`, "sh", binary(h)+"-helm", "kustomize-lookup", h.WriteFile("options", options))
 		assert.Regexp(t, refusal, run.Stdout, "%.200s", run.Stderr)
 	}
+}
+
+func TestKustomizeHidesAResourcesToken(t *testing.T) {
+	h := harness.Offline(t)
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	h.WriteFile("app/kustomization.yaml", "resources: ['"+server.URL+"/app.yaml?private_token=a-long-token-marker']")
+	res := h.Play(`- {name: "fails: missing", debug: {msg: "{{ lookup('kubego.core.kustomize', dir='app') }}"}}`)
+	assert.Contains(t, res.Task("missing").Msg(), "app.yaml")
+	assert.NotContains(t, res.Output, "token-marker")
 }
