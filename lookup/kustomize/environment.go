@@ -59,7 +59,6 @@ func (o *options) setEnvironment(task *ansible.Task) error {
 			return fmt.Errorf("environment: cannot set %q: %w", name, err)
 		}
 	}
-	// A user with no password is left to git's own credential helpers.
 	remote := ""
 	if address := strings.TrimPrefix(o.Dir, "git::"); ansible.URLPasswords(address) != nil {
 		remote, o.Dir = address, gitlogin.Strip(address)

@@ -3,13 +3,13 @@
 package gitlogin
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"net/url"
 	"os"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,34 +19,51 @@ import (
 // helper is git's way to be told a password for one server. A header would follow a redirect to another.
 const helper = `!f() { printf 'username=%s\npassword=%s\n' "$KUBEGO_GIT_USERNAME" "$KUBEGO_GIT_PASSWORD"; }; f`
 
-var loginInURL = regexp.MustCompile(`^((?i:https?)://)[^/]*@`)
+var (
+	// Git takes characters in a password that Go's URL parser refuses.
+	loginInURL = regexp.MustCompile(`^((?i:https?)://)([^/]*)@([^/?#]*)`)
+	// A kustomization's folder may follow the repository's path, which has two parts unless // or .git ends it.
+	repositoryPath = regexp.MustCompile(`^([^?#=]*?\.git)(?:[/?#]|$)|^([^?#=]+?)//|^((?:/[^/?#=]+){0,2})`)
+)
 
 // Strip gives an http or https remote without its login, and any other as it is.
-func Strip(remote string) string { return loginInURL.ReplaceAllString(remote, "$1") }
+func Strip(remote string) string { return loginInURL.ReplaceAllString(remote, "$1$3") }
 
 // Env gives the variables that hold what Strip cuts from a remote, and how long its server may be silent.
 func Env(task *ansible.Task, remote string, patience time.Duration) (env []string, err error) {
 	env = []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", fmt.Sprintf("GIT_HTTP_LOW_SPEED_TIME=%.0f", math.Ceil(patience.Seconds()))}
-	if !loginInURL.MatchString(remote) {
+	parts := loginInURL.FindStringSubmatch(remote)
+	if parts == nil {
 		if ansible.URLPasswords(remote) != nil {
-			return nil, errors.New("git takes a password only in an http or https URL")
+			return nil, errors.New("git takes a password only in an http or https URL, with any slash in it written %2F")
 		}
 		return env, nil
 	}
 	task.Secret(ansible.URLPasswords(remote)...)
-	address, err := url.Parse(remote)
-	if err != nil {
-		return nil, errors.New("it is not a valid URL; percent-encode the special characters of its user and password")
-	}
-	password, _ := address.User.Password()
-	if strings.ContainsAny(address.User.Username()+password, "\r\n") {
+	user, password, hasPassword := strings.Cut(parts[2], ":")
+	if user, password = unescape(user), unescape(password); strings.ContainsAny(user+password, "\r\n") {
 		return nil, errors.New("its user or password holds a line break")
 	}
-	// The empty helper keeps the user's own from storing the password.
-	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	for _, value := range []string{"", helper} {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=credential.%s://%s.helper", count, address.Scheme, address.Host), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
-		count++
+	server := "credential." + parts[1] + parts[3]
+	repository := server + cmp.Or(repositoryPath.FindStringSubmatch(remote[len(parts[0]):])[1:]...)
+	// With a password, the empty helper keeps the user's own from answering for this repository, or storing it.
+	// Without one they are asked first. Ours is the last resort for the whole server, as submodules need.
+	own := repository + ".username=" + user
+	if hasPassword {
+		own = repository + ".helper="
 	}
-	return append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(count), "KUBEGO_GIT_USERNAME="+address.User.Username(), "KUBEGO_GIT_PASSWORD="+password), nil
+	// This is how git passes on its -c flags. GIT_CONFIG_COUNT would need git 2.31.
+	settings := os.Getenv("GIT_CONFIG_PARAMETERS")
+	for _, setting := range []string{own, server + ".helper=" + helper} {
+		settings += " '" + strings.ReplaceAll(setting, "'", `'\''`) + "'"
+	}
+	return append(env, "GIT_CONFIG_PARAMETERS="+strings.TrimSpace(settings), "KUBEGO_GIT_USERNAME="+user, "KUBEGO_GIT_PASSWORD="+password), nil
+}
+
+// unescape leaves a % that starts no escape, as git does.
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
 }

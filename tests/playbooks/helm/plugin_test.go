@@ -99,7 +99,7 @@ func TestGitKeepsToItsOwnRepository(t *testing.T) {
 	}))
 	install := func(remote string) *harness.Result { return h.Module("helm_plugin", args{"plugin_path": remote}) }
 	for want, remote := range map[string]string{
-		"percent-encode":          strings.Replace(address, "//", "//deploy:"+marker+"%@", 1),
+		"written %2F":             strings.Replace(address, "//", "//deploy:"+marker+"/more@", 1),
 		"only in an http or http": "ssh://deploy:" + marker + "@" + hostOf(address),
 	} {
 		refused := install(remote)
