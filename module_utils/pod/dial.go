@@ -20,6 +20,8 @@ type protocol func(*link, Command) (verdict []byte, err error)
 type way struct {
 	dial  func(context.Context, *kube.Client, kube.Request) (io.ReadWriteCloser, error)
 	speak protocol
+	// declines are the further statuses after which nothing can have run.
+	declines []int
 }
 
 // ways gives the kind of stream to ask for, and the one to fall back on.
@@ -28,7 +30,8 @@ type way struct {
 // all output. Version 5, the only WebSocket that can end the input, it translates: it then pings the
 // node, which can reset a stream that has output on its way, and reports a stream that was cut as a success.
 func (command Command) ways() (first, second way) {
-	spdy, translated := way{dialSPDY, speakSPDY}, webSocket("v5.channel.k8s.io")
+	// Over SPDY a command starts only once we have opened its streams, so even a gateway's 502 is a plain no.
+	spdy, translated := way{dialSPDY, speakSPDY, []int{http.StatusNotFound, http.StatusBadGateway}}, webSocket("v5.channel.k8s.io")
 	switch {
 	case command.Stdin == nil:
 		return webSocket("v4.channel.k8s.io"), spdy
@@ -55,11 +58,11 @@ func (c Container) dial(ctx context.Context, command Command) (io.ReadWriteClose
 	}
 	first, second := command.ways()
 	connection, declined := first.dial(ctx, c.Client, request)
-	if !slices.Contains(fallbackStatuses, kube.StatusCode(declined)) {
+	if !slices.Contains(slices.Concat(fallbackStatuses, first.declines), kube.StatusCode(declined)) {
 		return connection, first.speak, declined
 	}
 	connection, err = second.dial(ctx, c.Client, request)
-	if kube.StatusCode(err) == http.StatusBadRequest {
+	if kube.StatusCode(err) == http.StatusBadRequest && !slices.Contains(first.declines, kube.StatusCode(declined)) {
 		// Behind a proxy that knows only the first kind, the first answer is the one with the cause.
 		err = declined
 	}

@@ -29,7 +29,7 @@ const (
 func webSocket(version string) way {
 	return way{func(ctx context.Context, client *kube.Client, request kube.Request) (io.ReadWriteCloser, error) {
 		return dialWebSocket(ctx, client, request, version)
-	}, speakWebSocket}
+	}, speakWebSocket, nil}
 }
 
 func dialWebSocket(ctx context.Context, client *kube.Client, request kube.Request, version string) (io.ReadWriteCloser, error) {

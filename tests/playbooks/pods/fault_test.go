@@ -204,6 +204,17 @@ func TestStreamCredentials(t *testing.T) {
 		assert.Equal(t, verb, inApp(h, "cat /verb"))
 	}
 
+	for _, code := range []int{http.StatusNotFound, http.StatusBadGateway} {
+		gateway := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+			if isExec(r) && r.Header.Get("Upgrade") != "websocket" {
+				harness.Answer(w, code)
+			} else {
+				pass.ServeHTTP(w, r)
+			}
+		})
+		assert.Equal(t, "fed", h.Module("k8s_exec", onApp(h, map[string]any{"kubeconfig": gateway, "command": "cat", "stdin": "fed"})).Get("stdout"), code)
+	}
+
 	refused := exec(h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods], verbs: [get]}]`))
 	assert.Contains(t, refused.Msg(), `cannot create resource "pods/exec"`)
 	assert.Equal(t, "Forbidden", refused.Get("reason"))
