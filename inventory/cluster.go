@@ -3,7 +3,6 @@ package inventory
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -27,7 +26,7 @@ type cluster struct {
 }
 
 func connect(task *ansible.Task, entry connection, source string, index int) (*cluster, error) {
-	namespaces, err := entry.namespaces()
+	namespaces, err := entry.namespaces(task)
 	if err != nil {
 		return nil, err
 	}
@@ -65,12 +64,12 @@ func connect(task *ansible.Task, entry connection, source string, index int) (*c
 }
 
 // namespaces are sorted. The server would answer a name that none can have with an empty list.
-func (c connection) namespaces() (names []string, err error) {
+func (c connection) namespaces(task *ansible.Task) (names []string, err error) {
 	for _, name := range c.Namespaces {
 		if name = strings.TrimSpace(name); name == "" {
 			return nil, errors.New("namespaces holds an empty name")
 		} else if validation.IsDNS1123Label(name) != nil {
-			return nil, fmt.Errorf("namespaces holds %q, and a name has only lower-case letters, digits and dashes; quote one such as no or on", name)
+			task.Warn("namespaces holds %q, and a name has only lower-case letters, digits and dashes; quote one such as no or on.", name)
 		}
 		names = append(names, name)
 	}

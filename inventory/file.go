@@ -25,7 +25,7 @@ func gatherFile(task *ansible.Task, path string) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := readConfig(path)
+	config, err := readConfig(task, path)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func gatherFile(task *ansible.Task, path string) (*result, error) {
 	return o.gather(context.Background(), task, path, types)
 }
 
-func readConfig(path string) (config map[string]any, err error) {
+func readConfig(task *ansible.Task, path string) (config map[string]any, err error) {
 	data, err := text.ReadFile(path, maxConfigBytes)
 	if errors.Is(err, text.ErrVaulted) || bytes.Contains(data, []byte("$ANSIBLE_VAULT;")) {
 		return nil, fmt.Errorf("%s holds vaulted text, which only Ansible can read: pass the file itself to -i", path)
@@ -59,8 +59,8 @@ func readConfig(path string) (config map[string]any, err error) {
 	case err != nil:
 		return nil, err
 	case len(documents) == 0:
-		// Taken for the defaults, a file that lost its content would select all of the current cluster.
-		return nil, fmt.Errorf("%s is empty; to read all of the current cluster, give no file", path)
+		task.Warn("%s sets nothing, so all of the current cluster is listed.", path)
+		return map[string]any{}, nil
 	case len(documents) > 1:
 		return nil, fmt.Errorf("%s holds %d documents, and an inventory file is one", path, len(documents))
 	}

@@ -130,9 +130,6 @@ func TestScriptRefusals(t *testing.T) {
 		"connections: [{namespace: NS}]":                      "Did you mean 'namespaces'",
 		"connections: [{namespaces: ['']}]":                   "namespaces holds an empty name",
 		"connections: [{name: far, context: nowhere}]":        `connection far: Could not create API client: the kubeconfig has no context "nowhere"`,
-		"connections: [{namespaces: [no]}]":                   `namespaces holds "False"`,
-		"connections: [{namespaces: shop blog}]":              `namespaces holds "shop blog"`,
-		"# nothing":                                           "script.yml is empty",
 		"plugin: amazon.aws.aws_ec2":                          "is for the plugin amazon.aws.aws_ec2",
 		"object_types: [pod]":                                 "must be one of: pods, services, nodes, routes",
 		"object_types: []":                                    "object_types is empty",
@@ -149,7 +146,13 @@ func TestScriptRefusals(t *testing.T) {
 		assert.Contains(t, run.Stderr, message)
 		assert.NotContains(t, run.Stderr, token)
 	}
-	assert.Contains(t, runScript(h, "{label_selector: a, connections: [{namespaces: [NS]}]}").OK().Stderr, "Did you mean 'label_selectors'")
+	for config, warning := range map[string]string{
+		"{label_selector: a, connections: [{namespaces: [NS]}]}": "Did you mean 'label_selectors'",
+		"connections: [{namespaces: [NS, no]}]":                  `namespaces holds "False"`,
+		"# nothing":                                              "script.yml sets nothing",
+	} {
+		assert.Contains(t, runScript(h, config).OK().Stderr, warning)
+	}
 
 	assert.Contains(t, h.Command(binary(h), "--help").OK().Stdout, "--config file")
 	for _, args := range [][]string{{"--lost"}, {"--list", "--host", "a"}, {"--config", "a"}, {"--host"}} {
