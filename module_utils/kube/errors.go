@@ -33,10 +33,17 @@ func (e *APIError) Status() metav1.Status { return e.status }
 // Secret it would show values that the task never held.
 var quotedObject = regexp.MustCompile(`Invalid value: "(?:\{|map\[)(?:[^"\\]|\\.)*": |Invalid value: (?:\{|map\[|[a-z0-9]+\.\w+\{).*[}\]]: `)
 
+var unquoted = regexp.MustCompile(`cannot unmarshal (bool|number) into .* of type string`)
+
 func (e *APIError) Error() string {
 	message := strings.TrimPrefix(quotedObject.ReplaceAllString(e.status.Message, ""), ` "" is invalid: patch: `)
 	if e.status.Code == http.StatusUnauthorized {
 		message += ": the API server does not accept these credentials; they may have expired"
+	}
+	if unquoted.MatchString(message) {
+		message += "; quote a value such as 1, true or on where text is wanted"
+	} else if strings.Contains(message, "illegal base64 data") {
+		message += "; a Secret's data is base64, and plain text goes in stringData"
 	}
 	if e.maybeWritten {
 		message += "; the write may have been made"

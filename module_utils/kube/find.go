@@ -16,8 +16,8 @@ type UnknownKindError struct {
 	APIVersion, Kind string
 	// ServedAs lists the other API versions that serve the kind.
 	ServedAs []string
-
-	similar string
+	// Similar is the kind that was probably meant, if there is one.
+	Similar string
 }
 
 func (e *UnknownKindError) Error() string {
@@ -25,8 +25,8 @@ func (e *UnknownKindError) Error() string {
 	if e.ServedAs != nil {
 		return fmt.Sprintf("%s: the cluster serves %s as %s", message, e.Kind, strings.Join(e.ServedAs, ", "))
 	}
-	if e.similar != "" {
-		return fmt.Sprintf("%s: did you mean %s?", message, e.similar)
+	if e.Similar != "" {
+		return fmt.Sprintf("%s: did you mean %s?", message, e.Similar)
 	}
 	return message
 }
@@ -78,7 +78,7 @@ func (d *Discovery) find(apiVersion, kind string) (Resource, error) {
 		}
 	}
 	return Resource{}, &UnknownKindError{
-		APIVersion: apiVersion, Kind: kind, ServedAs: versionsOf(match(d.Resources, kind)), similar: ansible.Nearest(kind, kinds),
+		APIVersion: apiVersion, Kind: kind, ServedAs: versionsOf(match(d.Resources, kind)), Similar: ansible.Nearest(kind, kinds),
 	}
 }
 

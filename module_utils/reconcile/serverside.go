@@ -96,7 +96,11 @@ func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[strin
 	options.FieldManager, options.Force = r.options.ServerSide.FieldManager, r.options.ServerSide.ForceConflicts
 	after, err := r.client.Patch(ctx, ref, types.ApplyPatchType, body, options)
 	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
-		return nil, fmt.Errorf("%w; set server_side_apply.force_conflicts to take those fields over, or drop them from the definition", err)
+		advice := "set server_side_apply.force_conflicts to take those fields over, or drop them from the definition"
+		if !r.options.ServerSide.Adopt && slices.ContainsFunc(clientSideManagers, func(name string) bool { return strings.Contains(err.Error(), `"`+name+`"`) }) {
+			advice += "; to move on from a client-side apply, set server_side_apply.adopt"
+		}
+		return nil, fmt.Errorf("%w; %s", err, advice)
 	}
 	// On dropping the last field of a map that the definition keeps as {}, the server drops the map too,
 	// and the next apply would put it back. Better now than as a change in the next run.

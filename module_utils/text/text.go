@@ -19,7 +19,7 @@ const MaxDepth = 200
 var ErrTooDeep = fmt.Errorf("nesting exceeds the limit of %d levels", MaxDepth)
 
 // ErrVaulted refuses a file that Ansible Vault encrypted.
-var ErrVaulted = errors.New("it is vaulted, and only the controller can decrypt it: run the task on a local connection, or pass the content with the file lookup")
+var ErrVaulted = errors.New("it is vaulted, and only the controller can decrypt it: pass its content with the file lookup, or for src and kubeconfig use a local connection")
 
 // ReadAll reads to the end, and refuses more than limit bytes.
 func ReadAll(source io.Reader, limit int64) ([]byte, error) {

@@ -68,6 +68,9 @@ func (w *Waiter) AwaitMatches(ctx context.Context, ref kube.Ref, selector kube.S
 	if targets == nil && s.lost != nil {
 		targets = []*Target{s.lost}
 	} else if targets == nil {
+		if f.fault == nil && w.task != nil {
+			w.task.Warn("No %s matched within %s, so the wait ends with nothing.", ref, w.Timeout)
+		}
 		return nil, f.fault
 	}
 	if err := w.failure(ctx, targets, []*feed{f}); err != nil {

@@ -25,6 +25,9 @@ func (b *batch) attempt(ctx context.Context, client *kube.Client, reconciler *re
 	resource, err := client.Find(ctx, object.GetAPIVersion(), object.GetKind())
 	// No object of a kind that the cluster does not know can exist.
 	if unknown, ok := errors.AsType[*kube.UnknownKindError](err); ok && absent && unknown.ServedAs == nil {
+		if unknown.Similar != "" {
+			b.task.Warn("Nothing was deleted, because the cluster has no kind %s. Did you mean %s?", unknown.Kind, unknown.Similar)
+		}
 		return attempt{}
 	} else if err != nil {
 		return attempt{err: err}

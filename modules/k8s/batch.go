@@ -70,6 +70,8 @@ func (b *batch) run(ctx context.Context, steps []*step) error {
 		}
 		if s.err != nil && (!b.options.ContinueOnError || ctx.Err() != nil) {
 			return s.err
+		} else if s.err != nil {
+			b.task.Warn("Going on after a failure: %s", s.err)
 		}
 	}
 	b.settleDefinitions(ctx)
