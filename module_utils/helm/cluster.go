@@ -110,9 +110,12 @@ func (c *cluster) awaitReady(resources helmkube.ResourceList, jobs bool, timeout
 	targets := targetsOf(resources, readiness(jobs))
 	// A wait that comes before the revision is stored is for crds/.
 	if c.s.records.attempt != nil {
-		targets = c.wanted.refine(targets)
+		return c.await(c.wanted.refine(targets), timeout)
 	}
-	return c.await(targets, timeout)
+	if err := c.await(targets, timeout); err != nil {
+		return err
+	}
+	return c.s.awaitDiscovery(targets)
 }
 
 func (c *cluster) WaitForDelete(resources helmkube.ResourceList, timeout time.Duration) error {

@@ -2,12 +2,20 @@ package helm
 
 import (
 	"fmt"
+	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/retry"
+	"kubego/module_utils/wait"
 )
+
+const discoveryLag = 10 * time.Second
 
 // foreseeCRDs shows those of crds/ that are new, and in check mode lets the templates count on them.
 func (s *session) foreseeCRDs(w *wish) error {
@@ -22,7 +30,7 @@ func (s *session) foreseeCRDs(w *wish) error {
 			return fmt.Errorf("%s: %w", file.Filename, err)
 		}
 		for _, crd := range objects {
-			kind := schema.GroupKind{Group: field[string](crd, "spec", "group"), Kind: field[string](crd, "spec", "names", "kind")}
+			kind := kindOf(crd)
 			s.cluster.coming = append(s.cluster.coming, kind)
 			for _, version := range field[[]any](crd, "spec", "versions") {
 				details, _ := version.(map[string]any)
@@ -41,4 +49,29 @@ func (s *session) foreseeCRDs(w *wish) error {
 		}
 	}
 	return err
+}
+
+// awaitDiscovery waits until the server lists the kinds of new CRDs, which comes a little after they are
+// established. Templates and the SDK go by that list. If it lags for long, they are left to complain.
+func (s *session) awaitDiscovery(targets []*wait.Target) error {
+	unlisted := func(target *wait.Target) bool {
+		return target.Ref.Kind == "CustomResourceDefinition" && slices.ContainsFunc(field[[]any](target.Object, "spec", "versions"), func(version any) bool {
+			details, _ := version.(map[string]any)
+			_, err := s.clients.mapper.RESTMapping(kindOf(target.Object), fmt.Sprint(details["name"]))
+			return details["served"] == true && meta.IsNoMatchError(err)
+		})
+	}
+	deadline := time.Now().Add(discoveryLag)
+	for attempt := 0; ; attempt++ {
+		if s.clients.mapper.Reset(); !slices.ContainsFunc(targets, unlisted) || time.Now().After(deadline) {
+			return nil
+		}
+		if err := retry.Sleep(s.ctx, retry.Backoff(attempt)); err != nil {
+			return err
+		}
+	}
+}
+
+func kindOf(crd *kube.Object) schema.GroupKind {
+	return schema.GroupKind{Group: field[string](crd, "spec", "group"), Kind: field[string](crd, "spec", "names", "kind")}
 }

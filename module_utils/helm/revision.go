@@ -83,7 +83,12 @@ func (s *session) install(d Deployment, w *wish, c *chart.Chart, labels map[stri
 			return nil, err
 		}
 	}
-	return install.Run(c, w.values)
+	installed, err := install.Run(c, w.values)
+	if refused, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsNotFound(refused) && refused.Status().Details != nil &&
+		refused.Status().Details.Kind == "namespaces" && refused.Status().Details.Name == s.namespace {
+		err = fmt.Errorf("%w; set create_namespace", err)
+	}
+	return installed, err
 }
 
 func (s *session) upgrade(d Deployment, w *wish, c *chart.Chart, labels map[string]string) (*release.Release, error) {

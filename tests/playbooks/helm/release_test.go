@@ -86,13 +86,17 @@ func TestNamespaceAndCRDs(t *testing.T) {
 		"crds/widget.yaml":      crd(group),
 		"templates/widget.yaml": `{{ if not (.Capabilities.APIVersions.Has "` + group + `/v1/Widget") }}{{ fail "no widgets" }}{{ end }}` + widget(group),
 	}))
+	write(t, h, "plain", app)
 	res := h.Play(`
 		- name: "fails: skip"
 		  kubego.core.helm: {name: shop, namespace: "{{ ns }}", chart_ref: ./app, skip_crds: true}
+		- name: "fails: no namespace"
+		  kubego.core.helm: {name: shop, namespace: "{{ ns }}-new", chart_ref: ./plain}
 		- name: "converges: install"
 		  kubego.core.helm: {name: shop, namespace: "{{ ns }}-new", chart_ref: ./app, create_namespace: true}
 	`)
 	assert.Contains(t, res.Task("skip").Msg(), "no widgets")
+	assert.Contains(t, res.Task("no namespace").Msg(), "; set create_namespace")
 	assert.Contains(t, res.Task("install").Check.Strings("diff.*.after_header"), "CustomResourceDefinition widgets."+group)
 	assert.Empty(t, res.Task("install").Check.Warnings())
 	assert.Equal(t, "helm", h.Get("widgets."+group, "one", "-n", namespace, "--show-managed-fields").Get("metadata.managedFields.0.manager"))
