@@ -18,11 +18,13 @@ releases:
     changes:
       release_summary: Fixes for faults, secrets and limits.
       minor_changes:
-        - helm_pull, helm_registry_auth, helm_template and the kustomize lookup take ``request_timeout``.
+        - The Helm modules that download take ``download_timeout``, and the kustomize lookup ``request_timeout``.
         - Downloads and the reads of k8s_auth are repeated after a 429, a 5xx or a dropped connection.
-        - Post-renderers, Helm plugins and ``git`` run without a terminal, and within the limits in ``docs/limits.md``. Their
-          ``kubectl`` reaches the task's cluster when that is set by ``context``, ``host`` or a dictionary.
+        - Post-renderers, Helm plugins and ``git`` run within the limits in ``docs/limits.md``, and get a ``kubeconfig``
+          that is a dictionary.
         - A ``src`` with no objects, or with two that lack a ``---`` between them, gives a warning.
+        - So do a mistyped kind with ``state=absent``, a failure under ``continue_on_error``, a ``k8s_info`` wait that finds
+          nothing, and an empty inventory file or impossible namespace name.
         - The installed collection holds the licences of the code that is linked into its binaries.
       security_fixes:
         - The result of a failed task, which Ansible always prints, masks a Secret's values.
@@ -36,7 +38,8 @@ releases:
         - k8s_log - ``all_pods`` leaves out containers that have no log, and the kubelet's complaint is not returned as a log.
         - k8s - a recreation that a signal cuts short, and an adoption that fails half way, are reported as changed.
         - helm - an uninstall that stops half way is marked as failed, so that either state converges afterwards.
+        - helm - an install waits until the server lists the kinds of ``crds/``, and no longer fails now and then for want of them.
         - Syntax errors name the true line. JSON that is not UTF-8 is refused, not altered.
         - "``api_key`` and ``password`` win over credentials in ``host``."
         - The inventory and the connection do not save OIDC tokens in check mode.
-        - The inventory script refuses an empty file, or another plugin's, rather than list the whole cluster.
+        - The inventory script refuses another plugin's file, rather than list the whole cluster.

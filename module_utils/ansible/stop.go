@@ -8,18 +8,14 @@ import (
 	"time"
 )
 
-const (
-	// stopGrace is how long a module has to leave things in order after a signal.
-	stopGrace = 15 * time.Second
-	// finishGrace leaves time within that for what follows, and for the result.
-	finishGrace = 5 * time.Second
-)
+// stopGrace is how long a module has to leave things in order after a signal.
+const stopGrace = 15 * time.Second
 
-// Outlast gives a context for work that must not be left half done. It goes on for a few seconds
-// after ctx has ended.
-func Outlast(ctx context.Context) context.Context {
+// Outlast gives a context for work that must not be left half done. It goes on for grace after ctx has
+// ended. A module has 15 seconds in all after a signal.
+func Outlast(ctx context.Context, grace time.Duration) context.Context {
 	later, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
-	context.AfterFunc(ctx, func() { time.AfterFunc(finishGrace, func() { cancel(context.Cause(ctx)) }) })
+	context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { cancel(context.Cause(ctx)) }) })
 	return later
 }
 

@@ -20,16 +20,16 @@ type Program struct {
 	BinaryPath string `opt:"binary_path,path"`
 }
 
-// Downloads is the option that modules without a cluster have in place of Connection.
+// Downloads is the option of the modules that download.
 type Downloads struct {
-	// Seconds that a repository or registry may be silent during a download; 60 when unset, and no limit for 0.
-	RequestTimeout *float64 `opt:"request_timeout"`
+	// Seconds that a repository, registry or git server may be silent; 120 when unset, and no limit for 0.
+	// A whole download may take two minutes, or this long if that is more.
+	DownloadTimeout *float64 `opt:"download_timeout"`
 }
 
-// Home opens Helm's files.
-func (d Downloads) Home(task *ansible.Task) *home.Home {
-	files := home.Open(task)
-	files.RequestTimeout = d.RequestTimeout
+// Bound gives Helm's files the option.
+func (d Downloads) Bound(files *home.Home) *home.Home {
+	files.DownloadTimeout = d.DownloadTimeout
 	return files
 }
 
@@ -75,7 +75,7 @@ func (c Connection) Home(task *ansible.Task, namespace string) *home.Home {
 			_ = os.Setenv(name, *value) // refuses only a NUL, which no plugin could be given
 		}
 	}
-	return Downloads{c.RequestTimeout}.Home(task)
+	return home.Open(task)
 }
 
 func (c Connection) connect(task *ansible.Task) (*kube.Client, error) {

@@ -35,6 +35,7 @@ type Pace struct {
 type Deployment struct {
 	Input
 	Pace
+	Downloads
 	Policy       ValuesPolicy
 	PostRenderer string
 	WaitFor      []wait.Field
@@ -68,7 +69,7 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 		if s.cluster.wanted, err = s.criteriaOf(d); err != nil {
 			return err
 		}
-		files := r.Home(task, s.namespace)
+		files := d.Bound(r.Home(task, s.namespace))
 		if d.MaxHistory == nil {
 			d.MaxHistory = new(files.MaxHistory())
 		}

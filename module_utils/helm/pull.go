@@ -28,7 +28,7 @@ type Pull struct {
 
 // Run reports whether the destination changes, and after Verify who signed the chart.
 func (p Pull) Run(ctx context.Context, task *ansible.Task) (changed bool, report string, err error) {
-	files := p.Home(task)
+	files := p.Bound(home.Open(task))
 	archive, err := files.Download(ctx, p.Source, p.Provenance || p.Verify)
 	if err == nil && p.Verify {
 		report, err = archive.Verify(p.Keyring)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -71,7 +72,7 @@ func (s *session) open() (err error) {
 	// Once a write to the release's records has begun, a signal must not keep its outcome from being recorded.
 	storage, err := newClients(transport{s.task, s.client, func() context.Context {
 		if s.records.written {
-			return ansible.Outlast(s.ctx)
+			return ansible.Outlast(s.ctx, recordGrace)
 		}
 		return s.ctx
 	}})
@@ -92,6 +93,9 @@ func (s *session) open() (err error) {
 	s.config.RESTClientGetter, s.config.KubeClient = s.clients, s.cluster
 	return nil
 }
+
+// recordGrace leaves time, before the module must stop, to mark a revision whose request hangs as failed.
+const recordGrace = 5 * time.Second
 
 // log passes on the failures that the SDK only logs. It goes by the format, which holds no data.
 func (s *session) log(format string, args ...any) {

@@ -58,7 +58,7 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 	if t.OutputDir != "" && len(t.ShowOnly) > 0 {
 		return "", errors.New("show_only cannot be combined with output_dir")
 	}
-	files := t.Home(task)
+	files := t.Bound(home.Open(task))
 	install := action.NewInstall(&action.Configuration{Log: func(string, ...any) {}})
 	install.DryRun, install.ClientOnly, install.IncludeCRDs, install.APIVersions = true, true, t.IncludeCRDs, t.APIVersions
 	if install.Namespace = t.Namespace; t.Namespace == "" {

@@ -56,7 +56,7 @@ type Access struct {
 	ProxyHeaders ProxyHeaders `opt:"proxy_headers"`
 	// Seconds that one request may take, retries included; 60 when unset, and no limit for 0.
 	// For a watch or a stream it bounds only the wait for the server's first answer.
-	// It also bounds the download of a `src` URL, and the silence of a chart's server.
+	// It also bounds the download of a `src` URL.
 	RequestTimeout *float64 `opt:"request_timeout" env:"K8S_AUTH_REQUEST_TIMEOUT"`
 }
 

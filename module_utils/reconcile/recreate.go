@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -65,7 +66,7 @@ func (r *Reconciler) recreate(ctx context.Context, out Outcome, desired *kube.Ob
 		return out, nil
 	}
 	// A signal must not leave the object deleted, if that can be helped.
-	ctx = ansible.Outlast(ctx)
+	ctx = ansible.Outlast(ctx, 13*time.Second)
 	if err := r.options.Recreate.Await(ctx, &wait.Target{Ref: ref, Object: live}); err != nil {
 		return out, fmt.Errorf("%s is being deleted, and the next run will create it: %w", ref, err)
 	}

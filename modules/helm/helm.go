@@ -62,8 +62,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Repo
 
 func (o *options) deployment(task *ansible.Task, pace helm.Pace) (helm.Deployment, error) {
 	d := helm.Deployment{
-		Input: helm.Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Insecure: o.InsecureSkipTLSVerify},
-		Pace:  pace, Policy: o.policy(task), PostRenderer: o.PostRenderer, MaxHistory: o.HistoryMax,
+		Downloads: o.Downloads,
+		Input:     helm.Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Insecure: o.InsecureSkipTLSVerify},
+		Pace:      pace, Policy: o.policy(task), PostRenderer: o.PostRenderer, MaxHistory: o.HistoryMax,
 		Atomic: o.Atomic, CreateNamespace: o.CreateNamespace, Force: o.Force, RepairDrift: o.RepairDrift, Replace: o.Replace,
 		SkipCRDs: o.SkipCRDs, SkipSchemaValidation: o.SkipSchemaValidation, TakeOwnership: o.TakeOwnership, WaitForJobs: o.WaitForJobs,
 		WaitFor: o.WaitFor, WaitStrategy: o.WaitStrategy,

@@ -66,4 +66,5 @@ type options struct {
 	ServerSide string `opt:"server_side" choices:"auto,true,false"`
 	// Belongs to server-side apply, so `true` is refused.
 	ForceConflicts bool `opt:"force_conflicts" default:"false"`
+	helm.Downloads
 }

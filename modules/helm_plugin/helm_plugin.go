@@ -38,6 +38,7 @@ type options struct {
 	Verify bool `opt:"verify" default:"true"`
 	// Refused, for the same reason.
 	Keyring string `opt:"keyring,path"`
+	helm.Downloads
 	helm.Connection
 }
 
@@ -54,7 +55,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	var change home.PluginChange
 	var err error
 	var verb, done, unchanged string
-	files, out := o.Home(task, ""), &result{}
+	files, out := o.Bound(o.Home(task, "")), &result{}
 	switch o.State {
 	case "present":
 		out.Command = helm.CommandLine(helm.Flags{"version": o.PluginVersion}, "plugin", "install", o.PluginPath)

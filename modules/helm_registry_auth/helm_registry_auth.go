@@ -40,7 +40,8 @@ type options struct {
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, error) {
-	files, host, out := o.Home(task), home.RegistryHost(o.Host), &helm.Outcome{}
+	task.Secret(ansible.URLPasswords(o.Host)...)
+	files, host, out := o.Bound(home.Open(task)), home.RegistryHost(o.Host), &helm.Outcome{}
 	if o.State == "absent" {
 		out.Command = helm.CommandLine(nil, "registry", "logout", host)
 		changed, err := files.Logout(ctx, host)

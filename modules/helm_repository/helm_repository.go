@@ -42,6 +42,7 @@ type options struct {
 	InsecureSkipTLSVerify bool `opt:"insecure_skip_tls_verify" aliases:"skip_tls_certs_check" default:"false"`
 	// Whether to replace the entry and its index in any case, even if the name has another URL. Always a change.
 	ForceUpdate bool `opt:"force_update" aliases:"force" default:"false"`
+	helm.Downloads
 	helm.Connection
 }
 
@@ -54,7 +55,7 @@ type result struct {
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
-	files, out := o.Home(task, ""), &result{RepoName: o.RepoName}
+	files, out := o.Bound(o.Home(task, "")), &result{RepoName: o.RepoName}
 	if o.RepoURL != "" {
 		out.RepoURL = &o.RepoURL
 	}

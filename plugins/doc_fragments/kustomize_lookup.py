@@ -32,7 +32,7 @@ options:
     elements: str
     type: list
   request_timeout:
-    default: 60
+    default: 120
     description:
     - Seconds that the built-in kustomize may take to download one file, retries included,
       and that a git server may stay silent. No limit for 0.

@@ -102,6 +102,12 @@ DOCUMENTATION:
       description:
       - Whether to skip the chart's hooks.
       type: bool
+    download_timeout:
+      description:
+      - Seconds that a repository, registry or git server may be silent; 120 when
+        unset, and no limit for 0. A whole download may take two minutes, or this
+        long if that is more.
+      type: float
     force:
       default: false
       description:
@@ -256,8 +262,7 @@ DOCUMENTATION:
       description:
       - Seconds that one request may take, retries included; 60 when unset, and no
         limit for 0. For a watch or a stream it bounds only the wait for the server's
-        first answer. It also bounds the download of a C(src) URL, and the silence
-        of a chart's server.
+        first answer. It also bounds the download of a C(src) URL.
       - Falls back to C(K8S_AUTH_REQUEST_TIMEOUT).
       type: float
     reset_then_reuse_values:

@@ -61,6 +61,12 @@ DOCUMENTATION:
       - The kubeconfig context to use in place of the current one.
       - Falls back to C(K8S_AUTH_CONTEXT).
       type: str
+    download_timeout:
+      description:
+      - Seconds that a repository, registry or git server may be silent; 120 when
+        unset, and no limit for 0. A whole download may take two minutes, or this
+        long if that is more.
+      type: float
     host:
       description:
       - The API server's URL.
@@ -146,8 +152,7 @@ DOCUMENTATION:
       description:
       - Seconds that one request may take, retries included; 60 when unset, and no
         limit for 0. For a watch or a stream it bounds only the wait for the server's
-        first answer. It also bounds the download of a C(src) URL, and the silence
-        of a chart's server.
+        first answer. It also bounds the download of a C(src) URL.
       - Falls back to C(K8S_AUTH_REQUEST_TIMEOUT).
       type: float
     state:

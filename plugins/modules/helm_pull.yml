@@ -54,6 +54,12 @@ DOCUMENTATION:
       - The folder to put it in, which is created if need be.
       required: true
       type: path
+    download_timeout:
+      description:
+      - Seconds that a repository, registry or git server may be silent; 120 when
+        unset, and no limit for 0. A whole download may take two minutes, or this
+        long if that is more.
+      type: float
     force:
       default: false
       description:
@@ -95,11 +101,6 @@ DOCUMENTATION:
       description:
       - The user name for the repository or registry.
       type: str
-    request_timeout:
-      description:
-      - Seconds that a repository or registry may be silent during a download; 60
-        when unset, and no limit for 0.
-      type: float
     skip_tls_certs_check:
       aliases:
       - insecure_skip_tls_verify

@@ -28,6 +28,12 @@ DOCUMENTATION:
       description:
       - A file with a client certificate.
       type: path
+    download_timeout:
+      description:
+      - Seconds that a repository, registry or git server may be silent; 120 when
+        unset, and no limit for 0. A whole download may take two minutes, or this
+        long if that is more.
+      type: float
     host:
       aliases:
       - registry_url
@@ -56,11 +62,6 @@ DOCUMENTATION:
       description:
       - Whether to reach the registry over plain HTTP.
       type: bool
-    request_timeout:
-      description:
-      - Seconds that a repository or registry may be silent during a download; 60
-        when unset, and no limit for 0.
-      type: float
     state:
       choices:
       - present

@@ -52,6 +52,12 @@ DOCUMENTATION:
       description:
       - Whether to leave out hooks.
       type: bool
+    download_timeout:
+      description:
+      - Seconds that a repository, registry or git server may be silent; 120 when
+        unset, and no limit for 0. A whole download may take two minutes, or this
+        long if that is more.
+      type: float
     include_crds:
       default: false
       description:
@@ -95,11 +101,6 @@ DOCUMENTATION:
       description:
       - Values, which override those of C(values_files).
       type: dict
-    request_timeout:
-      description:
-      - Seconds that a repository or registry may be silent during a download; 60
-        when unset, and no limit for 0.
-      type: float
     set_values:
       description:
       - Values as C(helm --set) and its kin take them, which override all others.

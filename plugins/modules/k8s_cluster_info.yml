@@ -122,8 +122,7 @@ DOCUMENTATION:
       description:
       - Seconds that one request may take, retries included; 60 when unset, and no
         limit for 0. For a watch or a stream it bounds only the wait for the server's
-        first answer. It also bounds the download of a C(src) URL, and the silence
-        of a chart's server.
+        first answer. It also bounds the download of a C(src) URL.
       - Falls back to C(K8S_AUTH_REQUEST_TIMEOUT).
       type: float
     tls_server_name:

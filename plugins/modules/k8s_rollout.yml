@@ -153,8 +153,7 @@ DOCUMENTATION:
       description:
       - Seconds that one request may take, retries included; 60 when unset, and no
         limit for 0. For a watch or a stream it bounds only the wait for the server's
-        first answer. It also bounds the download of a C(src) URL, and the silence
-        of a chart's server.
+        first answer. It also bounds the download of a C(src) URL.
       - Falls back to C(K8S_AUTH_REQUEST_TIMEOUT).
       type: float
     state:
@@ -259,7 +258,8 @@ DOCUMENTATION:
     wait_timeout:
       default: 120
       description:
-      - Seconds to wait before failing.
+      - Seconds to wait before failing. If C(k8s_info) has found no object by then,
+        it only warns.
       type: int
   short_description: Restarts, pauses or resumes a workload's rollout
 EXAMPLES: |

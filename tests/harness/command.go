@@ -70,6 +70,8 @@ func (h *H) start(env map[string]string, program string, args ...string) *Proces
 	}
 	p.cmd.Stdout, p.cmd.Stderr = io.MultiWriter(&p.stdout, &p.output), io.MultiWriter(&p.stderr, &p.output)
 	p.cmd.Cancel = func() error { return p.cmd.Process.Signal(syscall.SIGTERM) }
+	// A module acts otherwise at a terminal, which a test must not inherit from whoever runs it.
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: filepath.Base(filepath.Dir(program)) == "modules"}
 	p.cmd.WaitDelay = 10 * time.Second
 	require.NoError(h.t, p.cmd.Start())
 	go func() {

@@ -12,8 +12,8 @@ import (
 
 // Home is one task's view of Helm's files, which the HELM_* variables may move.
 type Home struct {
-	// RequestTimeout is the option request_timeout: how many seconds a server may be silent.
-	RequestTimeout *float64
+	// DownloadTimeout is the option download_timeout: how many seconds a server may be silent.
+	DownloadTimeout *float64
 
 	task     *ansible.Task
 	settings *cli.EnvSettings

@@ -21,16 +21,15 @@ import (
 const (
 	maxDownloadBytes = 256 << 20
 	downloadTimeout  = 2 * time.Minute
-	defaultPatience  = time.Minute
 )
 
 // patience is how long a server may be silent.
 func (h *Home) patience() (time.Duration, error) {
-	switch seconds := h.RequestTimeout; {
+	switch seconds := h.DownloadTimeout; {
 	case seconds == nil:
-		return defaultPatience, nil
+		return downloadTimeout, nil
 	case *seconds < 0 || *seconds > 1e9:
-		return 0, errors.New("request_timeout must be a number of seconds, or 0 for no limit")
+		return 0, errors.New("download_timeout must be a number of seconds, or 0 for no limit")
 	default:
 		return time.Duration(*seconds * float64(time.Second)), nil
 	}
@@ -40,7 +39,7 @@ func (h *Home) patience() (time.Duration, error) {
 func (h *Home) forDownload(ctx context.Context) (context.Context, context.CancelFunc) {
 	patience, _ := h.patience() // transport refuses a bad one
 	limit := max(downloadTimeout, patience)
-	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("the download ran past the limit of %s, which a longer request_timeout raises", limit))
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("the download ran past the limit of %s, which a longer download_timeout raises", limit))
 }
 
 // transport outlasts passing faults, and reads at most limit bytes over all of its requests.
@@ -93,7 +92,7 @@ func (t *wholeAnswers) RoundTrip(request *http.Request) (*http.Response, error) 
 	defer cancel(nil)
 	heard := func() {}
 	if t.patience > 0 {
-		silence := time.AfterFunc(t.patience, func() { cancel(fmt.Errorf("the server sent nothing for %s (request_timeout)", t.patience)) })
+		silence := time.AfterFunc(t.patience, func() { cancel(fmt.Errorf("the server sent nothing for %s (download_timeout)", t.patience)) })
 		defer silence.Stop()
 		heard = func() { silence.Reset(t.patience) }
 	}

@@ -53,14 +53,14 @@ func TestStalledDownloadsEnd(t *testing.T) {
 				}
 				harness.Stall(r)
 			}))
-			git := h.StartModule("helm_plugin", args{"plugin_path": address + "/plugin.git", "request_timeout": 0.3, "_ansible_check_mode": true})
+			git := h.StartModule("helm_plugin", args{"plugin_path": address + "/plugin.git", "download_timeout": 0.3, "_ansible_check_mode": true})
 			started := map[string]*harness.ModuleProcess{}
 			for name, task := range downloads(t, h, address) {
-				started[name] = h.StartModule(task.module, with(task.args, args{"request_timeout": 0.3}))
+				started[name] = h.StartModule(task.module, with(task.args, args{"download_timeout": 0.3}))
 			}
 			for name, process := range started {
 				result := process.Result()
-				assert.Regexp(t, `(?s)`+hostOf(address)+`.*the server sent nothing for 300ms \(request_timeout\)`, failure(t, result), name)
+				assert.Regexp(t, `(?s)`+hostOf(address)+`.*the server sent nothing for 300ms \(download_timeout\)`, failure(t, result), name)
 				assert.False(t, result.Changed(), name)
 			}
 			assert.Contains(t, failure(t, git.Result()), "too slow")
@@ -80,8 +80,8 @@ func TestASlowDownloadIsNoStall(t *testing.T) {
 		fmt.Fprint(w, "colour: late}")
 	}))
 	values := downloads(t, h, address)["values"]
-	assert.Contains(t, ok(t, h.Module(values.module, with(values.args, args{"request_timeout": 2}))).Text("stdout"), "late")
-	assert.Contains(t, failure(t, h.Module(values.module, with(values.args, args{"request_timeout": -1}))), "request_timeout must be")
+	assert.Contains(t, ok(t, h.Module(values.module, with(values.args, args{"download_timeout": 2}))).Text("stdout"), "late")
+	assert.Contains(t, failure(t, h.Module(values.module, with(values.args, args{"download_timeout": -1}))), "download_timeout must be")
 }
 
 func TestDownloadsOutlastFaults(t *testing.T) {

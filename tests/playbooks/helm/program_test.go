@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -31,12 +30,6 @@ func programs(t *testing.T, h *harness.H, script string) map[string]task {
 	}
 }
 
-func session(t *testing.T, pid int) string {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	require.NoError(t, err)
-	return strings.Fields(string(stat))[5]
-}
-
 func TestProgramsEndWithTheirChildren(t *testing.T) {
 	h := harness.New(t)
 	for name, task := range programs(t, h, `(trap '' TERM; exec sleep 600) & echo $! >started; wait`) {
@@ -44,7 +37,6 @@ func TestProgramsEndWithTheirChildren(t *testing.T) {
 		process := h.StartModule(task.module, task.args)
 		var child int
 		require.Eventually(t, func() bool { _, err := fmt.Sscanln(h.ReadFile("started"), &child); return err == nil }, time.Minute, 20*time.Millisecond, name)
-		assert.NotEqual(t, session(t, process.Pid()), session(t, child), "%s could ask at Ansible's terminal", name)
 		process.Signal(syscall.SIGTERM)
 		result := process.Result()
 		assert.Regexp(t, "interrupted.*"+name, failure(t, result))
@@ -56,26 +48,25 @@ func TestProgramsEndWithTheirChildren(t *testing.T) {
 	}
 }
 
-func TestProgramsReachTheTasksCluster(t *testing.T) {
+func TestProgramsGetTheTasksKubeconfig(t *testing.T) {
 	h := harness.New(t)
-	tasks := programs(t, h, h.Tool("cluster", "kubectl")+` config view --minify -o 'jsonpath=reached {..server} as {.users[0].name}' >&2; exit 1`)
+	tasks := programs(t, h, `stat -c 'mode %a,' "$KUBECONFIG" >&2; `+h.Tool("cluster", "kubectl")+
+		` --kubeconfig "$KUBECONFIG" --context "$HELM_KUBECONTEXT" config view --minify -o 'jsonpath=reached {..server}' >&2; exit 1`)
 	delete(tasks, "git")
 	own := h.ParseJSON(h.Kubectl("config", "view", "--raw", "-o", "json"))
-	both := h.ParseJSON(own.JSON())
-	both["clusters"] = append(both.List("clusters"), args{"name": "other", "cluster": args{
-		"server": "https://127.0.0.1:1", "certificate-authority-data": own.Get("clusters.0.cluster.certificate-authority-data"),
-	}})
-	user := own.Text("users.0.name")
-	both["contexts"], both["current-context"] = append(both.List("contexts"), args{"name": "other", "context": args{"cluster": "other", "user": user}}), "other"
-	h.Env["KUBECONFIG"], h.Env["TMPDIR"] = h.WriteFile("both", both.JSON()), t.TempDir()
-	reached := "reached " + h.Admin.Server + " as " + user
+	h.Env["KUBECONFIG"], h.Env["TMPDIR"] = h.WriteFile("other", "{}"), t.TempDir()
 	for name, task := range tasks {
 		run := func(connection args) string { return failure(t, h.Module(task.module, with(task.args, connection))) }
-		assert.Contains(t, run(args{"context": own.Text("current-context")}), reached, name)
-		assert.Contains(t, run(args{"host": h.Admin.Server}), reached, name)
-		assert.Contains(t, run(args{"kubeconfig": own}), reached, name)
-		assert.Contains(t, run(args{"kubeconfig": both, "context": own.Text("current-context")}), reached, name)
+		assert.Contains(t, run(args{"kubeconfig": h.Kubeconfig, "context": own.Text("current-context")}), "reached "+h.Admin.Server, name)
+		assert.Contains(t, run(args{"kubeconfig": own}), "mode 600,\nreached "+h.Admin.Server, name)
 	}
 	left, _ := filepath.Glob(h.Env["TMPDIR"] + "/*")
 	assert.Empty(t, left)
+}
+
+func TestAProgramMayAskAtTheTerminal(t *testing.T) {
+	h := harness.New(t)
+	task := programs(t, h, `read answer </dev/tty; yes long | head -c 20000 | tr '\n' ' ' >&2; echo "was told $answer" >&2; exit 1`)["post_renderer"]
+	module := filepath.Join(h.Checkout, "build/modules", task.module) + " " + h.WriteFile("args", harness.Object(task.args).JSON())
+	assert.Contains(t, h.Command("sh", "-c", `echo sesame | script -qec "$1" /dev/null`, "sh", module).Stdout, "long was told sesame")
 }

@@ -96,7 +96,7 @@ func (f fault) answer(w http.ResponseWriter, r *http.Request) {
 func (x *trial) inflict(f fault, target step) (result *harness.Result, seen *journal) {
 	options := args{"kubeconfig": x.proxied}
 	if f.stalls && !f.signal {
-		options["request_timeout"] = 0.5
+		options["request_timeout"], options["download_timeout"] = 0.5, 0.5
 	}
 	started := make(chan int, 1)
 	seen = x.observe(target, func(w http.ResponseWriter, r *http.Request, pass http.Handler) {

@@ -1,5 +1,5 @@
 // Package program runs what Helm leaves to other programs: git, plugins and post-renderers. None can
-// ask at a terminal, run for ever, fill the memory, or leave its children behind when it is stopped.
+// run for ever or fill the memory.
 package program
 
 import (
@@ -43,19 +43,31 @@ func (c Call) Run(ctx context.Context) (output []byte, complaint string, err err
 	stdout, stderr := &bounded{limit: c.MaxOutput, stop: stop}, &tail{}
 	command := exec.CommandContext(ctx, c.Path, c.Args...)
 	command.Env, command.Stdin, command.Stdout, command.Stderr = append(os.Environ(), c.Env...), bytes.NewReader(c.Input), stdout, stderr
-	// A session of its own has no terminal, and is a group that one signal reaches.
-	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGTERM) }
-	command.WaitDelay = stopGrace
+	// One signal reaches a whole group. But only the terminal's own group may ask there for a passphrase,
+	// and Ctrl-C reaches that one anyway.
+	grouped := !hasTerminal()
+	signal := func(signal syscall.Signal) error {
+		if grouped {
+			return syscall.Kill(-command.Process.Pid, signal)
+		}
+		return command.Process.Signal(signal)
+	}
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: grouped}
+	command.Cancel, command.WaitDelay = func() error { return signal(syscall.SIGTERM) }, stopGrace
 	if err = command.Run(); ctx.Err() != nil {
 		if err = context.Cause(ctx); command.Process != nil {
-			_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL) // most often none is left
+			_ = signal(syscall.SIGKILL) // most often none is left
 		}
 	}
 	if complaint = stderr.String(); err != nil && complaint != "" {
 		err = fmt.Errorf("%w: %s", err, complaint)
 	}
 	return stdout.data.Bytes(), complaint, err
+}
+
+func hasTerminal() bool {
+	terminal, err := os.Open("/dev/tty")
+	return err == nil && terminal.Close() == nil
 }
 
 // bounded stops a program that prints too much, and then keeps none of it.
@@ -88,10 +100,13 @@ func (t *tail) Write(chunk []byte) (int, error) {
 }
 
 func (t *tail) String() string {
-	lines := string(t.data)
-	if t.cut {
-		_, lines, _ = strings.Cut(lines, "\n")
-		lines = "...\n" + lines
+	lines := strings.TrimSpace(string(t.data))
+	if !t.cut {
+		return lines
 	}
-	return strings.TrimSpace(lines)
+	if _, whole, found := strings.Cut(lines, "\n"); found {
+		return "...\n" + whole
+	}
+	_, words, _ := strings.Cut(lines, " ")
+	return "... " + words
 }
