@@ -15,3 +15,6 @@
 - task: "delete *"
   keys: [result.metadata, result.results.*.result.metadata]
   reason: Cutting hidden fields leaves a Status's empty metadata as the server sent it.
+- task: past an error
+  keys: [warnings]
+  reason: A failure that continue_on_error excuses gives a warning.
