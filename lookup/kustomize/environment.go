@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"time"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/gitlogin"
@@ -50,7 +51,7 @@ var secretVariable = regexp.MustCompile(`(?i)token|password|secret|key$`)
 
 // setEnvironment prepares what kustomize, git and Helm inherit. It moves a password from Dir to there,
 // as kustomize would put it on git's command line.
-func (o *options) setEnvironment(task *ansible.Task) error {
+func (o *options) setEnvironment(task *ansible.Task, timeout time.Duration) error {
 	for name, value := range o.Environment {
 		if secretVariable.MatchString(name) {
 			task.Conceal(value)
@@ -64,7 +65,7 @@ func (o *options) setEnvironment(task *ansible.Task) error {
 		remote, o.Dir = address, gitlogin.Strip(address)
 	}
 	// Git needs a deadline of its own: when kustomize's passes, it leaves git running.
-	forGit, err := gitlogin.Env(task, remote, o.timeout())
+	forGit, err := gitlogin.Env(task, remote, timeout)
 	if err != nil {
 		return fmt.Errorf("dir: %w", err)
 	}

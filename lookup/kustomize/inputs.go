@@ -17,6 +17,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/manifest"
+	"kubego/module_utils/retry"
 	"kubego/module_utils/text"
 )
 
@@ -52,12 +53,8 @@ func (in *inputs) ReadFile(path string) ([]byte, error) {
 
 // RoundTrip implements http.RoundTripper.
 func (in *inputs) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx := in.ctx
-	if in.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, in.timeout, fmt.Errorf("timed out after %s (request_timeout)", in.timeout))
-		defer cancel()
-	}
+	ctx, cancel := retry.Within(in.ctx, in.timeout)
+	defer cancel()
 	// A query often carries a token, which neither a message nor the target of a redirect may see.
 	name, request := request.URL.Scheme+"://"+request.URL.Host+request.URL.Path, request.Clone(ctx)
 	request.Header.Del("Referer")

@@ -38,23 +38,19 @@ type options struct {
 	RequestTimeout float64 `opt:"request_timeout" default:"120"`
 }
 
-func (o *options) timeout() time.Duration {
-	return time.Duration(o.RequestTimeout * float64(time.Second))
-}
-
 func run(ctx context.Context, task *ansible.Task, o *options) ([]string, error) {
-	if o.RequestTimeout < 0 || o.RequestTimeout > 1e9 {
-		return nil, errors.New("request_timeout must be a number of seconds, or 0 for no limit")
+	timeout, err := retry.Timeout("request_timeout", o.RequestTimeout)
+	if err != nil {
+		return nil, err
 	}
-	if err := o.setEnvironment(task); err != nil {
+	if err := o.setEnvironment(task, timeout); err != nil {
 		return nil, err
 	}
 	var built []byte
-	var err error
 	if program := o.program(task); program != "" {
 		built, err = o.runProgram(ctx, program)
 	} else {
-		built, err = o.build(ctx, task)
+		built, err = o.build(ctx, task, timeout)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("kustomize command failed for %s: %w", o.Dir, err)
@@ -62,7 +58,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) ([]string, error) 
 	return []string{string(built)}, nil
 }
 
-func (o *options) build(ctx context.Context, task *ansible.Task) ([]byte, error) {
+func (o *options) build(ctx context.Context, task *ansible.Task, timeout time.Duration) ([]byte, error) {
 	settings := krusty.MakeDefaultOptions()
 	// The programs sort this way, which puts a Namespace before what is in it.
 	settings.Reorder = krusty.ReorderOptionUnspecified
@@ -83,7 +79,7 @@ func (o *options) build(ctx context.Context, task *ansible.Task) ([]byte, error)
 		}
 		settings.PluginConfig.HelmConfig.Enabled, settings.PluginConfig.HelmConfig.Command = true, helm
 	}
-	in := &inputs{FileSystem: filesys.MakeFsOnDisk(), ctx: ctx, task: task, web: retry.Reads{Next: http.DefaultTransport}, timeout: o.timeout()}
+	in := &inputs{FileSystem: filesys.MakeFsOnDisk(), ctx: ctx, task: task, web: retry.Reads{Next: http.DefaultTransport}, timeout: timeout}
 	// Kustomize has no setting for its HTTP client.
 	http.DefaultTransport = in
 	objects, err := krusty.MakeKustomizer(settings).Run(in, o.Dir)

@@ -3,7 +3,6 @@ package helm
 import (
 	"slices"
 
-	"kubego/module_utils/kube"
 	"kubego/module_utils/wait"
 )
 
@@ -21,10 +20,7 @@ func (s *session) criteriaOf(d Deployment) (criteria, error) {
 // refine leaves Helm's rule to the targets that the criteria say nothing of.
 func (c criteria) refine(targets []*wait.Target) (refined []*wait.Target) {
 	for _, target := range targets {
-		covers := func(field wait.Field) bool {
-			_, named := kube.Named([]kube.Resource{target.Ref.Resource}, field.Kind)
-			return named || field.Kind == ""
-		}
+		covers := func(field wait.Field) bool { return field.AppliesTo(target.Ref.Resource) }
 		if c.waiter != nil && (c.waiter.Together || slices.ContainsFunc(c.fields, covers)) {
 			refined = append(refined, c.waiter.Targets(target.Ref, target.Object)...)
 		} else {

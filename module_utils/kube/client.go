@@ -17,6 +17,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/retry"
 )
 
 // FieldManager is the name that the API server records for our writes.
@@ -84,10 +85,9 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 		task: task, server: server, dryRun: task.CheckMode, reached: &atomic.Bool{}, catalog: newCatalog(),
 	}
 	if seconds := c.RequestTimeout; seconds != nil {
-		if *seconds < 0 || *seconds > 1e9 {
-			return nil, errors.New("request_timeout must be a number of seconds, or 0 for no limit")
+		if client.RequestTimeout, err = retry.Timeout("request_timeout", *seconds); err != nil {
+			return nil, err
 		}
-		client.RequestTimeout = time.Duration(*seconds * float64(time.Second))
 	}
 	proxy, err := c.chooseProxy(config, server)
 	if err != nil {

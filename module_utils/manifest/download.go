@@ -24,11 +24,8 @@ type Download struct {
 }
 
 func (r *reader) url(ctx context.Context, address string, download Download) error {
-	if download.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, download.Timeout, fmt.Errorf("timed out after %s (request_timeout)", download.Timeout))
-		defer cancel()
-	}
+	ctx, cancel := retry.Within(ctx, download.Timeout)
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, http.NoBody)
 	if err != nil {
 		return errors.New("src is not a valid URL")

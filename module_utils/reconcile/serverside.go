@@ -73,9 +73,7 @@ func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, l
 // conflict only with the managers that hand over, and then removes what a client-side apply would.
 func (r *Reconciler) previewAdoption(ctx context.Context, ref kube.Ref, desired, live *kube.Object, managers sets.Set[string]) (*kube.Object, error) {
 	_, err := r.sendApply(ctx, ref, pinned(applicable(desired.Object), desired, live))
-	staying := func(cause metav1.StatusCause) bool {
-		return !slices.ContainsFunc(managers.UnsortedList(), func(name string) bool { return strings.Contains(cause.Message, `"`+name+`"`) })
-	}
+	staying := func(cause metav1.StatusCause) bool { return !namesAny(cause.Message, managers.UnsortedList()) }
 	if err != nil && (!apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) || slices.ContainsFunc(causesOf(err), staying)) {
 		return nil, err
 	}
@@ -97,7 +95,7 @@ func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[strin
 	after, err := r.client.Patch(ctx, ref, types.ApplyPatchType, body, options)
 	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
 		advice := "set server_side_apply.force_conflicts to take those fields over, or drop them from the definition"
-		if !r.options.ServerSide.Adopt && slices.ContainsFunc(clientSideManagers, func(name string) bool { return strings.Contains(err.Error(), `"`+name+`"`) }) {
+		if !r.options.ServerSide.Adopt && namesAny(err.Error(), clientSideManagers) {
 			advice += "; to move on from a client-side apply, set server_side_apply.adopt"
 		}
 		return nil, fmt.Errorf("%w; %s", err, advice)
@@ -108,6 +106,11 @@ func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[strin
 		_, _ = r.client.Patch(ctx, ref, types.ApplyPatchType, unversioned(body), options)
 	}
 	return after, err
+}
+
+// namesAny goes by a conflict's words, which alone say whose field it is.
+func namesAny(conflict string, managers []string) bool {
+	return slices.ContainsFunc(managers, func(name string) bool { return strings.Contains(conflict, `"`+name+`"`) })
 }
 
 func lostEmptyMap(sent, stored any) bool {

@@ -1,4 +1,4 @@
-// Package retry says which faults may pass and how long to pause for them, and repeats HTTP reads.
+// Package retry says which faults may pass, how long to pause for them and when to give up, and repeats HTTP reads.
 package retry
 
 import (

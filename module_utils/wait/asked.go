@@ -53,7 +53,8 @@ type Field struct {
 	Kind string `opt:"kind"`
 }
 
-func (f Field) appliesTo(resource kube.Resource) bool {
+// AppliesTo reports whether the item is for objects of that kind.
+func (f Field) AppliesTo(resource kube.Resource) bool {
 	_, named := kube.Named([]kube.Resource{resource}, f.Kind)
 	return named || f.Kind == ""
 }

@@ -78,7 +78,7 @@ func (w *Waiter) Targets(ref kube.Ref, object *kube.Object) []*Target {
 // WarnOfUnusedFields tells of each wait_for item whose kind is none of the task's, as after a typo.
 func (w *Waiter) WarnOfUnusedFields(resources ...kube.Resource) {
 	for _, field := range w.fields {
-		if w.Enabled && len(resources) > 0 && !slices.ContainsFunc(resources, field.appliesTo) {
+		if w.Enabled && len(resources) > 0 && !slices.ContainsFunc(resources, field.AppliesTo) {
 			w.task.Warn("wait_for: no object is of kind %s, so %s was not awaited.", field.Kind, field.JSONPath)
 		}
 	}
@@ -90,7 +90,7 @@ func (w *Waiter) rule(resource kube.Resource) Rule {
 		asked = append(asked, w.condition.rule)
 	}
 	for _, field := range w.fields {
-		if field.appliesTo(resource) {
+		if field.AppliesTo(resource) {
 			asked = append(asked, field.rule)
 		}
 	}

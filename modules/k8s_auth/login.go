@@ -34,11 +34,8 @@ type login struct {
 }
 
 func logIn(ctx context.Context, task *ansible.Task, client *kube.Client, username, password string) (string, error) {
-	if client.RequestTimeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, client.RequestTimeout, fmt.Errorf("timed out after %s (request_timeout)", client.RequestTimeout))
-		defer cancel()
-	}
+	ctx, cancel := retry.Within(ctx, client.RequestTimeout)
+	defer cancel()
 	tls, err := rest.TLSConfigFor(client.Config)
 	if err != nil {
 		return "", fmt.Errorf("ca_cert: %w", err)

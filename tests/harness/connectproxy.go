@@ -2,9 +2,7 @@ package harness
 
 import (
 	"encoding/base64"
-	"encoding/pem"
 	"io"
-	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -37,11 +35,8 @@ func ConnectProxy(t *testing.T, credentials string) *Tunnel {
 // OverTLS gives a second, https address of the tunnel, and the certificate that it shows there.
 func (p *Tunnel) OverTLS(t *testing.T) (address, certificate string) {
 	t.Helper()
-	server := httptest.NewUnstartedServer(http.HandlerFunc(p.serve))
-	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.StartTLS()
-	t.Cleanup(server.Close)
-	return server.URL, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+	server := ServeTLS(t, http.HandlerFunc(p.serve))
+	return server.URL, Certificate(server)
 }
 
 // Headers are those of each request so far, refused ones too, with the target as Host.

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"context"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"log"
@@ -51,9 +50,8 @@ func (h *H) FaultProxy(fault Fault) string {
 	server.Config.BaseContext = func(net.Listener) context.Context { return h.t.Context() }
 	server.StartTLS()
 	h.t.Cleanup(server.Close)
-	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 	// Without some credential, kubectl and helm would prompt for a password.
-	return h.scratchFile(cluster.Credentials{Server: server.URL, CA: string(ca), Token: "fault-proxy"}.Kubeconfig())
+	return h.scratchFile(cluster.Credentials{Server: server.URL, CA: Certificate(server), Token: "fault-proxy"}.Kubeconfig())
 }
 
 // Answer refuses a Fault's request with a Status as the API server would.

@@ -65,7 +65,7 @@ func (h *Home) UpdatePlugin(ctx context.Context, name, version string) (PluginCh
 				return errors.Join(err, fmt.Errorf("the files of plugin %q in %s were modified; restore them, or remove the plugin and install it again", name, p.folder))
 			}
 			if !h.task.CheckMode {
-				if change.Output, err = h.advance(ctx, repository, newest.head(ctx)); err != nil {
+				if change.Output, err = h.advance(ctx, repository, remote, newest.head(ctx)); err != nil {
 					// Going back makes the next run try again.
 					_, undo := repository.git(context.WithoutCancel(ctx), "reset", "--quiet", "--keep", before)
 					return errors.Join(err, undo)
@@ -80,8 +80,8 @@ func (h *Home) UpdatePlugin(ctx context.Context, name, version string) (PluginCh
 }
 
 // advance works in place, because a plugin keeps what its hooks downloaded beside its tracked files.
-func (h *Home) advance(ctx context.Context, repository checkout, commit string) (string, error) {
-	env, err := h.gitEnv(repository.remote(ctx))
+func (h *Home) advance(ctx context.Context, repository checkout, remote, commit string) (string, error) {
+	env, err := h.gitEnv(remote)
 	if err != nil {
 		return "", err
 	}

@@ -25,14 +25,10 @@ const (
 
 // patience is how long a server may be silent.
 func (h *Home) patience() (time.Duration, error) {
-	switch seconds := h.DownloadTimeout; {
-	case seconds == nil:
+	if h.DownloadTimeout == nil {
 		return downloadTimeout, nil
-	case *seconds < 0 || *seconds > 1e9:
-		return 0, errors.New("download_timeout must be a number of seconds, or 0 for no limit")
-	default:
-		return time.Duration(*seconds * float64(time.Second)), nil
 	}
+	return retry.Timeout("download_timeout", *h.DownloadTimeout)
 }
 
 // forDownload ends a download whose server is never quite silent.

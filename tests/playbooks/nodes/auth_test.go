@@ -5,8 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/pem"
 	"fmt"
-	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
@@ -24,20 +22,12 @@ func hashed(text string) string {
 	return base64.RawURLEncoding.EncodeToString(sum[:])
 }
 
-func serveTLS(t *testing.T, handler http.Handler) *httptest.Server {
-	server := httptest.NewUnstartedServer(handler)
-	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.StartTLS()
-	t.Cleanup(server.Close)
-	return server
-}
-
 // openShift follows the login flow, with the OAuth server apart from the API server as in a real cluster.
 func openShift(t *testing.T, logins *atomic.Int32) *httptest.Server {
 	var challenge atomic.Value
 	var valid atomic.Bool
 	oauth, api := http.NewServeMux(), http.NewServeMux()
-	issuer := serveTLS(t, oauth).URL
+	issuer := harness.ServeTLS(t, oauth).URL
 	oauth.HandleFunc("GET /oauth/authorize", func(w http.ResponseWriter, r *http.Request) {
 		user, password, _ := r.BasicAuth()
 		switch {
@@ -80,7 +70,7 @@ func openShift(t *testing.T, logins *atomic.Int32) *httptest.Server {
 			valid.Store(false)
 		}
 	})
-	return serveTLS(t, api)
+	return harness.ServeTLS(t, api)
 }
 
 func TestAuth(t *testing.T) {
@@ -118,8 +108,8 @@ func TestAuth(t *testing.T) {
 	slow := login(server.URL, "slow")
 	slow["request_timeout"] = 1
 	refuses(t, h, "k8s_auth", slow, "request_timeout")
-	refuses(t, h, "k8s_auth", login(serveTLS(t, http.NotFoundHandler()).URL, "alice"), "Couldn't find OpenShift's OAuth API")
-	downgrade := serveTLS(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	refuses(t, h, "k8s_auth", login(harness.ServeTLS(t, http.NotFoundHandler()).URL, "alice"), "Couldn't find OpenShift's OAuth API")
+	downgrade := harness.ServeTLS(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"authorization_endpoint": "http://%[1]s/a", "token_endpoint": "http://%[1]s/t"}`, r.Host)
 	}))
 	refuses(t, h, "k8s_auth", login(downgrade.URL, "alice"), "not an https URL")

@@ -4,13 +4,9 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
-	"encoding/pem"
 	"fmt"
-	"io"
 	"io/fs"
-	"log"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"sync/atomic"
 	"testing"
@@ -22,11 +18,8 @@ import (
 
 // serve starts a TLS server on loopback that modules trust.
 func (w *world) serve(handler http.HandlerFunc) string {
-	server := httptest.NewUnstartedServer(handler)
-	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.StartTLS()
-	w.t.Cleanup(server.Close)
-	w.Env["SSL_CERT_FILE"] = w.WriteFile("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+	server := harness.ServeTLS(w.t, handler)
+	w.Env["SSL_CERT_FILE"] = w.WriteFile("ca.pem", harness.Certificate(server))
 	w.Env["SSL_CERT_DIR"] = w.Home
 	return server.URL
 }
