@@ -13,8 +13,6 @@ import (
 	"kubego/module_utils/text"
 )
 
-const maxRedirects = 10
-
 // Download tunes the fetching of a URL.
 type Download struct {
 	// Timeout is zero for no limit.
@@ -43,7 +41,7 @@ func (r *reader) url(ctx context.Context, address string, download Download) err
 }
 
 func (d Download) fetch(request *http.Request) ([]byte, error) {
-	client := &http.Client{CheckRedirect: withoutReferer, Transport: retry.Reads{Next: &http.Transport{
+	client := &http.Client{Transport: retry.Reads{Next: &http.Transport{
 		Proxy:           http.ProxyFromEnvironment,
 		TLSClientConfig: &tls.Config{InsecureSkipVerify: d.ValidateCerts != nil && !*d.ValidateCerts}, //nolint:gosec // the user's choice
 	}}}
@@ -60,13 +58,4 @@ func (d Download) fetch(request *http.Request) ([]byte, error) {
 		return nil, err
 	}
 	return text.Decode(data)
-}
-
-// withoutReferer keeps a token in the first URL's query from the host that it redirects to.
-func withoutReferer(next *http.Request, earlier []*http.Request) error {
-	if len(earlier) >= maxRedirects {
-		return fmt.Errorf("stopped after %d redirects", maxRedirects)
-	}
-	next.Header.Del("Referer")
-	return nil
 }

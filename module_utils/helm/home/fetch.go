@@ -106,10 +106,9 @@ func (h *Home) fetchByHTTP(ctx context.Context, address string, access Access, l
 		request.SetBasicAuth(access.Username, access.Password)
 	}
 	client := &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		// Go would still send the password to a subdomain, another port or plain HTTP, and a query's token anywhere.
+		// Go would still send the password to a subdomain, another port or plain HTTP.
 		if !sameOrigin(next.URL, request.URL) {
 			next.Header.Del("Authorization")
-			next.Header.Del("Referer")
 		}
 		if len(via) > maxRedirects {
 			return errors.New("too many redirects")
