@@ -31,7 +31,8 @@ releases:
         - A token in a URL's query, and a URL's password that holds a slash, are masked.
         - A query's token and the password of a git URL do not follow a redirect to another host.
         - helm_template - files in ``output_dir`` that hold a Secret get mode 0600. One that everyone may read is closed, as a change.
-        - kustomize lookup - a password in ``dir`` stays off git's command line, and errors do not quote a generator's literals.
+        - kustomize lookup - a URL's password, in ``dir`` or in a kustomization, stays off the command lines of git and Helm
+          and out of ``originAnnotations``. Errors do not quote a generator's literals.
       bugfixes:
         - k8s_exec and the kubectl connection no longer lose the end of a large output and report exit code 0.
         - k8s_exec and k8s_log fit in 1 GiB at their limits.

@@ -24,17 +24,28 @@ import (
 // maxBytes bounds one file or download, and a program's output, by what the k8s module takes.
 const maxBytes = manifest.MaxBytes
 
-// inputs is the disk and the web as kustomize sees them: within limits of size and time.
+// inputs is the disk and the web as kustomize sees them: within limits of size and time, and
+// with no login in a URL that it would hand to a program.
 type inputs struct {
 	filesys.FileSystem
 	ctx     context.Context
 	task    *ansible.Task
+	logins  *logins
 	web     http.RoundTripper
 	timeout time.Duration
 
 	read [][]byte
+	// entered says that the next file is a folder's kustomization. Any other file of that name is a generator's data.
+	entered bool
 	// refusal is kept because kustomize goes on to try the name as a folder or a repository, and may report only that.
 	refusal error
+}
+
+// CleanedAbs implements filesys.FileSystem. Kustomize calls it on each folder that it is about to build.
+func (in *inputs) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
+	folder, file, err := in.FileSystem.CleanedAbs(path)
+	in.entered = in.entered || err == nil && file == ""
+	return folder, file, err
 }
 
 // ReadFile implements filesys.FileSystem.
@@ -48,16 +59,24 @@ func (in *inputs) ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return in.take(path, file)
+	data, err := in.take(path, file)
+	if err != nil || !in.entered {
+		return data, err
+	}
+	in.entered = false
+	if data, err = in.logins.takeAll(data); err != nil {
+		return nil, in.refuse(path, err)
+	}
+	return data, nil
 }
 
 // RoundTrip implements http.RoundTripper.
 func (in *inputs) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := retry.Within(in.ctx, in.timeout)
 	defer cancel()
-	// A query often carries a token, which neither a message nor the target of a redirect may see.
+	// A query often carries a token, which no message may show.
 	name, request := request.URL.Scheme+"://"+request.URL.Host+request.URL.Path, request.Clone(ctx)
-	request.Header.Del("Referer")
+	in.logins.authorize(request)
 	in.task.Conceal(ansible.URLTokens(request.URL.String())...)
 	response, err := in.web.RoundTrip(request)
 	if err != nil {

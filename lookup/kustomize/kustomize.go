@@ -43,14 +43,21 @@ func run(ctx context.Context, task *ansible.Task, o *options) ([]string, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := o.setEnvironment(task, timeout); err != nil {
+	if err := o.Environment.export(task); err != nil {
 		return nil, err
+	}
+	known, err := newLogins(task, timeout)
+	if err != nil {
+		return nil, err
+	}
+	if o.Dir, err = known.take(o.Dir); err != nil {
+		return nil, fmt.Errorf("dir: %w", err)
 	}
 	var built []byte
 	if program := o.program(task); program != "" {
 		built, err = o.runProgram(ctx, program)
 	} else {
-		built, err = o.build(ctx, task, timeout)
+		built, err = o.build(ctx, task, known, timeout)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("kustomize command failed for %s: %w", o.Dir, err)
@@ -58,7 +65,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) ([]string, error) 
 	return []string{string(built)}, nil
 }
 
-func (o *options) build(ctx context.Context, task *ansible.Task, timeout time.Duration) ([]byte, error) {
+func (o *options) build(ctx context.Context, task *ansible.Task, known *logins, timeout time.Duration) ([]byte, error) {
 	settings := krusty.MakeDefaultOptions()
 	// The programs sort this way, which puts a Namespace before what is in it.
 	settings.Reorder = krusty.ReorderOptionUnspecified
@@ -79,7 +86,10 @@ func (o *options) build(ctx context.Context, task *ansible.Task, timeout time.Du
 		}
 		settings.PluginConfig.HelmConfig.Enabled, settings.PluginConfig.HelmConfig.Command = true, helm
 	}
-	in := &inputs{FileSystem: filesys.MakeFsOnDisk(), ctx: ctx, task: task, web: retry.Reads{Next: http.DefaultTransport}, timeout: timeout}
+	in := &inputs{
+		FileSystem: filesys.MakeFsOnDisk(), ctx: ctx, task: task, logins: known,
+		web: retry.Reads{Next: http.DefaultTransport}, timeout: timeout,
+	}
 	// Kustomize has no setting for its HTTP client.
 	http.DefaultTransport = in
 	objects, err := krusty.MakeKustomizer(settings).Run(in, o.Dir)

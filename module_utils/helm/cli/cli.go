@@ -62,6 +62,7 @@ func pull(ctx context.Context, task *ansible.Task, flags *pflag.FlagSet, args []
 	if p.Ref = flags.Arg(0); flags.NArg() != 1 {
 		return "", errors.New("pull takes one chart")
 	}
+	p.Ref, p.RepoURL = reveal(p.Ref), reveal(p.RepoURL)
 	_, report, err := p.Run(ctx, task)
 	return report, err
 }

@@ -2,10 +2,8 @@ package safety
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
-	"net/http/cgi" //nolint:gosec // it serves git, on loopback
 	"net/http/httputil"
 	"os"
 	"path/filepath"
@@ -30,52 +28,6 @@ func (w *world) inventoryFile(plugin, name string, connection args) string {
 	return w.private(name+"/k8s.yml", fmt.Sprintf(
 		"plugin: kubego.core.%s\nobject_types: [pods]\ncache: true\ncache_plugin: jsonfile\ncache_connection: %s/cache\nconnections:\n- %s\n",
 		plugin, w.Dir, harness.Object(merged(connection, args{"name": name, "namespaces": []string{w.Namespace}})).JSON()))
-}
-
-const object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: downloaded}}"
-
-// gitAndFiles starts a server with an object at /files/object.yml, and with the repositories in Dir for
-// those who know the password.
-func (w *world) gitAndFiles() string {
-	git := &cgi.Handler{
-		Path: "/usr/bin/env", Args: []string{"git", "http-backend"}, Stderr: io.Discard,
-		Env: []string{"PATH=" + w.Path(), "GIT_PROJECT_ROOT=" + w.Dir, "GIT_HTTP_EXPORT_ALL=1"},
-	}
-	site := http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
-		switch _, password, _ := r.BasicAuth(); {
-		case r.URL.Path == "/files/object.yml":
-			fmt.Fprint(rw, object)
-		case strings.HasPrefix(r.URL.Path, "/files/"):
-			http.NotFound(rw, r)
-		case password != passwordMarker:
-			rw.Header().Set("WWW-Authenticate", `Basic realm="test"`)
-			rw.WriteHeader(http.StatusUnauthorized)
-		default:
-			git.ServeHTTP(rw, r)
-		}
-	})
-	address := w.serve(func(rw http.ResponseWriter, r *http.Request) { w.intercept(rw, r, site) })
-	w.Env["GIT_SSL_CAINFO"] = w.Env["SSL_CERT_FILE"]
-	return address
-}
-
-// kustomizations are the ways of handing kustomize a secret. Those named "bad ..." fail.
-func (w *world) kustomizations() map[string]args {
-	server := withPassword(w.gitAndFiles())
-	w.WriteFile("repository/kustomization.yaml", "resources: [object.yml]")
-	w.WriteFile("repository/object.yml", object)
-	w.Command("sh", "-ec", "cd repository; git init -q; git add .; git -c user.name=a -c user.email=a@example.com commit -qm a").OK()
-	folder := func(name, text string) args {
-		return args{"dir": filepath.Dir(w.private(name+"/kustomization.yaml", text))}
-	}
-	return map[string]args{
-		"git":         {"dir": server + "/repository/.git"},
-		"bad git":     {"dir": server + "/nonesuch/.git"},
-		"download":    folder("download", "resources: ['"+server+"/files/object.yml']"),
-		"bad literal": folder("literal", "secretGenerator: [{name: a, literals: [a="+passwordMarker+", "+passwordMarker+"-alone]}]"),
-		"bad merge":   folder("merge", "secretGenerator: [{name: a, behavior: merge, literals: [a="+passwordMarker+"]}]"),
-		"bad program": {"binary_path": w.WriteFile("chatty", "#!/bin/sh\nenv >&2; exit 1"), "environment": args{"GIT_TOKEN": passwordMarker}},
-	}
 }
 
 // hostVariables are the ways of handing the connection a credential without an inventory file.

@@ -30,7 +30,7 @@ var plugins = map[string]plugin{
 		return x.askHelper("kubego", "k8s-lookup", merged(connection, args{"kind": "Pod", "namespace": x.Namespace}))
 	}},
 	"lookup/kustomize": {shows: "name: downloaded", ask: func(x *trial, connection args) (string, string) {
-		x.WriteFile("overlay/kustomization.yaml", "resources: ['"+x.gitAndFiles()+"/files/object.yml']")
+		x.WriteFile("overlay/kustomization.yaml", "resources: ['"+withPassword(x.gitAndFiles())+"/files/object.yml']")
 		return x.askHelper("kubego-helm", "kustomize-lookup", args{"dir": "overlay", "request_timeout": connection["request_timeout"]})
 	}},
 	"inventory/k8s": {shows: "_main", ask: func(x *trial, connection args) (string, string) {

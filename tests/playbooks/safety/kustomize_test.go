@@ -1,0 +1,129 @@
+package safety
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cgi" //nolint:gosec // it serves git, on loopback
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
+)
+
+const object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: downloaded}}"
+
+// gitAndFiles starts a server for those who know the password. It has an object at /files/object.yml, the
+// website's charts, and the repositories in Dir. The repository /other has a password of its own.
+func (w *world) gitAndFiles() string {
+	git := &cgi.Handler{
+		Path: "/usr/bin/env", Args: []string{"git", "http-backend"}, Stderr: io.Discard,
+		Env: []string{"PATH=" + w.Path(), "GIT_PROJECT_ROOT=" + w.Dir, "GIT_HTTP_EXPORT_ALL=1"},
+	}
+	charts := website(w.t)
+	site := http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		wanted := passwordMarker
+		if strings.HasPrefix(r.URL.Path, "/other/") {
+			wanted += "-other"
+		}
+		switch _, password, _ := r.BasicAuth(); {
+		case password != wanted:
+			rw.Header().Set("WWW-Authenticate", `Basic realm="test"`)
+			rw.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == "/files/object.yml":
+			fmt.Fprint(rw, object)
+		case r.URL.Path == "/files/moved.yml":
+			http.Redirect(rw, r, "object.yml", http.StatusFound)
+		case r.URL.Path == "/files/page.html":
+			fmt.Fprint(rw, "<html>")
+		case strings.HasPrefix(r.URL.Path, "/files/"):
+			charts.ServeHTTP(rw, r)
+		default:
+			git.ServeHTTP(rw, r)
+		}
+	})
+	address := w.serve(func(rw http.ResponseWriter, r *http.Request) { w.intercept(rw, r, site) })
+	w.Env["GIT_SSL_CAINFO"] = w.Env["SSL_CERT_FILE"]
+	return address
+}
+
+func (w *world) repository(name, kustomization string) {
+	w.private(name+"/kustomization.yaml", kustomization)
+	w.WriteFile(name+"/object.yml", object)
+	w.Command("sh", "-ec", `cd "$0"; git init -q; git add .; git -c user.name=a -c user.email=a@example.com commit -qm a`, name).OK()
+}
+
+func (w *world) kustomization(name, text string) args {
+	return args{"dir": filepath.Dir(w.private(name+"/kustomization.yaml", text)), "enable_helm": true}
+}
+
+// kustomizations are the ways of handing kustomize a secret. Those named "bad ..." fail.
+func (w *world) kustomizations() map[string]args {
+	server := withPassword(w.gitAndFiles())
+	w.repository("repository", "resources: [object.yml]")
+	return map[string]args{
+		"git":         {"dir": server + "/repository/.git"},
+		"bad git":     {"dir": server + "/nonesuch/.git"},
+		"download":    w.kustomization("download", "resources: ['"+server+"/files/object.yml']"),
+		"base":        w.kustomization("base", "resources: ['"+server+"/repository/.git']"),
+		"bad page":    w.kustomization("page", "resources: ['"+server+"/files/page.html']"),
+		"chart":       w.kustomization("chart", "helmCharts: [{name: app, repo: '"+server+"/files', valuesInline: {password: a}}]"),
+		"bad literal": w.kustomization("literal", "secretGenerator: [{name: a, literals: [a="+passwordMarker+", "+passwordMarker+"-alone]}]"),
+		"bad merge":   w.kustomization("merge", "secretGenerator: [{name: a, behavior: merge, literals: [a="+passwordMarker+"]}]"),
+		"bad program": {"binary_path": w.WriteFile("chatty", "#!/bin/sh\nenv >&2; exit 1"), "environment": args{"GIT_TOKEN": passwordMarker}},
+	}
+}
+
+func TestKustomizationsKeepLoginsOffCommandLines(t *testing.T) {
+	w := newWorld(t, harness.New(t))
+	plain := w.gitAndFiles()
+	server := withPassword(plain)
+	other := strings.Replace(server, passwordMarker, passwordMarker+"-other", 1)
+	w.repository("repository", "resources: [object.yml]")
+	w.repository("other", "{resources: [object.yml], namePrefix: other-}")
+	w.repository("part", "{kind: Component, apiVersion: kustomize.config.k8s.io/v1alpha1, resources: [object.yml]}")
+	w.kustomization("nested", "resources: ['"+other+"/other/.git']")
+	w.WriteFile("settings/prefix.yml", "{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: a}, prefix: set-, fieldSpecs: [{path: metadata/name}]}")
+	w.repository("settings", "resources: [prefix.yml]")
+
+	fill := strings.NewReplacer("${server}", server, "${other}", other, "${plain}", plain).Replace
+	build := func(name, text string) (answer, failure string) {
+		w.during(w.spy, func() {
+			answer, failure = w.askHelper("kubego-helm", "kustomize-lookup", w.kustomization("try/"+name, fill(text)))
+		})
+		return answer, failure
+	}
+	for name, c := range map[string]struct{ text, shows string }{
+		"two logins":  {"resources: ['${server}/repository/.git', '${other}/other/.git']", "name: other-downloaded"},
+		"bases":       {"\ufeff# old\r\nbases:\r\n- git::${server}/repository/.git?ref=HEAD\r\n", "name: downloaded"},
+		"component":   {"components: ['${server}/part/.git']", "name: downloaded"},
+		"transformer": {"{resources: ['${server}/files/object.yml'], transformers: ['${server}/settings/.git']}", "name: set-downloaded"},
+		"nested":      {"resources: [../../nested]", "name: other-downloaded"},
+		"redirect":    {"resources: ['${server}/files/moved.yml']", "name: downloaded"},
+		"origin":      {"{resources: ['${server}/repository/.git'], buildMetadata: [originAnnotations]}", "repo: ${plain}/repository"},
+		"chart":       {"helmCharts: [{name: app, repo: '${server}/files', valuesInline: {password: a}}]", "kind: Secret"},
+		"old chart":   {"helmChartInflationGenerator: [{chartName: app, chartRepoUrl: '${server}/files', valuesLocal: {password: a}}]", "kind: Secret"},
+		// What is data stays whole.
+		"alias": {"resources: [&url '${server}/files/object.yml']\ncommonAnnotations: {from: *url}", "from: ${server}/files/object.yml"},
+		"itself": {
+			"resources: ['${server}/files/object.yml'] # as saved\nconfigMapGenerator: [{name: a, files: [kustomization.yaml]}]",
+			"['${server}/files/object.yml'] # as saved",
+		},
+	} {
+		answer, failure := build(name, c.text)
+		assert.Contains(t, answer, fill(c.shows), "%s: %s", name, failure)
+	}
+	for name, c := range map[string]struct{ text, says string }{
+		"no repository": {"resources: ['${server}/files/page.html']", "${plain}/files/page.html"},
+		"no login":      {"{resources: ['${server}/repository/.git'], patches: [{path: '${plain}/files/object.yml'}]}", "${plain}/files/object.yml"},
+		"no chart":      {"helmCharts: [{name: nonesuch, repo: '${server}/files'}]", `"nonesuch"`},
+		"ssh":           {"resources: ['ssh://user:" + passwordMarker + "@" + strings.TrimPrefix(plain, "https://") + "/a/b']", "kustomization.yaml: git takes a password only"},
+	} {
+		_, failure := build(name, c.text)
+		assert.Contains(t, failure, fill(c.says), name)
+		assert.Empty(t, findAny(failure), name)
+	}
+}
