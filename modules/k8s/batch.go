@@ -68,18 +68,23 @@ func (b *batch) run(ctx context.Context, steps []*step) error {
 		if s.duration != nil && *s.duration > 0 {
 			ahead.attempts = nil // they were read before the wait
 		}
-		if s.err != nil && (!b.options.ContinueOnError || ctx.Err() != nil) {
-			return s.err
-		} else if s.err != nil {
-			b.task.Warn("Going on after a failure: %s", s.err)
+		if err := b.tolerate(ctx, s.err); err != nil {
+			return err
 		}
 	}
 	b.settleDefinitions(ctx)
 	if b.waiter.Together {
-		if err := b.await(ctx, steps...); !b.options.ContinueOnError || ctx.Err() != nil {
-			return err
-		}
+		return b.tolerate(ctx, b.await(ctx, steps...))
 	}
+	return nil
+}
+
+// tolerate makes a warning of a failure that continue_on_error passes over.
+func (b *batch) tolerate(ctx context.Context, err error) error {
+	if err == nil || !b.options.ContinueOnError || ctx.Err() != nil {
+		return err
+	}
+	b.task.Warn("Going on after a failure: %s", err)
 	return nil
 }
 
