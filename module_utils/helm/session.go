@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -83,7 +82,11 @@ func (s *session) open() (err error) {
 		return err
 	}
 	s.config = &action.Configuration{}
-	if err := s.config.Init(storage, s.namespace, os.Getenv("HELM_DRIVER"), s.log); err != nil {
+	driver, err := s.storageDriver()
+	if err == nil {
+		err = s.config.Init(storage, s.namespace, driver, s.log)
+	}
+	if err != nil {
 		return fmt.Errorf("HELM_DRIVER: %w", err)
 	}
 	s.records.Driver, s.config.Releases.Driver = s.config.Releases.Driver, s.records
