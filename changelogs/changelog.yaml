@@ -39,7 +39,8 @@ releases:
         - k8s_log - ``all_pods`` leaves out containers that have no log, and the kubelet's complaint is not returned as a log.
         - k8s - a recreation that a signal cuts short, and an adoption that fails half way, are reported as changed.
         - helm - an uninstall that stops half way is marked as failed, so that either state converges afterwards.
-        - helm - an install waits until the server lists the kinds of ``crds/``, and no longer fails now and then for want of them.
+        - helm - ``crds/``, ``wait`` and ``repair_drift`` wait until the server lists a new CRD's kind, so that its objects no longer
+          fail now and then.
         - With ``HELM_DRIVER=sql``, check mode no longer creates or migrates Helm's tables.
         - Syntax errors name the true line. JSON that is not UTF-8 is refused, not altered.
         - "``api_key`` and ``password`` win over credentials in ``host``."

@@ -110,7 +110,7 @@ func (c *cluster) awaitReady(resources helmkube.ResourceList, jobs bool, timeout
 	targets := targetsOf(resources, readiness(jobs))
 	// A wait that comes before the revision is stored is for crds/.
 	if c.s.records.attempt != nil {
-		return c.await(c.wanted.refine(targets), timeout)
+		targets = c.wanted.refine(targets)
 	}
 	if err := c.await(targets, timeout); err != nil {
 		return err

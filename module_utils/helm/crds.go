@@ -52,10 +52,15 @@ func (s *session) foreseeCRDs(w *wish) error {
 }
 
 // awaitDiscovery waits until the server lists the kinds of new CRDs, which comes a little after they are
-// established. Templates and the SDK go by that list. If it lags for long, they are left to complain.
+// established. Templates, the SDK and a repair go by that list. If it lags for long, they are left to complain.
 func (s *session) awaitDiscovery(targets []*wait.Target) error {
+	crds := slices.DeleteFunc(slices.Clone(targets), func(target *wait.Target) bool { return target.Ref.Kind != "CustomResourceDefinition" })
+	if len(crds) == 0 {
+		return nil
+	}
+	defer s.client.ForgetKinds()
 	unlisted := func(target *wait.Target) bool {
-		return target.Ref.Kind == "CustomResourceDefinition" && slices.ContainsFunc(field[[]any](target.Object, "spec", "versions"), func(version any) bool {
+		return slices.ContainsFunc(field[[]any](target.Object, "spec", "versions"), func(version any) bool {
 			details, _ := version.(map[string]any)
 			_, err := s.clients.mapper.RESTMapping(kindOf(target.Object), fmt.Sprint(details["name"]))
 			return details["served"] == true && meta.IsNoMatchError(err)
@@ -63,7 +68,7 @@ func (s *session) awaitDiscovery(targets []*wait.Target) error {
 	}
 	deadline := time.Now().Add(discoveryLag)
 	for attempt := 0; ; attempt++ {
-		if s.clients.mapper.Reset(); !slices.ContainsFunc(targets, unlisted) || time.Now().After(deadline) {
+		if s.clients.mapper.Reset(); !slices.ContainsFunc(crds, unlisted) || time.Now().After(deadline) {
 			return nil
 		}
 		if err := retry.Sleep(s.ctx, retry.Backoff(attempt)); err != nil {

@@ -196,8 +196,10 @@ func (s *session) restore(found *drift) (err error) {
 		s.task.SetChanged()
 	}
 	if err == nil && groupKind(found.wanted) == crdKind {
-		err = s.cluster.await([]*wait.Target{{Ref: found.ref, Object: found.restored, Rule: wait.Everything}}, crdTimeout)
-		s.client.ForgetKinds()
+		crd := []*wait.Target{{Ref: found.ref, Object: found.restored, Rule: wait.Everything}}
+		if err = s.cluster.await(crd, crdTimeout); err == nil {
+			err = s.awaitDiscovery(crd)
+		}
 	}
 	return err
 }

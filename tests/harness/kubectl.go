@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -47,6 +49,16 @@ func (h *H) TryKubectl(stdin string, args ...string) (string, error) {
 func (h *H) Apply(manifest string) {
 	h.t.Helper()
 	h.KubectlInput(dedent(manifest), "apply", "-f", "-")
+}
+
+// AwaitCRD waits until discovery lists a CRD's kind, which comes a little after it is established.
+func (h *H) AwaitCRD(name string) {
+	h.t.Helper()
+	_, group, _ := strings.Cut(name, ".")
+	require.Eventually(h.t, func() bool {
+		listed, _ := h.TryKubectl("", "api-resources", "--api-group", group, "-o", "name")
+		return slices.Contains(strings.Fields(listed), name)
+	}, time.Minute, 20*time.Millisecond, "%s is not served", name)
 }
 
 // Get reads an object with kubectl, and gives nil if there is none.

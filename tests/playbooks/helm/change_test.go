@@ -3,7 +3,6 @@ package helm
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -172,7 +171,7 @@ func TestANewAPI(t *testing.T) {
 	})))
 	converge(t, h, "helm", shop)
 	h.Apply(crd(group))
-	require.Eventually(t, func() bool { return h.Module("helm", with(shop, checkMode)).Changed() }, time.Minute, 200*time.Millisecond)
+	h.AwaitCRD("widgets." + group)
 	converge(t, h, "helm", shop)
 	assert.NotNil(t, h.Get("widgets."+group, "one"))
 }

@@ -15,7 +15,7 @@ import (
 func TestScalarsAreReadAsKubectlReadsThem(t *testing.T) {
 	h := harness.New(t)
 	h.Apply(widgets(h))
-	h.Kubectl("wait", "--for=condition=Established", "crd/"+widgetResource(h))
+	h.AwaitCRD(widgetResource(h))
 	widget := "apiVersion: " + widgetVersion(h) + `
 kind: Widget
 metadata: {name: %s}

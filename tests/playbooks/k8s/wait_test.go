@@ -103,7 +103,7 @@ func TestTimeoutsExplain(t *testing.T) {
 func TestWaitForAnything(t *testing.T) {
 	h := harness.New(t)
 	h.Apply(widgets(h))
-	h.Kubectl("wait", "--for=condition=Established", "crd/"+widgetResource(h))
+	h.AwaitCRD(widgetResource(h))
 	widget := func(name, ready string) string {
 		return fmt.Sprintf("---\n{apiVersion: %s, kind: Widget, metadata: {name: %s}, spec: {enabled: true}, status: {conditions: [{type: Ready, status: '%s'}]}}\n", widgetVersion(h), name, ready)
 	}
@@ -155,7 +155,7 @@ func TestWaitForAnything(t *testing.T) {
 func TestNewCustomResourceGetsTimeToShowAStatus(t *testing.T) {
 	h := harness.New(t)
 	h.Apply(strings.Replace(widgets(h), "served: true,", "served: true, subresources: {status: {}},", 1))
-	h.Kubectl("wait", "--for=condition=Established", "crd/"+widgetResource(h))
+	h.AwaitCRD(widgetResource(h))
 	// The proxy plays the operator, which answers only once the wait has begun.
 	var watches atomic.Int32
 	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {

@@ -96,7 +96,7 @@ func TestClientSideApply(t *testing.T) {
 	h.WriteFile("before.yml", before)
 	h.WriteFile("after.yml", workload("Deployment", "web", "replicas: 0, strategy: {type: Recreate},", "image: nginx, env: [{name: A, value: é<}]"))
 	h.Apply(before + widgets(h))
-	h.Kubectl("wait", "--for=condition=Established", "crd/"+widgetResource(h))
+	h.AwaitCRD(widgetResource(h))
 	h.Kubectl("patch", "deployment", "web", "-p", `{"spec": {"template": {"spec": {"containers": [{"name": "sidecar", "image": "pause"}]}}}}`)
 	h.Vars["version"] = widgetVersion(h)
 	res := play(h, `

@@ -146,7 +146,7 @@ func TestOpenShiftAddsRoutes(t *testing.T) {
 		  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
 	`)
 	t.Cleanup(func() { _, _ = h.TryKubectl("", "delete", "crd", "routes.route.openshift.io") })
-	h.Kubectl("wait", "--for=condition=Established", "crd", "routes.route.openshift.io")
+	h.AwaitCRD("routes.route.openshift.io")
 	h.Kubectl("create", "service", "externalname", "web", "--external-name=example.com")
 	h.Apply(`
 		apiVersion: route.openshift.io/v1
