@@ -16,7 +16,7 @@ import (
 // Git itself says which login it would send. It makes no request for that.
 func TestWhichLoginGitChooses(t *testing.T) {
 	const stored = "a-user-with-a-long-name:stored"
-	for _, c := range []struct{ remotes, asked, want string }{
+	for _, c := range []struct{ remote, asked, want string }{
 		{"https://me:p%40ss@example.com/team/app.git", "example.com/team/app.git", "me:p@ss"},
 		{"https://me:it's^100%@example.com/team/app", "example.com/team/app", "me:it's^100%"},
 		{"https://me:pw@example.com/team/app/overlays/prod?ref=v1", "example.com/team/app", "me:pw"},
@@ -26,24 +26,18 @@ func TestWhichLoginGitChooses(t *testing.T) {
 		{"https://me:pw@other.example.com/team/app.git", "third.example.com/team/app.git", ""},
 		{"https://a-user-with-a-long-name@example.com/team/app", "example.com/team/app", stored},
 		{"https://token-in-place-of-a-user@example.com/team/app", "example.com/team/app", "token-in-place-of-a-user:"},
-		{"https://a:1@example.com/team/one https://b:2@example.com/team/two", "example.com/team/one", "a:1"},
-		{"https://a:1@example.com/team/one https://b:2@example.com/team/two", "example.com/team/two", "b:2"},
-		{"https://a:1@other.example.com/team/one https://token@other.example.com/team/two", "other.example.com/team/two", "token:"},
-		{"https://a:1@example.com/o/p/_git/one/prod https://b:2@example.com/o/p/_git/two", "example.com/o/p/_git/one", "a:1"},
 	} {
 		home := t.TempDir()
 		require.NoError(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[credential]\nhelper = store\n"), 0o600))
 		require.NoError(t, os.WriteFile(filepath.Join(home, ".git-credentials"), []byte("https://"+stored+"@example.com\n"), 0o600))
-		logins := New(ansible.NewTask(""), 0)
-		for remote := range strings.FieldsSeq(c.remotes) {
-			require.NoError(t, logins.Add(remote))
-			assert.NotContains(t, Strip(remote), "@")
-		}
+		env, err := Env(ansible.NewTask(""), c.remote, 0)
+		require.NoError(t, err)
+		assert.NotContains(t, Strip(c.remote), "@")
 
 		git := exec.Command("git", "credential", "fill")
 		git.Dir, git.Stdin = home, strings.NewReader("url=https://"+c.asked+"\n")
 		git.Env = append(git.Env, "HOME="+home, "PATH="+os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0")
-		git.Env = append(git.Env, logins.Env()...)
+		git.Env = append(git.Env, env...)
 		answer, _ := git.Output()
 		_, login, _ := strings.Cut(strings.TrimSpace(string(answer)), "username=")
 		assert.Equal(t, c.want, strings.Replace(login, "\npassword=", ":", 1), c)

@@ -18,6 +18,9 @@ func postgres(t *testing.T, h *harness.H) (address string, query func(string) st
 	folder, err := os.MkdirTemp("", "postgres")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(folder) })
+	if os.Geteuid() == 0 && h.Command("unshare", "--user", "true").Code != 0 {
+		h.Skip("as root, PostgreSQL needs a user namespace")
+	}
 	start := func(program string, words ...string) *harness.Process {
 		if program = h.Tool("postgresql", program); os.Geteuid() != 0 {
 			return h.Start(program, words...)
@@ -48,18 +51,25 @@ func TestSQLDriver(t *testing.T) {
 	converge(t, h, "helm", shop)
 	converge(t, h, "helm", with(shop, args{"values": args{"colour": "green"}}))
 	assert.Equal(t, "2", query("SELECT count(*) FROM releases_v1"))
+	assert.Equal(t, "custom_labels\ninit", query("SELECT id FROM gorp_migrations ORDER BY id"), "sqlMigrations must name them all")
 	assert.Contains(t, h.Command(h.Tool("helm3", "helm"), "status", "shop", "-n", h.Namespace).OK().Stdout, "REVISION: 2")
 
 	query("DROP TABLE custom_labels_v1; DELETE FROM gorp_migrations WHERE id = 'custom_labels'")
-	assert.Contains(t, failure(t, h.Module("helm", with(shop, checkMode))), "older Helm")
+	assert.Contains(t, failure(t, h.Module("helm", with(shop, checkMode))), "lacks a migration")
 	assert.Equal(t, "2", query(tables))
 	ok(t, h.Module("helm_info", info))
 	converge(t, h, "helm", with(info, args{"state": "absent"}))
 
-	h.Env["HELM_DRIVER_SQL_CONNECTION_STRING"] = "postgres://helm:" + marker + "@bad host/helm"
-	for _, mode := range []args{checkMode, nil} {
-		refused := h.Module("helm_info", with(info, mode))
-		assert.Contains(t, failure(t, refused), "HELM_DRIVER")
-		assert.NotContains(t, refused.JSON(), marker)
+	query("DROP TABLE gorp_migrations")
+	assert.Contains(t, failure(t, h.Module("helm_info", with(info, checkMode))), "lacks a migration")
+	assert.Equal(t, "2", query(tables))
+
+	for _, invalid := range []string{"postgres://helm@/db%zz?password=" + marker, address + " password=top " + marker} {
+		h.Env["HELM_DRIVER_SQL_CONNECTION_STRING"] = invalid
+		for _, mode := range []args{checkMode, nil} {
+			refused := h.Module("helm_info", with(info, mode))
+			assert.Contains(t, failure(t, refused), "not a valid PostgreSQL connection string")
+			assert.NotContains(t, refused.JSON(), marker)
+		}
 	}
 }
