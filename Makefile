@@ -41,7 +41,7 @@ lint: ## Run the linters and type checkers, and look for stale generated files
 	scripts/lint
 
 test: build/collections build/test-cluster ## Run all tests on a throwaway cluster; PKG= and RUN= narrow them
-	@scripts/tools cluster ansible ansible-2.16 helm3 helm4 postgresql >/dev/null
+	@scripts/tools cluster ansible ansible-2.16 helm3 helm4 git postgresql >/dev/null
 	$(GO_TEST) $(PKG)
 
 fuzz: ## Fuzz each parser for FUZZTIME (default 30s); RUN= picks targets

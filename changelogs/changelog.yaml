@@ -30,6 +30,7 @@ releases:
         - The result of a failed task, which Ansible always prints, masks a Secret's values.
         - A token in a URL's query, and a URL's password that holds a slash, are masked.
         - A query's token and the password of a git URL do not follow a redirect to another host.
+        - An invalid ``HELM_DRIVER_SQL_CONNECTION_STRING`` is not quoted.
         - helm_template - files in ``output_dir`` that hold a Secret get mode 0600. One that everyone may read is closed, as a change.
         - kustomize lookup - a URL's password, in ``dir`` or in a kustomization, stays off the command lines of git and Helm
           and out of ``originAnnotations``. Errors do not quote a generator's literals.
@@ -41,7 +42,7 @@ releases:
         - helm - an uninstall that stops half way is marked as failed, so that either state converges afterwards.
         - helm - ``crds/``, ``wait`` and ``repair_drift`` wait until the server lists a new CRD's kind, so that its objects no longer
           fail now and then.
-        - With ``HELM_DRIVER=sql``, check mode no longer creates or migrates Helm's tables.
+        - With ``HELM_DRIVER=sql``, check mode no longer creates or migrates Helm's tables. It fails where a migration is due.
         - Syntax errors name the true line. JSON that is not UTF-8 is refused, not altered.
         - "``api_key`` and ``password`` win over credentials in ``host``."
         - The inventory and the connection do not save OIDC tokens in check mode.

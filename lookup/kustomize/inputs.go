@@ -78,6 +78,7 @@ func (in *inputs) RoundTrip(request *http.Request) (*http.Response, error) {
 	name, request := request.URL.Scheme+"://"+request.URL.Host+request.URL.Path, request.Clone(ctx)
 	in.logins.authorize(request)
 	in.task.Conceal(ansible.URLTokens(request.URL.String())...)
+	in.task.Conceal(ansible.URLPasswords(request.URL.String())...)
 	response, err := in.web.RoundTrip(request)
 	if err != nil {
 		return nil, in.refuse(name, cmp.Or(context.Cause(ctx), err))

@@ -60,9 +60,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) ([]string, error) 
 		built, err = o.build(ctx, task, known, timeout)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("kustomize command failed for %s: %w", o.Dir, err)
+		return nil, errors.New(known.aliases.Erase(fmt.Sprintf("kustomize command failed for %s: %s", o.Dir, err)))
 	}
-	return []string{string(built)}, nil
+	return []string{known.aliases.Erase(string(built))}, nil
 }
 
 func (o *options) build(ctx context.Context, task *ansible.Task, known *logins, timeout time.Duration) ([]byte, error) {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -17,23 +17,21 @@ import (
 	"kubego/module_utils/helm/cli"
 )
 
-// logins are cut from URLs before kustomize sees them, because it puts a URL on the command line of git
+// logins are taken from URLs before kustomize sees them, because it puts a URL on the command line of git
 // or Helm. It does so even with a file's, if the download fails.
 type logins struct {
-	git    *gitlogin.Logins
-	charts *cli.Repositories
-	// web holds each login by its URL without it.
-	web map[string]*url.Userinfo
+	aliases *gitlogin.Aliases
+	charts  *cli.Repositories
 }
 
 func newLogins(task *ansible.Task, timeout time.Duration) (*logins, error) {
 	// Git needs a deadline of its own: when kustomize's passes, it leaves git running.
-	l := &logins{git: gitlogin.New(task, timeout), charts: &cli.Repositories{Task: task}, web: map[string]*url.Userinfo{}}
+	l := &logins{gitlogin.NewAliases(task, timeout), &cli.Repositories{Task: task}}
 	return l, l.tellGit()
 }
 
 func (l *logins) tellGit() error {
-	for _, pair := range l.git.Env() {
+	for _, pair := range l.aliases.Env() {
 		name, value, _ := strings.Cut(pair, "=")
 		if err := os.Setenv(name, value); err != nil {
 			return fmt.Errorf("cannot set %s for git: %w", name, err)
@@ -42,21 +40,20 @@ func (l *logins) tellGit() error {
 	return nil
 }
 
-// take returns a path or URL without its login, which it keeps for git and for downloads.
+var forcedGit = regexp.MustCompile(`^(?i:git::)`)
+
+// take returns a path or URL with an alias for its login.
 func (l *logins) take(address string) (string, error) {
-	remote := strings.TrimPrefix(address, "git::")
+	prefix := forcedGit.FindString(address)
+	remote := address[len(prefix):]
 	if ansible.URLPasswords(remote) == nil {
 		return address, nil
 	}
-	if err := l.git.Add(remote); err != nil {
+	hidden, err := l.aliases.Hide(remote)
+	if err != nil {
 		return "", err
 	}
-	if parsed, err := url.ParseRequestURI(remote); err == nil {
-		login := parsed.User
-		parsed.User = nil
-		l.web[parsed.String()] = login
-	}
-	return strings.TrimSuffix(address, remote) + gitlogin.Strip(remote), l.tellGit()
+	return prefix + hidden, l.tellGit()
 }
 
 // takeAll returns a kustomization without its logins. One that has none, or that kustomize will
@@ -90,16 +87,9 @@ func (l *logins) takeAll(data []byte) ([]byte, error) {
 	return yaml.Marshal(k)
 }
 
-// authorize gives a download the login that its URL had. As with a login in the URL itself, only a
-// redirect that names no host keeps it.
+// authorize gives a download the login that its alias stands for.
 func (l *logins) authorize(request *http.Request) {
-	if redirect := request.Response; redirect != nil {
-		target, err := url.Parse(redirect.Header.Get("Location"))
-		if user, password, given := redirect.Request.BasicAuth(); given && err == nil && target.Host == "" {
-			request.SetBasicAuth(user, password)
-		}
-	} else if login := l.web[request.URL.String()]; login != nil {
-		password, _ := login.Password()
-		request.SetBasicAuth(login.Username(), password)
+	if user, password, found := l.aliases.Login(request.URL.User.Username()); found {
+		request.SetBasicAuth(user, password)
 	}
 }

@@ -30,34 +30,58 @@ var (
 func Strip(remote string) string { return loginInURL.ReplaceAllString(remote, "$1$3") }
 
 // Env gives the variables that hold what Strip cuts from a remote, and how long its server may be silent.
-func Env(task *ansible.Task, remote string, patience time.Duration) (env []string, err error) {
-	env = []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", fmt.Sprintf("GIT_HTTP_LOW_SPEED_TIME=%.0f", math.Ceil(patience.Seconds()))}
+func Env(task *ansible.Task, remote string, patience time.Duration) ([]string, error) {
+	found, path, err := cut(task, remote)
+	if found == nil {
+		return deadline(patience), err
+	}
+	server := "credential." + found.scheme + found.host
+	repository := server + cmp.Or(repositoryPath.FindStringSubmatch(path)[1:]...)
+	// With a password, the empty helper keeps the user's own from answering for this repository, or storing it.
+	// Without one they are asked first. Ours is the last resort for the whole server, as submodules need.
+	own := repository + ".username=" + found.user
+	if found.hasPassword {
+		own = repository + ".helper="
+	}
+	return append(deadline(patience), configure(os.Getenv(settingsVariable), own, server+".helper="+helper),
+		"KUBEGO_GIT_USERNAME="+found.user, "KUBEGO_GIT_PASSWORD="+found.password), nil
+}
+
+type login struct {
+	scheme, host, user, password string
+	hasPassword                  bool
+}
+
+// cut gives a remote's login, or nil, and what follows its host.
+func cut(task *ansible.Task, remote string) (found *login, rest string, err error) {
 	parts := loginInURL.FindStringSubmatch(remote)
 	if parts == nil {
 		if ansible.URLPasswords(remote) != nil {
-			return nil, errors.New("git takes a password only in an http or https URL, with any slash in it written %2F")
+			err = errors.New("git takes a password only in an http or https URL, with any slash in it written %2F")
 		}
-		return env, nil
+		return nil, "", err
 	}
 	task.Secret(ansible.URLPasswords(remote)...)
 	user, password, hasPassword := strings.Cut(parts[2], ":")
 	if user, password = unescape(user), unescape(password); strings.ContainsAny(user+password, "\r\n") {
-		return nil, errors.New("its user or password holds a line break")
+		return nil, "", errors.New("its user or password holds a line break")
 	}
-	server := "credential." + parts[1] + parts[3]
-	repository := server + cmp.Or(repositoryPath.FindStringSubmatch(remote[len(parts[0]):])[1:]...)
-	// With a password, the empty helper keeps the user's own from answering for this repository, or storing it.
-	// Without one they are asked first. Ours is the last resort for the whole server, as submodules need.
-	own := repository + ".username=" + user
-	if hasPassword {
-		own = repository + ".helper="
+	return &login{parts[1], parts[3], user, password, hasPassword}, remote[len(parts[0]):], nil
+}
+
+func deadline(patience time.Duration) []string {
+	return []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", fmt.Sprintf("GIT_HTTP_LOW_SPEED_TIME=%.0f", math.Ceil(patience.Seconds()))}
+}
+
+// settingsVariable is how git passes on its -c flags. GIT_CONFIG_COUNT would need git 2.31.
+const settingsVariable = "GIT_CONFIG_PARAMETERS"
+
+func configure(inherited string, settings ...string) string {
+	words := []string{inherited}
+	for _, setting := range settings {
+		words = append(words, "'"+strings.ReplaceAll(setting, "'", `'\''`)+"'")
 	}
-	// This is how git passes on its -c flags. GIT_CONFIG_COUNT would need git 2.31.
-	settings := os.Getenv("GIT_CONFIG_PARAMETERS")
-	for _, setting := range []string{own, server + ".helper=" + helper} {
-		settings += " '" + strings.ReplaceAll(setting, "'", `'\''`) + "'"
-	}
-	return append(env, "GIT_CONFIG_PARAMETERS="+strings.TrimSpace(settings), "KUBEGO_GIT_USERNAME="+user, "KUBEGO_GIT_PASSWORD="+password), nil
+	return settingsVariable + "=" + strings.TrimSpace(strings.Join(words, " "))
 }
 
 // unescape leaves a % that starts no escape, as git does.

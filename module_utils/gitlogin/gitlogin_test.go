@@ -13,9 +13,23 @@ import (
 	"kubego/module_utils/ansible"
 )
 
-// Git itself says which login it would send. It makes no request for that.
+const stored = "a-user-with-a-long-name:stored"
+
+// chosen is the login that git itself would send to a URL. It makes no request for that.
+func chosen(t *testing.T, env []string, address string) string {
+	home := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[credential]\nhelper = store\n"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(home, ".git-credentials"), []byte("https://"+stored+"@example.com\n"), 0o600))
+	git := exec.Command("git", "credential", "fill")
+	git.Dir, git.Stdin = home, strings.NewReader("url="+address+"\n")
+	git.Env = append(git.Env, "HOME="+home, "PATH="+os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0")
+	git.Env = append(git.Env, env...)
+	answer, _ := git.Output()
+	_, login, _ := strings.Cut(strings.TrimSpace(string(answer)), "username=")
+	return strings.Replace(login, "\npassword=", ":", 1)
+}
+
 func TestWhichLoginGitChooses(t *testing.T) {
-	const stored = "a-user-with-a-long-name:stored"
 	for _, c := range []struct{ remote, asked, want string }{
 		{"https://me:p%40ss@example.com/team/app.git", "example.com/team/app.git", "me:p@ss"},
 		{"https://me:it's^100%@example.com/team/app", "example.com/team/app", "me:it's^100%"},
@@ -27,19 +41,27 @@ func TestWhichLoginGitChooses(t *testing.T) {
 		{"https://a-user-with-a-long-name@example.com/team/app", "example.com/team/app", stored},
 		{"https://token-in-place-of-a-user@example.com/team/app", "example.com/team/app", "token-in-place-of-a-user:"},
 	} {
-		home := t.TempDir()
-		require.NoError(t, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[credential]\nhelper = store\n"), 0o600))
-		require.NoError(t, os.WriteFile(filepath.Join(home, ".git-credentials"), []byte("https://"+stored+"@example.com\n"), 0o600))
 		env, err := Env(ansible.NewTask(""), c.remote, 0)
 		require.NoError(t, err)
 		assert.NotContains(t, Strip(c.remote), "@")
+		assert.Equal(t, c.want, chosen(t, env, "https://"+c.asked), c)
+	}
+}
 
-		git := exec.Command("git", "credential", "fill")
-		git.Dir, git.Stdin = home, strings.NewReader("url=https://"+c.asked+"\n")
-		git.Env = append(git.Env, "HOME="+home, "PATH="+os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0")
-		git.Env = append(git.Env, env...)
-		answer, _ := git.Output()
-		_, login, _ := strings.Cut(strings.TrimSpace(string(answer)), "username=")
-		assert.Equal(t, c.want, strings.Replace(login, "\npassword=", ":", 1), c)
+func TestEachAliasHasItsOwnLogin(t *testing.T) {
+	aliases, wanted := NewAliases(ansible.NewTask(""), 0), map[string]string{}
+	for login, want := range map[string]string{
+		"me:p%40ss@": "me:p@ss", "me:it's^100%@": "me:it's^100%", "": stored,
+		"a-user-with-a-long-name@": stored, "token-in-place-of-a-user@": "token-in-place-of-a-user:",
+	} {
+		hidden, err := aliases.Hide("https://" + login + "example.com/team/app")
+		require.NoError(t, err)
+		assert.Equal(t, "https://example.com/team/app", aliases.Erase(hidden))
+		wanted[hidden] = want
+	}
+	require.Len(t, wanted, 5)
+	for hidden, want := range wanted {
+		assert.Equal(t, want, chosen(t, aliases.Env(), hidden))
+		assert.Empty(t, chosen(t, aliases.Env(), strings.Replace(hidden, "example.com", "other.example.com", 1)))
 	}
 }

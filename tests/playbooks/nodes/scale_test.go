@@ -142,7 +142,7 @@ func TestScaleCustomResource(t *testing.T) {
 		    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
 		    subresources: {scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.members}}`, "GROUP", group))
 	t.Cleanup(func() { h.Kubectl("delete", "crd", "pools."+group, "--wait=false") })
-	h.AwaitCRD("pools."+group)
+	h.AwaitCRD("pools." + group)
 	h.Apply(`{apiVersion: ` + group + `/v1, kind: Pool, metadata: {name: main}, spec: {size: 1}}`)
 	pool := args{"api_version": group + "/v1", "kind": "Pool", "namespace": h.Namespace, "name": "main", "replicas": 3, "wait_timeout": 1}
 	report := func(count string) {

@@ -5,11 +5,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/cgi" //nolint:gosec // it serves git, on loopback
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -29,8 +31,11 @@ func (w *world) gitAndFiles() string {
 		if strings.HasPrefix(r.URL.Path, "/other/") {
 			wanted += "-other"
 		}
-		switch _, password, _ := r.BasicAuth(); {
-		case password != wanted:
+		switch _, password, given := r.BasicAuth(); {
+		case given && password != wanted:
+			// After this answer, unlike a 401, git tries no other login.
+			rw.WriteHeader(http.StatusForbidden)
+		case !given:
 			rw.Header().Set("WWW-Authenticate", `Basic realm="test"`)
 			rw.WriteHeader(http.StatusUnauthorized)
 		case r.URL.Path == "/files/object.yml":
@@ -78,7 +83,16 @@ func (w *world) kustomizations() map[string]args {
 }
 
 func TestKustomizationsKeepLoginsOffCommandLines(t *testing.T) {
-	w := newWorld(t, harness.New(t))
+	t.Parallel()
+	t.Run("the system's git", func(t *testing.T) { tryLogins(t, newWorld(t, harness.New(t))) })
+	t.Run("a recent git and curl", func(t *testing.T) {
+		w := newWorld(t, harness.New(t))
+		w.Env["PATH"] = w.Tool("git", "") + ":" + w.Env["PATH"]
+		tryLogins(t, w)
+	})
+}
+
+func tryLogins(t *testing.T, w *world) {
 	plain := w.gitAndFiles()
 	server := withPassword(plain)
 	other := strings.Replace(server, passwordMarker, passwordMarker+"-other", 1)
@@ -88,6 +102,18 @@ func TestKustomizationsKeepLoginsOffCommandLines(t *testing.T) {
 	w.kustomization("nested", "resources: ['"+other+"/other/.git']")
 	w.WriteFile("settings/prefix.yml", "{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: a}, prefix: set-, fieldSpecs: [{path: metadata/name}]}")
 	w.repository("settings", "resources: [prefix.yml]")
+
+	w.repository("outer", "resources: [inner]")
+	w.Command("sh", "-ec", `cd outer; git -c protocol.file.allow=always submodule -q add ../repository/.git inner
+		git config -f .gitmodules submodule.inner.url ../../repository/.git; git -c user.name=a -c user.email=a@example.com commit -qam b`).OK()
+	// None of these may come before a URL's login, or get it.
+	for name, text := range map[string]string{
+		".netrc":     "machine 127.0.0.1 login other password wrong\n",
+		".gitconfig": fmt.Sprintf("[credential]\nhelper = store\n[url \"%s/elsewhere/\"]\ninsteadOf = %[1]s/repository/\n", plain),
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(w.Home, name), []byte(text), 0o600))
+	}
+	w.Env["GIT_TERMINAL_PROMPT"] = "0"
 
 	fill := strings.NewReplacer("${server}", server, "${other}", other, "${plain}", plain).Replace
 	build := func(name, text string) (answer, failure string) {
@@ -99,6 +125,7 @@ func TestKustomizationsKeepLoginsOffCommandLines(t *testing.T) {
 	for name, c := range map[string]struct{ text, shows string }{
 		"two logins":  {"resources: ['${server}/repository/.git', '${other}/other/.git']", "name: other-downloaded"},
 		"bases":       {"\ufeff# old\r\nbases:\r\n- git::${server}/repository/.git?ref=HEAD\r\n", "name: downloaded"},
+		"submodule":   {"resources: ['GIT::${server}/outer/.git']", "name: downloaded"},
 		"component":   {"components: ['${server}/part/.git']", "name: downloaded"},
 		"transformer": {"{resources: ['${server}/files/object.yml'], transformers: ['${server}/settings/.git']}", "name: set-downloaded"},
 		"nested":      {"resources: [../../nested]", "name: other-downloaded"},
@@ -118,7 +145,9 @@ func TestKustomizationsKeepLoginsOffCommandLines(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ text, says string }{
 		"no repository": {"resources: ['${server}/files/page.html']", "${plain}/files/page.html"},
-		"no login":      {"{resources: ['${server}/repository/.git'], patches: [{path: '${plain}/files/object.yml'}]}", "${plain}/files/object.yml"},
+		"no login":      {"{resources: ['${server}/files/object.yml'], patches: [{path: '${plain}/files/object.yml'}]}", "URL is a git repository"},
+		"another's":     {"resources: ['${server}/files/object.yml', '${plain}/part/.git']", "git fetch --depth=1 ${plain}/part/.git"},
+		"a token":       {"patches: [{path: '" + strings.Replace(plain, "//", "//"+passwordMarker+"@", 1) + "/missing'}]", "status code 403"},
 		"no chart":      {"helmCharts: [{name: nonesuch, repo: '${server}/files'}]", `"nonesuch"`},
 		"ssh":           {"resources: ['ssh://user:" + passwordMarker + "@" + strings.TrimPrefix(plain, "https://") + "/a/b']", "kustomization.yaml: git takes a password only"},
 	} {
@@ -126,4 +155,5 @@ func TestKustomizationsKeepLoginsOffCommandLines(t *testing.T) {
 		assert.Contains(t, failure, fill(c.says), name)
 		assert.Empty(t, findAny(failure), name)
 	}
+	assert.NoFileExists(t, filepath.Join(w.Home, ".git-credentials"))
 }
