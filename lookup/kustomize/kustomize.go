@@ -46,12 +46,12 @@ func run(ctx context.Context, task *ansible.Task, o *options) ([]string, error) 
 	if err := o.Environment.export(task); err != nil {
 		return nil, err
 	}
-	known, err := newLogins(task, timeout)
-	if err != nil {
-		return nil, err
-	}
+	known := newLogins(task, timeout)
 	if o.Dir, err = known.take(o.Dir); err != nil {
 		return nil, fmt.Errorf("dir: %w", err)
+	}
+	if err := known.tellGit(); err != nil {
+		return nil, err
 	}
 	var built []byte
 	if program := o.program(task); program != "" {

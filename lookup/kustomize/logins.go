@@ -24,12 +24,12 @@ type logins struct {
 	charts  *cli.Repositories
 }
 
-func newLogins(task *ansible.Task, timeout time.Duration) (*logins, error) {
+func newLogins(task *ansible.Task, timeout time.Duration) *logins {
 	// Git needs a deadline of its own: when kustomize's passes, it leaves git running.
-	l := &logins{gitlogin.NewAliases(task, timeout), &cli.Repositories{Task: task}}
-	return l, l.tellGit()
+	return &logins{gitlogin.NewAliases(task, timeout), &cli.Repositories{Task: task}}
 }
 
+// tellGit exports the deadline, and the logins taken so far.
 func (l *logins) tellGit() error {
 	for _, pair := range l.aliases.Env() {
 		name, value, _ := strings.Cut(pair, "=")
@@ -53,7 +53,7 @@ func (l *logins) take(address string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return prefix + hidden, l.tellGit()
+	return prefix + hidden, nil
 }
 
 // takeAll returns a kustomization without its logins. One that has none, or that kustomize will
@@ -83,6 +83,9 @@ func (l *logins) takeAll(data []byte) ([]byte, error) {
 	}
 	if failure != nil || !changed {
 		return data, failure
+	}
+	if err := l.tellGit(); err != nil {
+		return nil, err
 	}
 	return yaml.Marshal(k)
 }

@@ -22,7 +22,7 @@ const helper = `!f() { printf 'username=%s\npassword=%s\n' "$KUBEGO_GIT_USERNAME
 var (
 	// Git takes characters in a password that Go's URL parser refuses.
 	loginInURL = regexp.MustCompile(`^((?i:https?)://)([^/]*)@([^/?#]*)`)
-	// A kustomization's folder may follow the repository's path, which has two parts unless // or .git ends it.
+	// The path to which Env confines a login has two parts, unless // or .git ends it.
 	repositoryPath = regexp.MustCompile(`^([^?#=]*?\.git)(?:[/?#]|$)|^([^?#=]+?)//|^((?:/[^/?#=]+){0,2})`)
 )
 

@@ -61,17 +61,21 @@ func servePrivately(t *testing.T, h *harness.H, handler http.Handler) string {
 	return server.URL
 }
 
+// socketFolder has a short path, as a socket needs.
+func socketFolder(t *testing.T) string {
+	folder, err := os.MkdirTemp("", "sockets")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(folder) })
+	return folder
+}
+
 // registry starts Debian's docker-registry on a socket of its own, and gives a handler that leads to it.
 func registry(t *testing.T, h *harness.H) http.Handler {
 	program, err := exec.LookPath("docker-registry")
 	if err != nil {
 		h.Skip("docker-registry is not installed")
 	}
-	// A socket's path must be short.
-	folder, err := os.MkdirTemp("", "registry")
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(folder) })
-	socket := filepath.Join(folder, "socket")
+	socket := filepath.Join(socketFolder(t), "socket")
 	h.Start(program, "serve", h.WriteFile("registry.yml", fmt.Sprintf(
 		"version: 0.1\nlog: {level: error}\nstorage: {inmemory: {}}\nhttp: {net: unix, addr: %q, relativeurls: true}\n", socket)))
 	require.Eventually(t, func() bool { _, err := os.Stat(socket); return err == nil }, time.Minute, 20*time.Millisecond)

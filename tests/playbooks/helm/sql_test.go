@@ -14,10 +14,7 @@ import (
 
 // postgres starts an empty database on a socket of its own. It gives its connection string, and a way to query it.
 func postgres(t *testing.T, h *harness.H) (address string, query func(string) string) {
-	// A socket's path must be short.
-	folder, err := os.MkdirTemp("", "postgres")
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(folder) })
+	folder := socketFolder(t)
 	if os.Geteuid() == 0 && h.Command("unshare", "--user", "true").Code != 0 {
 		h.Skip("as root, PostgreSQL needs a user namespace")
 	}

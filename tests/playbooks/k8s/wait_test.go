@@ -142,7 +142,7 @@ func TestWaitForAnything(t *testing.T) {
 	assert.Regexp(t, "(?s)/b: condition Ready is False.*/d: condition Ready is False", res.Task("two of five").Msg())
 	assert.Equal(t, []any{"Widget", "Service", "Ingress", "PersistentVolumeClaim"}, res.Task("never").Get("diagnostics.*.kind"))
 	assert.Contains(t, res.Task("passed over").Text("result.results.1.error.msg"), "no load balancer address")
-	assert.Regexp(t, "(?s)Going on after a failure.*no load balancer address", res.Task("passed over").Warnings())
+	assert.Regexp(t, "(?s)Going on after a failure.*no load balancer address", warnings(res.Task("passed over")))
 	assert.Equal(t, "Bound", res.Task("soon").Get("result.results.1.result.status.phase"))
 	assert.NotEmpty(t, res.Task("soon").Get("result.results.2.result.data.token"))
 	assert.Len(t, res.Task("account").List("resources"), 1)
