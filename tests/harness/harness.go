@@ -106,6 +106,9 @@ func (h *H) RestartAPIServer() {
 
 func prepare(t *testing.T) *H {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short runs only the tests that need no cluster and no installed collection")
+	}
 	checkout, err := cluster.Checkout()
 	require.NoError(t, err)
 	// Not t.TempDir: its long names overflow the path of a Unix socket, and
