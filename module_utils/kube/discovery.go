@@ -101,6 +101,12 @@ type groupList struct {
 	}
 }
 
+func (c *Client) fetchGroups(ctx context.Context) (groups groupList, err error) {
+	accept := "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
+	err = c.getJSON(ctx, Request{Path: "/apis", Accept: accept}, &groups)
+	return groups, err
+}
+
 // Discover lists every kind. An aggregated API that is down is noted, and is not an error.
 func (c *Client) Discover(ctx context.Context) (*Discovery, error) {
 	core, err := c.groupVersion(ctx, "v1")
@@ -112,9 +118,8 @@ func (c *Client) Discover(ctx context.Context) (*Discovery, error) {
 	if c.catalog.all != nil {
 		return c.catalog.all, nil
 	}
-	var groups groupList
-	accept := "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
-	if err := c.getJSON(ctx, Request{Path: "/apis", Accept: accept}, &groups); err != nil {
+	groups, err := c.fetchGroups(ctx)
+	if err != nil {
 		return nil, err
 	}
 	all := &Discovery{}

@@ -13,19 +13,24 @@ import (
 	"kubego/module_utils/ansible"
 )
 
+// connectTo returns a client of a fake API server.
+func connectTo(t *testing.T, handler http.HandlerFunc) *Client {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	client, err := Connect(ansible.NewTask(""), Connection{Access: Access{Host: server.URL, APIKey: "token"}})
+	require.NoError(t, err)
+	return client
+}
+
 // serve stands in for what the test cluster will not do: an old API server, or a compaction.
 func serve(t *testing.T, answers map[string]string) *Client {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return connectTo(t, func(w http.ResponseWriter, r *http.Request) {
 		body, known := answers[r.URL.RequestURI()]
 		if !known {
 			w.WriteHeader(http.StatusGone)
 		}
 		fmt.Fprint(w, body)
-	}))
-	t.Cleanup(server.Close)
-	client, err := Connect(ansible.NewTask(""), Connection{Access: Access{Host: server.URL, APIKey: "token"}})
-	require.NoError(t, err)
-	return client
+	})
 }
 
 func TestDiscoveryWithoutAggregation(t *testing.T) {
