@@ -48,6 +48,7 @@ type Client struct {
 	dryRun       bool
 	reached      *atomic.Bool
 	catalog      *catalog
+	concealed    *sync.Map
 	pluginOutput func() string
 }
 
@@ -82,7 +83,7 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 	client := &Client{
 		Config: config, Namespace: cmp.Or(from.namespace, "default"), RequestTimeout: defaultRequestTimeout, ProxyHeader: c.ProxyHeaders.header(task),
 		Context: from.context, KubeconfigPaths: from.paths,
-		task: task, server: server, dryRun: task.CheckMode, reached: &atomic.Bool{}, catalog: newCatalog(),
+		task: task, server: server, dryRun: task.CheckMode, reached: &atomic.Bool{}, catalog: newCatalog(), concealed: &sync.Map{},
 	}
 	if seconds := c.RequestTimeout; seconds != nil {
 		if client.RequestTimeout, err = retry.Timeout("request_timeout", *seconds); err != nil {
@@ -112,6 +113,19 @@ func (c *Client) DryRun() *Client {
 
 // IsDryRun reports whether the client's writes are dry runs.
 func (c *Client) IsDryRun() bool { return c.dryRun }
+
+// Warn adds a warning to the client's task.
+func (c *Client) Warn(format string, args ...any) { c.task.Warn(format, args...) }
+
+// Conceal keeps values out of the messages and warnings of the client's task.
+func (c *Client) Conceal(values ...string) {
+	// A wait or a retry meets the same values many times, and a Secret may hold a megabyte.
+	for _, value := range values {
+		if _, known := c.concealed.LoadOrStore(value, nil); !known {
+			c.task.Conceal(value)
+		}
+	}
+}
 
 // confine sits below client-go's wrappers, which would add credentials to a request for any host.
 func (c *Client) confine(next http.RoundTripper) http.RoundTripper {

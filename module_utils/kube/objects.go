@@ -93,7 +93,14 @@ func (c *Client) sendJSON(ctx context.Context, ref Ref, request Request, body an
 	return c.object(ctx, ref, request)
 }
 
-func (c *Client) object(ctx context.Context, ref Ref, request Request) (_ *Object, err error) {
+func (c *Client) object(ctx context.Context, ref Ref, request Request) (*Object, error) {
+	if ref.Is("", "Secret") {
+		return c.secretRequest(ctx, ref, request)
+	}
+	return c.objectRequest(ctx, ref, request)
+}
+
+func (c *Client) objectRequest(ctx context.Context, ref Ref, request Request) (_ *Object, err error) {
 	if request.Method == http.MethodPost && ref.Subresource == "" {
 		ref.Name = ""
 	} else if ref.Name == "" {

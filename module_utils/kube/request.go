@@ -37,6 +37,8 @@ type Request struct {
 
 	// upgrade is the header of a request for another protocol.
 	upgrade http.Header
+	// onWarning, if set, is called for each of the server's warnings.
+	onWarning func()
 }
 
 // Do sends a request and returns the answer's body, all within the request timeout. It repeats a
@@ -176,6 +178,9 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 			warning.Text = request.About + ": " + warning.Text
 		}
 		c.task.Warn("%s", warning.Text)
+		if request.onWarning != nil {
+			request.onWarning()
+		}
 	}
 	return response, nil
 }
