@@ -2,6 +2,7 @@ package nodes
 
 import (
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -122,4 +123,17 @@ func TestRollout(t *testing.T) {
 	refuses(t, h, "k8s_rollout", args{"kind": "sts", "namespace": h.Namespace, "name": "", "state": "restarted"}, "name picks none")
 	refuses(t, h, "k8s_rollout", args{"kind": "Pod", "name": "db", "state": "restarted"}, "has no rollouts")
 	refuses(t, h, "k8s_rollout", args{"kind": "deploy", "namespace": h.Namespace, "name": "missing", "state": "restarted"}, "/missing not found")
+}
+
+func TestRevisionRestoredByRelease020(t *testing.T) {
+	h := harness.New(t)
+	h.Kubectl("create", "-f", filepath.Join(h.Checkout, "tests/playbooks/nodes/testdata/restored-revision-0.2.0.yml"))
+	h.Kubectl("wait", "--timeout=2m", "--for=jsonpath={.metadata.ownerReferences[0].name}=db", "controllerrevisions", "--all")
+	res := h.Play(`
+		- name: again
+		  kubego.core.k8s_rollback: {kind: StatefulSet, namespace: "{{ ns }}", name: db, to_revision: 1}
+	`)
+	assert.False(t, res.Task("again").Changed())
+	assert.Empty(t, harness.Writes(res.Task("again").Requests()))
+	assert.Equal(t, "nginx", res.Task("again").Get("rollback_info.0.resources."+image))
 }
