@@ -8,6 +8,8 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/postrender"
 	"helm.sh/helm/v3/pkg/release"
+
+	"kubego/module_utils/helm/internal/fingerprint"
 )
 
 // wish is what a task wants deployed.
@@ -58,7 +60,7 @@ func (s *session) difference(past history, w *wish) (string, error) {
 	if deployed.Info.Status != release.StatusDeployed {
 		return "its last revision is " + deployed.Info.Status.String(), nil
 	}
-	stamped, known := stampOf(deployed)
+	stamped, known := fingerprint.SourceOf(deployed)
 	if deployed.Chart.Metadata.Version != w.source.Metadata.Version {
 		return "the chart's version differs", nil
 	}
@@ -69,7 +71,7 @@ func (s *session) difference(past history, w *wish) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if known && stamped.digest != w.digest || !w.sameChart(deployed, prepared) {
+	if known && stamped.Chart != w.digest || !w.sameChart(deployed, prepared) {
 		return "the chart's content differs", nil
 	}
 	asked := needsOf(prepared, w.values)
@@ -86,7 +88,7 @@ func (s *session) difference(past history, w *wish) (string, error) {
 // sameChart compares what a record holds, which is all there is for a revision that helm made.
 func (w *wish) sameChart(deployed *release.Release, prepared *chart.Chart) bool {
 	was, is := lockedVersions(deployed.Chart), lockedVersions(prepared)
-	if ownDigest(deployed.Chart) != ownDigest(prepared) || was != nil && is != nil && !slices.Equal(was, is) {
+	if fingerprint.OwnFiles(deployed.Chart) != fingerprint.OwnFiles(prepared) || was != nil && is != nil && !slices.Equal(was, is) {
 		return false
 	}
 	// Reused defaults are the deployed ones by definition.

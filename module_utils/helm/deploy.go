@@ -10,6 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/fingerprint"
 	"kubego/module_utils/wait"
 )
 
@@ -79,7 +80,7 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 		}
 		s.secrecy.hide(values)
 		s.secrecy.allow(d.Ref, source.Name())
-		w := &wish{source: source, values: values, digest: digestOf(source)}
+		w := &wish{source: source, values: values, digest: fingerprint.Chart(source)}
 		if d.PostRenderer != "" {
 			if w.postRenderer, err = newPostRenderer(ctx, d.PostRenderer); err != nil {
 				return err

@@ -12,6 +12,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"kubego/module_utils/helm/internal/fingerprint"
 	"kubego/module_utils/kube"
 )
 
@@ -29,7 +30,7 @@ func (s *session) newRevision(past history, d Deployment, w *wish) (revision *re
 	}
 	s.cluster.threeWay = d.RepairDrift
 	d.Wait = d.waits()
-	labels := map[string]string{stampLabel: w.stamp().label(past.next())}
+	labels := map[string]string{fingerprint.ChartLabel: w.stamp().Label(past.next())}
 	install := !past.installed() || d.Replace && past.newest(release.StatusDeployed, release.StatusSuperseded) == nil
 	if install {
 		revision, err = s.install(d, w, c, labels, len(past) > 0)

@@ -1,0 +1,3 @@
+apiVersion: v1
+name: legacy
+version: 0.1.0

@@ -1,0 +1,1 @@
+dependencies: [{name: sub, version: 0.1.0}]

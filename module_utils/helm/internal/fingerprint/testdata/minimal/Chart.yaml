@@ -1,0 +1,3 @@
+apiVersion: v2
+name: minimal
+version: 0.1.0

@@ -1,0 +1,2 @@
+shared: {port: 5432}
+exports: {data: {user: app}}

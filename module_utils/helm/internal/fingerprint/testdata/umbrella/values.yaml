@@ -1,0 +1,2 @@
+cache: {enabled: false}
+global: {zone: a}
