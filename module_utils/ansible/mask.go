@@ -2,9 +2,7 @@ package ansible
 
 import (
 	"cmp"
-	"encoding/base64"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -26,13 +24,15 @@ func (t *Task) Secret(values ...string) {
 			t.secrets = append(t.secrets, value, strings.TrimSpace(value))
 		}
 	}
+	t.concealed.add(values)
 }
 
 // Conceal keeps values out of msg and warnings, but not out of the data that the user asked for.
+// A value is also found in base64, and escaped once or several times as JSON or Go's %q escape it.
 func (t *Task) Conceal(values ...string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.concealed = append(t.concealed, values...)
+	t.concealed.add(values)
 }
 
 // Scrub masks a message as msg is masked, for one that is returned under another key.
@@ -43,20 +43,13 @@ func (t *Task) Scrub(message string) string {
 }
 
 func (t *Task) scrub(message string) string {
-	found := slices.Clone(t.secrets)
-	for _, value := range slices.Concat(t.secrets, t.concealed) {
-		trimmed := strings.TrimSpace(value)
-		if len(trimmed) < minConcealed || len(trimmed) > len(message) {
-			continue
-		}
-		quoted := strconv.Quote(trimmed)
-		for _, form := range []string{trimmed, quoted[1 : len(quoted)-1], base64.StdEncoding.EncodeToString([]byte(value))} {
-			if strings.Contains(message, form) {
-				found = append(found, form)
-			}
-		}
+	found := t.concealed.find(message)
+	for _, match := range urlPassword.FindAllStringSubmatchIndex(message, -1) {
+		found = append(found, span{match[4], match[5]})
 	}
-	return starsFor(found).Replace(urlPassword.ReplaceAllString(message, "${1}"+Stars+"@"))
+	// A credential is masked even if it is shorter than minConcealed.
+	short := slices.DeleteFunc(slices.Clone(t.secrets), func(secret string) bool { return len(strings.TrimSpace(secret)) >= minConcealed })
+	return starsFor(short).Replace(replaceSpans(message, found, Stars))
 }
 
 // masker returns nil when there is nothing to mask.

@@ -28,7 +28,7 @@ type Task struct {
 	warned     map[string]bool
 	diffs      []Diff
 	secrets    []string
-	concealed  []string
+	concealed  valueFinder
 }
 
 // Diff is one before and after. Each side is text, a map or nil.
