@@ -2,7 +2,6 @@ package kube
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -50,6 +49,10 @@ type Client struct {
 	catalog      *catalog
 	concealed    *sync.Map
 	pluginOutput func() string
+	// withheld says why the kubeconfig's credential is not sent, if it is not.
+	withheld string
+	// rotatedToken is what the token file held after a 401.
+	rotatedToken *atomic.Pointer[string]
 }
 
 // Connect prepares a client. It sends no request.
@@ -69,21 +72,24 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 	if err := c.override(config); err != nil {
 		return nil, err
 	}
-	task.Conceal(config.BearerToken, config.Password)
-	server, err := url.Parse(strings.TrimRight(config.Host, "/"))
-	if err != nil || server.Host == "" {
-		return nil, errors.New("the API server's address is not a valid URL; check host, or the kubeconfig's server")
+	server, err := parseServer(config.Host)
+	if err != nil {
+		return nil, err
 	}
 	// net/http would send the address's credentials, and client-go would then leave out its own.
 	if server.User != nil && c.APIKey+c.Password != "" {
 		task.Warn("The credentials in the API server's address are not used, because api_key or password is set.")
 		server.User = nil
+	}
+	// Results show the address, so one that needed no change keeps its trailing slash.
+	if server.String() != strings.TrimRight(config.Host, "/") {
 		config.Host = server.String()
 	}
 	client := &Client{
 		Config: config, Namespace: cmp.Or(from.namespace, "default"), RequestTimeout: defaultRequestTimeout, ProxyHeader: c.ProxyHeaders.header(task),
 		Context: from.context, KubeconfigPaths: from.paths,
 		task: task, server: server, dryRun: task.CheckMode, reached: &atomic.Bool{}, catalog: newCatalog(), concealed: &sync.Map{},
+		rotatedToken: &atomic.Pointer[string]{},
 	}
 	if seconds := c.RequestTimeout; seconds != nil {
 		if client.RequestTimeout, err = retry.Timeout("request_timeout", *seconds); err != nil {
@@ -95,13 +101,23 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 		return nil, err
 	}
 	config.Proxy = http.ProxyURL(proxy)
+	client.withheld = c.authorizeOverHTTP(config, from.user, server, proxy)
+	task.Conceal(config.BearerToken, config.Password)
 	config.UserAgent = FieldManager
 	config.Wrap(client.confine)
 	if client.pluginOutput, err = capturePluginOutput(config); err != nil {
 		return nil, err
 	}
-	client.http, err = rest.HTTPClientFor(config)
+	client.http, err = newHTTPClient(config)
 	return client, err
+}
+
+func newHTTPClient(config *rest.Config) (*http.Client, error) {
+	transport, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, err
+	}
+	return &http.Client{Transport: transport, CheckRedirect: checkRedirect}, nil
 }
 
 // DryRun returns a client whose writes are all dry runs.

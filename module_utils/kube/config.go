@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"kubego/module_utils/ansible"
 )
@@ -19,6 +20,8 @@ const inClusterNamespaceFile = "/var/run/secrets/kubernetes.io/serviceaccount/na
 type origin struct {
 	namespace, context string
 	paths              []string
+	// user is the kubeconfig's, if one was read.
+	user *clientcmdapi.AuthInfo
 }
 
 // loadConfig finds the cluster and credentials.
@@ -87,13 +90,12 @@ func (c Connection) fromKubeconfig(task *ansible.Task) (*rest.Config, origin, er
 	if err != nil {
 		return nil, origin{}, fmt.Errorf("context %q of the kubeconfig: %w", name, err)
 	}
-	if config.AuthProvider != nil {
-		config.AuthConfigPersister = &tokenSaver{
-			task: task, enabled: c.PersistConfig, user: chosen.AuthInfo, path: loaded.AuthInfos[chosen.AuthInfo].LocationOfOrigin,
-		}
-		concealTokens(task, config.AuthProvider.Config)
+	user := loaded.AuthInfos[chosen.AuthInfo]
+	if user != nil && user.AuthProvider != nil {
+		config.AuthConfigPersister = &tokenSaver{task: task, enabled: c.PersistConfig, user: chosen.AuthInfo, path: user.LocationOfOrigin}
+		concealTokens(task, user.AuthProvider.Config)
 	}
-	return config, origin{chosen.Namespace, name, c.Kubeconfig.files()}, nil
+	return config, origin{chosen.Namespace, name, c.Kubeconfig.files(), user}, nil
 }
 
 // override lays the explicit options over what was loaded.

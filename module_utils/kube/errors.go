@@ -24,6 +24,8 @@ import (
 type APIError struct {
 	status       metav1.Status
 	maybeWritten bool
+	// withheld says why no credential was sent, if that may be the cause.
+	withheld string
 }
 
 // Status returns the server's answer.
@@ -37,7 +39,9 @@ var unquoted = regexp.MustCompile(`cannot unmarshal (bool|number) into .* of typ
 
 func (e *APIError) Error() string {
 	message := strings.TrimPrefix(quotedObject.ReplaceAllString(e.status.Message, ""), ` "" is invalid: patch: `)
-	if e.status.Code == http.StatusUnauthorized {
+	if e.withheld != "" {
+		message += ": " + e.withheld
+	} else if e.status.Code == http.StatusUnauthorized {
 		message += ": the API server does not accept these credentials; they may have expired"
 	}
 	if unquoted.MatchString(message) {
@@ -64,7 +68,7 @@ func StatusCode(err error) int {
 	return 0
 }
 
-func refusal(response *http.Response, writes bool) error {
+func (c *Client) refusal(response *http.Response, writes bool) error {
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 8<<20))
 	var status metav1.Status
@@ -74,7 +78,11 @@ func refusal(response *http.Response, writes bool) error {
 	status.Code = int32(response.StatusCode) //nolint:gosec // three digits
 	// These two say only that the answer did not come back, as a dropped connection does.
 	unanswered := response.StatusCode == http.StatusBadGateway || response.StatusCode == http.StatusGatewayTimeout
-	return &APIError{status, writes && unanswered}
+	refused := &APIError{status: status, maybeWritten: writes && unanswered}
+	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+		refused.withheld = c.withheld
+	}
+	return refused
 }
 
 type timeoutError time.Duration

@@ -68,6 +68,24 @@ func TestNoProxy(t *testing.T) {
 	}
 }
 
+func TestNoProxyKnowsDefaultPorts(t *testing.T) {
+	for _, c := range []struct {
+		list, server string
+		want         bool
+	}{
+		{"api.example.com:443", "https://api.example.com", true},
+		{".example.com:443", "https://api.example.com/k8s", true},
+		{"api.example.com:80", "http://api.example.com", true},
+		{"[::1]:443", "https://[::1]", true},
+		{"api.example.com:80", "https://api.example.com", false},
+		{"api.example.com:443", "http://api.example.com", false},
+	} {
+		server, err := parseServer(c.server)
+		require.NoError(t, err)
+		assert.Equal(t, c.want, bypasses(c.list, server), c)
+	}
+}
+
 func TestOnlyAKubeconfigsCredentialsAreSecret(t *testing.T) {
 	shown, secrets := RedactKubeconfig(ansible.ParseLiteral(`{"users": [{"name": "admin", "user": {"token": "one", "auth-provider": {"config": {"client-id": "id", "refresh-token": "two"}},
 		"exec": {"command": "login", "args": ["three"], "env": [{"name": "PROFILE", "value": "default"}]}}}]}`))

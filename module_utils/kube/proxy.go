@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"net"
@@ -51,17 +52,20 @@ func parseProxy(address string) (*url.URL, error) {
 	return proxy, nil
 }
 
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
 // bypasses reads no_proxy. The standard library's matcher would also exempt loopback, where a
 // tunnel to a cluster often ends.
 func bypasses(noProxy string, server *url.URL) bool {
 	host := strings.ToLower(server.Hostname())
 	address, _ := netip.ParseAddr(host)
+	serverPort := cmp.Or(server.Port(), defaultPorts[server.Scheme])
 	for entry := range strings.SplitSeq(strings.ToLower(noProxy), ",") {
 		entry = strings.TrimSpace(entry)
 		if prefix, err := netip.ParsePrefix(entry); entry == "*" || err == nil && prefix.Contains(address) {
 			return true
 		}
-		if name, port, err := net.SplitHostPort(entry); err == nil && port == server.Port() {
+		if name, port, err := net.SplitHostPort(entry); err == nil && port == serverPort {
 			entry = name
 		}
 		if domain := strings.TrimLeft(entry, "*."); domain != "" && (host == domain || strings.HasSuffix(host, "."+domain)) {

@@ -108,9 +108,9 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 	writes = writes || request.upgrade != nil
 	for attempt, faults := 0, 0; ; attempt++ {
 		pause, keep := retry.Backoff(attempt), request.KeepThrottled
-		response, err := c.send(ctx, request)
+		response, err := c.sendAuthorized(ctx, request)
 		if err == nil && response.StatusCode >= http.StatusMultipleChoices {
-			err = refusal(response, writes)
+			err = c.refusal(response, writes)
 			if wanted, asked := retry.After(response.Header); asked {
 				pause = max(pause, wanted)
 				keep = keep && apierrors.HasStatusCause(err, "DisruptionBudget")
@@ -137,6 +137,21 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 	}
 }
 
+// sendAuthorized repeats a request once if it meets a 401 and there is a fresh credential. That is
+// safe for a write too: the server authenticates before it acts.
+func (c *Client) sendAuthorized(ctx context.Context, request Request) (*http.Response, error) {
+	response, err := c.send(ctx, request)
+	if err != nil || response.StatusCode != http.StatusUnauthorized {
+		return response, err
+	}
+	renewed := c.renewCredential(response.Request)
+	if !renewed {
+		return response, nil
+	}
+	_ = response.Body.Close()
+	return c.send(ctx, request)
+}
+
 func (c *Client) send(ctx context.Context, request Request) (*http.Response, error) {
 	address := c.server.String() + request.Path
 	if len(request.Query) > 0 {
@@ -149,6 +164,9 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 	outgoing.Header.Set("Accept", cmp.Or(request.Accept, "application/json"))
 	if request.Body != nil {
 		outgoing.Header.Set("Content-Type", cmp.Or(request.ContentType, "application/json"))
+	}
+	if token := c.rotatedToken.Load(); token != nil {
+		outgoing.Header.Set("Authorization", "Bearer "+*token)
 	}
 	if request.upgrade != nil {
 		maps.Copy(outgoing.Header, request.upgrade)

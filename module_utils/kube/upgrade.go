@@ -19,7 +19,7 @@ func (c *Client) Upgrade(ctx context.Context, request Request, header http.Heade
 	config.NextProtos = []string{"http/1.1"}
 	single := *c
 	var err error
-	if single.http, err = rest.HTTPClientFor(config); err != nil {
+	if single.http, err = newHTTPClient(config); err != nil {
 		return nil, nil, err
 	}
 	request.upgrade, request.Accept = header.Clone(), "*/*"

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/registry"
+
+	"kubego/module_utils/internal/redirect"
 )
 
 const ociPrefix = "oci://"
@@ -44,7 +46,7 @@ func (h *Home) registryHTTP(ctx context.Context, access Access) (*http.Client, e
 	if err != nil {
 		return nil, err
 	}
-	return &http.Client{Transport: registryTransport{ctx, h, transport, access}}, nil
+	return &http.Client{Transport: registryTransport{ctx, h, transport, access}, CheckRedirect: redirect.KeepMethod}, nil
 }
 
 func (h *Home) registryClient(ctx context.Context, access Access) (*registry.Client, error) {
