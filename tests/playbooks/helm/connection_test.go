@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -38,4 +39,14 @@ func TestKubeconfigComesBeforeThePod(t *testing.T) {
 	assert.Equal(t, "1", h.ParseJSON(results[0]).Get("status.revision"))
 	assert.Equal(t, "1", h.ParseJSON(results[1]).Get("status.revision"))
 	assert.Contains(t, results[2], "system:serviceaccount:"+h.Namespace+":default")
+}
+
+func TestAnExpiredCredentialDoesNotFailAnAtomicInstall(t *testing.T) {
+	h := harness.New(t)
+	kubeconfig, refusals := h.ExpiringCredentials(func(r *http.Request) bool { return r.Method != http.MethodGet })
+	ok(t, h.Module("helm", with(release(h, "shop", write(t, h, "app", app)), args{"kubeconfig": kubeconfig, "atomic": true})))
+	revision, status := state(h, "shop")
+	assert.Equal(t, 1, revision)
+	assert.Equal(t, "deployed", status)
+	assert.Greater(t, refusals(), 1)
 }

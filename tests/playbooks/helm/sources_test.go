@@ -279,3 +279,20 @@ func TestPullUnpacked(t *testing.T) {
 	assert.Contains(t, failure(t, h.Module("helm_pull", pull)), "is not the chart app")
 	assert.Contains(t, failure(t, h.Module("helm_pull", with(pull, args{"chart_version": "9"}))), `chart "app" matching "9" not found`)
 }
+
+func TestARedirectedTokenRequestFailsALogin(t *testing.T) {
+	h := harness.Offline(t)
+	address := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/anonymous":
+			t.Error("the POST was followed as a GET")
+		case r.Method == http.MethodPost:
+			http.Redirect(w, r, "/anonymous", http.StatusFound)
+		default:
+			w.Header().Set("WWW-Authenticate", `Bearer realm="http://`+r.Host+`/token"`)
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	}))
+	login := args{"host": hostOf(address), "plain_http": true, "username": "deploy", "password": marker}
+	assert.Contains(t, failure(t, h.Module("helm_registry_auth", login)), "cannot log in")
+}
