@@ -4,6 +4,7 @@ package helm
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -16,8 +17,19 @@ import (
 
 // Program is the option that named the helm program.
 type Program struct {
-	// Accepted and unused: no `helm` program is run.
+	// Accepted and unused: no `helm` program is run. Flags after the path are refused.
 	BinaryPath string `opt:"binary_path,path"`
+}
+
+// RefuseFlags fails for a flag in binary_path, such as --kube-context, without which the task would do something else.
+func (p Program) RefuseFlags() error {
+	for word := range strings.FieldsSeq(p.BinaryPath) {
+		if name, _, _ := strings.Cut(word, "="); strings.HasPrefix(name, "--") && name != "--debug" {
+			return fmt.Errorf("binary_path: the flag %s in it is not supported, as no helm program is run; "+
+				"use the module's own options, or Helm's variables in the task's environment", name)
+		}
+	}
+	return nil
 }
 
 // Downloads is the option of the modules that download.
@@ -79,6 +91,9 @@ func (c Connection) Home(task *ansible.Task, namespace string) *home.Home {
 }
 
 func (c Connection) connect(task *ansible.Task) (*kube.Client, error) {
+	if err := c.RefuseFlags(); err != nil {
+		return nil, err
+	}
 	for name, value := range c.variables() {
 		*value = cmp.Or(*value, os.Getenv(name))
 	}

@@ -13,6 +13,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/shellopts"
 )
 
 // Module is helm_plugin.
@@ -49,11 +50,17 @@ type result struct {
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
-	if o.Verify && task.Given("verify") || o.Keyring != "" {
+	flags, err := shellopts.Options{
+		Values: map[string]*string{"plugin_path": &o.PluginPath, "plugin_version": &o.PluginVersion},
+		Flags:  map[string]any{"--version": &o.PluginVersion, "--verify": &o.Verify, "--keyring": &o.Keyring},
+	}.Read(task)
+	if err = errors.Join(err, o.RefuseFlags()); err != nil {
+		return nil, err
+	}
+	if o.Verify && (task.Given("verify") || flags["--verify"]) || o.Keyring != "" {
 		return nil, errors.New("verify: true and keyring need Helm 4: the Helm 3 SDK cannot check a plugin's signature; check it yourself and leave them out")
 	}
 	var change home.PluginChange
-	var err error
 	var verb, done, unchanged string
 	files, out := o.Bound(o.Home(task, "")), &result{}
 	switch o.State {

@@ -30,6 +30,9 @@ type result struct {
 }
 
 func run(_ context.Context, task *ansible.Task, o *options) (*result, error) {
+	if err := o.RefuseFlags(); err != nil {
+		return nil, err
+	}
 	out := &result{PluginList: []home.Plugin{}}
 	out.Command, out.Stdout = helm.CommandLine(nil, "plugin", "list"), "NAME\tVERSION\tDESCRIPTION\n"
 	plugins, err := home.Open(task).Plugins()

@@ -6,10 +6,13 @@ package helmpull
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/shellopts"
 )
 
 // Module is helm_pull.
@@ -67,15 +70,16 @@ type result struct {
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
-	access := home.Access{
-		Username: o.RepoUsername, Password: o.RepoPassword, PassCredentials: o.PassCredentials, Insecure: o.SkipTLSCertsCheck,
-		CAFile: o.ChartCACert, CertFile: o.ChartSSLCertFile, KeyFile: o.ChartSSLKeyFile, PlainHTTP: o.PlainHTTP,
+	if err := errors.Join(o.readQuotesAndFlags(task), o.RefuseFlags()); err != nil {
+		return nil, err
 	}
-	changed, report, err := helm.Pull{
-		Source:      home.Source{Ref: o.ChartRef, RepoURL: o.RepoURL, Version: o.ChartVersion, Devel: o.ChartDevel, Access: access},
-		Downloads:   o.Downloads,
-		Destination: o.Destination, Untar: o.UntarChart, Force: o.Force, Provenance: o.Provenance, Verify: o.VerifyChart, Keyring: o.VerifyChartKeyring,
-	}.Run(ctx, task)
+	var changed bool
+	var report string
+	logins := shellopts.Login{Username: o.RepoUsername, Password: o.RepoPassword}.Readings(task)
+	err := shellopts.TryEach(ctx, logins, func(login shellopts.Login) (err error) {
+		changed, report, err = o.pull(login).Run(ctx, task)
+		return err
+	})
 	out := &result{}
 	out.Stdout, out.Command = report, helm.CommandLine(helm.Flags{
 		"repo": o.RepoURL, "version": o.ChartVersion, "devel": o.ChartDevel, "destination": o.Destination, "untar": o.UntarChart,
@@ -87,4 +91,41 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		out.Msg = "Chart " + o.ChartRef + " already exists in " + o.Destination
 	}
 	return out, out.Finish(task, err)
+}
+
+func (o *options) pull(login shellopts.Login) helm.Pull {
+	access := home.Access{
+		Username: login.Username, Password: login.Password, PassCredentials: o.PassCredentials, Insecure: o.SkipTLSCertsCheck,
+		CAFile: o.ChartCACert, CertFile: o.ChartSSLCertFile, KeyFile: o.ChartSSLKeyFile, PlainHTTP: o.PlainHTTP,
+	}
+	return helm.Pull{
+		Source:      home.Source{Ref: o.ChartRef, RepoURL: o.RepoURL, Version: o.ChartVersion, Devel: o.ChartDevel, Access: access},
+		Downloads:   o.Downloads,
+		Destination: o.Destination, Untar: o.UntarChart, Force: o.Force, Provenance: o.Provenance, Verify: o.VerifyChart, Keyring: o.VerifyChartKeyring,
+	}
+}
+
+func (o *options) readQuotesAndFlags(task *ansible.Task) error {
+	var untarDir string
+	_, err := shellopts.Options{
+		Values: map[string]*string{
+			"chart_ref": &o.ChartRef, "chart_version": &o.ChartVersion, "destination": &o.Destination, "repo_url": &o.RepoURL,
+			"chart_ca_cert": &o.ChartCACert, "chart_ssl_cert_file": &o.ChartSSLCertFile, "chart_ssl_key_file": &o.ChartSSLKeyFile,
+			"verify_chart_keyring": &o.VerifyChartKeyring,
+		},
+		Credentials: map[string]*string{"repo_username": &o.RepoUsername, "repo_password": &o.RepoPassword},
+		Flags: map[string]any{
+			"--version": &o.ChartVersion, "--devel": &o.ChartDevel, "--repo": &o.RepoURL, "--untar": &o.UntarChart, "--untardir": &untarDir,
+			"--username": &o.RepoUsername, "--password": &o.RepoPassword, "--pass-credentials": &o.PassCredentials,
+			"--ca-file": &o.ChartCACert, "--cert-file": &o.ChartSSLCertFile, "--key-file": &o.ChartSSLKeyFile,
+			"--insecure-skip-tls-verify": &o.SkipTLSCertsCheck, "--plain-http": &o.PlainHTTP,
+			"--prov": &o.Provenance, "--verify": &o.VerifyChart, "--keyring": &o.VerifyChartKeyring,
+		},
+	}.Read(task)
+	if o.UntarChart && filepath.IsAbs(untarDir) {
+		o.Destination = untarDir
+	} else if o.UntarChart && untarDir != "" {
+		o.Destination = filepath.Join(o.Destination, untarDir)
+	}
+	return err
 }

@@ -11,6 +11,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/shellopts"
 )
 
 // Module is helm_registry_auth.
@@ -40,6 +41,9 @@ type options struct {
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, error) {
+	if err := errors.Join(o.readQuotesAndFlags(task), o.RefuseFlags()); err != nil {
+		return nil, err
+	}
 	task.Secret(ansible.URLPasswords(o.Host)...)
 	files, host, out := o.Bound(home.Open(task)), home.RegistryHost(o.Host), &helm.Outcome{}
 	if o.State == "absent" {
@@ -56,11 +60,27 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, er
 	out.Command = helm.CommandLine(helm.Flags{
 		"ca-file": o.CAFile, "cert-file": o.CertFile, "key-file": o.KeyFile, "insecure": o.Insecure, "plain-http": o.PlainHTTP,
 	}, "registry", "login", host)
-	_, err := files.Login(ctx, host, home.Access{
-		Username: o.Username, Password: o.Password, CAFile: o.CAFile, CertFile: o.CertFile, KeyFile: o.KeyFile, Insecure: o.Insecure, PlainHTTP: o.PlainHTTP,
+	// kubernetes.core hands helm this password on standard input, so it is always literal.
+	err := shellopts.TryEach(ctx, shellopts.Login{Username: o.Username}.Readings(task), func(login shellopts.Login) error {
+		_, err := files.Login(ctx, host, home.Access{
+			Username: login.Username, Password: o.Password, CAFile: o.CAFile, CertFile: o.CertFile, KeyFile: o.KeyFile, Insecure: o.Insecure, PlainHTTP: o.PlainHTTP,
+		})
+		return err
 	})
 	if err == nil && !task.CheckMode {
 		out.Stderr = "Login Succeeded\n"
 	}
 	return out, out.Finish(task, err)
+}
+
+func (o *options) readQuotesAndFlags(task *ansible.Task) error {
+	_, err := shellopts.Options{
+		Values:      map[string]*string{"host": &o.Host, "ca_file": &o.CAFile, "cert_file": &o.CertFile, "key_file": &o.KeyFile},
+		Credentials: map[string]*string{"username": &o.Username},
+		Flags: map[string]any{
+			"--username": &o.Username, "--password": &o.Password, "--insecure": &o.Insecure, "--plain-http": &o.PlainHTTP,
+			"--ca-file": &o.CAFile, "--cert-file": &o.CertFile, "--key-file": &o.KeyFile,
+		},
+	}.Read(task)
+	return err
 }

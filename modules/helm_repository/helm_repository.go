@@ -10,10 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/shellopts"
 )
 
 // Module is helm_repository.
@@ -46,6 +48,12 @@ type options struct {
 	helm.Connection
 }
 
+// flags is what only helm's flags, inside an option, can say.
+type flags struct {
+	given             map[string]bool
+	certFile, keyFile string
+}
+
 type result struct {
 	// The repository's name.
 	RepoName string `json:"repo_name"`
@@ -55,12 +63,15 @@ type result struct {
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
+	extra, err := o.readQuotesAndFlags(task)
+	if err = errors.Join(err, o.RefuseFlags()); err != nil {
+		return nil, err
+	}
 	files, out := o.Bound(o.Home(task, "")), &result{RepoName: o.RepoName}
 	if o.RepoURL != "" {
 		out.RepoURL = &o.RepoURL
 	}
 	var changed bool
-	var err error
 	done := "added to"
 	if o.RepoState == "absent" {
 		done, out.Command = "removed from", helm.CommandLine(nil, "repo", "rm", o.RepoName)
@@ -69,7 +80,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		out.Command = helm.CommandLine(helm.Flags{
 			"force-update": o.ForceUpdate, "pass-credentials": o.PassCredentials, "ca-file": o.RepoCACert, "insecure-skip-tls-verify": o.InsecureSkipTLSVerify,
 		}, "repo", "add", o.RepoName, o.RepoURL)
-		changed, err = o.add(ctx, task, files)
+		changed, err = o.add(ctx, task, files, extra)
 	}
 	if errors.Is(err, home.ErrNameTaken) {
 		return nil, err
@@ -80,19 +91,45 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	return out, out.Finish(task, err)
 }
 
-func (o *options) add(ctx context.Context, task *ansible.Task, files *home.Home) (changed bool, err error) {
-	wanted := home.Repository{Name: o.RepoName, URL: o.RepoURL, Username: o.RepoUsername, Password: o.RepoPassword, Force: o.ForceUpdate}
-	if task.Given("insecure_skip_tls_verify") {
+func (o *options) readQuotesAndFlags(task *ansible.Task) (extra flags, err error) {
+	extra.given, err = shellopts.Options{
+		Values:      map[string]*string{"repo_name": &o.RepoName, "repo_url": &o.RepoURL},
+		Credentials: map[string]*string{"repo_username": &o.RepoUsername, "repo_password": &o.RepoPassword},
+		Flags: map[string]any{
+			"--username": &o.RepoUsername, "--password": &o.RepoPassword, "--pass-credentials": &o.PassCredentials,
+			"--ca-file": &o.RepoCACert, "--cert-file": &extra.certFile, "--key-file": &extra.keyFile,
+			"--insecure-skip-tls-verify": &o.InsecureSkipTLSVerify, "--force-update": &o.ForceUpdate,
+		},
+	}.Read(task)
+	return extra, err
+}
+
+func (o *options) add(ctx context.Context, task *ansible.Task, files *home.Home, extra flags) (changed bool, err error) {
+	wanted := home.Repository{Name: o.RepoName, URL: o.RepoURL, CAFile: o.RepoCACert, CertFile: extra.certFile, KeyFile: extra.keyFile, Force: o.ForceUpdate}
+	if task.Given("insecure_skip_tls_verify") || extra.given["--insecure-skip-tls-verify"] {
 		wanted.Insecure = &o.InsecureSkipTLSVerify
 	}
-	if task.Given("pass_credentials") {
+	if task.Given("pass_credentials") || extra.given["--pass-credentials"] {
 		wanted.PassCredentials = &o.PassCredentials
 	}
-	if o.RepoCACert != "" {
-		// Later tasks run in other folders.
-		if wanted.CAFile, err = filepath.Abs(o.RepoCACert); err != nil {
+	// Later tasks run in other folders.
+	for _, path := range []*string{&wanted.CAFile, &wanted.CertFile, &wanted.KeyFile} {
+		if *path == "" {
+			continue
+		}
+		if *path, err = filepath.Abs(*path); err != nil {
 			return false, err
 		}
 	}
-	return files.AddRepository(ctx, wanted)
+	logins := shellopts.Login{Username: o.RepoUsername, Password: o.RepoPassword}.Readings(task)
+	// A reading that is stored already stays: a public index would accept the other too.
+	if i := slices.IndexFunc(logins, func(l shellopts.Login) bool { return files.HasLogin(o.RepoName, l.Username, l.Password) }); i > 0 {
+		logins[0], logins[i] = logins[i], logins[0]
+	}
+	err = shellopts.TryEach(ctx, logins, func(login shellopts.Login) (err error) {
+		wanted.Username, wanted.Password = login.Username, login.Password
+		changed, err = files.AddRepository(ctx, wanted)
+		return err
+	})
+	return changed, err
 }

@@ -39,7 +39,8 @@ DOCUMENTATION:
       type: bool
     binary_path:
       description:
-      - 'Accepted and unused: no C(helm) program is run.'
+      - 'Accepted and unused: no C(helm) program is run. Flags after the path are
+        refused.'
       type: path
     ca_cert:
       aliases:

@@ -21,7 +21,8 @@ DOCUMENTATION:
   options:
     binary_path:
       description:
-      - 'Accepted and unused: no C(helm) program is run.'
+      - 'Accepted and unused: no C(helm) program is run. Flags after the path are
+        refused.'
       type: path
     chart_ca_cert:
       description:

@@ -18,7 +18,8 @@ DOCUMENTATION:
   options:
     binary_path:
       description:
-      - 'Accepted and unused: no C(helm) program is run.'
+      - 'Accepted and unused: no C(helm) program is run. Flags after the path are
+        refused.'
       type: path
     ca_file:
       description:

@@ -1,6 +1,7 @@
 package home
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type Repository struct {
 	Insecure, PassCredentials             *bool
 	// Force replaces the whole entry, even one with another URL.
 	Force bool
+	// CertFile and KeyFile are a client certificate.
+	CertFile, KeyFile string
 }
 
 // ErrNameTaken is the refusal to point a repository's name elsewhere.
@@ -51,9 +54,7 @@ func (r Repository) entry(file *repo.File) (*repo.Entry, error) {
 	if r.Username != "" {
 		entry.Username, entry.Password = r.Username, r.Password
 	}
-	if r.CAFile != "" {
-		entry.CAFile = r.CAFile
-	}
+	entry.CAFile, entry.CertFile, entry.KeyFile = cmp.Or(r.CAFile, entry.CAFile), cmp.Or(r.CertFile, entry.CertFile), cmp.Or(r.KeyFile, entry.KeyFile)
 	if r.Insecure != nil {
 		entry.InsecureSkipTLSverify = *r.Insecure
 	}
@@ -64,6 +65,16 @@ func (r Repository) entry(file *repo.File) (*repo.Entry, error) {
 		return nil, nil
 	}
 	return &entry, nil
+}
+
+// HasLogin reports whether a repository is stored with just this login.
+func (h *Home) HasLogin(name, username, password string) bool {
+	file, err := h.repositories()
+	if err != nil {
+		return false
+	}
+	entry := file.Get(name)
+	return entry != nil && entry.Username == username && entry.Password == password
 }
 
 // AddRepository stores a repository once its index has been read, and reports whether that changes anything.

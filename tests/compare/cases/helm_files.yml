@@ -38,6 +38,15 @@
 - name: pull again
   kubernetes.core.helm_pull: {chart_ref: shelf/app, destination: pulled}
 
+- name: "setup: a folder with a space"
+  ansible.builtin.file: {path: my charts, state: directory}
+
+- name: pull with quotes and a flag
+  kubernetes.core.helm_pull: {chart_ref: shelf/app --untar, chart_version: "'>=0.0.1 <9'", destination: "'my charts'"}
+
+- name: "setup: the flag unpacked the chart"
+  ansible.builtin.command: ls "my charts/app/Chart.yaml"
+
 - name: repository remove
   kubernetes.core.helm_repository: {name: shelf, state: absent}
 
