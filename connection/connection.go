@@ -28,8 +28,8 @@ type request struct {
 	// Argv is for exec, whose input is the attachment "stdin".
 	Argv []string `opt:"argv,private"`
 	// Local and Remote are for put and fetch.
-	Local  string `opt:"local"`
-	Remote string `opt:"remote"`
+	Local  string `opt:"local,bytes"`
+	Remote string `opt:"remote,bytes"`
 
 	Namespace string `opt:"namespace"`
 	Pod       string `opt:"pod,required"`

@@ -103,6 +103,9 @@ func (t *Task) bindValue(name string, option Option, kind string, raw any, targe
 	if err != nil {
 		return nil, fmt.Errorf("argument '%s' %w, got %s", name, err, sketch(raw, option))
 	}
+	if option.needsUTF8() && !isUTF8(value) {
+		return nil, fmt.Errorf("argument '%s' holds bytes that are not UTF-8, and can carry only text: pass such data in base64", name)
+	}
 	if decoder, ok := target.Addr().Interface().(Decoder); ok {
 		return t.bindDecoder(name, decoder, value)
 	}

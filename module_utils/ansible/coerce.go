@@ -119,12 +119,12 @@ func toDict(value any) (any, error) {
 func parsePairs(text string) any {
 	var fields []string
 	var field strings.Builder
-	var quote rune
+	var quote byte
 	escaped := false
-	for _, r := range text + " " {
+	for _, r := range []byte(text + " ") {
 		switch {
 		case escaped:
-			field.WriteRune(r)
+			field.WriteByte(r)
 			escaped = false
 		case r == '\\':
 			escaped = true
@@ -138,7 +138,7 @@ func parsePairs(text string) any {
 			}
 			field.Reset()
 		default:
-			field.WriteRune(r)
+			field.WriteByte(r)
 		}
 	}
 	if fields == nil || field.Len() > 0 {

@@ -130,7 +130,7 @@ func appendUnescaped(out []byte, text string) ([]byte, string) {
 		return append(out, text[1]), text[2:]
 	}
 	if r := surrogatePair(text); r != utf8.RuneError {
-		return utf8.AppendRune(out, r), text[len(`\ud83d\ude00`):]
+		return utf8.AppendRune(out, r), text[2*unicodeEscapeLength:]
 	}
 	r, multibyte, rest, err := strconv.UnquoteChar(text, 0)
 	switch {
@@ -144,12 +144,10 @@ func appendUnescaped(out []byte, text string) ([]byte, string) {
 
 // surrogatePair reads JSON's two escapes for a character past U+FFFF, or returns utf8.RuneError.
 func surrogatePair(text string) rune {
-	if len(text) < 12 || text[:2] != `\u` || text[6:8] != `\u` {
+	if len(text) < 2*unicodeEscapeLength {
 		return utf8.RuneError
 	}
-	high, _ := strconv.ParseUint(text[2:6], 16, 16)
-	low, _ := strconv.ParseUint(text[8:12], 16, 16)
-	return utf16.DecodeRune(rune(high), rune(low))
+	return utf16.DecodeRune(unicodeEscape(text), unicodeEscape(text[unicodeEscapeLength:]))
 }
 
 // replaceSpans puts one replacement in place of each group of spans that overlap.

@@ -1,12 +1,10 @@
 package ansible
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -21,7 +19,7 @@ const envelopeKey = "_kubego"
 
 type envelope struct {
 	Module      string                  `json:"module"`
-	Args        map[string]any          `json:"args"`
+	Args        json.RawMessage         `json:"args"`
 	Attachments map[string][]Attachment `json:"attachments"`
 }
 
@@ -55,12 +53,9 @@ func (t *Task) ReadArgs(path string) (map[string]any, error) {
 }
 
 func (t *Task) parseArgs(data []byte) (map[string]any, error) {
-	var args map[string]any
-	if err := decodeJSON(data, &args); err != nil {
+	args, err := decodeObject(data)
+	if err != nil {
 		return nil, err
-	}
-	if args == nil {
-		return nil, errors.New("they are null")
 	}
 	flag := func(key string) bool {
 		word, _ := scalarText(args[key])
@@ -87,28 +82,31 @@ func (t *Task) openEnvelope(encoded string) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := text.CheckJSONDepth(data); err != nil {
+		return nil, err
+	}
 	var inner envelope
-	if err := decodeJSON(data, &inner); err != nil {
+	if err := json.Unmarshal(data, &inner); err != nil {
 		return nil, err
 	}
 	if inner.Module != "" {
 		t.name = inner.Module
 	}
 	t.attachments = inner.Attachments
-	return inner.Args, nil
+	if inner.Args == nil {
+		return nil, nil
+	}
+	return decodeObject(inner.Args)
 }
 
-func decodeJSON(data []byte, target any) error {
-	if err := text.CheckJSONDepth(data); err != nil {
-		return err
+func decodeObject(data []byte) (map[string]any, error) {
+	value, err := decodeJSON(data)
+	if err != nil {
+		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err := decoder.Decode(target); err != nil {
-		return err
+	object, ok := value.(map[string]any)
+	if !ok {
+		return nil, errors.New("they are null, a list or a single value")
 	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return errors.New("more text follows the first value")
-	}
-	return nil
+	return object, nil
 }

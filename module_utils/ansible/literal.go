@@ -1,7 +1,7 @@
 package ansible
 
 import (
-	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 )
@@ -13,9 +13,9 @@ func ParseLiteral(text string) any {
 	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
 		return nil
 	}
-	var value any
-	if decodeJSON([]byte(text), &value) != nil && decodeJSON(pythonToJSON(text), &value) != nil {
-		return nil
+	value, err := decodeJSON([]byte(text))
+	if err != nil {
+		value, _ = decodeJSON(pythonToJSON(text))
 	}
 	return value
 }
@@ -31,8 +31,7 @@ next:
 			if !ok {
 				return nil
 			}
-			quoted, _ := json.Marshal(value)
-			out, text = append(out, quoted...), rest
+			out, text = appendQuoted(out, value), rest
 			continue
 		}
 		if strings.IndexByte("TFN()", text[0]) >= 0 {
@@ -48,10 +47,33 @@ next:
 	return out
 }
 
+// appendQuoted writes a JSON string for decodeJSON. Unlike encoding/json, it keeps bytes that are not UTF-8.
+func appendQuoted(out []byte, value string) []byte {
+	out = append(out, '"')
+	for _, b := range []byte(value) {
+		if b < ' ' || b == '"' || b == '\\' {
+			out = fmt.Appendf(out, `\u%04x`, b)
+		} else {
+			out = append(out, b)
+		}
+	}
+	return append(out, '"')
+}
+
 func cutPythonString(text string) (value, rest string, ok bool) {
 	quote, rest := text[0], text[1:]
 	var out strings.Builder
 	for rest != "" && rest[0] != quote {
+		if b, ok := loneSurrogateByte(rest); ok {
+			out.WriteByte(b)
+			rest = rest[unicodeEscapeLength:]
+			continue
+		}
+		if rest[0] != '\\' {
+			out.WriteByte(rest[0])
+			rest = rest[1:]
+			continue
+		}
 		r, _, tail, err := strconv.UnquoteChar(rest, quote)
 		if err != nil {
 			// Python keeps the backslash of an escape that it does not know.

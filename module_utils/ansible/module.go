@@ -14,6 +14,7 @@
 //	required   must be given
 //	secret     a credential: masked wherever it appears in the result
 //	private    may hold secrets: left out of invocation and of validation errors
+//	bytes      its strings may hold any bytes; without this or path, what is not UTF-8 is refused
 //	path       ~ and $VAR are expanded
 //	file       over a local connection, searched like files/
 //	vault      as file, and it may be vaulted: read it with Task.ReadFile

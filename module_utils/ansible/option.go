@@ -26,6 +26,9 @@ type Option struct {
 // Is reports whether the option's tag has the flag.
 func (o Option) Is(flag string) bool { return slices.Contains(o.Flags, flag) }
 
+// needsUTF8 is false for an option with sub-options, because each of those decides for itself.
+func (o Option) needsUTF8() bool { return !o.Is("bytes") && !o.Is("path") && o.Options == nil }
+
 func optionsOf(t reflect.Type) []Option {
 	var options []Option
 	for field := range t.Fields() {

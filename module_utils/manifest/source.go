@@ -25,7 +25,7 @@ type Document struct {
 type Source struct {
 	// The objects: a dictionary, YAML text with any number of documents, or a list of either.
 	// Empty documents are dropped, and a `List` stands for its items.
-	Definition any `opt:"resource_definition,private" aliases:"definition,inline"`
+	Definition any `opt:"resource_definition,private,bytes" aliases:"definition,inline"`
 	// A YAML or JSON file with the objects, an HTTP or HTTPS URL, a glob, or a folder, of which every
 	// `.yml`, `.yaml` and `.json` file is read, at any depth and in order of name.
 	// Over a local connection it is searched like `files/`, and may be vaulted.

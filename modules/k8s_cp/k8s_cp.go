@@ -40,9 +40,9 @@ type options struct {
 	RemotePath string `opt:"remote_path,required,path"`
 	// The file or folder on the host that runs the task. Over a local connection it is searched like `files/`.
 	LocalPath string `opt:"local_path,path,file"`
-	// Text for the file at `remote_path`, in place of `local_path`. A new file gets mode 0600, and an
+	// Text or bytes for the file at `remote_path`, in place of `local_path`. A new file gets mode 0600, and an
 	// existing one keeps its mode and owner.
-	Content *string `opt:"content,private"`
+	Content *string `opt:"content,private,bytes"`
 	// Whether to leave out modes and owners. Existing files then keep their own, and modes are not compared.
 	NoPreserve bool `opt:"no_preserve" default:"false"`
 	kube.Connection

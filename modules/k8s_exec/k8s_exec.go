@@ -38,9 +38,9 @@ type options struct {
 	Command *string `opt:"command"`
 	// The program and its arguments, each passed as it is.
 	Argv []string `opt:"argv"`
-	// Text for the command's standard input, with no newline added. Pass secrets here: the command
+	// Text or bytes for the command's standard input, with no newline added. Pass secrets here: the command
 	// itself is in the API server's audit log.
-	Stdin *string `opt:"stdin,private"`
+	Stdin *string `opt:"stdin,private,bytes"`
 	// Seconds to wait for the command. After that the task fails with the output so far, but
 	// Kubernetes leaves the command running. No limit when unset or 0.
 	Timeout float64 `opt:"timeout"`

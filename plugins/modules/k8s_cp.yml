@@ -54,8 +54,8 @@ DOCUMENTATION:
       type: str
     content:
       description:
-      - Text for the file at C(remote_path), in place of C(local_path). A new file
-        gets mode 0600, and an existing one keeps its mode and owner.
+      - Text or bytes for the file at C(remote_path), in place of C(local_path). A
+        new file gets mode 0600, and an existing one keeps its mode and owner.
       type: str
     context:
       description:

@@ -151,8 +151,8 @@ DOCUMENTATION:
       type: float
     stdin:
       description:
-      - 'Text for the command''s standard input, with no newline added. Pass secrets
-        here: the command itself is in the API server''s audit log.'
+      - 'Text or bytes for the command''s standard input, with no newline added. Pass
+        secrets here: the command itself is in the API server''s audit log.'
       type: str
     timeout:
       description:

@@ -15,11 +15,17 @@ from ansible.module_utils.common.text.converters import to_text
 def pack(module: str, args: Mapping[str, Any], attachments: Mapping[str, list[tuple[str, bytes]]]) -> dict[str, str]:
     """Wrap options, and the files that the controller decrypted or rendered, as one opaque argument."""
     files = {key: [{"path": path, "data": _base64(data)} for path, data in items] for key, items in attachments.items()}
+    content = {"module": module, "args": args, "attachments": files}
     try:
-        text = json.dumps({"module": module, "args": args, "attachments": files}, default=_plain, allow_nan=False)
+        data = to_raw_bytes(json.dumps(content, default=_plain, allow_nan=False, ensure_ascii=False))
     except (TypeError, ValueError, RecursionError) as error:
         raise AnsibleError(f"the options of {module} cannot be written as JSON: {error}") from None
-    return {"_kubego": _base64(text.encode())}
+    return {"_kubego": _base64(data)}
+
+
+def to_raw_bytes(text: str) -> bytes:
+    """Encode as UTF-8, and restore the other bytes, which filters such as b64decode hold as lone surrogates."""
+    return text.encode(errors="surrogateescape")
 
 
 def _base64(data: bytes) -> str:

@@ -13,7 +13,7 @@ from ansible.errors import AnsibleError
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
 
-from . import files
+from . import envelope, files
 
 DELIMITERS = {f"{part}_{end}_string" for part in ("block", "variable", "comment") for end in ("start", "end")}
 SWITCHES = {"trim_blocks", "lstrip_blocks"}
@@ -28,7 +28,7 @@ def render(action: ActionBase, value: Any, task_vars: dict[str, Any]) -> list[tu
         path, settings = _parse(item)
         source = action._find_needle("templates", path)
         try:
-            rendered.append((source, _render(action, source, settings, task_vars).encode()))
+            rendered.append((source, envelope.to_raw_bytes(_render(action, source, settings, task_vars))))
         except (AnsibleError, UnicodeError) as error:
             raise AnsibleError(f"cannot render the template {source}: {error}") from None
     return rendered
@@ -72,4 +72,4 @@ def _render(action: ActionBase, source: str, settings: dict[str, Any], task_vars
         )
         result = templar.do_template(text, escape_backslashes=False)
     # A template that is one expression keeps that expression's type, and an empty one gives None.
-    return str(result) if isinstance(result, str) else json.dumps(result, default=str)
+    return str(result) if isinstance(result, str) else json.dumps(result, default=str, ensure_ascii=False)
