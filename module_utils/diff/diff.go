@@ -9,6 +9,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/internal/nested"
 )
 
 // LastApplied is kubectl's annotation for client-side apply.
@@ -20,7 +21,9 @@ var bookkeeping = Hidden{
 	{"metadata", "uid"}, {"metadata", "creationTimestamp"}, {"metadata", "selfLink"},
 }
 
-// Changed reports whether a write turned before into something else. Nil is a missing object.
+// Changed reports whether a write turned before into something else. Nil is a missing object. A
+// difference in hidden fields counts too, unless metadata.managedFields is among them: that is how
+// playbooks written for kubernetes.core ask for a field to be ignored.
 func Changed(before, after map[string]any, hidden Hidden) bool {
 	if before == nil || after == nil {
 		return (before == nil) != (after == nil)
@@ -28,7 +31,7 @@ func Changed(before, after map[string]any, hidden Hidden) bool {
 	if equal(bookkeeping.cut(before), bookkeeping.cut(after)) {
 		return !equal(owners(hidden.cut(before)), owners(hidden.cut(after)))
 	}
-	return len(hidden) == 0 || !equal(content(before, hidden), content(after, hidden))
+	return !hidden.coversManagedFields() || !equal(content(before, hidden), content(after, hidden))
 }
 
 // Objects returns only what differs, headed by the object's name. Nil is a missing object.
@@ -41,7 +44,8 @@ func Objects(name string, before, after map[string]any, hidden Hidden) ansible.D
 		older, newer = maskSecret(older, newer)
 	}
 	older, newer = differing(older, newer)
-	if len(older)+len(newer) == 0 && Changed(before, after, hidden) {
+	onlyOwners := equal(bookkeeping.cut(before), bookkeeping.cut(after))
+	if onlyOwners && Changed(before, after, hidden) {
 		older, newer = differing(owners(before), owners(after))
 		older, newer = asManagedFields(older), asManagedFields(newer)
 	}
@@ -58,12 +62,12 @@ func differing(before, after map[string]any) (older, newer map[string]any) {
 	maps.Copy(newer, after)
 	for key, was := range before {
 		is, both := after[key]
-		wasMap, nested := was.(map[string]any)
+		wasMap, wasNested := was.(map[string]any)
 		isMap, stillNested := is.(map[string]any)
 		if both && equal(was, is) {
 			delete(older, key)
 			delete(newer, key)
-		} else if nested && stillNested {
+		} else if wasNested && stillNested {
 			older[key], newer[key] = differing(wasMap, isMap)
 		}
 	}
@@ -73,9 +77,7 @@ func differing(before, after map[string]any) (older, newer map[string]any) {
 // owners maps each field manager to its fields, without the times and the order, which move on their own.
 func owners(object map[string]any) map[string]any {
 	found := map[string]any{}
-	entries, _ := child(object, "metadata")["managedFields"].([]any)
-	for _, item := range entries {
-		entry, _ := item.(map[string]any)
+	for _, entry := range nested.Maps(object, "metadata", "managedFields") {
 		key := ""
 		for _, part := range []string{"manager", "operation", "apiVersion", "subresource"} {
 			if word, _ := entry[part].(string); word != "" {
@@ -95,27 +97,11 @@ func asManagedFields(owners map[string]any) map[string]any {
 
 func equal(a, b any) bool { return reflect.DeepEqual(a, b) }
 
-func child(parent map[string]any, key string) map[string]any {
-	found, _ := parent[key].(map[string]any)
-	return found
-}
-
 func parseLastApplied(object map[string]any) (applied map[string]any, ok bool) {
-	text, _ := child(child(object, "metadata"), "annotations")[LastApplied].(string)
+	text := nested.Get[string](object, "metadata", "annotations", LastApplied)
 	return applied, utiljson.Unmarshal([]byte(text), &applied) == nil
 }
 
 func withLastApplied(object map[string]any, text string) map[string]any {
-	return with(object, text, "metadata", "annotations", LastApplied)
-}
-
-// with returns a copy that has the value at the path, and shares the rest.
-func with(object map[string]any, value any, path ...string) map[string]any {
-	out := map[string]any{}
-	maps.Copy(out, object)
-	if len(path) > 1 {
-		value = with(child(object, path[0]), value, path[1:]...)
-	}
-	out[path[0]] = value
-	return out
+	return nested.With(object, text, "metadata", "annotations", LastApplied)
 }

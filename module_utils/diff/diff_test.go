@@ -38,11 +38,22 @@ func TestChanged(t *testing.T) {
 	for after, want := range map[string]bool{
 		"{metadata: {name: a, resourceVersion: '2', managedFields: [{manager: one, time: t2, fieldsV1: {f: 1}}]}, data: {a: 1}}": false,
 		"{metadata: {name: a, managedFields: [{manager: two, fieldsV1: {f: 1}}]}, data: {a: 1}}":                                 true,
-		"{metadata: {name: a, managedFields: [{manager: two, fieldsV1: {f: 1}}]}, data: {a: 1, hidden: 2}}":                      false,
+		"{metadata: {name: a, managedFields: [{manager: two, fieldsV1: {f: 1}}]}, data: {a: 1, hidden: 2}}":                      true,
 		"{metadata: {name: a}, data: {a: 2, hidden: 2}}":                                                                         true,
 		"null": true,
 	} {
 		assert.Equal(t, want, Changed(object(t, base), object(t, after), Hidden{{"data", "hidden"}}), after)
+	}
+}
+
+func TestHiddenWriteIsIgnoredOnlyWithManagedFieldsHidden(t *testing.T) {
+	before, after := object(t, "{data: {a: 1, hidden: 1}}"), object(t, "{data: {a: 1, hidden: 2}}")
+	for path, want := range map[string]bool{"metadata.labels": true, "metadata.managedFields": false, "metadata.managedFields[0].time": false, "metadata": false} {
+		hidden, err := ParseHidden([]string{"data.hidden", path})
+		require.NoError(t, err)
+		assert.Equal(t, want, Changed(before, after, hidden), path)
+		assert.True(t, Changed(before, object(t, "{data: {a: 2}}"), hidden), path)
+		assert.Empty(t, Objects("x", before, after, hidden).After, path)
 	}
 }
 

@@ -68,6 +68,13 @@ func (h Hidden) Cut(object map[string]any) map[string]any {
 	return object
 }
 
+// coversManagedFields reports whether any of metadata.managedFields is hidden, such as only its times.
+func (h Hidden) coversManagedFields() bool {
+	return slices.ContainsFunc(h, func(path []string) bool {
+		return path[0] == "metadata" && (len(path) == 1 || path[1] == "managedFields")
+	})
+}
+
 func (h Hidden) cut(object map[string]any) map[string]any {
 	rest, _ := without(object, h).(map[string]any)
 	return rest
@@ -79,7 +86,7 @@ func without(value any, paths [][]string) any {
 	case map[string]any:
 		out := maps.Clone(v)
 		for key, item := range v {
-			if rest, keep := descend(key, item, paths); keep {
+			if rest, keep := cutFrom(key, item, paths); keep {
 				out[key] = rest
 			} else {
 				delete(out, key)
@@ -89,7 +96,7 @@ func without(value any, paths [][]string) any {
 	case []any:
 		out := make([]any, 0, len(v))
 		for i, item := range v {
-			if rest, keep := descend(strconv.Itoa(i), item, paths); keep {
+			if rest, keep := cutFrom(strconv.Itoa(i), item, paths); keep {
 				out = append(out, rest)
 			}
 		}
@@ -98,8 +105,8 @@ func without(value any, paths [][]string) any {
 	return value
 }
 
-// descend also drops a parent that is left empty, whose mere presence would count as a change.
-func descend(key string, item any, paths [][]string) (rest any, keep bool) {
+// cutFrom also drops a parent that is left empty, whose mere presence would count as a change.
+func cutFrom(key string, item any, paths [][]string) (rest any, keep bool) {
 	var tails [][]string
 	for _, path := range paths {
 		if path[0] == key {

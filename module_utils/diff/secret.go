@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/internal/nested"
 )
 
 func isSecret(object map[string]any) bool { return object["kind"] == "Secret" }
@@ -35,22 +36,22 @@ func maskSide(own, other map[string]any, label string) map[string]any {
 	}
 	out := own
 	for _, field := range []string{"data", "stringData"} {
-		if values := child(own, field); values != nil {
+		if values := nested.Map(own, field); values != nil {
 			masked := make(map[string]any, len(values))
 			for key, value := range values {
-				masked[key] = mask(value, child(other, field)[key])
+				masked[key] = mask(value, nested.Map(other, field)[key])
 			}
-			out = with(out, masked, field)
+			out = nested.With(out, masked, field)
 		} else if own[field] != nil {
-			out = with(out, mask(own[field], other[field]), field)
+			out = nested.With(out, mask(own[field], other[field]), field)
 		}
 	}
-	annotations := func(object map[string]any) map[string]any { return child(child(object, "metadata"), "annotations") }
+	annotations := func(object map[string]any) map[string]any { return nested.Map(object, "metadata", "annotations") }
 	for key, value := range annotations(own) {
 		// Other tools keep copies of the object too, and OpenShift one of the token.
 		text, _ := value.(string)
 		if key == LastApplied || strings.HasPrefix(text, "{") || key == "openshift.io/token-secret.value" {
-			out = with(out, mask(value, annotations(other)[key]), "metadata", "annotations", key)
+			out = nested.With(out, mask(value, annotations(other)[key]), "metadata", "annotations", key)
 		}
 	}
 	return out

@@ -2,6 +2,9 @@ package reconcile
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"maps"
 	"net/http"
 	"reflect"
 	"slices"
@@ -10,53 +13,161 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"kubego/module_utils/internal/nested"
 	"kubego/module_utils/kube"
 )
 
-var patchTypes = map[string]types.PatchType{"strategic-merge": types.StrategicMergePatchType, "merge": types.MergePatchType}
+const (
+	strategicMerge = "strategic-merge"
+	jsonMerge      = "merge"
+)
 
-// patch moves on to the next type after 415, which is how a custom resource refuses a strategic
-// merge, and after 422, which renumbering a named Service port gets.
-func (r *Reconciler) patch(ctx context.Context, ref kube.Ref, body map[string]any, live *kube.Object) (*kube.Object, error) {
-	names := r.options.MergeTypes
-	if len(names) == 0 {
-		names = []string{"strategic-merge", "merge"}
+// asPatch returns the patch that a definition stands for.
+func (r *Reconciler) asPatch(ref kube.Ref, desired, live map[string]any, meaning nullMeaning) map[string]any {
+	patch := deepCopy(desired)
+	keepFilled(ref.Resource, patch, live, r.options.OnlyExisting)
+	pruneNulls(ref.Resource, patch, live, meaning)
+	switchExclusive(ref.Resource, patch, live)
+	return patch
+}
+
+// patch tries each merge type in turn. A custom resource answers a strategic merge with 415.
+func (r *Reconciler) patch(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
+	mergeTypes := r.options.MergeTypes
+	if len(mergeTypes) == 0 {
+		mergeTypes = []string{strategicMerge, jsonMerge}
 	}
+	patch := r.asPatch(ref, withEncodedStringData(desired.Object), live.Object, r.nulls)
+	if isNoOp(ref.Resource, mergeTypes[0], patch, live.Object) {
+		return live, nil
+	}
+	patch = Pin(patch, lockOf(desired, live))
 	var refusal error
-	for _, name := range names {
-		patch := body
-		if name == "strategic-merge" {
-			versions, err := disambiguate(nil, body, live.Object)
-			if err != nil {
-				return nil, err
-			}
-			patch = versions.markWhole(versions.wanted)
+	for _, mergeType := range mergeTypes {
+		var after *kube.Object
+		var err error
+		switch {
+		case mergeType == strategicMerge:
+			after, err = r.strategicMergePatch(ctx, ref, patch, live)
+		case isInvalid(refusal):
+			return r.fallBack(ctx, ref, patch, live, refusal)
+		default:
+			after, err = r.mergePatch(ctx, ref, patch, live)
 		}
-		after, err := r.client.Patch(ctx, ref, patchTypes[name], patch, r.writeOptions())
-		code := kube.StatusCode(err)
-		if code != http.StatusUnsupportedMediaType && code != http.StatusUnprocessableEntity {
+		if !isInvalid(err) && kube.StatusCode(err) != http.StatusUnsupportedMediaType {
 			return after, err
 		}
-		// A merge patch of a partial list fails for reasons of its own, which would hide the real one.
-		if kube.StatusCode(refusal) != http.StatusUnprocessableEntity {
+		if !isInvalid(refusal) {
 			refusal = err
 		}
 	}
 	return nil, refusal
 }
 
-// holds reports whether live has every value of a patch to the letter, so that sending it could do
-// nothing. Whether lists that differ at all would merge to the same is left to the server.
-func holds(live, patch any) bool {
-	fields, isMap := patch.(map[string]any)
-	have, alsoMap := live.(map[string]any)
-	if !isMap || !alsoMap {
-		return reflect.DeepEqual(live, patch)
+func isInvalid(err error) bool { return kube.StatusCode(err) == http.StatusUnprocessableEntity }
+
+func (r *Reconciler) strategicMergePatch(ctx context.Context, ref kube.Ref, patch map[string]any, live *kube.Object) (*kube.Object, error) {
+	if isBuiltIn(ref.Resource) {
+		versions := withoutRepeatedKeys(nil, patch, live.Object)
+		return r.sendStrategic(ctx, ref, versions, versions.desired, live)
 	}
-	for key, value := range fields {
-		if _, present := have[key]; value == nil && present || !holds(have[key], value) {
+	return r.client.Patch(ctx, ref, types.StrategicMergePatchType, patch, r.writeOptions())
+}
+
+// sendStrategic sends a pinned patch together with the lists that were merged apart from it.
+func (r *Reconciler) sendStrategic(ctx context.Context, ref kube.Ref, versions *threeWay, patch map[string]any, live *kube.Object) (*kube.Object, error) {
+	if len(versions.lists) == 0 {
+		return r.client.Patch(ctx, ref, types.StrategicMergePatchType, patch, r.writeOptions())
+	}
+	// Even with "$patch: replace" the server would sort equal keys together, and the order of variables matters.
+	schema, err := r.schemas.Schema(ctx, r.client, ref.Resource)
+	if err == nil && schema.PatchMeta() == nil {
+		err = errors.New("the server's OpenAPI does not describe this kind")
+	}
+	var target map[string]any
+	if err == nil {
+		target, err = versions.result(live.Object, patch, schema.PatchMeta())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot merge %s, in which a key repeats: %w", versions.lists[0].field, err)
+	}
+	return r.patchTo(ctx, ref, target, live)
+}
+
+func (r *Reconciler) mergePatch(ctx context.Context, ref kube.Ref, patch map[string]any, live *kube.Object) (*kube.Object, error) {
+	if hasNullData(ref.Resource, patch, nullRemoves) {
+		return r.patchTo(ctx, ref, overlay(live.Object, patch, nullRemoves), live)
+	}
+	return r.client.Patch(ctx, ref, types.MergePatchType, patch, r.writeOptions())
+}
+
+// patchTo makes live into target with a JSON patch, for what no merge patch can express. Target's
+// metadata is always sent, since its resourceVersion pins the write.
+func (r *Reconciler) patchTo(ctx context.Context, ref kube.Ref, target map[string]any, live *kube.Object) (*kube.Object, error) {
+	pointer := func(field string) string { return "/" + strings.NewReplacer("~", "~0", "/", "~1").Replace(field) }
+	var operations []map[string]any
+	for _, field := range slices.Sorted(maps.Keys(target)) {
+		if was, exists := live.Object[field]; field == "metadata" || !exists || !reflect.DeepEqual(was, target[field]) {
+			operations = append(operations, map[string]any{"op": "add", "path": pointer(field), "value": target[field]})
+		}
+	}
+	for field := range live.Object {
+		if _, stays := target[field]; !stays {
+			operations = append(operations, map[string]any{"op": "remove", "path": pointer(field)})
+		}
+	}
+	return r.client.Patch(ctx, ref, types.JSONPatchType, operations, r.writeOptions())
+}
+
+// isNoOp reports whether live has every value of a patch to the letter, so that the patch need not be sent.
+func isNoOp(resource kube.Resource, mergeType string, patch, live map[string]any) bool {
+	if mergeType != strategicMerge || !isBuiltIn(resource) {
+		return hasAll(nil, live, patch, false)
+	}
+	return hasAll(nil, live, patch, true) && !replacesWhole(resource, patch, live)
+}
+
+// replacesWhole reports whether a patch has a different value for the dictionary that does not merge.
+func replacesWhole(resource kube.Resource, patch, live map[string]any) bool {
+	at := replacedWhole(resource)
+	return at != nil && nested.Map(patch, at...) != nil && !reflect.DeepEqual(nested.Map(patch, at...), nested.Map(live, at...))
+}
+
+// hasAll compares lists whole, or with strategic set, item by item where they have a merge key.
+func hasAll(at path, live, patch map[string]any, strategic bool) bool {
+	for field, value := range patch {
+		have, here := live[field], at.with(field)
+		inner, isMap := value.(map[string]any)
+		key, merges := mergeKeyAt(here)
+		switch {
+		case isMap && nested.Map(have) != nil:
+			if !hasAll(here, nested.Map(have), inner, strategic) {
+				return false
+			}
+		case reflect.DeepEqual(have, value):
+		case !strategic || !merges || !hasAllItems(here, key, have, value):
 			return false
 		}
+	}
+	return true
+}
+
+// hasAllItems wants the patch's items in the live list in the same order, since a patch also sets that.
+func hasAllItems(at path, key mergeKey, live, patch any) bool {
+	liveList, _ := itemsOf(live)
+	list, plain := itemsOf(patch)
+	if !plain || patch == nil {
+		return false
+	}
+	if repeated := key.repeated(liveList, list); len(repeated) > 0 {
+		return reflect.DeepEqual(key.merge(repeated, nil, list, liveList), live)
+	}
+	for _, item := range list {
+		i := slices.IndexFunc(liveList, func(other map[string]any) bool { return key.of(other) == key.of(item) })
+		if i < 0 || !hasAll(at, liveList[i], item, true) {
+			return false
+		}
+		liveList = liveList[i+1:]
 	}
 	return true
 }
@@ -67,9 +178,9 @@ func isUndecodable(err error) bool {
 	})
 }
 
-// nameTheField asks again as a dry merge patch. Of a value with the wrong type in a strategic merge
-// the server says only "unrecognized type: int32".
-func (r *Reconciler) nameTheField(ctx context.Context, ref kube.Ref, desired *kube.Object, vague error) error {
+// explainWrongType asks again as a dry merge patch, whose refusal names the field. Of a value with
+// the wrong type in a strategic merge the server says only "unrecognized type: int32".
+func (r *Reconciler) explainWrongType(ctx context.Context, ref kube.Ref, desired *kube.Object, vague error) error {
 	_, err := r.client.DryRun().Patch(ctx, ref, types.MergePatchType, desired.Object, r.writeOptions())
 	if !isUndecodable(err) {
 		return vague

@@ -2,10 +2,14 @@ package reconcile
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"kubego/internal/openapi"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/wait"
@@ -15,8 +19,10 @@ import (
 type Reconciler struct {
 	client  *kube.Client
 	options Options
-	schemas *schemas
+	schemas *openapi.Cache
 	listed  map[string]*kube.Object
+	// nulls is what a null does in a plain patch.
+	nulls nullMeaning
 }
 
 // Options say how an existing object is written. Without any, it is patched.
@@ -34,32 +40,57 @@ type Options struct {
 	Recreate *wait.Waiter
 	// FieldValidation is as in kube.WriteOptions.
 	FieldValidation string
-	// Hidden fields do not count as a change.
+	// Hidden is as for diff.Changed.
 	Hidden diff.Hidden
+	// FieldManager is recorded in place of our own name. ServerSide has its own.
+	FieldManager string
 }
 
 // New returns a reconciler that writes through client.
 func New(client *kube.Client, options Options) *Reconciler {
-	return &Reconciler{client: client, options: options, schemas: &schemas{}}
+	return &Reconciler{client: client, options: options, schemas: &openapi.Cache{}}
 }
 
 // DryRun returns a reconciler that writes nothing.
 func (r *Reconciler) DryRun() *Reconciler {
-	return &Reconciler{client: r.client.DryRun(), options: r.options, schemas: r.schemas}
+	dry := *r
+	dry.client, dry.listed = r.client.DryRun(), nil
+	return &dry
 }
 
 // Present creates or changes the object at ref, whose kind and namespace it takes over desired's.
 func (r *Reconciler) Present(ctx context.Context, ref kube.Ref, desired *kube.Object) (Outcome, error) {
-	desired = addressed(ref, desired)
-	if ref.Name == "" {
+	desired, err := normalized(ref, desired)
+	if err != nil {
+		return Outcome{Ref: ref}, err
+	}
+	if ref.Name == "" && !isProjectRequest(ref.Resource) {
 		return r.createUnnamed(ctx, ref, desired)
 	}
+	if isProjectRequest(ref.Resource) {
+		return r.requestProject(ctx, ref, desired)
+	}
+	out, err := r.converge(ctx, ref, desired, r.write)
+	if ref.Is(projectGroup, "Project") && apierrors.IsForbidden(err) && out.Before == nil && !r.options.OnlyExisting {
+		return r.requestInPlaceOfProject(ctx, ref, desired, err)
+	}
+	if fields := immutableFields(err); fields != nil && out.Before != nil {
+		return r.recreate(ctx, out, desired, fields, err)
+	}
+	return out, err
+}
+
+// writer sends what makes live, which is nil for a missing object, into desired.
+type writer func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (method string, after *kube.Object, err error)
+
+// converge reads the object and writes it, again if need be.
+func (r *Reconciler) converge(ctx context.Context, ref kube.Ref, desired *kube.Object, write writer) (Outcome, error) {
 	method := ""
 	out, err := edit(ctx, r.client, ref, r.options.Hidden, r.listed[listingKey(ref)], func(live *kube.Object) (after *kube.Object, err error) {
 		if live == nil && r.options.OnlyExisting {
 			return nil, nil
 		}
-		method, after, err = r.write(ctx, ref, desired, live)
+		method, after, err = write(ctx, ref, desired, live)
 		// A version in the definition is the user's own lock.
 		if apierrors.IsConflict(err) && desired.GetResourceVersion() != "" {
 			err = Final(err)
@@ -68,20 +99,33 @@ func (r *Reconciler) Present(ctx context.Context, ref kube.Ref, desired *kube.Ob
 	})
 	out.Method = method
 	if isUndecodable(err) {
-		err = r.nameTheField(ctx, ref, desired, err)
-	}
-	if fields := immutableFields(err); fields != nil && out.Before != nil {
-		return r.recreate(ctx, out, desired, fields, err)
+		err = r.explainWrongType(ctx, ref, desired, err)
 	}
 	return out, err
 }
 
-func addressed(ref kube.Ref, desired *kube.Object) *kube.Object {
-	out := &kube.Object{Object: withMetadata(desired.Object, func(map[string]any) {})}
+// normalized returns a private copy of a definition, in the types that the server's answers have, and
+// with ref's kind and namespace.
+func normalized(ref kube.Ref, desired *kube.Object) (*kube.Object, error) {
+	out := &kube.Object{}
+	data, err := json.Marshal(withMetadata(desired.Object, func(map[string]any) {}))
+	if err == nil {
+		err = utiljson.Unmarshal(data, &out.Object)
+	}
+	if err != nil {
+		return nil, failed("encode", ref, err)
+	}
 	out.SetAPIVersion(ref.APIVersion())
 	out.SetKind(ref.Kind)
 	out.SetNamespace(ref.Namespace)
-	return out
+	dropBareMetadata(ref.Resource, out.Object)
+	return out, nil
+}
+
+// deepCopy copies a value that was decoded from JSON.
+func deepCopy[T any](value T) T {
+	copied, _ := runtime.DeepCopyJSONValue(value).(T)
+	return copied
 }
 
 func (r *Reconciler) write(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (method string, after *kube.Object, err error) {
@@ -96,45 +140,40 @@ func (r *Reconciler) write(ctx context.Context, ref kube.Ref, desired, live *kub
 		after, err = r.create(ctx, ref, desired.Object)
 		return "create", after, failed("create", ref, err)
 	case r.options.Force:
-		after, err = r.client.Update(ctx, ref, pinned(desired.Object, desired, live), r.writeOptions())
+		after, err = r.replace(ctx, ref, desired, live)
 		return "replace", after, failed("replace", ref, err)
-	case holds(live.Object, desired.Object):
-		return "update", live, nil
 	}
-	after, err = r.patch(ctx, ref, pinned(desired.Object, desired, live), live)
+	after, err = r.patch(ctx, ref, desired, live)
 	return "update", after, failed("patch", ref, err)
 }
 
-// pinned prefers a version that the definition gives.
-func pinned(body map[string]any, desired, live *kube.Object) map[string]any {
+// lockOf returns the object whose resourceVersion pins a write: the definition if it has one.
+func lockOf(desired, live *kube.Object) *kube.Object {
 	if desired.GetResourceVersion() != "" {
-		return Pin(body, desired)
+		return desired
 	}
-	return Pin(body, live)
+	return live
 }
 
 func (r *Reconciler) writeOptions() kube.WriteOptions {
-	return kube.WriteOptions{FieldValidation: r.options.FieldValidation}
+	return kube.WriteOptions{FieldValidation: r.options.FieldValidation, FieldManager: r.options.FieldManager}
 }
 
-func (r *Reconciler) create(ctx context.Context, ref kube.Ref, body map[string]any) (*kube.Object, error) {
-	// To the patch of the next run a null means "remove", so it must not be stored as an empty value now.
-	if !r.options.Force {
-		body = withoutNulls(body)
-	}
-	return r.client.Create(ctx, ref, unversioned(body), r.writeOptions())
+func (r *Reconciler) create(ctx context.Context, ref kube.Ref, definition map[string]any) (*kube.Object, error) {
+	return r.client.Create(ctx, ref, creatable(ref, definition), r.writeOptions())
 }
 
-func withoutNulls(fields map[string]any) map[string]any {
-	out := make(map[string]any, len(fields))
-	for key, value := range fields {
-		if inner, ok := value.(map[string]any); ok {
-			out[key] = withoutNulls(inner)
-		} else if value != nil {
-			out[key] = value
-		}
-	}
-	return out
+func creatable(ref kube.Ref, definition map[string]any) map[string]any {
+	body := deepCopy(unversioned(definition))
+	dropTypedNulls(ref.Resource, body)
+	return body
+}
+
+func (r *Reconciler) replace(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
+	body := deepCopy(desired.Object)
+	keepFilled(ref.Resource, body, live.Object, false)
+	dropTypedNulls(ref.Resource, body)
+	return r.client.Update(ctx, ref, Pin(body, lockOf(desired, live)), r.writeOptions())
 }
 
 func unversioned(body map[string]any) map[string]any {

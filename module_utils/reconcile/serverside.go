@@ -33,13 +33,13 @@ type ServerSide struct {
 // clientSideManagers are the names that kubectl, kubernetes.core and we write under.
 var clientSideManagers = []string{"kubectl-client-side-apply", "OpenAPI-Generator", kube.FieldManager}
 
-func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (_ *kube.Object, err error) {
-	body := applicable(desired.Object)
+func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
+	body := applyBody(ref, desired, live)
 	if live == nil {
 		return r.sendApply(ctx, ref, body)
 	}
 	if !r.options.ServerSide.Adopt || live.GetAnnotations()[diff.LastApplied] == "" {
-		return r.sendApply(ctx, ref, pinned(body, desired, live))
+		return r.applySwitching(ctx, ref, body, live, lockOf(desired, live))
 	}
 	managers := sets.New(clientSideManagers...)
 	for _, entry := range live.GetManagedFields() {
@@ -52,7 +52,7 @@ func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, l
 		return nil, fmt.Errorf("cannot adopt its fields: %w", err)
 	}
 	if handover == nil {
-		return r.sendApply(ctx, ref, pinned(body, desired, live))
+		return r.applySwitching(ctx, ref, body, live, lockOf(desired, live))
 	}
 	// The handover is not made unless the apply will succeed.
 	preview, err := r.DryRun().previewAdoption(ctx, ref, desired, live, managers)
@@ -62,19 +62,68 @@ func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, l
 	if live, err = r.client.Patch(ctx, ref, types.JSONPatchType, json.RawMessage(handover), kube.WriteOptions{}); err != nil {
 		return nil, err
 	}
-	after, err := r.sendApply(ctx, ref, Pin(body, live))
+	after, err := r.applySwitching(ctx, ref, body, live, live)
 	if err != nil {
 		return nil, halfDoneError{fmt.Errorf("its fields were handed over to %s, but then: %w", r.options.ServerSide.FieldManager, err)}
 	}
 	return after, nil
 }
 
+// applyBody leaves out what the definition does not mean to own.
+func applyBody(ref kube.Ref, desired, live *kube.Object) map[string]any {
+	body := deepCopy(applicable(desired.Object))
+	dropPlaceholders(ref.Resource, body, content(live))
+	dropTypedNulls(ref.Resource, body)
+	return body
+}
+
+// switchManager owns, for the moment between two requests, the fields that applySwitching patches.
+const switchManager = kube.FieldManager + "-switch"
+
+// applySwitching gets past a field that excludes one of the definition's, such as the server's default
+// rollingUpdate beside type Recreate. An apply cannot remove what its manager does not own, so a patch
+// makes the change, and its fields are then handed to the manager of the apply.
+func (r *Reconciler) applySwitching(ctx context.Context, ref kube.Ref, body map[string]any, live, lock *kube.Object) (*kube.Object, error) {
+	after, refusal := r.sendApply(ctx, ref, Pin(body, lock))
+	if !isInvalid(refusal) {
+		return after, refusal
+	}
+	patch := deepCopy(body)
+	if !switchExclusive(ref.Resource, patch, live.Object) {
+		return nil, refusal
+	}
+	patcher := *r
+	patcher.options.FieldManager = switchManager
+	patched, err := patcher.strategicMergePatch(ctx, ref, Pin(patch, lock), live)
+	if err != nil || r.client.IsDryRun() {
+		return patched, err
+	}
+	out, err := Edit(ctx, r.client, ref, nil, func(live *kube.Object) (*kube.Object, error) {
+		if live == nil {
+			return nil, Final(errors.New("it was deleted meanwhile"))
+		}
+		handover, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(switchManager), r.options.ServerSide.FieldManager)
+		if err == nil && handover != nil {
+			live, err = r.client.Patch(ctx, ref, types.JSONPatchType, json.RawMessage(handover), kube.WriteOptions{})
+		}
+		if err != nil {
+			return nil, err
+		}
+		return r.sendApply(ctx, ref, Pin(body, live))
+	})
+	if err != nil {
+		return nil, halfDoneError{fmt.Errorf("it was patched to switch fields that exclude each other, but then: %w", err)}
+	}
+	return out.After, nil
+}
+
 // previewAdoption stands in for two writes, of which the second depends on the first: the apply may
 // conflict only with the managers that hand over, and then removes what a client-side apply would.
 func (r *Reconciler) previewAdoption(ctx context.Context, ref kube.Ref, desired, live *kube.Object, managers sets.Set[string]) (*kube.Object, error) {
-	_, err := r.sendApply(ctx, ref, pinned(applicable(desired.Object), desired, live))
+	_, err := r.sendApply(ctx, ref, Pin(applyBody(ref, desired, live), lockOf(desired, live)))
 	staying := func(cause metav1.StatusCause) bool { return !namesAny(cause.Message, managers.UnsortedList()) }
-	if err != nil && (!apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) || slices.ContainsFunc(causesOf(err), staying)) {
+	// The client-side apply below switches fields that exclude each other, and is refused for any other invalid value.
+	if err != nil && !isInvalid(err) && (!apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) || slices.ContainsFunc(causesOf(err), staying)) {
 		return nil, err
 	}
 	preview, err := r.applyOnClient(ctx, ref, desired, live)

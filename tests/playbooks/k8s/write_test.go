@@ -160,8 +160,7 @@ func TestListsWhoseKeyRepeats(t *testing.T) {
 		assert.Equal(t, []any{53, 1053}, last.Get("result.results.0.result.spec.ports.*.targetPort"), way)
 		assert.Equal(t, []any{"app", "sidecar"}, last.Get(app+"*.name"), way)
 		assert.Equal(t, []any{"UDP", "TCP"}, last.Get(app+"0.ports.*.protocol"), way)
-		// The server puts equal keys side by side, and keeps their order.
-		assert.ElementsMatch(t, []any{"THEIRS", "A", "B", "A"}, last.Get(app+"0.env.*.name"), way)
+		assert.Equal(t, []any{"THEIRS", "A", "B", "A"}, last.Get(app+"0.env.*.name"), way)
 		assert.Regexp(t, `"A","value":"1".*"A","value":"3"`, last.Map(app+"0").JSON(), way)
 	}
 	assert.Equal(t, []any{"UDP"}, h.Get("service", "apply").Get("spec.ports.*.protocol"))

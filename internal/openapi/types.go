@@ -1,0 +1,69 @@
+package openapi
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"k8s.io/kube-openapi/pkg/validation/spec"
+)
+
+// FromCRD reads a CRD's openAPIV3Schema, for a kind that the server does not have yet.
+func FromCRD(openAPIV3Schema any) (*Schema, error) {
+	data, err := json.Marshal(openAPIV3Schema)
+	if err != nil {
+		return nil, err
+	}
+	schema := &Schema{root: &spec.Schema{}}
+	return schema, json.Unmarshal(data, schema.root)
+}
+
+// TypesAt returns the JSON types that a field takes, such as "string" and "integer". The path has
+// an index for each list. A free-form or unknown field has none, as has any field of a nil Schema.
+func (s *Schema) TypesAt(path []string) []string {
+	if s == nil {
+		return nil
+	}
+	field := s.root
+	for _, key := range path {
+		if field = s.child(field, key); field == nil {
+			return nil
+		}
+	}
+	if intOrString, _ := field.Extensions.GetBool("x-kubernetes-int-or-string"); intOrString {
+		return []string{"integer", "string"}
+	}
+	types := slices.Clone(field.Type)
+	for _, choice := range slices.Concat(field.OneOf, field.AnyOf) {
+		types = append(types, choice.Type...)
+	}
+	return types
+}
+
+func (s *Schema) child(parent *spec.Schema, key string) *spec.Schema {
+	if property, declared := parent.Properties[key]; declared {
+		return s.resolve(&property)
+	}
+	if parent.Items != nil {
+		return s.resolve(parent.Items.Schema)
+	}
+	if parent.AdditionalProperties != nil {
+		return s.resolve(parent.AdditionalProperties.Schema)
+	}
+	return nil
+}
+
+// resolve follows a reference, which the server wraps in allOf when the field has a description.
+func (s *Schema) resolve(field *spec.Schema) *spec.Schema {
+	if field == nil {
+		return nil
+	}
+	target := field.Ref.String()
+	if len(field.AllOf) == 1 {
+		target = field.AllOf[0].Ref.String()
+	}
+	if target == "" {
+		return field
+	}
+	return s.components[strings.TrimPrefix(target, referencePrefix)]
+}

@@ -1,0 +1,139 @@
+package reconcile
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/internal/nested"
+	"kubego/module_utils/kube"
+)
+
+// The server answers 200 to a write of which it has dropped a part: a status, a CSR's approval, a
+// field whose feature is off, a value that a webhook put back. Only its answer shows that.
+
+// Expectation is what a write asked for.
+type Expectation struct {
+	// Definition is the whole object, or the part of it that was sent.
+	Definition map[string]any
+	// Saved says that it was read from a server, so that its status asks for nothing.
+	Saved bool
+	// Patching says that the task means to edit an existing object, so that a status does.
+	Patching bool
+	// AllowUnknown says that the user does not want to hear of fields that the server does not know.
+	AllowUnknown bool
+}
+
+// WarnOfDropped warns of what the write asked for and the server's answer lacks.
+func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
+	// Reviews have no UID and store nothing, and a ProjectRequest is answered with a Project.
+	if o.After == nil || o.After.GetUID() == "" || isProjectRequest(o.Ref.Resource) {
+		return
+	}
+	definition, before := deepCopy(withEncodedStringData(asked.Definition)), content(o.Before)
+	eachPlaceholder(o.Ref.Resource, definition, nil, func(p pair, field string) { delete(p.desired, field) })
+	var ignored []path
+	if asksForStatus(o.Ref.Resource, asked, o.Before) {
+		ignored = append(ignored, path{"status"})
+	}
+	if o.Ref.Is("", "Namespace") && o.Before != nil {
+		ignored = append(ignored, path{"spec", "finalizers"})
+	}
+	for _, at := range ignored {
+		_, given := nested.Map(definition, at[:len(at)-1]...)[at.last()]
+		value, stored := nested.Get[any](definition, at...), nested.Get[any](o.After.Object, at...)
+		if given && (comparison{exact: true}).missing(at, "", value, stored) != nil && (before == nil || reflect.DeepEqual(nested.Get[any](before, at...), stored)) {
+			o.warnOfSubresource(task, at)
+		}
+	}
+	o.warnOfFields(task, definition, asked.AllowUnknown)
+}
+
+// WarnOfDroppedEdits is WarnOfDropped for a JSON patch, given the object that the patch would make of Before.
+func (o Outcome) WarnOfDroppedEdits(task *ansible.Task, expected map[string]any) {
+	if o.Before == nil || o.After == nil {
+		return
+	}
+	ignored := []path{{"status"}}
+	if o.Ref.Is("", "Namespace") {
+		ignored = append(ignored, path{"spec", "finalizers"})
+	}
+	for _, at := range ignored {
+		was := nested.Get[any](o.Before.Object, at...)
+		if !reflect.DeepEqual(was, nested.Get[any](expected, at...)) && reflect.DeepEqual(was, nested.Get[any](o.After.Object, at...)) {
+			o.warnOfSubresource(task, at)
+		}
+	}
+	o.warnOfFields(task, withEncodedStringData(expected), false)
+}
+
+// asksForStatus tells a status that the user means to write from the one that a copied manifest happens to have.
+func asksForStatus(kind kube.Resource, asked Expectation, before *kube.Object) bool {
+	metadata := nested.Map(asked.Definition, "metadata")
+	onlyStatus := true
+	for field := range asked.Definition {
+		onlyStatus = onlyStatus && slices.Contains([]string{"apiVersion", "kind", "metadata", "status"}, field)
+	}
+	switch {
+	case asked.Saved || isZero(asked.Definition["status"]):
+		return false
+	case before != nil && metadata["resourceVersion"] == before.GetResourceVersion():
+		return true // the playbook has read the object, and edited it
+	case metadata["uid"] != nil || metadata["creationTimestamp"] != nil || metadata["generation"] != nil:
+		return false
+	case asked.Patching || onlyStatus && before != nil:
+		return true
+	}
+	handWritten := !isBuiltIn(kind) || kind.Kind == "CertificateSigningRequest"
+	return handWritten && (comparison{}).missing(nil, "", asked.Definition["status"], nil) != nil
+}
+
+func (o Outcome) warnOfSubresource(task *ansible.Task, at path) {
+	advice := "write it with kubectl patch --subresource=status, or take it out of the task"
+	switch {
+	case o.Ref.Kind == "CertificateSigningRequest":
+		advice = "approve or deny the request with kubectl certificate"
+	case at.last() == "finalizers":
+		advice = "write it with kubectl replace --raw /api/v1/namespaces/" + o.Ref.Name + "/finalize"
+	}
+	task.Warn("%s: the server ignored %s, which changes only through a subresource; %s.", o.Ref, strings.Join(at, "."), advice)
+}
+
+// serverMetadata are the annotations and labels whose values the server sets.
+var serverMetadata = [][]string{
+	{"annotations", diff.LastApplied}, {"annotations", "deprecated.daemonset.template.generation"}, {"labels", "kubernetes.io/metadata.name"},
+}
+
+func (o Outcome) warnOfFields(task *ansible.Task, definition map[string]any, allowUnknown bool) {
+	metadata := map[string]any{}
+	for _, field := range []string{"labels", "annotations", "finalizers", "ownerReferences"} {
+		metadata[field] = nested.Get[any](definition, "metadata", field)
+	}
+	for _, at := range serverMetadata {
+		metadata = nested.Without(metadata, at...)
+	}
+	asked := nested.With(definition, metadata, "metadata")
+	delete(asked, "apiVersion")
+	delete(asked, "kind")
+	delete(asked, "status")
+	dropped := (comparison{}).missing(nil, "", asked, o.After.Object)
+	if dropped == nil {
+		return
+	}
+	var names []string
+	warnings := task.Warnings()
+	for _, field := range dropped {
+		// The server has warned of a field that it does not know.
+		reported := slices.ContainsFunc(warnings, func(warning string) bool {
+			return strings.HasPrefix(warning, o.Ref.String()+": unknown field") && strings.HasSuffix(warning, field.name+`"`)
+		})
+		if !field.absent || !reported && !allowUnknown {
+			names = append(names, field.path)
+		}
+	}
+	if names != nil {
+		task.Warn("%s: the server did not store %s as asked. An admission webhook or policy may have changed it, or the server may not allow it to change or have its feature turned off; mend that, or take it out of the task.", o.Ref, nameFields(names))
+	}
+}
