@@ -18,21 +18,29 @@ import (
 	"kubego/module_utils/reconcile"
 )
 
+// MemberLabel holds the id of the set that an object is in.
+const MemberLabel = "applyset.kubernetes.io/part-of"
+
 const (
 	idLabel              = "applyset.kubernetes.io/id"
-	memberLabel          = "applyset.kubernetes.io/part-of"
 	toolingAnnotation    = "applyset.kubernetes.io/tooling"
 	kindsAnnotation      = "applyset.kubernetes.io/contains-group-kinds"
 	namespacesAnnotation = "applyset.kubernetes.io/additional-namespaces"
 	tool                 = "kubego/"
 )
 
-var secrets = kube.Resource{Version: "v1", Kind: "Secret", Plural: "secrets", Namespaced: true}
+var (
+	secrets   = kube.Resource{Version: "v1", Kind: "Secret", Plural: "secrets", Namespaced: true}
+	endpoints = kube.Resource{Version: "v1", Kind: "Endpoints", Plural: "endpoints", Namespaced: true}
+	crds      = kube.Resource{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition", Plural: "customresourcedefinitions"}
+)
 
 // Set is one named set.
 type Set struct {
 	// Parent is the Secret that holds the record.
 	Parent kube.Ref
+	// FieldManager is the name under which the task writes members, if that is not the client's own.
+	FieldManager string
 
 	client *kube.Client
 	id     string
@@ -91,7 +99,7 @@ func (s *Set) Label(object *kube.Object) error {
 	if labels, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "labels"); labels == nil {
 		object.SetLabels(map[string]string{})
 	}
-	return unstructured.SetNestedField(object.Object, s.id, "metadata", "labels", memberLabel)
+	return unstructured.SetNestedField(object.Object, s.id, "metadata", "labels", MemberLabel)
 }
 
 // Widen adds the members' kinds and namespaces to the record. It comes before they are written, so

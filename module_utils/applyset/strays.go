@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -19,7 +18,7 @@ import (
 type Stray struct {
 	Ref    kube.Ref
 	Object *kube.Object
-	// Spared says why this Namespace or CRD must stay: more than strays would go with it.
+	// Spared says why it must not be deleted, and is empty if it may be.
 	Spared string
 }
 
@@ -28,73 +27,130 @@ func (s *Set) Strays(ctx context.Context, listed []reconcile.Outcome) ([]Stray, 
 	if s.parent == nil {
 		return nil, nil
 	}
-	// Two API groups may serve one object, so the UID counts as well as the name.
-	uids, names := sets.New[types.UID](), sets.New[string]()
-	needed := sets.New("Namespace " + s.Parent.Namespace)
-	for _, outcome := range listed {
-		ref := outcome.Ref
-		names.Insert(ref.Group + " " + ref.String())
-		if outcome.After != nil {
-			needed.Insert("Namespace "+ref.Namespace, "CustomResourceDefinition "+ref.Plural+"."+ref.Group)
-		}
-		if outcome.Before != nil {
-			uids.Insert(outcome.Before.GetUID())
-		}
-		// A Service's labels are copied to its Endpoints, which have no owner to tell them by.
-		if ref.Is("", "Service") {
-			ref.Kind = "Endpoints"
-			names.Insert(" " + ref.String())
-		}
+	labelled, err := s.readLabelled(ctx)
+	if err != nil {
+		return nil, err
 	}
-	members, err := s.members(ctx)
-	var strays, containers []Stray
-	for _, member := range members {
-		ref := member.Ref
-		if uids.Has(member.Object.GetUID()) || names.Has(ref.Group+" "+ref.String()) || metav1.GetControllerOfNoCopy(member.Object) != nil {
+	plan := s.plan(listed, labelled)
+	for i, container := range plan.containers {
+		if container.Spared != "" || container.Object.GetDeletionTimestamp() != nil {
 			continue
 		}
-		if ref.Is("", "Namespace") || ref.Is("apiextensions.k8s.io", "CustomResourceDefinition") {
-			if needed.Has(ref.String()) {
-				member.Spared = "the set still has objects in it"
-			} else if member.Object.GetDeletionTimestamp() == nil {
-				member.Spared = s.foreignIn(ctx, ref)
-			}
-			containers = append(containers, member)
-		} else {
-			strays = append(strays, member)
+		if held, err := s.readContents(ctx, container.Ref); err != nil {
+			plan.containers[i].Spared = fmt.Sprintf("its contents are unknown: %v", err)
+		} else if survivor := held.firstSurvivor(s.id, plan.deleted); survivor != nil {
+			plan.containers[i].Spared = survivor.describe(s.id) + " would go with it"
 		}
 	}
-	return append(strays, containers...), err
+	return append(plan.objects, plan.containers...), nil
 }
 
-func (s *Set) members(ctx context.Context) ([]Stray, error) {
+func (f found) describe(setID string) string {
+	if f.object.GetLabels()[MemberLabel] == setID {
+		return f.ref.String() + ", which is kept,"
+	}
+	return f.ref.String() + ", which is not in the set,"
+}
+
+// plan is the strays, before the contents of namespaces and CRDs have been looked at.
+type plan struct {
+	// containers are the namespaces and CRDs, and objects the rest.
+	objects, containers []Stray
+	// deleted has the objects that the run deletes, listed ones too.
+	deleted sets.Set[types.UID]
+}
+
+func (s *Set) plan(listed []reconcile.Outcome, labelled []found) plan {
+	p := plan{deleted: sets.New[types.UID]()}
+	m := membership{labelled: sets.New(s.parent.GetUID()), unlisted: sets.New[types.UID](), managers: []string{kube.FieldManager, s.FieldManager}}
+	names, inUse := sets.New[string](), sets.New(namespaceKey(s.Parent.Namespace))
+	for _, outcome := range listed {
+		ref := outcome.Ref
+		names.Insert(nameKey(ref))
+		// A Service's labels are copied to its Endpoints, which have no owner to tell them by.
+		if ref.Is("", "Service") {
+			names.Insert(nameKey(endpoints.Ref(ref.Namespace, ref.Name)))
+		}
+		if outcome.Before != nil {
+			m.labelled.Insert(outcome.Before.GetUID())
+		}
+		if outcome.After != nil {
+			m.labelled.Insert(outcome.After.GetUID())
+			inUse.Insert(namespaceKey(ref.Namespace), nameKey(crds.Ref("", crdName(ref.Resource))))
+		} else if outcome.Before != nil {
+			p.deleted.Insert(outcome.Before.GetUID())
+		}
+	}
+	var unlisted []found
+	for _, item := range labelled {
+		// Two API groups may serve one object, so the UID counts as well as the name.
+		uid := item.object.GetUID()
+		if !m.labelled.Has(uid) && !names.Has(nameKey(item.ref)) {
+			unlisted = append(unlisted, item)
+			m.unlisted.Insert(uid)
+		}
+		m.labelled.Insert(uid)
+	}
+	for _, item := range unlisted {
+		action, reason := m.decide(item.object)
+		stray := Stray{Ref: item.ref, Object: item.object, Spared: reason}
+		switch {
+		case action == ignore:
+		case isNamespace(item.ref) || isCRD(item.ref):
+			if inUse.Has(nameKey(item.ref)) {
+				stray.Spared = "the set still has objects in it"
+			}
+			p.containers = append(p.containers, stray)
+		default:
+			if action == prune {
+				p.deleted.Insert(item.object.GetUID())
+			}
+			p.objects = append(p.objects, stray)
+		}
+	}
+	return p
+}
+
+// nameKey is the same for every version of an object, and for a namespace and its Project.
+func nameKey(ref kube.Ref) string {
+	if isNamespace(ref) {
+		return namespaceKey(ref.Name)
+	}
+	return ref.Group + " " + ref.String()
+}
+
+func namespaceKey(name string) string { return "namespace " + name }
+
+// readLabelled lists the objects with the set's label, in the kinds and namespaces of the record.
+func (s *Set) readLabelled(ctx context.Context) ([]found, error) {
 	all, err := s.client.Discover(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("prune_set: %w", err)
 	}
-	var members []Stray
+	var labelled []found
 	for _, name := range sets.List(s.recorded.kinds) {
 		kind := schema.ParseGroupKind(name)
 		i := slices.IndexFunc(all.Resources, func(r kube.Resource) bool { return r.Is(kind.Group, kind.Kind) })
-		if i < 0 {
-			if slices.ContainsFunc(all.Unavailable, func(version string) bool { return strings.HasPrefix(version, kind.Group+"/") }) {
-				return nil, fmt.Errorf("prune_set: cannot look for members of kind %s, because its API is unavailable", name)
-			}
-			continue // they went with their CRD
+		if i < 0 && slices.ContainsFunc(all.Unavailable, func(version string) bool { return strings.HasPrefix(version, kind.Group+"/") }) {
+			return nil, fmt.Errorf("prune_set: cannot look for members of kind %s, because its API is unavailable", name)
+		}
+		// The members of a kind that is no longer served went with their CRD.
+		if i < 0 || !isStored(all.Resources[i]) {
+			continue
 		}
 		resource, namespaces := all.Resources[i], []string{s.Parent.Namespace}
 		if resource.Namespaced {
 			namespaces = append(namespaces, sets.List(s.recorded.namespaces)...)
 		}
 		for _, namespace := range namespaces {
-			objects, _, err := s.client.List(ctx, resource.Ref(namespace, ""), kube.Selector{Labels: []string{memberLabel + "=" + s.id}})
+			objects, _, err := s.client.List(ctx, resource.Ref(namespace, ""), kube.Selector{Labels: []string{MemberLabel + "=" + s.id}})
 			if err != nil {
 				return nil, fmt.Errorf("prune_set: cannot list %s: %w", resource.Ref(namespace, ""), err)
 			}
 			for _, object := range objects {
-				members = append(members, Stray{Ref: resource.RefOf(object), Object: object})
+				labelled = append(labelled, found{resource.RefOf(object), object})
 			}
 		}
 	}
-	return members, nil
+	return labelled, nil
 }

@@ -26,13 +26,23 @@ func (b *batch) runAsSet(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if serverSide := b.options.ServerSideApply; serverSide != nil {
+		set.FieldManager = serverSide.FieldManager
+	}
 	b.recorded = set.Exists()
 	steps := b.ordered()
+	members, err := b.memberRefs(ctx, steps)
+	if err != nil {
+		return err
+	}
+	if err := set.RefuseOtherSetsMembers(ctx, members); err != nil {
+		return err
+	}
 	if b.options.State != "absent" {
-		if steps, err = b.enrol(ctx, set, steps); err != nil {
+		if steps, err = b.addMembers(ctx, set, steps, members); err != nil {
 			return err
 		}
-	} else if last := steps[len(steps)-1]; b.isHome(last) {
+	} else if last := steps[len(steps)-1]; b.isSetNamespace(last) {
 		// The record goes with its namespace, so the members elsewhere must go first.
 		if err := b.runAndPrune(ctx, set, steps[:len(steps)-1]); err != nil {
 			return err
@@ -42,27 +52,37 @@ func (b *batch) runAsSet(ctx context.Context) error {
 	return b.runAndPrune(ctx, set, steps)
 }
 
-func (b *batch) isHome(s *step) bool {
+func (b *batch) isSetNamespace(s *step) bool {
 	return isNamespace(s.object) && s.object.GetName() == b.setNamespace()
 }
 
-// enrol labels the documents and records where they go. It returns the steps still to run.
-func (b *batch) enrol(ctx context.Context, set *applyset.Set, steps []*step) ([]*step, error) {
-	var members []kube.Ref
-	for _, s := range steps {
+// memberRefs returns the address of each step's object. With state: absent, a kind that is not served has an empty one.
+func (b *batch) memberRefs(ctx context.Context, steps []*step) ([]kube.Ref, error) {
+	refs := make([]kube.Ref, len(steps))
+	for i, s := range steps {
 		ref, err := b.futureRef(ctx, s.object)
-		if err != nil {
+		if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown && b.options.State == "absent" {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
+		refs[i] = ref
+	}
+	return refs, nil
+}
+
+// addMembers labels the documents and records where they go. It returns the steps still to run.
+func (b *batch) addMembers(ctx context.Context, set *applyset.Set, steps []*step, members []kube.Ref) ([]*step, error) {
+	for i, s := range steps {
+		ref := members[i]
 		if ref.String() == set.Parent.String() {
 			return nil, fmt.Errorf("prune_set: its record would be %s, which the task also defines; choose another name", ref)
 		}
 		if err := set.Label(s.object); err != nil {
 			return nil, fmt.Errorf("%s: metadata.labels must be a dictionary", ref)
 		}
-		members = append(members, ref)
 	}
-	if b.isHome(steps[0]) {
+	if b.isSetNamespace(steps[0]) {
 		if err := b.run(ctx, steps[:1]); err != nil {
 			return nil, err
 		}
@@ -108,7 +128,7 @@ func (b *batch) runAndPrune(ctx context.Context, set *applyset.Set, steps []*ste
 	if err != nil {
 		return err
 	}
-	lingering, err := b.prune(ctx, strays)
+	spared, err := b.prune(ctx, strays)
 	if err != nil {
 		return err
 	}
@@ -116,7 +136,7 @@ func (b *batch) runAndPrune(ctx context.Context, set *applyset.Set, steps []*ste
 	if b.options.State == "absent" {
 		outcome, err = reconcile.Absent(ctx, b.client, set.Parent, nil, metav1.DeleteOptions{})
 	} else if !b.task.CheckMode || len(b.created) == 0 {
-		outcome, err = set.Narrow(ctx, append(members, lingering...))
+		outcome, err = set.Narrow(ctx, append(members, spared...))
 	}
 	outcome.Record(b.task, nil)
 	return err
@@ -130,12 +150,14 @@ func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (spared []ku
 	var targets []*wait.Target
 	for _, stray := range strays {
 		if stray.Spared != "" {
-			b.task.Warn("%s was not pruned, because %s.", stray.Ref, stray.Spared)
+			b.task.Warn("%s was not pruned, because %s. Delete it with state: absent, or remove its label %s to take it out of the set.",
+				stray.Ref, stray.Spared, applyset.MemberLabel)
 			spared = append(spared, stray.Ref)
 			continue
 		}
 		outcome, err := reconcile.Delete(ctx, b.client, stray.Ref, stray.Object, request)
-		if outcome.Record(b.task, b.hidden); outcome.Changed {
+		outcome.Record(b.task, b.hidden)
+		if outcome.Changed {
 			b.pruned = append(b.pruned, stray.Ref)
 		}
 		if err != nil {

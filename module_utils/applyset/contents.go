@@ -1,0 +1,77 @@
+package applyset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"kubego/module_utils/kube"
+	"kubego/module_utils/parallel"
+)
+
+// isNamespace includes OpenShift's names for a namespace.
+func isNamespace(ref kube.Ref) bool {
+	return ref.Is("", "Namespace") || ref.Is("project.openshift.io", "Project") || ref.Is("project.openshift.io", "ProjectRequest")
+}
+
+func isCRD(ref kube.Ref) bool { return ref.Is(crds.Group, crds.Kind) }
+
+func crdName(resource kube.Resource) string { return resource.Plural + "." + resource.Group }
+
+// isStored tells kinds that the server keeps from those that it only answers with, such as reviews and metrics.
+func isStored(resource kube.Resource) bool {
+	return slices.Contains(resource.Verbs, "list") && slices.Contains(resource.Verbs, "delete")
+}
+
+// collectionsIn returns the collections that go with a namespace or a CRD, or an error if some may be hidden.
+func collectionsIn(container kube.Ref, served *kube.Discovery) ([]kube.Ref, error) {
+	if isCRD(container) {
+		i := slices.IndexFunc(served.Resources, func(r kube.Resource) bool { return crdName(r) == container.Name })
+		if i < 0 {
+			return nil, errors.New("no version of it is served")
+		}
+		return []kube.Ref{served.Resources[i].Ref("", "")}, nil
+	}
+	if len(served.Unavailable) > 0 {
+		return nil, fmt.Errorf("the API %s is unavailable", served.Unavailable[0])
+	}
+	var collections []kube.Ref
+	seen := sets.New("Event", "Event.events.k8s.io")
+	for _, resource := range served.Resources {
+		if resource.Namespaced && isStored(resource) && !seen.Has(groupKind(resource)) {
+			seen.Insert(groupKind(resource))
+			collections = append(collections, resource.Ref(container.Name, ""))
+		}
+	}
+	return collections, nil
+}
+
+// readContents lists the metadata of everything that would go with a namespace or a CRD.
+func (s *Set) readContents(ctx context.Context, container kube.Ref) (contents, error) {
+	served, err := s.client.Discover(ctx)
+	if err != nil {
+		return contents{}, err
+	}
+	collections, err := collectionsIn(container, served)
+	if err != nil {
+		return contents{}, err
+	}
+	lists, failures := make([][]*kube.Object, len(collections)), make([]error, len(collections))
+	parallel.Each(len(collections), parallel.Requests, func(i int) bool {
+		lists[i], _, failures[i] = s.client.List(ctx, collections[i], kube.Selector{MetadataOnly: true})
+		return failures[i] == nil
+	})
+	all := contents{kinds: sets.New[schema.GroupKind]()}
+	for i, collection := range collections {
+		all.kinds.Insert(schema.GroupKind{Group: collection.Group, Kind: collection.Kind})
+		for _, object := range lists[i] {
+			all.objects = append(all.objects, found{collection.RefOf(object), object})
+		}
+	}
+	return all, cmp.Or(failures...)
+}
