@@ -153,12 +153,3 @@ func loadUpdatedCopy(ctx context.Context, files *home.Home, folder string, acces
 	})
 	return loaded, err
 }
-
-// reload gives an untouched copy: the SDK edits a chart while it prepares it.
-func reload(loaded *chart.Chart) (*chart.Chart, error) {
-	files := make([]*loader.BufferedFile, len(loaded.Raw))
-	for i, file := range loaded.Raw {
-		files[i] = &loader.BufferedFile{Name: file.Name, Data: file.Data}
-	}
-	return loader.LoadFiles(files)
-}

@@ -2,15 +2,12 @@ package helm
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"helm.sh/helm/v3/pkg/release"
-
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/helm/internal/fingerprint"
+	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/internal/plan"
+	"kubego/module_utils/helm/internal/render"
 	"kubego/module_utils/wait"
 )
 
@@ -64,93 +61,48 @@ type Report struct {
 }
 
 // Deploy installs or upgrades the release if it differs from d. The report is never nil.
+//
+// It has three steps: observe reads and compares, plan.Decide chooses the action and gives the reason, and execute acts.
 func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (*Report, error) {
 	report := &Report{}
-	err := r.with(ctx, task, func(s *session) (err error) {
-		if s.cluster.wanted, err = s.criteriaOf(d); err != nil {
-			return err
-		}
-		files := d.Bound(r.Home(task, s.namespace))
-		if d.MaxHistory == nil {
-			d.MaxHistory = new(files.MaxHistory())
-		}
-		source, values, err := d.load(ctx, task, files)
+	err := r.withSession(ctx, task, func(s session) error {
+		criteria, err := s.NewCriteria(d.WaitFor, d.WaitStrategy)
 		if err != nil {
 			return err
 		}
-		s.secrecy.hide(values)
-		s.secrecy.allow(d.Ref, source.Name())
-		w := &wish{source: source, values: values, digest: fingerprint.Chart(source)}
-		if d.PostRenderer != "" {
-			if w.postRenderer, err = newPostRenderer(ctx, d.PostRenderer); err != nil {
-				return err
-			}
+		files := d.Bound(r.Home(task, s.Namespace))
+		if d.MaxHistory == nil {
+			d.MaxHistory = new(files.MaxHistory())
 		}
-		return s.converge(d, w, report)
+		desired, err := d.loadDesired(ctx, s, files)
+		if err != nil {
+			return err
+		}
+
+		seen, err := observe(ctx, s, d, desired)
+		if err != nil {
+			return err
+		}
+		next := plan.Decide(seen.state, d.planOptions())
+		return executor{session: s, observation: seen, options: d, criteria: criteria}.execute(ctx, next, report)
 	})
 	return report, err
 }
 
-func (s *session) converge(d Deployment, w *wish, report *Report) error {
-	past, err := s.history()
+func (d Deployment) loadDesired(ctx context.Context, s session, files *home.Home) (*render.Desired, error) {
+	loaded, values, err := d.load(ctx, s.Task, files)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if report.ChangeReason, err = s.judge(past, d, w); err != nil {
-		return err
+	s.Redactor.AddValues(values)
+	s.Redactor.Allow(d.Ref, loaded.Name())
+	desired := render.NewDesired(loaded, values)
+	if d.PostRenderer != "" {
+		desired.PostRenderer, err = newPostRenderer(ctx, d.PostRenderer)
 	}
-	if d.RepairDrift && past.installed() && past[0].Info.Status == release.StatusDeployed {
-		// An upgrade makes the repairs itself.
-		if report.Drifted, err = s.repairDrift(past[0], d, report.ChangeReason != ""); err != nil {
-			return err
-		}
-	}
-	if report.ChangeReason == "" {
-		if report.Status = statusOf(past[0], past[0].Config); report.Drifted != nil {
-			report.ChangeReason = "its objects have drifted"
-		}
-		return nil
-	}
-	revision, err := s.newRevision(past, d, w)
-	if err != nil {
-		return err
-	}
-	if s.task.SetChanged(); s.task.CheckMode {
-		revision.Info.Status = release.StatusDeployed
-		report.Status = prediction(past.base(), revision, revision.Config)
-		return nil
-	}
-	report.Status, report.Stdout = statusOf(revision, revision.Config), announcement(revision, past.installed())
-	return nil
+	return desired, err
 }
 
-// judge says why the release needs a new revision, or "" if it does not.
-func (s *session) judge(past history, d Deployment, w *wish) (string, error) {
-	if !past.installed() {
-		return "it is not installed", nil
-	}
-	s.secrecy.hide(past.base().Config)
-	if err := s.recoverPending(past[0], d.RecoverPending); err != nil {
-		return "", err
-	}
-	if err := w.inherit(past.base(), d.Policy); err != nil {
-		return "", err
-	}
-	if d.Force {
-		return "force is set", nil
-	}
-	return s.difference(past, w)
-}
-
-func announcement(revision *release.Release, upgraded bool) string {
-	headline := "does not exist. Installing it now."
-	if upgraded {
-		headline = "has been upgraded. Happy Helming!"
-	}
-	text := fmt.Sprintf("Release %q %s\nNAME: %[1]s\nLAST DEPLOYED: %[3]s\nNAMESPACE: %s\nSTATUS: %s\nREVISION: %d\n",
-		revision.Name, headline, revision.Info.LastDeployed.Format(time.ANSIC), revision.Namespace, revision.Info.Status, revision.Version)
-	if !slices.ContainsFunc(revision.Hooks, isTest) {
-		text += "TEST SUITE: None\n"
-	}
-	return strings.TrimSpace(text+notesOf(revision)) + "\n"
+func (d Deployment) planOptions() plan.Options {
+	return plan.Options{Force: d.Force, Replace: d.Replace, RecoverPending: d.RecoverPending}
 }

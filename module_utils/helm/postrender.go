@@ -7,6 +7,7 @@ import (
 	"os/exec"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/program"
 	"kubego/module_utils/manifest"
 )
@@ -35,6 +36,6 @@ func newPostRenderer(ctx context.Context, name string) (postRenderer, error) {
 }
 
 func holdsNothing(rendered []byte) bool {
-	objects, err := parseManifest(string(rendered))
+	objects, err := manifests.Parse(string(rendered))
 	return err == nil && len(objects) == 0
 }

@@ -10,6 +10,8 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/manifests"
+	"kubego/module_utils/helm/internal/valuemap"
 )
 
 // Status is a release's newest revision.
@@ -54,7 +56,7 @@ func chartName(revision *release.Release) string {
 }
 
 func statusOf(revision *release.Release, values map[string]any) *Status {
-	values = asStored(values)
+	values = valuemap.AsStored(values)
 	return &Status{
 		Name: revision.Name, Namespace: revision.Namespace, Revision: strconv.Itoa(revision.Version),
 		Updated: revision.Info.LastDeployed.Round(0).String(), Status: revision.Info.Status.String(),
@@ -64,9 +66,9 @@ func statusOf(revision *release.Release, values map[string]any) *Status {
 
 // prediction is the status of a change in check mode. Before may be nil.
 func prediction(before, after *release.Release, declared map[string]any) *Status {
-	values := map[string]any{"current": map[string]any{}, "declared": asStored(declared)}
+	values := map[string]any{"current": map[string]any{}, "declared": valuemap.AsStored(declared)}
 	if before != nil {
-		values["current"] = asStored(before.Config)
+		values["current"] = valuemap.AsStored(before.Config)
 	}
 	return statusOf(after, values)
 }
@@ -80,15 +82,15 @@ func notesOf(revision *release.Release) string {
 
 // Read returns the release if its state is one of those that `helm list` takes as flags, and else nil.
 func (r Release) Read(ctx context.Context, task *ansible.Task, states []string, allValues bool) (details *Details, err error) {
-	err = r.with(ctx, task, func(s *session) error {
-		past, err := s.history()
+	err = r.withSession(ctx, task, func(s session) error {
+		past, err := s.store.Read()
 		if err != nil || len(past) == 0 {
 			return err
 		}
 		revision := past[0]
-		// As in helm, superseded looks past the newest revision only when it stands alone.
+		// As in helm, older revisions are searched only when superseded is the one state that is asked for.
 		if slices.Equal(states, []string{"superseded"}) {
-			if revision = past.newest(release.StatusSuperseded); revision == nil {
+			if revision = past.Newest(release.StatusSuperseded); revision == nil {
 				return nil
 			}
 		}
@@ -110,13 +112,13 @@ func detailsOf(revision *release.Release, allValues bool) (details *Details, err
 			return nil, err
 		}
 	}
-	objects, err := parseManifest(revision.Manifest)
+	objects, err := manifests.Parse(revision.Manifest)
 	if err != nil {
 		return nil, err
 	}
-	hooks, err := parseManifest(hookManifest(revision.Hooks))
+	hooks, err := manifests.Parse(manifests.OfHooks(revision.Hooks))
 	if err != nil {
 		return nil, err
 	}
-	return &Details{*statusOf(revision, values), contents(objects), contents(hooks), notesOf(revision)}, nil
+	return &Details{*statusOf(revision, values), manifests.Contents(objects), manifests.Contents(hooks), notesOf(revision)}, nil
 }

@@ -21,6 +21,8 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/internal/manifests"
+	"kubego/module_utils/helm/internal/redact"
 	"kubego/module_utils/kube"
 )
 
@@ -61,7 +63,8 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 	files := t.Bound(home.Open(task))
 	install := action.NewInstall(&action.Configuration{Log: func(string, ...any) {}})
 	install.DryRun, install.ClientOnly, install.IncludeCRDs, install.APIVersions = true, true, t.IncludeCRDs, t.APIVersions
-	if install.Namespace = t.Namespace; t.Namespace == "" {
+	install.Namespace = t.Namespace
+	if t.Namespace == "" {
 		install.Namespace = files.Namespace()
 	}
 	if install.KubeVersion, err = chartutil.ParseKubeVersion(cmp.Or(t.KubeVersion, builtForKubernetes())); err != nil {
@@ -76,10 +79,10 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 	if err != nil {
 		return "", err
 	}
-	var secrecy discretion
-	secrecy.hide(values)
-	secrecy.allow(t.Ref, loaded.Name(), install.ReleaseName, install.Namespace)
-	defer secrecy.apply(task)
+	var redactor redact.Redactor
+	redactor.AddValues(values)
+	redactor.Allow(t.Ref, loaded.Name(), install.ReleaseName, install.Namespace)
+	defer redactor.Apply(task)
 	if t.OutputDir == "" {
 		rendered, err := install.RunWithContext(ctx, loaded, values)
 		if err != nil {
@@ -87,7 +90,7 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 		}
 		output = strings.TrimSpace(rendered.Manifest) + "\n"
 		for _, hook := range t.hooks(rendered) {
-			output += sourced(hook.Path, hook.Manifest)
+			output += manifests.Document(hook.Path, hook.Manifest)
 		}
 		return showOnly(output, t.ShowOnly)
 	}
@@ -103,8 +106,6 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 	return output, err
 }
 
-func sourced(path, content string) string { return "---\n# Source: " + path + "\n" + content + "\n" }
-
 func (t Template) hooks(rendered *release.Release) []*release.Hook {
 	return slices.DeleteFunc(rendered.Hooks, func(hook *release.Hook) bool {
 		return t.NoHooks || t.SkipTests && isTest(hook)
@@ -119,7 +120,7 @@ func (t Template) save(files *home.Home, folder string, rendered *release.Releas
 		return "", err
 	}
 	for _, hook := range t.hooks(rendered) {
-		tree[hook.Path] = append(tree[hook.Path], sourced(hook.Path, hook.Manifest)...)
+		tree[hook.Path] = append(tree[hook.Path], manifests.Document(hook.Path, hook.Manifest)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(tree)) {
 		target := filepath.Join(t.OutputDir, name)
@@ -137,7 +138,7 @@ func (t Template) save(files *home.Home, folder string, rendered *release.Releas
 }
 
 func mayHoldSecret(rendered []byte) bool {
-	objects, err := parseManifest(string(rendered))
+	objects, err := manifests.Parse(string(rendered))
 	return err != nil || slices.ContainsFunc(objects, func(object *kube.Object) bool { return object.GetKind() == "Secret" })
 }
 

@@ -2,15 +2,14 @@ package helm
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/internal/valuemap"
 	"kubego/module_utils/manifest"
 	"kubego/module_utils/text"
 )
@@ -61,10 +60,10 @@ func (v Values) merge(ctx context.Context, task *ansible.Task, files *home.Home)
 			task.Warn("Only the first document of values file %s is used, as in Helm 3.", name)
 		}
 		if len(documents) > 0 {
-			merged = overlay(merged, asStored(documents[0]))
+			merged = valuemap.Overlay(merged, valuemap.AsStored(documents[0]))
 		}
 	}
-	merged = overlay(merged, asStored(v.ReleaseValues))
+	merged = valuemap.Overlay(merged, valuemap.AsStored(v.ReleaseValues))
 	for _, kind := range []string{"json", "raw", "string", "file"} {
 		for i, item := range v.SetValues {
 			if item.ValueType != kind {
@@ -95,29 +94,8 @@ func (s SetValue) applyTo(values map[string]any, read func(string) ([]byte, erro
 		})
 	}
 	if unreadable == nil && err != nil {
-		// The parser's own complaint quotes the text.
+		// The parser's error quotes the text.
 		return fmt.Errorf(`it is not key=value of type %s, or its key clashes with another value; write a comma in a value as \,`, s.ValueType)
 	}
 	return unreadable
-}
-
-// asStored copies values as a release's record returns them, and as Helm reads a file: every number a float.
-func asStored(values map[string]any) (copied map[string]any) {
-	data, _ := json.Marshal(values)
-	if json.Unmarshal(data, &copied) != nil || copied == nil {
-		return map[string]any{}
-	}
-	return copied
-}
-
-func overlay(under, over map[string]any) map[string]any {
-	merged := maps.Clone(under)
-	for key, value := range over {
-		lower, wasTable := merged[key].(map[string]any)
-		if upper, isTable := value.(map[string]any); wasTable && isTable {
-			value = overlay(lower, upper)
-		}
-		merged[key] = value
-	}
-	return merged
 }

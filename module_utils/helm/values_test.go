@@ -3,9 +3,7 @@ package helm
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -24,9 +22,4 @@ func TestValuesAreReadAsHelmReadsThem(t *testing.T) {
 	got, err := Values{ValuesFiles: []string{path}}.merge(t.Context(), task, home.Open(task))
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
-}
-
-func TestOnlyTheFunctionNowIsTurnedBack(t *testing.T) {
-	source := `now {{ NOW | date "now" }} {{ .now }} {{ $now := (NOW).Unix }} {{ NOW.Year }} {{ known }}`
-	assert.Equal(t, strings.ReplaceAll(source, "NOW", "(dateModify `-1h0m0s` now)"), turnClockBack(strings.ReplaceAll(source, "NOW", "now"), time.Hour))
 }

@@ -14,15 +14,16 @@ import (
 )
 
 // laggingDiscovery gives a kubeconfig for a server that hides a group from its next few lists of all
-// kinds, and from requests for the group's own, each time that a CRD is created.
+// kinds, and from as many requests for the group's own, each time that a CRD is created.
 func laggingDiscovery(t *testing.T, h *harness.H, group string) string {
-	var stale atomic.Int32
+	var stale, staleGroup atomic.Int32
 	return h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/customresourcedefinitions") {
 			stale.Store(4)
+			staleGroup.Store(4)
 		}
 		switch {
-		case r.URL.Path == "/apis/"+group+"/v1" && stale.Load() > 0:
+		case r.URL.Path == "/apis/"+group+"/v1" && staleGroup.Add(-1) >= 0:
 			harness.Answer(w, http.StatusNotFound)
 		case r.URL.Path == "/apis" && stale.Add(-1) >= 0:
 			answer := httptest.NewRecorder()

@@ -1,4 +1,4 @@
-package likeness
+package rendermatch
 
 import (
 	"encoding/base64"

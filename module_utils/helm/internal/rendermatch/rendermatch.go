@@ -1,7 +1,9 @@
-// Package likeness decides whether a value could have come from the source of some samples, when
-// that source is partly random. Whatever all samples agree on, the value must agree on too, down to
+// Package rendermatch decides whether a stored rendering could have come from the same templates as some
+// sample renderings, when those templates are partly random.
+//
+// Whatever all samples agree on, the value must agree on too, down to
 // single characters, so that a real edit next to a random password still shows. In doubt it says no.
-package likeness
+package rendermatch
 
 import (
 	"fmt"
@@ -10,7 +12,7 @@ import (
 	"slices"
 )
 
-// Fits takes JSON values.
+// Fits reports whether value agrees with the samples wherever they agree with each other. All are JSON values.
 func Fits(value any, samples []any) bool {
 	if slices.ContainsFunc(samples, func(sample any) bool { return reflect.DeepEqual(value, sample) }) {
 		return true
@@ -31,8 +33,8 @@ func Fits(value any, samples []any) bool {
 	return !allEqual(texts) && fitsText(fmt.Sprint(value), texts)
 }
 
-// sameSize keeps the samples that can be laid beside the value. Fewer samples agree on more, so that
-// never lets more through.
+// sameSize keeps the samples that can be compared with the value item by item. Fewer samples agree on more,
+// so dropping the others only makes the match stricter.
 func sameSize[T any](size int, samples []any, sizeOf func(T) int) (kept []T) {
 	for _, sample := range samples {
 		if typed, ok := sample.(T); ok && sizeOf(typed) == size {

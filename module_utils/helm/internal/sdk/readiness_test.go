@@ -1,4 +1,4 @@
-package helm
+package sdk
 
 import (
 	"testing"
@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/wait"
 )
 
@@ -31,8 +32,8 @@ func TestReadiness(t *testing.T) {
 		"apiVersion: v1\nkind: PersistentVolumeClaim\nstatus: {phase: Pending}":                               wait.Pending,
 		"apiVersion: v1\nkind: Pod\nstatus: {phase: Failed}":                                                  wait.Failed,
 	} {
-		objects, err := parseManifest(manifest)
+		objects, err := manifests.Parse(manifest)
 		require.NoError(t, err)
-		assert.Equal(t, want, readiness(false)(objects[0]).State, manifest)
+		assert.Equal(t, want, Readiness(false)(objects[0]).State, manifest)
 	}
 }

@@ -1,0 +1,99 @@
+package helm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/release"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/fingerprint"
+	"kubego/module_utils/helm/internal/sdk"
+	"kubego/module_utils/kube"
+)
+
+// The SDK's actions get no context and no atomic flag. On a signal they would return while their work goes on
+// in the background. Instead our transport and waits fail, and the SDK records that as any other failure.
+
+// install runs `helm install`, and in check mode returns what that would store.
+func (e executor) install(ctx context.Context) (*release.Release, error) {
+	d := e.options
+	c, err := e.desired.Chart()
+	if err != nil {
+		return nil, err
+	}
+	createNamespace := false
+	if d.CreateNamespace {
+		// Helm would fail for a user whose rights end at the namespace, although it exists.
+		_, err := e.Client.Get(ctx, kube.Namespaces.Ref("", e.Namespace))
+		createNamespace = apierrors.IsNotFound(err)
+		if err != nil && !createNamespace && !apierrors.IsForbidden(err) {
+			return nil, err
+		}
+	}
+	var crds chartCRDs
+	if !d.SkipCRDs && (e.Task.CheckMode || e.Task.DiffMode) {
+		if crds, err = readCRDs(e.desired); err != nil {
+			return nil, err
+		}
+		crds.addDiffs(ctx, e.Target)
+	}
+	operation := e.NewOperation(e.store, sdk.Options{ThreeWay: d.RepairDrift, Criteria: e.criteria, ComingKinds: crds.kinds()})
+	if e.Task.CheckMode && len(crds) > 0 {
+		// A real run would have created the CRDs before it renders.
+		if operation.Config.Capabilities, err = e.Capabilities(true, true); err != nil {
+			return nil, err
+		}
+		operation.Config.Capabilities.APIVersions = append(operation.Config.Capabilities.APIVersions, crds.apiVersions()...)
+	}
+	install := action.NewInstall(operation.Config)
+	install.ReleaseName, install.Namespace, install.Labels, install.DryRunOption = e.Name, e.Namespace, e.labels(), dryRunOption(e.Task)
+	install.Wait, install.WaitForJobs, install.Timeout, install.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
+	install.SkipSchemaValidation, install.TakeOwnership, install.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
+	install.SkipCRDs, install.Force, install.Replace, install.CreateNamespace = d.SkipCRDs, d.Force, len(e.history) > 0, createNamespace
+	installed, err := install.Run(c, e.desired.Values)
+	if isMissingNamespace(err, e.Namespace) {
+		err = fmt.Errorf("%w; set create_namespace", err)
+	}
+	return installed, operation.WithCause(err)
+}
+
+func isMissingNamespace(err error, namespace string) bool {
+	refused, ok := errors.AsType[*apierrors.StatusError](err)
+	if !ok || !apierrors.IsNotFound(refused) {
+		return false
+	}
+	details := refused.Status().Details
+	return details != nil && details.Kind == "namespaces" && details.Name == namespace
+}
+
+// upgrade runs `helm upgrade`, and in check mode returns what that would store.
+func (e executor) upgrade(context.Context) (*release.Release, error) {
+	d := e.options
+	c, err := e.desired.Chart()
+	if err != nil {
+		return nil, err
+	}
+	operation := e.NewOperation(e.store, sdk.Options{ThreeWay: d.RepairDrift, Criteria: e.criteria})
+	upgrade := action.NewUpgrade(operation.Config)
+	upgrade.Namespace, upgrade.Labels, upgrade.DryRunOption = e.Namespace, e.labels(), dryRunOption(e.Task)
+	upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout, upgrade.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
+	upgrade.SkipSchemaValidation, upgrade.TakeOwnership, upgrade.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
+	upgrade.Force, upgrade.MaxHistory, upgrade.ResetValues = d.Force, *d.MaxHistory, true
+	upgraded, err := upgrade.Run(e.Name, c, e.desired.Values)
+	return upgraded, operation.WithCause(err)
+}
+
+func (e executor) labels() map[string]string {
+	return map[string]string{fingerprint.ChartLabel: e.desired.Source().Label(e.history.Next())}
+}
+
+func dryRunOption(task *ansible.Task) string {
+	if task.CheckMode {
+		return "server"
+	}
+	return "none"
+}

@@ -1,0 +1,60 @@
+package helm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"helm.sh/helm/v3/pkg/action"
+
+	"kubego/module_utils/helm/internal/plan"
+	"kubego/module_utils/helm/internal/sdk"
+)
+
+// undoGrace fits in the time that a module has left after a signal.
+const undoGrace = 10 * time.Second
+
+// undo is atomic's answer to a failed install or upgrade. It always returns an error that wraps the cause.
+func (e executor) undo(ctx context.Context, failed plan.Action, cause error) error {
+	s, d := e.session, e.options
+	d.Wait = true
+	// After a signal there is time to put the objects back, but not to wait for them.
+	if ctx.Err() != nil {
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoGrace)
+		defer cancel()
+		cluster, err := s.Connect(grace)
+		if err != nil {
+			return errors.Join(cause, err)
+		}
+		s.Cluster, d.Wait = cluster, false
+	}
+	if failed == plan.Install {
+		if _, err := uninstall(s, Pace{NoHooks: d.NoHooks, Timeout: d.Timeout}, true); err != nil {
+			return fmt.Errorf("%w\natomic could not uninstall it: %w", cause, err)
+		}
+		return fmt.Errorf("it failed, and has been uninstalled due to atomic being set: %w", cause)
+	}
+	good := e.history.LastSuccessful()
+	if good == nil {
+		return fmt.Errorf("%w\natomic found no successful revision to roll back to", cause)
+	}
+	if err := rollBack(s, d, good.Version); err != nil {
+		return fmt.Errorf("%w\natomic could not roll back to revision %d: %w", cause, good.Version, err)
+	}
+	return fmt.Errorf("it failed, and has been rolled back due to atomic being set: %w", cause)
+}
+
+// rollBack leaves out wait_for and wait_strategy, which are for the revision that the task asked for.
+func rollBack(s session, d Deployment, revision int) error {
+	operation := s.NewOperation(s.store, sdk.Options{ThreeWay: d.RepairDrift})
+	rollback := action.NewRollback(operation.Config)
+	rollback.Version, rollback.Force, rollback.MaxHistory = revision, d.Force, *d.MaxHistory
+	rollback.Wait, rollback.WaitForJobs, rollback.Timeout, rollback.DisableHooks = d.Wait, d.WaitForJobs, d.Timeout, d.NoHooks
+	err := rollback.Run(s.Name)
+	if err == nil {
+		return nil
+	}
+	_, unfinished := s.store.FinishRevision()
+	return errors.Join(operation.WithCause(err), unfinished)
+}

@@ -1,0 +1,128 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"helm.sh/helm/v3/pkg/release"
+
+	"kubego/module_utils/helm/internal/drift"
+	"kubego/module_utils/helm/internal/plan"
+	"kubego/module_utils/helm/internal/sdk"
+	"kubego/module_utils/wait"
+)
+
+// executor carries out a plan. In check mode it predicts the result instead.
+type executor struct {
+	session
+	*observation
+	options  Deployment
+	criteria sdk.Criteria
+}
+
+func (e executor) execute(ctx context.Context, next plan.Plan, report *Report) error {
+	if next.Action == plan.Refuse {
+		return errors.New(next.Reason)
+	}
+	if next.MarkFailed != "" {
+		if err := e.markFailed(next.MarkFailed); err != nil {
+			return err
+		}
+	}
+	report.ChangeReason = next.Reason
+	if next.MakesRevision() {
+		return e.makeRevision(ctx, next.Action, report)
+	}
+	if next.Action == plan.Repair {
+		if err := e.repair(ctx, report); err != nil {
+			return err
+		}
+	}
+	report.Status = statusOf(e.history[0], e.history[0].Config)
+	return nil
+}
+
+func (e executor) markFailed(stuck string) error {
+	if err := e.store.MarkFailed(e.history[0], "Marked as failed: "+stuck); err != nil {
+		return fmt.Errorf("%s, and cannot be marked as failed: %w", stuck, err)
+	}
+	e.Task.SetChanged()
+	e.Task.Warn("Release %s/%s: %s, so recover_pending marks it as failed.", e.Namespace, e.Name, stuck)
+	return nil
+}
+
+// repair restores the stored manifest in place: with no new revision, no hook runs and no random value changes.
+func (e executor) repair(ctx context.Context, report *Report) (err error) {
+	repaired := e.drifts
+	if e.Task.CheckMode {
+		e.Task.SetChanged()
+	} else {
+		repaired, err = drift.Repair(ctx, e.Cluster, e.drifts)
+	}
+	report.Drifted = drift.Report(e.Task, repaired)
+	if err != nil || e.Task.CheckMode || !e.options.waits() {
+		return err
+	}
+	var targets []*wait.Target
+	for _, found := range repaired {
+		targets = append(targets, &wait.Target{Ref: found.Ref, Object: found.Restored, Rule: sdk.Readiness(e.options.WaitForJobs)})
+	}
+	return e.Await(e.criteria.Apply(targets), e.options.Timeout)
+}
+
+func (e executor) makeRevision(ctx context.Context, how plan.Action, report *Report) error {
+	// An upgrade makes the repairs itself.
+	report.Drifted = drift.Report(e.Task, e.drifts)
+	run := e.upgrade
+	if how == plan.Install {
+		run = e.install
+	}
+	base := e.history.Base()
+	revision, err := run(ctx)
+	if e.Task.CheckMode {
+		if err != nil {
+			return err
+		}
+		revision.Version, revision.Info.Status = e.history.Next(), release.StatusDeployed
+		e.Task.SetChanged()
+		addDiffs(ctx, e.Target, base, revision)
+		report.Status = prediction(base, revision, revision.Config)
+		return nil
+	}
+	stored, unfinished := e.store.FinishRevision()
+	if stored == nil {
+		return cmp.Or(errors.Join(err, unfinished), errors.New("its record was removed meanwhile"))
+	}
+	e.Task.SetChanged()
+	if err == nil && stored.Info.Status != release.StatusDeployed {
+		err = errors.New("its objects were applied, but that could not be recorded")
+	}
+	if err != nil && e.options.Atomic {
+		return e.undo(ctx, how, err)
+	}
+	addDiffs(ctx, e.Target, base, stored)
+	if err != nil {
+		return err
+	}
+	report.Status, report.Stdout = statusOf(stored, stored.Config), announcement(stored, e.history.Installed())
+	return nil
+}
+
+// announcement is what the helm program prints after an install or upgrade.
+func announcement(revision *release.Release, upgraded bool) string {
+	headline := "does not exist. Installing it now."
+	if upgraded {
+		headline = "has been upgraded. Happy Helming!"
+	}
+	output := fmt.Sprintf("Release %q %s\nNAME: %[1]s\nLAST DEPLOYED: %[3]s\nNAMESPACE: %s\nSTATUS: %s\nREVISION: %d\n",
+		revision.Name, headline, revision.Info.LastDeployed.Format(time.ANSIC), revision.Namespace, revision.Info.Status, revision.Version)
+	if !slices.ContainsFunc(revision.Hooks, isTest) {
+		output += "TEST SUITE: None\n"
+	}
+	return strings.TrimSpace(output+notesOf(revision)) + "\n"
+}

@@ -1,0 +1,86 @@
+// Package manifests reads the YAML that a chart renders to, and that a record holds.
+package manifests
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	helmkube "helm.sh/helm/v3/pkg/kube"
+	"helm.sh/helm/v3/pkg/release"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"kubego/module_utils/internal/nested"
+	"kubego/module_utils/kube"
+)
+
+// CRDKind is what GroupKind returns for a CustomResourceDefinition.
+const CRDKind = "CustomResourceDefinition.apiextensions.k8s.io"
+
+// Parse reads a manifest as the SDK does when it applies one, with each list replaced by its items.
+func Parse(manifest string) (objects []*kube.Object, err error) {
+	for decoder := utilyaml.NewYAMLOrJSONDecoder(strings.NewReader(manifest), 4096); ; {
+		var document runtime.RawExtension
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return objects, err
+		}
+		var content map[string]any
+		if len(document.Raw) > 0 {
+			if err := utiljson.Unmarshal(document.Raw, &content); err != nil {
+				return objects, err
+			}
+		}
+		objects = appendFlat(objects, content)
+	}
+}
+
+func appendFlat(objects []*kube.Object, content map[string]any) []*kube.Object {
+	object := &kube.Object{Object: content}
+	if items, isList := content["items"].([]any); isList || object.GetKind() == "List" {
+		for _, item := range items {
+			inner, _ := item.(map[string]any)
+			objects = appendFlat(objects, inner)
+		}
+	} else if len(content) > 0 {
+		objects = append(objects, object)
+	}
+	return objects
+}
+
+// OfHooks joins hooks into one manifest.
+func OfHooks(hooks []*release.Hook) string {
+	var manifest strings.Builder
+	for _, hook := range hooks {
+		manifest.WriteString(Document(hook.Path, hook.Manifest))
+	}
+	return manifest.String()
+}
+
+// GroupKind names an object's kind as in "Deployment.apps" or "Secret".
+func GroupKind(object *kube.Object) string { return object.GroupVersionKind().GroupKind().String() }
+
+// IsBuiltIn reports whether a kind's group is one of Kubernetes' own, also for a version that it has removed.
+func IsBuiltIn(kind schema.GroupVersionKind) bool { return scheme.Scheme.IsGroupRegistered(kind.Group) }
+
+// IsKept reports whether Helm leaves an object in the cluster when the release drops it.
+func IsKept(object *kube.Object) bool {
+	return strings.EqualFold(strings.TrimSpace(nested.Get[string](object.Object, "metadata", "annotations", helmkube.ResourcePolicyAnno)), helmkube.KeepPolicy)
+}
+
+// Document is one template's output as a manifest holds it.
+func Document(path, content string) string { return "---\n# Source: " + path + "\n" + content + "\n" }
+
+// Contents returns the objects as a JSON list.
+func Contents(objects []*kube.Object) []any {
+	list := make([]any, len(objects))
+	for i, object := range objects {
+		list[i] = object.Object
+	}
+	return list
+}

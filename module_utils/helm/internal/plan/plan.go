@@ -1,0 +1,129 @@
+// Package plan decides what a helm task with state present does, and why. It reads and writes nothing:
+// its caller observes the release, calls Decide, and executes the answer.
+package plan
+
+import (
+	"fmt"
+	"time"
+
+	"helm.sh/helm/v3/pkg/release"
+)
+
+// Action is what a task does to a release.
+type Action int
+
+const (
+	// None leaves the release as it is.
+	None Action = iota
+	// Install makes a first revision, or a new first one after an uninstall.
+	Install
+	// Upgrade makes the next revision.
+	Upgrade
+	// Repair restores live objects from the stored manifest, with no new revision.
+	Repair
+	// Refuse fails the task before any write.
+	Refuse
+)
+
+// Plan is an action and its reason.
+type Plan struct {
+	Action Action
+	// Reason is the result's change_reason, or for Refuse the error. It is empty for None.
+	Reason string
+	// MarkFailed asks that the newest revision, which is stuck, is first marked as failed. It says how it is stuck.
+	MarkFailed string
+}
+
+// MakesRevision reports whether the plan installs or upgrades.
+func (p Plan) MakesRevision() bool { return p.Action == Install || p.Action == Upgrade }
+
+// Options are the task's options that bear on the decision.
+type Options struct {
+	Force, Replace bool
+	// RecoverPending is how long a revision may be pending before it counts as stuck. Nil is forever.
+	RecoverPending *time.Duration
+}
+
+// State is what was observed of a release. The zero value is one that was never installed.
+type State struct {
+	// Revision and Status are those of the newest revision.
+	Revision int
+	Status   release.Status
+	// PendingFor is how long ago the operation began that is still in progress, if one is.
+	PendingFor time.Duration
+	// EverDeployed is false for a release that has only failed.
+	EverDeployed bool
+
+	// These compare the task with the newest revision, if that is deployed.
+	VersionDiffers, ValuesDiffer, ContentDiffers bool
+	// RenderingDiffers is costly to learn, so it need only be set where the plan would otherwise make no revision.
+	RenderingDiffers bool
+	// Drifted says that live objects differ from the stored manifest. It is set only under repair_drift.
+	Drifted bool
+}
+
+// Decide returns the plan for a release.
+func Decide(state State, options Options) Plan {
+	if !state.inProgress() {
+		return decideAtRest(state, options)
+	}
+	const busy = "another operation (install/upgrade/rollback) is in progress"
+	stuck := fmt.Sprintf("revision %d has been %s for %s", state.Revision, state.Status, state.PendingFor.Round(time.Second))
+	switch limit := options.RecoverPending; {
+	case limit == nil:
+		return refuse("%s, or was killed: %s; if no other run owns it, set recover_pending to a shorter time than that, or roll back with helm", busy, stuck)
+	case state.PendingFor < *limit:
+		return refuse("%s: %s, which is less than recover_pending (%s), so it was left alone", busy, stuck, *limit)
+	}
+	state.Status = release.StatusFailed
+	next := decideAtRest(state, options)
+	if next.MakesRevision() {
+		next.MarkFailed = stuck
+	}
+	return next
+}
+
+// decideAtRest is Decide for a release on which no operation is in progress.
+func decideAtRest(state State, options Options) Plan {
+	reason := revisionReason(state, options)
+	switch {
+	case reason == "" && state.Drifted:
+		return Plan{Action: Repair, Reason: "its objects have drifted"}
+	case reason == "":
+		return Plan{Action: None}
+	case !state.installed(), options.Replace && !state.EverDeployed:
+		return Plan{Action: Install, Reason: reason}
+	}
+	return Plan{Action: Upgrade, Reason: reason}
+}
+
+// revisionReason says why the release needs a new revision, or "" if it does not.
+func revisionReason(state State, options Options) string {
+	switch {
+	case !state.installed():
+		return "it is not installed"
+	case options.Force:
+		return "force is set"
+	case state.Status != release.StatusDeployed:
+		return "its last revision is " + state.Status.String()
+	case state.VersionDiffers:
+		return "the chart's version differs"
+	case state.ValuesDiffer:
+		return "the values differ"
+	case state.ContentDiffers:
+		return "the chart's content differs"
+	case state.RenderingDiffers:
+		return "the rendered manifest differs"
+	}
+	return ""
+}
+
+func (s State) installed() bool { return s.Revision > 0 && s.Status != release.StatusUninstalled }
+
+func (s State) inProgress() bool {
+	return s.Status.IsPending() || s.Status == release.StatusUninstalling
+}
+
+func refuse(format string, args ...any) Plan {
+	return Plan{Action: Refuse, Reason: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,121 @@
+package records
+
+import (
+	"errors"
+	"fmt"
+
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/releaseutil"
+	"helm.sh/helm/v3/pkg/storage"
+	"helm.sh/helm/v3/pkg/storage/driver"
+
+	"kubego/module_utils/ansible"
+)
+
+// Store holds the records of one release for one task. It is the storage driver of the SDK's actions,
+// so that it knows what they write, and can finish what they leave half done.
+type Store struct {
+	driver.Driver
+	task *ansible.Task
+	name string
+
+	// read is the history as Read last found it. The SDK is given it again until something is written.
+	read          History
+	readIsCurrent bool
+	written       bool
+	// attempt is the newest revision that this task tried to create, and removal the one that it began to uninstall.
+	attempt, removal *release.Release
+}
+
+var errCheckMode = errors.New("internal error: a release's record was to be written in check mode")
+
+// Read returns the release's history, which is empty if there is none.
+func (s *Store) Read() (History, error) {
+	revisions, err := storage.Init(s.Driver).History(s.name)
+	if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
+		return nil, fmt.Errorf("cannot read its history: %w", err)
+	}
+	releaseutil.Reverse(revisions, releaseutil.SortByRevision)
+	s.read, s.readIsCurrent = revisions, true
+	return revisions, nil
+}
+
+// Query answers from what Read found, so that the SDK acts on the history that the task has planned for.
+func (s *Store) Query(labels map[string]string) ([]*release.Release, error) {
+	if !s.readIsCurrent {
+		return s.Driver.Query(labels)
+	}
+	var found []*release.Release
+	for _, revision := range s.read {
+		if status := labels["status"]; status == "" || status == revision.Info.Status.String() {
+			// The SDK edits the status of what it is given.
+			copied := *revision
+			copied.Info = new(*revision.Info)
+			found = append(found, &copied)
+		}
+	}
+	if found == nil {
+		return nil, driver.ErrReleaseNotFound
+	}
+	return found, nil
+}
+
+// Create stores a new revision.
+func (s *Store) Create(key string, revision *release.Release) error {
+	s.attempt = revision
+	return s.write(func() error { return s.Driver.Create(key, revision) })
+}
+
+// Update overwrites a revision.
+func (s *Store) Update(key string, revision *release.Release) error {
+	if revision.Info.Status == release.StatusUninstalling {
+		s.removal = revision
+	}
+	return s.write(func() error { return s.Driver.Update(key, revision) })
+}
+
+// Delete removes a revision.
+func (s *Store) Delete(key string) (removed *release.Release, err error) {
+	err = s.write(func() (err error) {
+		removed, err = s.Driver.Delete(key)
+		return err
+	})
+	return removed, err
+}
+
+// write guards check mode and reports the change itself, since the SQL driver does not go through kube.Client.
+func (s *Store) write(send func() error) error {
+	if s.task.CheckMode {
+		return errCheckMode
+	}
+	s.written, s.readIsCurrent = true, false
+	if err := send(); err != nil {
+		return err
+	}
+	s.task.SetChanged()
+	return nil
+}
+
+// HasAttempt reports whether the task has got as far as creating a revision.
+func (s *Store) HasAttempt() bool { return s.attempt != nil }
+
+// MarkFailed sets the status of a revision that Read returned. Check mode sets it in memory only.
+func (s *Store) MarkFailed(revision *release.Release, description string) error {
+	revision.SetStatus(release.StatusFailed, description)
+	if s.task.CheckMode {
+		return nil
+	}
+	wasCurrent := s.readIsCurrent
+	err := storage.Init(s).Update(revision)
+	s.readIsCurrent = wasCurrent
+	return err
+}
+
+// reread returns nil for a revision that is gone, or whose number another run has taken.
+func (s *Store) reread(revision *release.Release) (*release.Release, error) {
+	stored, err := storage.Init(s.Driver).Get(s.name, revision.Version)
+	if errors.Is(err, driver.ErrReleaseNotFound) || err == nil && !sameRevision(stored, revision) {
+		return nil, nil
+	}
+	return stored, err
+}

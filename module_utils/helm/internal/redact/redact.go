@@ -1,0 +1,72 @@
+// Package redact keeps a release's values out of a task's messages.
+package redact
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/internal/leaves"
+	"kubego/module_utils/kube"
+)
+
+// Redactor collects what to mask. Any value may be a secret, but a message is useless without
+// the names of objects and images, which often come from values too. So those are exempt.
+type Redactor struct {
+	private []string
+	public  strings.Builder
+}
+
+// AddValues masks every text and number among a chart's values.
+func (r *Redactor) AddValues(values map[string]any) {
+	leaves.Map(values, func(_ leaves.Path, leaf any) any {
+		switch value := leaf.(type) {
+		case string:
+			// A parser that trips over a value quotes it by the line, and without its punctuation.
+			for line := range strings.Lines(value) {
+				r.private = append(r.private, strings.TrimFunc(line, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }))
+			}
+			r.private = append(r.private, value, strings.ReplaceAll(value, "'", `\'`))
+		case float64:
+			r.private = append(r.private, strconv.FormatFloat(value, 'f', -1, 64), fmt.Sprint(value))
+		case int64:
+			r.private = append(r.private, fmt.Sprint(value))
+		}
+		return nil
+	})
+}
+
+// Allow exempts names, and every value that is part of one.
+func (r *Redactor) Allow(names ...string) {
+	for _, name := range names {
+		r.public.WriteString(name + "\x00")
+	}
+}
+
+// AddObjects exempts the objects' names and images, and masks the values of Secrets.
+func (r *Redactor) AddObjects(objects ...*kube.Object) {
+	for _, object := range objects {
+		r.Allow(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
+		r.private = append(r.private, diff.SecretValues(object.Object)...)
+		leaves.Map(object.Object["spec"], func(at leaves.Path, leaf any) any {
+			if name, ok := leaf.(string); ok && slices.Contains([]string{"image", "name", "claimName"}, at.Key()) {
+				r.Allow(name)
+			}
+			return nil
+		})
+	}
+}
+
+// Apply masks what was collected. Call it last, since nothing can be taken back from Task.Conceal.
+func (r *Redactor) Apply(task *ansible.Task) {
+	public := r.public.String()
+	for _, value := range r.private {
+		if !strings.Contains(public, value) {
+			task.Conceal(value)
+		}
+	}
+}

@@ -1,0 +1,138 @@
+// Package sdk connects the Helm SDK to a cluster through kube.Client, and replaces its waits with ours.
+package sdk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/storage/driver"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/records"
+	"kubego/module_utils/helm/internal/redact"
+	"kubego/module_utils/internal/nested"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/wait"
+)
+
+// Cluster is a task's connection in the forms that the SDK wants. Discovery stays in memory, and happens when first needed.
+type Cluster struct {
+	// ctx is a field because the SDK passes none to the code that it calls back.
+	ctx context.Context
+	*Getter
+	Target
+}
+
+// Target is the release that a task works on.
+type Target struct {
+	Task            *ansible.Task
+	Client          *kube.Client
+	Name, Namespace string
+	// Redactor learns of the objects that pass through.
+	Redactor *redact.Redactor
+}
+
+// Connect sends no request. All later ones end with ctx.
+func (t Target) Connect(ctx context.Context) (*Cluster, error) {
+	getter, err := t.newGetter(func() context.Context { return ctx })
+	return &Cluster{ctx: ctx, Getter: getter, Target: t}, err
+}
+
+// OpenStore connects to the release's records.
+func (t Target) OpenStore(ctx context.Context) (*records.Store, error) {
+	return records.Open(ctx, t.Task, t.Name, func(driverName string, requestContext func() context.Context) (driver.Driver, error) {
+		getter, err := t.newGetter(requestContext)
+		if err != nil {
+			return nil, err
+		}
+		config := &action.Configuration{}
+		if err := config.Init(getter, t.Namespace, driverName, t.log); err != nil {
+			return nil, err
+		}
+		return config.Releases.Driver, nil
+	})
+}
+
+// RefOf says where an object of the release lives. For an unknown kind it still gives a name for messages.
+func (t Target) RefOf(ctx context.Context, object *kube.Object) (kube.Ref, error) {
+	resource, err := t.Client.Find(ctx, object.GetAPIVersion(), object.GetKind())
+	if err != nil {
+		resource = kube.Resource{Group: object.GroupVersionKind().Group, Kind: object.GetKind(), Namespaced: true}
+	}
+	if object.GetNamespace() != "" {
+		return resource.RefOf(object), err
+	}
+	return resource.Ref(t.Namespace, object.GetName()), err
+}
+
+// log passes on the failures that the SDK only logs. It goes by the format, which holds no data.
+func (t Target) log(format string, args ...any) {
+	if slices.ContainsFunc(args, func(arg any) bool { err, _ := arg.(error); return apierrors.IsNotFound(err) }) {
+		return
+	}
+	for _, prefix := range []string{"Failed to delete %q", "Unable to get obj", "uninstall: Failed to store", "warning: Failed to update release"} {
+		if strings.HasPrefix(format, prefix) {
+			t.Task.Warn(format, args...)
+		}
+	}
+}
+
+// Capabilities returns what templates see in .Capabilities. It asks the cluster only for the parts that are wanted.
+func (c *Cluster) Capabilities(version, apis bool) (*chartutil.Capabilities, error) {
+	caps := chartutil.DefaultCapabilities.Copy()
+	if version {
+		info, err := c.discovery.ServerVersion()
+		if err != nil {
+			return nil, err
+		}
+		caps.KubeVersion = chartutil.KubeVersion{Version: info.GitVersion, Major: info.Major, Minor: info.Minor}
+	}
+	var err error
+	if apis {
+		caps.APIVersions, err = action.GetVersionSet(c.discovery)
+	}
+	return caps, err
+}
+
+// servedTimeout is how long a CRD's kind may take to be served once the CRD is established.
+const servedTimeout = 10 * time.Second
+
+// AwaitServed waits until discovery lists the kinds of the CRDs among the targets. Templates, the SDK and a repair
+// go by that list. If it lags for long, they report the kind that they miss.
+func (c *Cluster) AwaitServed(targets []*wait.Target) error {
+	for _, target := range targets {
+		if !target.Ref.Is("apiextensions.k8s.io", "CustomResourceDefinition") || target.Object == nil {
+			continue
+		}
+		spec := nested.Map(target.Object.Object, "spec")
+		for _, version := range nested.Maps(spec, "versions") {
+			if version["served"] != true {
+				continue
+			}
+			err := c.Client.AwaitServed(c.ctx, fmt.Sprint(spec["group"], "/", version["name"]), nested.Get[string](spec, "names", "plural"), servedTimeout)
+			if _, late := errors.AsType[*kube.NotServedError](err); err != nil && !late {
+				return err
+			}
+		}
+		c.mapper.Reset()
+	}
+	return nil
+}
+
+const pollInterval = 2 * time.Second
+
+// Await waits until the targets meet their rules.
+func (c *Cluster) Await(targets []*wait.Target, timeout time.Duration) error {
+	if len(targets) == 0 {
+		return nil
+	}
+	waiter := &wait.Waiter{Client: c.Client, Timeout: timeout, Sleep: pollInterval}
+	return waiter.Await(c.ctx, targets...)
+}

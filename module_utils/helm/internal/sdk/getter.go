@@ -1,0 +1,53 @@
+package sdk
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+)
+
+// Getter is what the SDK builds its clients from.
+type Getter struct {
+	config    *rest.Config
+	discovery discovery.CachedDiscoveryInterface
+	mapper    *restmapper.DeferredDiscoveryRESTMapper
+}
+
+// newGetter takes the context of each request from requestContext.
+func (t Target) newGetter(requestContext func() context.Context) (*Getter, error) {
+	config := &rest.Config{
+		Host:      "kubernetes", // a placeholder: kube.Client knows the real one
+		Transport: &transport{Target: t, context: requestContext}, QPS: -1, ContentConfig: rest.ContentConfig{ContentType: "application/json"},
+	}
+	direct, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	cached := memory.NewMemCacheClient(direct)
+	return &Getter{config: config, discovery: cached, mapper: restmapper.NewDeferredDiscoveryRESTMapper(cached)}, nil
+}
+
+// Config returns a copy of the client configuration.
+func (g *Getter) Config() *rest.Config { return rest.CopyConfig(g.config) }
+
+// ToRESTConfig is for the SDK.
+func (g *Getter) ToRESTConfig() (*rest.Config, error) { return g.Config(), nil }
+
+// ToRESTMapper is for the SDK.
+func (g *Getter) ToRESTMapper() (meta.RESTMapper, error) { return g.mapper, nil }
+
+// ToDiscoveryClient is for the SDK.
+func (g *Getter) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error) {
+	return g.discovery, nil
+}
+
+// ToRawKubeConfigLoader gives the SDK an empty kubeconfig, so that it reads no file.
+func (g *Getter) ToRawKubeConfigLoader() clientcmd.ClientConfig {
+	return clientcmd.NewDefaultClientConfig(*clientcmdapi.NewConfig(), &clientcmd.ConfigOverrides{})
+}

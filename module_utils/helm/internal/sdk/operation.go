@@ -1,0 +1,93 @@
+package sdk
+
+import (
+	"cmp"
+	"errors"
+
+	"helm.sh/helm/v3/pkg/action"
+	helmkube "helm.sh/helm/v3/pkg/kube"
+	"helm.sh/helm/v3/pkg/storage"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"kubego/module_utils/helm/internal/records"
+)
+
+// Options say how one operation writes and waits.
+type Options struct {
+	// ThreeWay compares custom resources with their live state too, as Helm does only for built-in kinds.
+	ThreeWay bool
+	Criteria Criteria
+	// ComingKinds are those that the chart's crds/ would have added, were this not check mode.
+	ComingKinds []schema.GroupKind
+}
+
+// Operation is the SDK's Kubernetes client for one install, upgrade, rollback or uninstall.
+type Operation struct {
+	helmkube.Interface
+	// Config is for the SDK's action.
+	Config *action.Configuration
+
+	cluster    *Cluster
+	store      *records.Store
+	options    Options
+	helmClient *helmkube.Client
+	// waitFailure is the first wait that failed.
+	waitFailure error
+	// deleteFailure is why objects could not be built or deleted, which the SDK's uninstall only logs.
+	deleteFailure error
+}
+
+// NewOperation prepares one of the SDK's actions.
+func (c *Cluster) NewOperation(store *records.Store, options Options) *Operation {
+	helmClient := helmkube.New(c.Getter)
+	helmClient.Namespace, helmClient.Log = c.Namespace, c.log
+	o := &Operation{Interface: helmClient, cluster: c, store: store, options: options, helmClient: helmClient}
+	o.Config = &action.Configuration{RESTClientGetter: c.Getter, KubeClient: o, Releases: storage.Init(store), Log: c.log}
+	return o
+}
+
+// WithCause puts the wait that failed back into the chain of an action's error. The SDK keeps only its text.
+func (o *Operation) WithCause(err error) error {
+	if err == nil || o.waitFailure == nil {
+		return err
+	}
+	return causedError{err, o.waitFailure}
+}
+
+type causedError struct {
+	error
+	cause error
+}
+
+func (e causedError) Unwrap() []error { return []error{e.error, e.cause} }
+
+// DeleteFailure is the cause behind an uninstall's bare "failed to delete release".
+func (o *Operation) DeleteFailure() error { return o.deleteFailure }
+
+// IsReachable sends no request: reading the history has shown it.
+func (o *Operation) IsReachable() error { return nil }
+
+// Update patches or replaces the target objects, and deletes the original ones that are not among them.
+func (o *Operation) Update(original, target helmkube.ResourceList, force bool) (*helmkube.Result, error) {
+	if o.options.ThreeWay {
+		return o.UpdateThreeWayMerge(original, target, force)
+	}
+	return o.failIfInterrupted(o.helmClient.Update(original, target, force))
+}
+
+// UpdateThreeWayMerge is Update as take_ownership wants it.
+func (o *Operation) UpdateThreeWayMerge(original, target helmkube.ResourceList, force bool) (*helmkube.Result, error) {
+	return o.failIfInterrupted(o.helmClient.UpdateThreeWayMerge(original, target, force))
+}
+
+// failIfInterrupted fails an update that a signal cut short: the SDK overlooks the deletions that fail.
+func (o *Operation) failIfInterrupted(result *helmkube.Result, err error) (*helmkube.Result, error) {
+	return result, cmp.Or(err, o.cluster.ctx.Err())
+}
+
+// Delete deletes objects, and does not wait.
+func (o *Operation) Delete(resources helmkube.ResourceList) (*helmkube.Result, []error) {
+	result, errs := o.helmClient.Delete(resources)
+	o.deleteFailure = errors.Join(errs...)
+	return result, errs
+}

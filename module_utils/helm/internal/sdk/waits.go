@@ -1,0 +1,77 @@
+package sdk
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	helmkube "helm.sh/helm/v3/pkg/kube"
+
+	"kubego/module_utils/kube"
+	"kubego/module_utils/wait"
+)
+
+// These waits replace the SDK's. They watch, end on a signal, and explain a failure before a rollback or
+// a hook's clean-up removes the evidence.
+
+// Wait waits until the objects are ready.
+func (o *Operation) Wait(resources helmkube.ResourceList, timeout time.Duration) error {
+	return o.awaitReady(resources, false, timeout)
+}
+
+// WaitWithJobs also waits until Jobs are complete.
+func (o *Operation) WaitWithJobs(resources helmkube.ResourceList, timeout time.Duration) error {
+	return o.awaitReady(resources, true, timeout)
+}
+
+func (o *Operation) awaitReady(resources helmkube.ResourceList, jobs bool, timeout time.Duration) error {
+	targets := targetsOf(resources, Readiness(jobs))
+	// A wait that comes before the revision is stored is for crds/, to which the task's criteria do not apply.
+	if o.store.HasAttempt() {
+		targets = o.options.Criteria.Apply(targets)
+	}
+	if err := o.cluster.Await(targets, timeout); err != nil {
+		return o.waitFailed(err)
+	}
+	return o.cluster.AwaitServed(targets)
+}
+
+// WaitForDelete waits until the objects are gone.
+func (o *Operation) WaitForDelete(resources helmkube.ResourceList, timeout time.Duration) error {
+	targets := targetsOf(resources, nil)
+	for _, target := range targets {
+		target.Object = nil // it is the manifest's, which has no UID to compare
+	}
+	if err := o.cluster.Await(targets, timeout); err != nil {
+		return o.waitFailed(err)
+	}
+	return nil
+}
+
+// WatchUntilReady waits for a hook.
+func (o *Operation) WatchUntilReady(resources helmkube.ResourceList, timeout time.Duration) error {
+	for _, target := range targetsOf(resources, hookFinished) {
+		err := o.cluster.Await([]*wait.Target{target}, timeout)
+		// A hook that cleans up after itself may be gone before it is seen to finish. Helm counts that as success.
+		vanished := target.Verdict.State == wait.Failed && hookFinished(target.Object).State != wait.Failed
+		if err != nil && !vanished {
+			return o.waitFailed(fmt.Errorf("hook %s: %w", target.Ref, err))
+		}
+	}
+	return nil
+}
+
+func (o *Operation) waitFailed(err error) error {
+	o.waitFailure = cmp.Or(o.waitFailure, err)
+	return err
+}
+
+func targetsOf(resources helmkube.ResourceList, rule wait.Rule) (targets []*wait.Target) {
+	for _, info := range resources {
+		kind := info.Mapping.GroupVersionKind
+		resource := kube.Resource{Group: kind.Group, Version: kind.Version, Kind: kind.Kind, Plural: info.Mapping.Resource.Resource, Namespaced: info.Namespaced()}
+		object, _ := info.Object.(*kube.Object)
+		targets = append(targets, &wait.Target{Ref: resource.Ref(info.Namespace, info.Name), Object: object, Rule: rule})
+	}
+	return targets
+}
