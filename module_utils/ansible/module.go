@@ -10,13 +10,14 @@
 //	default:"text"       read as an ad-hoc string is
 //	choices:"a,b"        the values allowed, for a string or a list's elements
 //	env:"A,B"            variables that stand in when the option is unset
+//	destinationif:"a=b"  for a file option: it is written, and so not searched for, when option a is b
 //
 //	required   must be given
 //	secret     a credential: masked wherever it appears in the result
 //	private    may hold secrets: left out of invocation and of validation errors
 //	bytes      its strings may hold any bytes; without this or path, what is not UTF-8 is refused
 //	path       ~ and $VAR are expanded
-//	file       over a local connection, searched like files/
+//	file       over a local connection, searched like files/: only for a path that is read
 //	vault      as file, and it may be vaulted: read it with Task.ReadFile
 //	template   rendered on the controller: read it with Task.Attachments
 //

@@ -17,6 +17,8 @@ type Option struct {
 	Env      []string `json:"env,omitempty"`
 	Flags    []string `json:"flags,omitempty"`
 	Options  []Option `json:"options,omitempty"`
+	// DestinationIf is "option=value" for a file option that is then written, and so is not searched for.
+	DestinationIf string `json:"destination_if,omitempty"`
 	// Source is the field whose comment describes the option: package path, type and field.
 	Source string `json:"source"`
 
@@ -49,13 +51,14 @@ func optionsOf(t reflect.Type) []Option {
 func optionOf(owner reflect.Type, field reflect.StructField, tag string) Option {
 	words := splitTag(tag)
 	option := Option{
-		Name:    words[0],
-		Flags:   words[1:],
-		Aliases: splitTag(field.Tag.Get("aliases")),
-		Choices: splitTag(field.Tag.Get("choices")),
-		Env:     splitTag(field.Tag.Get("env")),
-		Source:  sourceOf(owner, field),
-		index:   field.Index,
+		Name:          words[0],
+		Flags:         words[1:],
+		Aliases:       splitTag(field.Tag.Get("aliases")),
+		Choices:       splitTag(field.Tag.Get("choices")),
+		Env:           splitTag(field.Tag.Get("env")),
+		DestinationIf: field.Tag.Get("destinationif"),
+		Source:        sourceOf(owner, field),
+		index:         field.Index,
 	}
 	t := indirect(field.Type)
 	option.Type = typeName(t)

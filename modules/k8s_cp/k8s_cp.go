@@ -38,8 +38,9 @@ type options struct {
 	// The file or folder in the container. As with `cp -r`, a source goes inside a destination folder
 	// that exists, unless that is an earlier copy of it. End a source folder with `/` to copy what it holds.
 	RemotePath string `opt:"remote_path,required,path"`
-	// The file or folder on the host that runs the task. Over a local connection it is searched like `files/`.
-	LocalPath string `opt:"local_path,path,file"`
+	// The file or folder on the host that runs the task. Over a local connection a relative source is
+	// searched like `files/`, and a relative destination starts at the playbook's folder.
+	LocalPath string `opt:"local_path,path,file" destinationif:"state=from_pod"`
 	// Text or bytes for the file at `remote_path`, in place of `local_path`. A new file gets mode 0600, and an
 	// existing one keeps its mode and owner.
 	Content *string `opt:"content,private,bytes"`

@@ -61,8 +61,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def _payload(self, name: str, local: bool, task_vars: dict[str, Any]) -> dict[str, str]:
         args = dict(self._task.args)
         attachments: dict[str, list[tuple[str, bytes]]] = {"vault": []}
-        for option, treatment in MODULES[name].files.items():
-            if not args.get(option):
+        module = MODULES[name]
+        destinations = {option for option, (other, value) in module.destination_if.items() if args.get(other) == value}
+        for option, treatment in module.files.items():
+            if not args.get(option) or option in destinations:
                 continue
             if treatment == "template":
                 from ..plugin_utils import templates

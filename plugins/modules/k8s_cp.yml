@@ -89,7 +89,8 @@ DOCUMENTATION:
     local_path:
       description:
       - The file or folder on the host that runs the task. Over a local connection
-        it is searched like C(files/).
+        a relative source is searched like C(files/), and a relative destination starts
+        at the playbook's folder.
       type: path
     namespace:
       description:

@@ -6,32 +6,35 @@ from typing import NamedTuple
 class Module(NamedTuple):
     binary: str
     files: dict[str, str]
+    # For a file option, the other option and value that make it a destination.
+    destination_if: dict[str, tuple[str, str]]
 
 
+# ruff: noqa: E501
 # fmt: off
 MODULES = {
-    "helm": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
-    "helm_info": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
-    "helm_plugin": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
-    "helm_plugin_info": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
-    "helm_pull": Module("kubego-helm", {}),
-    "helm_registry_auth": Module("kubego-helm", {}),
-    "helm_repository": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}),
-    "helm_template": Module("kubego-helm", {}),
-    "k8s": Module("kubego", {"src": "vault", "template": "template", "kubeconfig": "vault-list"}),
-    "k8s_auth": Module("kubego", {}),
-    "k8s_cluster_info": Module("kubego", {"kubeconfig": "vault-list"}),
-    "k8s_cp": Module("kubego", {"local_path": "file", "kubeconfig": "vault-list"}),
-    "k8s_drain": Module("kubego", {"kubeconfig": "vault-list"}),
-    "k8s_exec": Module("kubego", {"kubeconfig": "vault-list"}),
-    "k8s_info": Module("kubego", {"kubeconfig": "vault-list"}),
-    "k8s_json_patch": Module("kubego", {"kubeconfig": "vault-list"}),
-    "k8s_log": Module("kubego", {"kubeconfig": "vault-list"}),
-    "k8s_rollback": Module("kubego", {"kubeconfig": "vault-list"}),
-    "k8s_rollout": Module("kubego", {"kubeconfig": "vault-list"}),
-    "k8s_scale": Module("kubego", {"src": "vault", "kubeconfig": "vault-list"}),
-    "k8s_service": Module("kubego", {"src": "vault", "kubeconfig": "vault-list"}),
-    "k8s_taint": Module("kubego", {"kubeconfig": "vault-list"}),
-    "k8s_token": Module("kubego", {"kubeconfig": "vault-list"}),
-    "kubeconfig": Module("kubego", {}),
+    "helm": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
+    "helm_info": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
+    "helm_plugin": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
+    "helm_plugin_info": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
+    "helm_pull": Module("kubego-helm", {}, {}),
+    "helm_registry_auth": Module("kubego-helm", {}, {}),
+    "helm_repository": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
+    "helm_template": Module("kubego-helm", {}, {}),
+    "k8s": Module("kubego", {"src": "vault", "template": "template", "kubeconfig": "vault-list"}, {}),
+    "k8s_auth": Module("kubego", {}, {}),
+    "k8s_cluster_info": Module("kubego", {"kubeconfig": "vault-list"}, {}),
+    "k8s_cp": Module("kubego", {"local_path": "file", "kubeconfig": "vault-list"}, {"local_path": ("state", "from_pod")}),
+    "k8s_drain": Module("kubego", {"kubeconfig": "vault-list"}, {}),
+    "k8s_exec": Module("kubego", {"kubeconfig": "vault-list"}, {}),
+    "k8s_info": Module("kubego", {"kubeconfig": "vault-list"}, {}),
+    "k8s_json_patch": Module("kubego", {"kubeconfig": "vault-list"}, {}),
+    "k8s_log": Module("kubego", {"kubeconfig": "vault-list"}, {}),
+    "k8s_rollback": Module("kubego", {"kubeconfig": "vault-list"}, {}),
+    "k8s_rollout": Module("kubego", {"kubeconfig": "vault-list"}, {}),
+    "k8s_scale": Module("kubego", {"src": "vault", "kubeconfig": "vault-list"}, {}),
+    "k8s_service": Module("kubego", {"src": "vault", "kubeconfig": "vault-list"}, {}),
+    "k8s_taint": Module("kubego", {"kubeconfig": "vault-list"}, {}),
+    "k8s_token": Module("kubego", {"kubeconfig": "vault-list"}, {}),
+    "kubeconfig": Module("kubego", {}, {}),
 }

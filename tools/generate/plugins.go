@@ -26,8 +26,11 @@ from typing import NamedTuple
 class Module(NamedTuple):
     binary: str
     files: dict[str, str]
+    # For a file option, the other option and value that make it a destination.
+    destination_if: dict[str, tuple[str, str]]
 
 
+# ruff: noqa: E501
 # fmt: off
 MODULES = {
 `
@@ -40,7 +43,7 @@ func addPlugins(files output, modules []module) {
 	for _, m := range modules {
 		files["plugins/modules/"+m.Name+".sh"] = fmt.Sprintf(launcher, notice, m.Name)
 		files["plugins/modules/"+m.Name+".yml"] = toYAML(sidecar(m))
-		fmt.Fprintf(&table, "    %q: Module(%q, {%s}),\n", m.Name, m.binary, strings.Join(fileOptions(m), ", "))
+		fmt.Fprintf(&table, "    %q: Module(%q, {%s}, {%s}),\n", m.Name, m.binary, strings.Join(fileOptions(m), ", "), strings.Join(destinations(m), ", "))
 	}
 	files["plugins/plugin_utils/module_table.py"] = table.String() + "}\n"
 }
@@ -57,6 +60,18 @@ func fileOptions(m module) []string {
 			}
 			for _, name := range append([]string{option.Name}, option.Aliases...) {
 				entries = append(entries, fmt.Sprintf("%q: %q", name, treatment))
+			}
+		}
+	}
+	return entries
+}
+
+func destinations(m module) []string {
+	var entries []string
+	for _, option := range m.Options {
+		if other, value, ok := strings.Cut(option.DestinationIf, "="); ok {
+			for _, name := range append([]string{option.Name}, option.Aliases...) {
+				entries = append(entries, fmt.Sprintf("%q: (%q, %q)", name, other, value))
 			}
 		}
 	}

@@ -85,12 +85,19 @@ var table = sync.OnceValues(func() ([]ansible.Description, error) {
 	return modules, nil
 })
 
-func scenarios(t *testing.T) []scenario {
-	modules, err := table()
+func modules(t *testing.T) []ansible.Description {
+	if testing.Short() {
+		t.Skip("it needs the built binaries")
+	}
+	all, err := table()
 	require.NoError(t, err)
-	require.NotEmpty(t, modules, "nothing is built: run `make test`")
+	require.NotEmpty(t, all, "nothing is built: run `make test`")
+	return all
+}
+
+func scenarios(t *testing.T) []scenario {
 	var all []scenario
-	for _, module := range modules {
+	for _, module := range modules(t) {
 		text, err := os.ReadFile(filepath.Join("scenarios", module.Name+".yml"))
 		require.NoError(t, err, "every module needs a scenario: see docs/testing.md")
 		var own []scenario
