@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"strings"
 
@@ -23,7 +24,7 @@ type envelope struct {
 	Attachments map[string][]Attachment `json:"attachments"`
 }
 
-// Attachment is a file that the controller decrypted or rendered. It never touches a disk here.
+// Attachment is a file that the controller decrypted or rendered. The module keeps it in memory.
 type Attachment struct {
 	Path string `json:"path"`
 	Data []byte `json:"data"`
@@ -45,17 +46,13 @@ func (t *Task) ReadArgs(path string) (map[string]any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the module's arguments: %w", err)
 	}
-	args, err := t.parseArgs(data)
-	if err != nil {
-		return nil, fmt.Errorf("the module's arguments are not a usable JSON object: %w", err)
-	}
-	return args, nil
+	return t.parseArgs(data)
 }
 
 func (t *Task) parseArgs(data []byte) (map[string]any, error) {
 	args, err := decodeObject(data)
 	if err != nil {
-		return nil, err
+		return nil, unusable(err)
 	}
 	flag := func(key string) bool {
 		word, _ := scalarText(args[key])
@@ -66,15 +63,23 @@ func (t *Task) parseArgs(data []byte) (map[string]any, error) {
 	if name, ok := args["_ansible_module_name"].(string); ok {
 		t.name = name
 	}
-	if encoded, ok := args[envelopeKey].(string); ok {
-		return t.openEnvelope(encoded)
-	}
-	for key := range args {
-		if strings.HasPrefix(key, "_ansible_") {
-			delete(args, key)
+	if path, ok := args[pipeKey].(string); ok {
+		if args[envelopeKey], err = t.receiveEnvelope(path, flag(asyncKey)); err != nil {
+			return nil, fmt.Errorf("cannot read the module's arguments: %w", err)
 		}
 	}
+	if encoded, ok := args[envelopeKey].(string); ok {
+		if args, err = t.openEnvelope(encoded); err != nil {
+			return nil, unusable(err)
+		}
+		return args, nil
+	}
+	maps.DeleteFunc(args, func(key string, _ any) bool { return strings.HasPrefix(key, "_ansible_") })
 	return args, nil
+}
+
+func unusable(err error) error {
+	return fmt.Errorf("the module's arguments are not a usable JSON object: %w", err)
 }
 
 func (t *Task) openEnvelope(encoded string) (map[string]any, error) {

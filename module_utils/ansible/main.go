@@ -107,7 +107,10 @@ func serve(module Module, args []string, report func(io.Writer, *Task, any, erro
 		os.Stdout, os.Stderr = null, null
 	}
 	task := NewTask(module.spec.Name)
+	ctx, task.interrupt = context.WithCancelCause(ctx)
+	defer task.interrupt(nil)
 	result, failure := supervise(ctx, stopGrace, func() (any, error) { return execute(ctx, module, task, args) })
+	task.closePipe()
 	if err := report(stdout, task, result, failure); err != nil || failure != nil {
 		return 1
 	}

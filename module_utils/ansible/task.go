@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -20,8 +21,11 @@ type Task struct {
 	name        string
 	given       map[string]bool
 	attachments map[string][]Attachment
+	// interrupt ends the context of a module, as a signal does.
+	interrupt context.CancelCauseFunc
 
 	mu         sync.Mutex
+	pipe       *taskPipe
 	changed    bool
 	invocation map[string]any
 	warnings   []string

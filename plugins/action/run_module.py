@@ -5,11 +5,12 @@ Ansible compiles whatever this imports anew for every task, so a part that few t
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils import binaries, envelope
+from ..plugin_utils import binaries, envelope, task_pipe
 from ..plugin_utils.module_table import MODULES
 
 
@@ -24,7 +25,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         local = self._connection.transport == "local"
         wrap_async = bool(self._task.async_val) and not self._connection.has_native_async
         connection, environment = self._connection, self._task.environment
-        habits = connection.always_pipeline_modules, connection.allow_executable
+        saved = connection.always_pipeline_modules, connection.allow_executable
         try:
             payload = self._payload(name, local, task_vars)
             binary = self._binary(MODULES[name].binary, local, task_vars)
@@ -34,12 +35,11 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             if local and not wrap_async and not connection.become:
                 connection.always_pipeline_modules = True
                 connection.allow_executable = connection._shell.SHELL_FAMILY != "sh"
-            result.update(
-                self._execute_module(f"kubego.core.{name}", payload, task_vars=task_vars, wrap_async=wrap_async)
-            )
+            execute = partial(self._execute_module, f"kubego.core.{name}", task_vars=task_vars, wrap_async=wrap_async)
+            result.update(task_pipe.run(self, payload, wrap_async, execute) if local else execute(payload))
         finally:
             self._task.environment = environment
-            connection.always_pipeline_modules, connection.allow_executable = habits
+            connection.always_pipeline_modules, connection.allow_executable = saved
             self._remove_tmp_path(self._connection._shell.tmpdir)
         return result
 
