@@ -47,15 +47,24 @@ func (e *environment) DecodeOption(value any) error {
 // Concealing every value would take paths and host names out of messages.
 var secretVariable = regexp.MustCompile(`(?i)token|password|secret|key$`)
 
-// export sets the variables, which kustomize, git and Helm inherit.
+// export conceals the values that look secret, and sets the variables.
 func (e environment) export(task *ansible.Task) error {
 	for name, value := range e {
 		if secretVariable.MatchString(name) {
 			task.Conceal(value)
 		}
-		if err := os.Setenv(name, value); err != nil {
-			return fmt.Errorf("environment: cannot set %q: %w", name, err)
+		if err := setProcessVariable(name, value); err != nil {
+			return fmt.Errorf("environment: %w", err)
 		}
+	}
+	return nil
+}
+
+// setProcessVariable is the one place where the lookup changes its process's environment. Kustomize
+// starts git and Helm itself, and has no setting for their variables. Each lookup is a process of its own.
+func setProcessVariable(name, value string) error {
+	if err := os.Setenv(name, value); err != nil {
+		return fmt.Errorf("cannot set %q: %w", name, err)
 	}
 	return nil
 }

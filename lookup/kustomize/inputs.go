@@ -35,8 +35,8 @@ type inputs struct {
 	timeout time.Duration
 
 	read [][]byte
-	// entered says that the next file is a folder's kustomization. Any other file of that name is a generator's data.
-	entered bool
+	// expectsKustomization says that the next file is a folder's kustomization. Any other file of that name is a generator's data.
+	expectsKustomization bool
 	// refusal is kept because kustomize goes on to try the name as a folder or a repository, and may report only that.
 	refusal error
 }
@@ -44,7 +44,7 @@ type inputs struct {
 // CleanedAbs implements filesys.FileSystem. Kustomize calls it on each folder that it is about to build.
 func (in *inputs) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
 	folder, file, err := in.FileSystem.CleanedAbs(path)
-	in.entered = in.entered || err == nil && file == ""
+	in.expectsKustomization = in.expectsKustomization || err == nil && file == ""
 	return folder, file, err
 }
 
@@ -59,12 +59,12 @@ func (in *inputs) ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := in.take(path, file)
-	if err != nil || !in.entered {
+	data, err := in.readChecked(path, file)
+	if err != nil || !in.expectsKustomization {
 		return data, err
 	}
-	in.entered = false
-	if data, err = in.logins.takeAll(data); err != nil {
+	in.expectsKustomization = false
+	if data, err = in.logins.hideAll(data); err != nil {
 		return nil, in.refuse(path, err)
 	}
 	return data, nil
@@ -84,7 +84,7 @@ func (in *inputs) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, in.refuse(name, cmp.Or(context.Cause(ctx), err))
 	}
 	defer response.Body.Close()
-	data, err := in.take(name, response.Body)
+	data, err := in.readChecked(name, response.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,8 @@ func (in *inputs) RoundTrip(request *http.Request) (*http.Response, error) {
 
 var alias = regexp.MustCompile(`[:,\[-]\s*\*\S`)
 
-func (in *inputs) take(name string, source io.Reader) ([]byte, error) {
+// readChecked reads a file or a download, and refuses one that is too large or whose YAML aliases expand too far.
+func (in *inputs) readChecked(name string, source io.Reader) ([]byte, error) {
 	data, err := text.ReadAll(source, maxBytes)
 	if err != nil {
 		return nil, in.refuse(name, err)
@@ -115,8 +116,8 @@ func (in *inputs) refuse(name string, cause error) error {
 	return in.refusal
 }
 
-// conceal keeps the Secrets that were read out of messages. Kustomize quotes a whole generator that it cannot use.
-func (in *inputs) conceal() {
+// concealSecrets keeps the Secrets that were read out of messages. Kustomize quotes a whole generator that it cannot use.
+func (in *inputs) concealSecrets() {
 	for _, data := range in.read {
 		documents, _ := manifest.Dictionaries("", data)
 		for _, document := range documents {

@@ -47,22 +47,23 @@ func run(ctx context.Context, task *ansible.Task, o *options) ([]string, error) 
 		return nil, err
 	}
 	known := newLogins(task, timeout)
-	if o.Dir, err = known.take(o.Dir); err != nil {
+	if o.Dir, err = known.hide(o.Dir); err != nil {
 		return nil, fmt.Errorf("dir: %w", err)
 	}
-	if err := known.tellGit(); err != nil {
+	if err := known.export(); err != nil {
 		return nil, err
 	}
 	var built []byte
-	if program := o.program(task); program != "" {
-		built, err = o.runProgram(ctx, program)
+	path := o.findProgram(task)
+	if path != "" {
+		built, err = o.runProgram(ctx, path)
 	} else {
 		built, err = o.build(ctx, task, known, timeout)
 	}
 	if err != nil {
-		return nil, errors.New(known.aliases.Erase(fmt.Sprintf("kustomize command failed for %s: %s", o.Dir, err)))
+		return nil, errors.New(known.git.Erase(fmt.Sprintf("kustomize command failed for %s: %s", o.Dir, err)))
 	}
-	return []string{known.aliases.Erase(string(built))}, nil
+	return []string{known.git.Erase(string(built))}, nil
 }
 
 func (o *options) build(ctx context.Context, task *ansible.Task, known *logins, timeout time.Duration) ([]byte, error) {
@@ -94,7 +95,7 @@ func (o *options) build(ctx context.Context, task *ansible.Task, known *logins, 
 	http.DefaultTransport = in
 	objects, err := krusty.MakeKustomizer(settings).Run(in, o.Dir)
 	if err != nil {
-		in.conceal()
+		in.concealSecrets()
 		if in.refusal != nil && !strings.Contains(err.Error(), in.refusal.Error()) {
 			err = fmt.Errorf("%w; %w", in.refusal, err)
 		}

@@ -1,22 +1,18 @@
 package kustomize
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/text"
+	"kubego/module_utils/program"
 )
 
-// program returns the user's own, or "" for the built-in kustomize.
-func (o *options) program(task *ansible.Task) string {
+// findProgram returns the path of the user's own, or "" for the built-in kustomize.
+func (o *options) findProgram(task *ansible.Task) string {
 	if o.BinaryPath != "" || len(o.OptDirs) == 0 {
 		return o.BinaryPath
 	}
@@ -33,9 +29,9 @@ func (o *options) program(task *ansible.Task) string {
 	return ""
 }
 
-func (o *options) runProgram(ctx context.Context, program string) ([]byte, error) {
+func (o *options) runProgram(ctx context.Context, path string) ([]byte, error) {
 	args := []string{"build", o.Dir}
-	if strings.Contains(filepath.Base(program), "kubectl") || filepath.Base(program) == "oc" {
+	if strings.Contains(filepath.Base(path), "kubectl") || filepath.Base(path) == "oc" {
 		args[0] = "kustomize"
 	}
 	if strings.HasPrefix(o.Dir, "-") {
@@ -44,26 +40,9 @@ func (o *options) runProgram(ctx context.Context, program string) ([]byte, error
 	if o.EnableHelm {
 		args = append(args, "--enable-helm")
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	var stderr bytes.Buffer
-	command := exec.CommandContext(ctx, program, args...)
-	command.Stderr, command.WaitDelay = &stderr, time.Second
-	stdout, err := command.StdoutPipe()
-	if err == nil {
-		err = command.Start()
-	}
+	built, _, err := program.Call{Path: path, Args: args, MaxOutput: maxBytes}.Run(ctx)
 	if err != nil {
-		return nil, err
-	}
-	built, refusal := text.ReadAll(stdout, maxBytes)
-	if refusal != nil {
-		stop()
-		refusal = fmt.Errorf("its output: %w", refusal)
-	}
-	// A child that it left behind, such as an agent, may hold its standard error open.
-	if err := cmp.Or(refusal, command.Wait()); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return nil, fmt.Errorf("%s: %w: %s", program, err, bytes.TrimSpace(stderr.Bytes()))
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return built, nil
 }

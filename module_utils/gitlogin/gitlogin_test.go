@@ -49,7 +49,7 @@ func TestWhichLoginGitChooses(t *testing.T) {
 }
 
 func TestEachAliasHasItsOwnLogin(t *testing.T) {
-	aliases, wanted := NewAliases(ansible.NewTask(""), 0), map[string]string{}
+	aliases, wanted := New(ansible.NewTask(""), 0), map[string]string{}
 	for login, want := range map[string]string{
 		"me:p%40ss@": "me:p@ss", "me:it's^100%@": "me:it's^100%", "": stored,
 		"a-user-with-a-long-name@": stored, "token-in-place-of-a-user@": "token-in-place-of-a-user:",

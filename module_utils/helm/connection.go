@@ -11,11 +11,10 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
-	"kubego/module_utils/helm/internal/program"
 	"kubego/module_utils/kube"
 )
 
-// Program is the option that named the helm program.
+// Program is the option binary_path, with which kubernetes.core finds the helm program.
 type Program struct {
 	// Accepted and unused: no `helm` program is run. Flags after the path are refused.
 	BinaryPath string `opt:"binary_path,path"`
@@ -32,14 +31,14 @@ func (p Program) RefuseFlags() error {
 	return nil
 }
 
-// Downloads is the option of the modules that download.
+// Downloads is the option download_timeout, of the modules that download.
 type Downloads struct {
 	// Seconds that a repository, registry or git server may be silent; 120 when unset, and no limit for 0.
 	// A whole download may take two minutes, or this long if that is more.
 	DownloadTimeout *float64 `opt:"download_timeout"`
 }
 
-// Bound gives Helm's files the option.
+// Bound applies download_timeout to the downloads of files, and returns files.
 func (d Downloads) Bound(files *home.Home) *home.Home {
 	files.DownloadTimeout = d.DownloadTimeout
 	return files
@@ -72,22 +71,22 @@ func (c *Connection) variables() map[string]*string {
 	}
 }
 
-// Home opens Helm's files. Plugins learn of the connection through Helm's variables, as they would from helm.
+// Home opens Helm's files. Plugins and post-renderers learn of the connection through Helm's variables, as they would from helm.
 func (c Connection) Home(task *ansible.Task, namespace string) *home.Home {
 	variables := c.variables()
 	variables["HELM_NAMESPACE"] = &namespace
 	variables["KUBECONFIG"] = new(strings.Join(c.Kubeconfig.Paths, string(os.PathListSeparator)))
-	program.UseKubeconfig(c.Kubeconfig.Content)
 	variables["HELM_KUBEASGROUPS"] = new(strings.Join(c.ImpersonateGroups, ","))
 	if task.Given("validate_certs") {
 		variables["HELM_KUBEINSECURE_SKIP_TLS_VERIFY"] = new(strconv.FormatBool(!c.ValidateCerts))
 	}
+	cluster := home.Cluster{Variables: map[string]string{}, Kubeconfig: c.Kubeconfig.Content}
 	for name, value := range variables {
 		if *value != "" {
-			_ = os.Setenv(name, *value) // refuses only a NUL, which no plugin could be given
+			cluster.Variables[name] = *value
 		}
 	}
-	return home.Open(task)
+	return home.OpenFor(task, cluster)
 }
 
 func (c Connection) connect(task *ansible.Task) (*kube.Client, error) {

@@ -98,7 +98,7 @@ func (d Deployment) loadDesired(ctx context.Context, s session, files *home.Home
 	s.Redactor.Allow(d.Ref, loaded.Name())
 	desired := render.NewDesired(loaded, values)
 	if d.PostRenderer != "" {
-		desired.PostRenderer, err = newPostRenderer(ctx, d.PostRenderer)
+		desired.PostRenderer, err = newPostRenderer(ctx, files, d.PostRenderer)
 	}
 	return desired, err
 }

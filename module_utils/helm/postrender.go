@@ -7,29 +7,30 @@ import (
 	"os/exec"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/home"
 	"kubego/module_utils/helm/internal/manifests"
-	"kubego/module_utils/helm/internal/program"
 	"kubego/module_utils/manifest"
+	"kubego/module_utils/program"
 )
 
-// postRenderer stands in for the SDK's, which a signal does not stop.
+// postRenderer replaces the SDK's, which a signal does not stop.
 type postRenderer func(*bytes.Buffer) (*bytes.Buffer, error)
 
 func (p postRenderer) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) { return p(rendered) }
 
-func newPostRenderer(ctx context.Context, name string) (postRenderer, error) {
+func newPostRenderer(ctx context.Context, files *home.Home, name string) (postRenderer, error) {
 	path, err := exec.LookPath(ansible.ExpandPath(name))
 	if err != nil {
 		return nil, fmt.Errorf("post_renderer: %w", err)
 	}
 	return func(rendered *bytes.Buffer) (*bytes.Buffer, error) {
-		output, complaint, err := program.Call{Path: path, Input: rendered.Bytes(), MaxOutput: manifest.MaxBytes}.RunForCluster(ctx)
+		output, stderr, err := files.RunForCluster(ctx, program.Call{Path: path, Input: rendered.Bytes(), MaxOutput: manifest.MaxBytes})
 		if err != nil {
 			return nil, fmt.Errorf("post_renderer %s: %w", name, err)
 		}
 		// A script whose pipeline broke still exits with 0.
 		if holdsNothing(output) && !holdsNothing(rendered.Bytes()) {
-			return nil, fmt.Errorf("post_renderer %s printed nothing, which would delete all of the release's objects\n%s", name, complaint)
+			return nil, fmt.Errorf("post_renderer %s printed nothing, which would delete all of the release's objects\n%s", name, stderr)
 		}
 		return bytes.NewBuffer(output), nil
 	}, nil

@@ -45,7 +45,8 @@ func (p Pull) Run(ctx context.Context, task *ansible.Task) (changed bool, report
 		return changed, report, err
 	}
 	path := filepath.Join(p.Destination, archive.Name)
-	if changed, err = files.Save(path, archive.Data, p.Force); err != nil || archive.Provenance == nil {
+	changed, err = files.Save(path, archive.Data, p.Force)
+	if err != nil || archive.Provenance == nil {
 		return changed, report, err
 	}
 	signed, err := files.Save(path+".prov", archive.Provenance, p.Force)

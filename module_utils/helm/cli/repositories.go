@@ -11,30 +11,46 @@ import (
 
 const repositoryVariable = "KUBEGO_HELM_REPOSITORY_"
 
-var standIn = regexp.MustCompile(`^[^:]+://kubego-repository-(\d+)`)
+var aliasPattern = regexp.MustCompile(`^[^:]+://kubego-repository-(\d+)`)
 
 // Repositories hands helm-cli the URLs that hold credentials by its environment, so that no process list shows them.
 type Repositories struct {
-	Task  *ansible.Task
-	count int
+	Task *ansible.Task
+	// variables holds the real URLs, as NAME=value.
+	variables []string
 }
 
-// Hide returns what stands for a repository's URL on helm-cli's command line.
-func (r *Repositories) Hide(address string) (string, error) {
+// Alias returns what to put on helm-cli's command line in place of a repository's URL.
+func (r *Repositories) Alias(address string) string {
 	credentials := append(ansible.URLPasswords(address), ansible.URLTokens(address)...)
 	if len(credentials) == 0 {
-		return address, nil
+		return address
 	}
 	r.Task.Secret(credentials...)
-	r.count++
-	// The scheme stays, as kustomize words the command by it.
+	number := len(r.variables) + 1
+	r.variables = append(r.variables, fmt.Sprint(repositoryVariable, number, "=", address))
+	// The scheme stays, because kustomize passes an oci:// address differently.
 	scheme, _, _ := strings.Cut(address, "://")
-	return fmt.Sprint(scheme, "://kubego-repository-", r.count), os.Setenv(fmt.Sprint(repositoryVariable, r.count), address)
+	return fmt.Sprint(scheme, "://kubego-repository-", number)
 }
 
-// reveal undoes Hide, in an argument that may go on with a chart's name.
+// Env returns the variables by which helm-cli learns what the aliases stand for.
+func (r *Repositories) Env() []string { return r.variables }
+
+// Hide is Alias, and also sets the variable in this process.
+//
+// Deprecated: use Alias and Env.
+func (r *Repositories) Hide(address string) (string, error) {
+	alias := r.Alias(address)
+	if alias == address {
+		return address, nil
+	}
+	return alias, os.Setenv(fmt.Sprint(repositoryVariable, len(r.variables)), address)
+}
+
+// reveal undoes Alias, in an argument that may go on with a chart's name.
 func reveal(argument string) string {
-	match := standIn.FindStringSubmatch(argument)
+	match := aliasPattern.FindStringSubmatch(argument)
 	if match == nil {
 		return argument
 	}

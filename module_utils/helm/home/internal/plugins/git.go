@@ -1,4 +1,4 @@
-package home
+package plugins
 
 import (
 	"context"
@@ -11,10 +11,13 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"kubego/module_utils/helm/internal/program"
+	"kubego/module_utils/program"
 )
 
-// checkout is a folder that git keeps.
+// repositoryVariables are set if Ansible runs from a git hook. They would point our git commands at that repository.
+var repositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH"}
+
+// checkout is the folder of a git clone.
 type checkout string
 
 func (c checkout) exists() bool {
@@ -31,11 +34,8 @@ func (c checkout) gitWith(ctx context.Context, env []string, args ...string) (st
 }
 
 func git(ctx context.Context, env []string, args ...string) (string, error) {
-	// Ansible may run from a git hook, whose variables would turn these commands on that repository.
-	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH"} {
-		_ = os.Unsetenv(name)
-	}
-	output, _, err := program.Call{Path: "git", Args: args, Env: append(env, "GIT_TERMINAL_PROMPT=0"), MaxOutput: maxPrintedBytes}.Run(ctx)
+	call := program.Call{Path: "git", Args: args, Env: append(env, "GIT_TERMINAL_PROMPT=0"), Unset: repositoryVariables, MaxOutput: maxPrintedBytes}
+	output, _, err := call.Run(ctx)
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", errors.New("a plugin from a git repository needs git, which is not on PATH; install it, or give the URL of an archive")
 	} else if err != nil {
@@ -88,7 +88,7 @@ func (c checkout) remote(ctx context.Context) string {
 	return remote
 }
 
-// isAt answers without the network, and so only for a name that does not move.
+// isAt reports whether HEAD is the given tag or commit. It is false for a branch, which only the remote can resolve.
 func (c checkout) isAt(ctx context.Context, version string) bool {
 	tags, _ := c.git(ctx, "tag", "--points-at", "HEAD")
 	for tag := range strings.FieldsSeq(tags) {

@@ -1,4 +1,4 @@
-package home
+package download
 
 import (
 	"context"
@@ -15,18 +15,19 @@ import (
 	"kubego/module_utils/internal/redirect"
 )
 
-const ociPrefix = "oci://"
+// OCIPrefix starts the address of a chart in a registry.
+const OCIPrefix = "oci://"
 
 // registryTransport brings the task's context to a library that takes none.
 type registryTransport struct {
 	ctx    context.Context
-	home   *Home
+	client Client
 	next   http.RoundTripper
 	access Access
 }
 
 func (t registryTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx, cancel := t.home.forDownload(t.ctx)
+	ctx, cancel := t.client.WithTimeLimit(t.ctx)
 	defer cancel()
 	request = request.Clone(ctx)
 	response, err := t.next.RoundTrip(request)
@@ -41,22 +42,24 @@ func (t registryTransport) RoundTrip(request *http.Request) (*http.Response, err
 	return response, err
 }
 
-func (h *Home) registryHTTP(ctx context.Context, access Access) (*http.Client, error) {
-	transport, err := h.transport(access, maxDownloadBytes)
+// RegistryHTTP returns an HTTP client for a registry.
+func (c Client) RegistryHTTP(ctx context.Context, access Access) (*http.Client, error) {
+	transport, err := c.transport(access, MaxBytes)
 	if err != nil {
 		return nil, err
 	}
-	return &http.Client{Transport: registryTransport{ctx, h, transport, access}, CheckRedirect: redirect.KeepMethod}, nil
+	return &http.Client{Transport: registryTransport{ctx, c, transport, access}, CheckRedirect: redirect.KeepMethod}, nil
 }
 
-func (h *Home) registryClient(ctx context.Context, access Access) (*registry.Client, error) {
-	client, err := h.registryHTTP(ctx, access)
+// RegistryClient returns the SDK's client for a registry. Without a login in access, it uses the stored ones.
+func (c Client) RegistryClient(ctx context.Context, access Access) (*registry.Client, error) {
+	client, err := c.RegistryHTTP(ctx, access)
 	if err != nil {
 		return nil, err
 	}
 	options := []registry.ClientOption{
 		registry.ClientOptHTTPClient(client), registry.ClientOptEnableCache(true),
-		registry.ClientOptCredentialsFile(h.settings.RegistryConfig), registry.ClientOptBasicAuth(access.Username, access.Password),
+		registry.ClientOptCredentialsFile(c.RegistryConfig), registry.ClientOptBasicAuth(access.Username, access.Password),
 	}
 	if access.PlainHTTP {
 		options = append(options, registry.ClientOptPlainHTTP())
@@ -64,23 +67,24 @@ func (h *Home) registryClient(ctx context.Context, access Access) (*registry.Cli
 	return registry.NewClient(options...)
 }
 
-func (h *Home) pull(ctx context.Context, address *url.URL, version string, access Access, provenance bool) (archive *Archive, err error) {
+// Pull gets a chart from a registry, and with provenance its signature too.
+func (c Client) Pull(ctx context.Context, address *url.URL, version string, access Access, provenance bool) (archive *Archive, err error) {
 	ref := address.String()
 	defer func() {
 		if err != nil {
-			err = fmt.Errorf("cannot pull %s: %w", ref, explain(err))
+			err = fmt.Errorf("cannot pull %s: %w", ref, Explain(err))
 		}
 	}()
-	ctx, cancel := h.forDownload(ctx)
+	ctx, cancel := c.WithTimeLimit(ctx)
 	defer cancel()
-	client, err := h.registryClient(ctx, access)
+	client, err := c.RegistryClient(ctx, access)
 	if err != nil {
 		return nil, err
 	}
 	if address, err = client.ValidateReference(ref, version, address); err != nil {
 		return nil, err
 	}
-	pulled, err := client.Pull(strings.TrimPrefix(address.String(), ociPrefix), registry.PullOptWithProv(provenance))
+	pulled, err := client.Pull(strings.TrimPrefix(address.String(), OCIPrefix), registry.PullOptWithProv(provenance))
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package home
+package plugins
 
 import (
 	"context"
@@ -9,43 +9,47 @@ import (
 	"path/filepath"
 
 	"helm.sh/helm/v3/pkg/plugin"
+
+	"kubego/module_utils/helm/home/internal/staging"
 )
 
 // withPlugin runs work on an installed plugin, under the lock.
-func (h *Home) withPlugin(name string, work func(Plugin) (PluginChange, error)) (PluginChange, error) {
-	found, err := h.findPlugin(named(name))
+func (m Manager) withPlugin(name string, work func(Plugin) (Change, error)) (Change, error) {
+	found, err := m.find(named(name))
 	if found == nil {
-		return PluginChange{}, err
+		return Change{}, err
 	}
-	unlock, err := h.lockPlugins(filepath.Dir(found.folder))
+	unlock, err := m.lockPlugins(filepath.Dir(found.folder))
 	if err != nil {
-		return PluginChange{}, err
+		return Change{}, err
 	}
 	defer unlock()
 	// Another fork may have been quicker.
-	if found, err = h.findPlugin(named(name)); found == nil {
-		return PluginChange{}, err
+	if found, err = m.find(named(name)); found == nil {
+		return Change{}, err
 	}
 	return work(*found)
 }
 
-// RemovePlugin uninstalls a plugin. Of one that is linked, only the link goes.
-func (h *Home) RemovePlugin(ctx context.Context, name string) (PluginChange, error) {
-	return h.withPlugin(name, func(p Plugin) (change PluginChange, err error) {
-		change = PluginChange{Name: name, Changed: true}
-		if h.task.SetChanged(); h.task.CheckMode {
+// Remove uninstalls a plugin. Of one that is linked, only the link goes.
+func (m Manager) Remove(ctx context.Context, name string) (Change, error) {
+	return m.withPlugin(name, func(p Plugin) (change Change, err error) {
+		change = Change{Name: name, Changed: true}
+		m.Task.SetChanged()
+		if m.Task.CheckMode {
 			return change, nil
 		}
-		if err = os.RemoveAll(p.folder); err == nil {
-			change.Output, err = h.runHook(ctx, p, plugin.Delete)
+		if err := os.RemoveAll(p.folder); err != nil {
+			return change, err
 		}
+		change.Output, err = m.runHook(ctx, p, plugin.Delete)
 		return change, err
 	})
 }
 
-// UpdatePlugin moves a plugin from git to the given version, or else to the newest commit.
-func (h *Home) UpdatePlugin(ctx context.Context, name, version string) (PluginChange, error) {
-	return h.withPlugin(name, func(p Plugin) (change PluginChange, err error) {
+// Update moves a plugin from git to the given version, or else to the newest commit.
+func (m Manager) Update(ctx context.Context, name, version string) (Change, error) {
+	return m.withPlugin(name, func(p Plugin) (change Change, err error) {
 		change.Name = name
 		if info, err := os.Lstat(p.folder); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 			return change, nil // a linked folder is its own source
@@ -55,23 +59,23 @@ func (h *Home) UpdatePlugin(ctx context.Context, name, version string) (PluginCh
 		if remote == "" {
 			return change, fmt.Errorf("plugin %q did not come from git, so its source is unknown; give the newer archive in plugin_path", name)
 		}
-		err = InTempFolder(func(folder string) error {
+		err = staging.InTempFolder(func(folder string) error {
 			// A clone shows what the remote holds without a write to the plugin's folder.
 			newest := checkout(filepath.Join(folder, "plugin"))
-			if err := h.clone(ctx, newest, remote, version); err != nil || newest.head(ctx) == before {
+			if err := m.clone(ctx, newest, remote, version); err != nil || newest.head(ctx) == before {
 				return err
 			}
 			if edits, err := repository.git(ctx, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"); err != nil || edits != "" {
 				return errors.Join(err, fmt.Errorf("the files of plugin %q in %s were modified; restore them, or remove the plugin and install it again", name, p.folder))
 			}
-			if !h.task.CheckMode {
-				if change.Output, err = h.advance(ctx, repository, remote, newest.head(ctx)); err != nil {
+			if !m.Task.CheckMode {
+				if change.Output, err = m.advance(ctx, repository, remote, newest.head(ctx)); err != nil {
 					// Going back makes the next run try again.
 					_, undo := repository.git(context.WithoutCancel(ctx), "reset", "--quiet", "--keep", before)
 					return errors.Join(err, undo)
 				}
 			}
-			h.task.SetChanged()
+			m.Task.SetChanged()
 			change.Changed = true
 			return nil
 		})
@@ -79,9 +83,9 @@ func (h *Home) UpdatePlugin(ctx context.Context, name, version string) (PluginCh
 	})
 }
 
-// advance works in place, because a plugin keeps what its hooks downloaded beside its tracked files.
-func (h *Home) advance(ctx context.Context, repository checkout, remote, commit string) (string, error) {
-	env, err := h.gitEnv(remote)
+// advance moves a clone to a commit in place, because a plugin keeps what its hooks downloaded beside its tracked files.
+func (m Manager) advance(ctx context.Context, repository checkout, remote, commit string) (string, error) {
+	env, err := m.gitEnv(remote)
 	if err != nil {
 		return "", err
 	}
@@ -98,5 +102,5 @@ func (h *Home) advance(ctx context.Context, repository checkout, remote, commit 
 	if err != nil {
 		return "", err
 	}
-	return h.runHook(ctx, updated, plugin.Update)
+	return m.runHook(ctx, updated, plugin.Update)
 }

@@ -1,4 +1,4 @@
-package home
+package plugins
 
 import (
 	"context"
@@ -12,10 +12,12 @@ import (
 
 	"kubego/module_utils/atomicfile"
 	"kubego/module_utils/gitlogin"
+	"kubego/module_utils/helm/home/internal/download"
+	"kubego/module_utils/helm/home/internal/staging"
 )
 
-// PluginChange is what was done to a plugin, or would be.
-type PluginChange struct {
+// Change is what was done to a plugin, or would be.
+type Change struct {
 	// Name is empty when there is no such plugin.
 	Name    string
 	Changed bool
@@ -25,37 +27,37 @@ type PluginChange struct {
 
 var archiveName = regexp.MustCompile(`\.(tgz|tar\.gz)(\?.*)?$`)
 
-// InstallPlugin takes a folder, which is linked, an archive's path or URL, or a git URL.
+// Install takes a folder, which is linked, an archive's path or URL, or a git URL.
 // It replaces an installed plugin of the same name only if that is of another version.
-func (h *Home) InstallPlugin(ctx context.Context, source, version string) (change PluginChange, err error) {
+func (m Manager) Install(ctx context.Context, source, version string) (change Change, err error) {
 	if source == "" {
 		return change, errors.New("plugin_path is empty")
 	}
-	parents := filepath.SplitList(h.settings.PluginsDirectory)
+	parents := filepath.SplitList(m.Settings.PluginsDirectory)
 	if len(parents) == 0 {
 		return change, errors.New("HELM_PLUGINS names no folder")
 	}
-	unlock, err := h.lockPlugins(parents[0])
+	unlock, err := m.lockPlugins(parents[0])
 	if err != nil {
 		return change, err
 	}
 	defer unlock()
 	remote := gitlogin.Strip(source)
-	old, err := h.findPlugin(func(p Plugin) bool { return gitlogin.Strip(checkout(p.folder).remote(ctx)) == remote })
+	old, err := m.find(func(p Plugin) bool { return gitlogin.Strip(checkout(p.folder).remote(ctx)) == remote })
 	if err != nil {
 		return change, err
 	}
 	if old != nil && (version == "" || checkout(old.folder).isAt(ctx, version)) {
-		return PluginChange{Name: old.Name}, nil
+		return Change{Name: old.Name}, nil
 	}
-	err = h.Stage(parents[0], func(folder string) error {
-		staged, cloned, err := h.stagePlugin(ctx, source, version, filepath.Join(folder, "plugin"))
+	err = staging.Writer{Task: m.Task}.Stage(parents[0], func(folder string) error {
+		staged, cloned, err := m.stagePlugin(ctx, source, version, filepath.Join(folder, "plugin"))
 		if err != nil {
-			return fmt.Errorf("cannot install the plugin from %s: %w", shown(remote), err)
+			return fmt.Errorf("cannot install the plugin from %s: %w", download.WithoutQuery(remote), err)
 		}
 		change.Name = staged.Name
-		old, err := h.findPlugin(named(staged.Name))
-		if err != nil || old != nil && old.standsFor(ctx, staged, cloned, version) {
+		old, err := m.find(named(staged.Name))
+		if err != nil || old != nil && old.satisfies(ctx, staged, cloned, version) {
 			return err
 		}
 		target := filepath.Join(parents[0], staged.Name)
@@ -67,15 +69,16 @@ func (h *Home) InstallPlugin(ctx context.Context, source, version string) (chang
 		from := staged.folder
 		staged.folder, change.Changed = target, true
 		// A plugin whose hook failed must not stay, or the next run would take it for installed.
-		return h.Replace(from, target, func() (err error) {
-			change.Output, err = h.runHook(ctx, staged, plugin.Install)
+		return staging.Writer{Task: m.Task}.Replace(from, target, func() (err error) {
+			change.Output, err = m.runHook(ctx, staged, plugin.Install)
 			return err
 		})
 	})
 	return change, err
 }
 
-func (p Plugin) standsFor(ctx context.Context, staged Plugin, cloned bool, version string) bool {
+// satisfies reports whether the installed plugin makes it needless to install the staged one.
+func (p Plugin) satisfies(ctx context.Context, staged Plugin, cloned bool, version string) bool {
 	switch {
 	case cloned && version == "":
 		return true
@@ -85,8 +88,8 @@ func (p Plugin) standsFor(ctx context.Context, staged Plugin, cloned bool, versi
 	return p.Version == staged.Version
 }
 
-func (h *Home) lockPlugins(parent string) (unlock func(), err error) {
-	if h.task.CheckMode {
+func (m Manager) lockPlugins(parent string) (unlock func(), err error) {
+	if m.Task.CheckMode {
 		return func() {}, nil
 	}
 	if err := os.MkdirAll(parent, 0o755); err != nil {
@@ -95,7 +98,7 @@ func (h *Home) lockPlugins(parent string) (unlock func(), err error) {
 	return atomicfile.Lock(filepath.Join(parent, "plugins"))
 }
 
-func (h *Home) stagePlugin(ctx context.Context, source, version, folder string) (staged Plugin, cloned bool, err error) {
+func (m Manager) stagePlugin(ctx context.Context, source, version, folder string) (staged Plugin, cloned bool, err error) {
 	info, missing := os.Stat(source)
 	switch {
 	case missing == nil && info.IsDir():
@@ -103,11 +106,11 @@ func (h *Home) stagePlugin(ctx context.Context, source, version, folder string) 
 			err = os.Symlink(source, folder)
 		}
 	case missing == nil || archiveName.MatchString(source):
-		folder, err = h.stageArchive(ctx, source, folder)
+		folder, err = m.stageArchive(ctx, source, folder)
 	case filepath.IsAbs(source) || source[0] == '.':
 		err = missing
 	default:
-		cloned, err = true, h.clone(ctx, checkout(folder), source, version)
+		cloned, err = true, m.clone(ctx, checkout(folder), source, version)
 	}
 	if err != nil {
 		return staged, cloned, err
@@ -126,8 +129,8 @@ func (h *Home) stagePlugin(ctx context.Context, source, version, folder string) 
 }
 
 // stageArchive returns the plugin's folder, which an archive may wrap in one of its own.
-func (h *Home) stageArchive(ctx context.Context, source, folder string) (string, error) {
-	data, err := h.Read(ctx, source, maxDownloadBytes)
+func (m Manager) stageArchive(ctx context.Context, source, folder string) (string, error) {
+	data, err := m.Downloads.Read(ctx, source, download.MaxBytes)
 	if err == nil {
 		err = unpack(data, folder)
 	}

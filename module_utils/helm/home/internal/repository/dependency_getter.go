@@ -1,4 +1,4 @@
-package home
+package repository
 
 import (
 	"bytes"
@@ -12,26 +12,22 @@ import (
 	"helm.sh/helm/v3/pkg/helmpath"
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
+
+	"kubego/module_utils/helm/home/internal/download"
 )
 
 // dependencyGetter sends the SDK's downloads through Fetch, for its limits and so that a signal stops them.
 type dependencyGetter struct {
 	ctx          context.Context
-	home         *Home
+	store        Store
 	repositories []*repo.Entry
 	// cache holds the indexes that the SDK has fetched so far.
 	cache string
 }
 
-// providers reads the plugins itself: the SDK would find none beside one that only Helm 4 can load.
+// providers does not use the SDK's list of plugins, which is empty if any of them is for Helm 4 only.
 func (g dependencyGetter) providers() getter.Providers {
-	schemes := []string{"http", "https"}
-	plugins, _ := g.home.Plugins() // a dependency that needs one then fails by its scheme
-	for _, p := range plugins {
-		for _, downloader := range p.metadata.Downloaders {
-			schemes = append(schemes, downloader.Protocols...)
-		}
-	}
+	schemes := append([]string{"http", "https"}, g.store.PluginSchemes()...)
 	return getter.Providers{
 		{Schemes: []string{registry.OCIScheme}, New: getter.NewOCIGetter},
 		{Schemes: schemes, New: func(...getter.Option) (getter.Getter, error) { return g, nil }},
@@ -40,24 +36,24 @@ func (g dependencyGetter) providers() getter.Providers {
 
 // Get finds the credentials anew, because only the SDK's own getters can read their options.
 func (g dependencyGetter) Get(address string, _ ...getter.Option) (*bytes.Buffer, error) {
-	data, err := g.home.Fetch(g.ctx, address, g.accessTo(address))
+	data, err := g.store.Downloads.Fetch(g.ctx, address, g.accessTo(address))
 	return bytes.NewBuffer(data), err
 }
 
-func (g dependencyGetter) accessTo(address string) Access {
+func (g dependencyGetter) accessTo(address string) download.Access {
 	if entry := holderOf(address, g.repositories); entry != nil {
 		return accessOf(entry)
 	}
 	target, err := url.Parse(address)
 	if err != nil || strings.HasSuffix(target.Path, "/index.yaml") {
-		return Access{}
+		return download.Access{}
 	}
 	for _, entry := range g.repositories {
-		if access := accessOf(entry); access != (Access{}) && g.lists(entry, address) {
-			return access.towards(entry.URL, target)
+		if access := accessOf(entry); access != (download.Access{}) && g.lists(entry, address) {
+			return download.ForAddress(access, entry.URL, target)
 		}
 	}
-	return Access{}
+	return download.Access{}
 }
 
 func (g dependencyGetter) lists(entry *repo.Entry, address string) bool {

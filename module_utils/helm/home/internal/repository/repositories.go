@@ -1,4 +1,6 @@
-package home
+// Package repository keeps Helm's repositories, their cached indexes and the logins of registries,
+// and finds charts in them.
+package repository
 
 import (
 	"cmp"
@@ -15,10 +17,25 @@ import (
 	"helm.sh/helm/v3/pkg/repo"
 	"sigs.k8s.io/yaml"
 
+	"kubego/module_utils/ansible"
 	"kubego/module_utils/atomicfile"
+	"kubego/module_utils/helm/home/internal/download"
+	"kubego/module_utils/helm/home/internal/settings"
+	"kubego/module_utils/helm/home/internal/staging"
 )
 
 const maxRepositoriesBytes = 16 << 20
+
+// Store is one task's view of the repositories and logins.
+type Store struct {
+	Task      *ansible.Task
+	Settings  settings.Settings
+	Downloads download.Client
+	// PluginSchemes lists the URL schemes that the installed plugins serve.
+	PluginSchemes func() []string
+	// Refreshed is filled by Refresh, and may not be nil.
+	Refreshed Indexes
+}
 
 // Repository is what a task asks of one entry. What it leaves nil or empty stays as it is.
 type Repository struct {
@@ -33,9 +50,9 @@ type Repository struct {
 // ErrNameTaken is the refusal to point a repository's name elsewhere.
 var ErrNameTaken = errors.New("Repository already have a repository named")
 
-func (h *Home) repositories() (*repo.File, error) {
+func (s Store) repositories() (*repo.File, error) {
 	file := repo.NewFile()
-	if err := readYAML(h.settings.RepositoryConfig, maxRepositoriesBytes, file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := settings.ReadYAML(s.Settings.RepositoryConfig, maxRepositoriesBytes, file); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the repositories: %w", err)
 	}
 	file.Repositories = slices.DeleteFunc(file.Repositories, func(entry *repo.Entry) bool { return entry == nil })
@@ -68,8 +85,8 @@ func (r Repository) entry(file *repo.File) (*repo.Entry, error) {
 }
 
 // HasLogin reports whether a repository is stored with just this login.
-func (h *Home) HasLogin(name, username, password string) bool {
-	file, err := h.repositories()
+func (s Store) HasLogin(name, username, password string) bool {
+	file, err := s.repositories()
 	if err != nil {
 		return false
 	}
@@ -78,14 +95,14 @@ func (h *Home) HasLogin(name, username, password string) bool {
 }
 
 // AddRepository stores a repository once its index has been read, and reports whether that changes anything.
-func (h *Home) AddRepository(ctx context.Context, wanted Repository) (changed bool, err error) {
+func (s Store) AddRepository(ctx context.Context, wanted Repository) (changed bool, err error) {
 	if wanted.Name == "" || strings.Contains(wanted.Name, "/") {
 		return false, fmt.Errorf("repository name (%s) is empty or contains '/'", wanted.Name)
 	}
-	if strings.HasPrefix(wanted.URL, ociPrefix) {
+	if strings.HasPrefix(wanted.URL, download.OCIPrefix) {
 		return false, errors.New("an OCI registry is not added as a repository; give its oci:// address in chart_ref, and log in with helm_registry_auth")
 	}
-	file, err := h.repositories()
+	file, err := s.repositories()
 	if err != nil {
 		return false, err
 	}
@@ -93,59 +110,61 @@ func (h *Home) AddRepository(ctx context.Context, wanted Repository) (changed bo
 	if entry == nil {
 		return false, err
 	}
-	index, data, err := h.fetchIndex(ctx, entry.URL, accessOf(entry))
+	index, data, err := s.fetchIndex(ctx, entry.URL, accessOf(entry))
 	if err != nil {
 		return false, err
 	}
-	return h.editRepositories(func(file *repo.File) (bool, error) {
+	return s.editRepositories(func(file *repo.File) (bool, error) {
 		// Another fork may have been quicker.
 		entry, err := wanted.entry(file)
 		if entry == nil {
 			return false, err
 		}
 		file.Update(entry)
-		return true, h.cacheIndex(entry.Name, index, data)
+		return true, s.cacheIndex(entry.Name, index, data)
 	})
 }
 
 // RemoveRepository forgets a repository and its cached index, and reports whether it was there.
-func (h *Home) RemoveRepository(name string) (changed bool, err error) {
-	if file, err := h.repositories(); err != nil || !file.Has(name) {
+func (s Store) RemoveRepository(name string) (changed bool, err error) {
+	if file, err := s.repositories(); err != nil || !file.Has(name) {
 		return false, err
 	}
-	if changed, err = h.editRepositories(func(file *repo.File) (bool, error) { return file.Remove(name), nil }); err != nil || h.task.CheckMode {
+	changed, err = s.editRepositories(func(file *repo.File) (bool, error) { return file.Remove(name), nil })
+	if err != nil || s.Task.CheckMode {
 		return changed, err
 	}
-	index, charts := h.cachePaths(name)
+	index, charts := s.cachePaths(name)
 	return changed, errors.Join(os.RemoveAll(index), os.RemoveAll(charts))
 }
 
-func (h *Home) editRepositories(edit func(*repo.File) (bool, error)) (changed bool, err error) {
-	path := h.settings.RepositoryConfig
-	if !h.task.CheckMode {
+func (s Store) editRepositories(edit func(*repo.File) (bool, error)) (changed bool, err error) {
+	path := s.Settings.RepositoryConfig
+	if !s.Task.CheckMode {
 		lock, err := lockAsHelm(path)
 		if err != nil {
 			return false, fmt.Errorf("cannot lock %s: %w", path, err)
 		}
 		defer lock.Close()
 	}
-	file, err := h.repositories()
+	file, err := s.repositories()
 	if err != nil {
 		return false, err
 	}
-	if changed, err := edit(file); err != nil || !changed {
+	changed, err = edit(file)
+	if err != nil || !changed {
 		return false, err
 	}
-	if !h.task.CheckMode {
+	if !s.Task.CheckMode {
 		data, err := yaml.Marshal(file)
 		if err != nil {
 			return false, err
 		}
-		if err := atomicfile.Write(path, data, modeOr(path, 0o600)); err != nil {
+		if err := atomicfile.Write(path, data, staging.ModeOr(path, 0o600)); err != nil {
 			return false, err
 		}
 	}
-	h.task.SetChanged()
+	s.Task.SetChanged()
 	return true, nil
 }
 

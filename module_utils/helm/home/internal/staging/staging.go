@@ -1,20 +1,19 @@
-package home
+// Package staging writes files and folders so that a reader sees the old one or the new, never a part.
+package staging
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
-	"sigs.k8s.io/yaml"
-
+	"kubego/module_utils/ansible"
 	"kubego/module_utils/atomicfile"
-	"kubego/module_utils/manifest"
-	"kubego/module_utils/text"
 )
+
+// Writer records each change on its task. In check mode it writes only to temporary folders.
+type Writer struct{ Task *ansible.Task }
 
 // InTempFolder gives work a private folder, and removes it afterwards.
 func InTempFolder(work func(folder string) error) error { return inTempFolder("", work) }
@@ -29,8 +28,8 @@ func inTempFolder(parent string, work func(folder string) error) error {
 }
 
 // Stage is InTempFolder for what Replace will move into parent, which must be on the same file system.
-func (h *Home) Stage(parent string, work func(folder string) error) error {
-	if h.task.CheckMode {
+func (w Writer) Stage(parent string, work func(folder string) error) error {
+	if w.Task.CheckMode {
 		return InTempFolder(work)
 	}
 	if err := os.MkdirAll(parent, 0o755); err != nil {
@@ -40,9 +39,9 @@ func (h *Home) Stage(parent string, work func(folder string) error) error {
 }
 
 // Replace moves a staged folder to target. It puts back what was there if that, or then verify, fails.
-func (h *Home) Replace(staged, target string, verify func() error) error {
-	if h.task.CheckMode {
-		h.task.SetChanged()
+func (w Writer) Replace(staged, target string, verify func() error) error {
+	if w.Task.CheckMode {
+		w.Task.SetChanged()
 		return nil
 	}
 	return inTempFolder(filepath.Dir(target), func(folder string) error {
@@ -56,10 +55,11 @@ func (h *Home) Replace(staged, target string, verify func() error) error {
 			err = verify()
 		}
 		if err == nil {
-			h.task.SetChanged()
+			w.Task.SetChanged()
 			return nil
 		}
-		if err = errors.Join(err, os.RemoveAll(target)); missing == nil {
+		err = errors.Join(err, os.RemoveAll(target))
+		if missing == nil {
 			err = errors.Join(err, os.Rename(previous, target))
 		}
 		return err
@@ -67,24 +67,24 @@ func (h *Home) Replace(staged, target string, verify func() error) error {
 }
 
 // Save writes a file unless it has that content already and force is false.
-func (h *Home) Save(path string, data []byte, force bool) (changed bool, err error) {
-	return h.save(path, data, modeOr(path, 0o644), force)
+func (w Writer) Save(path string, data []byte, force bool) (changed bool, err error) {
+	return w.save(path, data, ModeOr(path, 0o644), force)
 }
 
-// SavePrivately is Save for a secret. It closes a file that everyone may read, and leaves one that was opened to a group.
-func (h *Home) SavePrivately(path string, data []byte) (changed bool, err error) {
-	mode := modeOr(path, 0o600)
+// SavePrivately is Save for a secret. A new or world-readable file gets mode 0600, and any other keeps its mode.
+func (w Writer) SavePrivately(path string, data []byte) (changed bool, err error) {
+	mode := ModeOr(path, 0o600)
 	if mode&0o004 != 0 {
-		return h.save(path, data, 0o600, true)
+		return w.save(path, data, 0o600, true)
 	}
-	return h.save(path, data, mode, false)
+	return w.save(path, data, mode, false)
 }
 
-func (h *Home) save(path string, data []byte, mode fs.FileMode, force bool) (changed bool, err error) {
+func (w Writer) save(path string, data []byte, mode fs.FileMode, force bool) (changed bool, err error) {
 	if old, err := os.ReadFile(path); err == nil && !force && bytes.Equal(old, data) {
 		return false, nil
 	}
-	if !h.task.CheckMode {
+	if !w.Task.CheckMode {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return false, err
 		}
@@ -92,39 +92,16 @@ func (h *Home) save(path string, data []byte, mode fs.FileMode, force bool) (cha
 			return false, err
 		}
 	}
-	h.task.SetChanged()
+	w.Task.SetChanged()
 	return true, nil
 }
 
-func modeOr(path string, mode fs.FileMode) fs.FileMode {
+// ModeOr returns the permissions of the file at path, or mode if there is none.
+func ModeOr(path string, mode fs.FileMode) fs.FileMode {
 	if info, err := os.Stat(path); err == nil {
 		return info.Mode().Perm()
 	}
 	return mode
-}
-
-// readYAML fills one of the SDK's structs. Its own reading has no limit on aliases, quotes what it
-// trips over, and sees only the first document, even an empty one.
-func readYAML(path string, limit int64, target any) error {
-	data, err := text.ReadFile(path, limit)
-	if err != nil {
-		return err
-	}
-	documents, err := manifest.Dictionaries(path, data)
-	if err != nil || len(documents) == 0 {
-		return err
-	}
-	if len(documents) > 1 {
-		return fmt.Errorf("%s holds %d documents, and Helm reads only one; join them", path, len(documents))
-	}
-	if data, err = json.Marshal(documents[0]); err == nil {
-		// Unlike JSON's, this decoder takes a number where a string is wanted, as Helm does.
-		err = yaml.Unmarshal(data, target)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
 }
 
 // ReadTree returns the content of every file under a folder, by its path from there.

@@ -1,4 +1,4 @@
-package home
+package repository
 
 import (
 	"context"
@@ -14,6 +14,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/credentials"
 
 	"kubego/module_utils/atomicfile"
+	"kubego/module_utils/helm/home/internal/download"
 )
 
 // RegistryHost cuts the scheme and the repository from a registry's address.
@@ -26,14 +27,14 @@ func RegistryHost(address string) string {
 }
 
 // Login stores credentials once the registry has accepted them, and reports whether they are new.
-func (h *Home) Login(ctx context.Context, host string, access Access) (changed bool, err error) {
-	ctx, cancel := h.forDownload(ctx)
+func (s Store) Login(ctx context.Context, host string, access download.Access) (changed bool, err error) {
+	ctx, cancel := s.Downloads.WithTimeLimit(ctx)
 	defer cancel()
 	registry, err := remote.NewRegistry(host)
 	if err != nil {
 		return false, err
 	}
-	transport, err := h.registryHTTP(ctx, access)
+	transport, err := s.Downloads.RegistryHTTP(ctx, access)
 	if err != nil {
 		return false, err
 	}
@@ -43,29 +44,34 @@ func (h *Home) Login(ctx context.Context, host string, access Access) (changed b
 	if err := registry.Ping(ctx); err != nil {
 		// Some token servers take a password only by OAuth2.
 		_, unanswered := errors.AsType[*url.Error](err)
-		if client.ForceAttemptOAuth2 = true; unanswered || registry.Ping(ctx) != nil {
-			return false, fmt.Errorf("cannot log in to %s: %w", host, explain(err))
+		accepted := false
+		if !unanswered {
+			client.ForceAttemptOAuth2 = true
+			accepted = registry.Ping(ctx) == nil
+		}
+		if !accepted {
+			return false, fmt.Errorf("cannot log in to %s: %w", host, download.Explain(err))
 		}
 	}
-	return h.storeCredential(ctx, host, credential)
+	return s.storeCredential(ctx, host, credential)
 }
 
 // Logout forgets a registry's credentials, and reports whether there were any.
-func (h *Home) Logout(ctx context.Context, host string) (changed bool, err error) {
-	return h.storeCredential(ctx, host, auth.EmptyCredential)
+func (s Store) Logout(ctx context.Context, host string) (changed bool, err error) {
+	return s.storeCredential(ctx, host, auth.EmptyCredential)
 }
 
-func (h *Home) storeCredential(ctx context.Context, host string, wanted auth.Credential) (changed bool, err error) {
-	path, key := h.settings.RegistryConfig, credentials.ServerAddressFromHostname(credentials.ServerAddressFromRegistry(host))
+func (s Store) storeCredential(ctx context.Context, host string, wanted auth.Credential) (changed bool, err error) {
+	path, key := s.Settings.RegistryConfig, credentials.ServerAddressFromHostname(credentials.ServerAddressFromRegistry(host))
 	if stored, err := storedCredential(ctx, path, key); err != nil || stored == wanted {
 		return false, err
 	}
-	if !h.task.CheckMode {
+	if !s.Task.CheckMode {
 		if err := writeCredential(ctx, path, key, wanted); err != nil {
 			return false, fmt.Errorf("cannot store the credentials in %s: %w", path, err)
 		}
 	}
-	h.task.SetChanged()
+	s.Task.SetChanged()
 	return true, nil
 }
 
@@ -74,7 +80,7 @@ func openStore(path string) (credentials.Store, error) {
 	return credentials.NewStore(path, credentials.StoreOptions{AllowPlaintextPut: true, DetectDefaultNativeStore: true})
 }
 
-// isEmptyFile finds what helm accepts as a store and its library does not.
+// isEmptyFile is needed because helm accepts an empty credentials file, and the oras library does not.
 func isEmptyFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Size() == 0

@@ -1,4 +1,4 @@
-package home
+package plugins
 
 import (
 	"archive/tar"

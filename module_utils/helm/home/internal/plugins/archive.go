@@ -1,4 +1,4 @@
-package home
+package plugins
 
 import (
 	"archive/tar"
@@ -37,7 +37,8 @@ func unpack(data []byte, folder string) error {
 			return err
 		}
 		// Counting a block for each entry bounds their number too.
-		if room -= max(header.Size, 4096); room < 0 {
+		room -= max(header.Size, 4096)
+		if room < 0 {
 			return text.TooLarge(maxUnpackedBytes)
 		}
 		if err := unpackEntry(root, header, archive); err != nil {

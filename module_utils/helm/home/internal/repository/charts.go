@@ -1,0 +1,113 @@
+package repository
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/repo"
+
+	"kubego/module_utils/helm/home/internal/download"
+)
+
+// Source is where a chart comes from.
+type Source struct {
+	// Ref is a URL, an oci:// address, repository/chart, or with RepoURL a chart's name.
+	Ref, RepoURL string
+	// Version may be a constraint. Without it the newest is taken, and with Devel prereleases count.
+	Version string
+	Devel   bool
+	download.Access
+}
+
+// Download gets a chart, and with provenance its signature too. It writes nothing.
+func (s Store) Download(ctx context.Context, source Source, provenance bool) (*download.Archive, error) {
+	source.Version = strings.TrimSpace(source.Version)
+	if source.Version == "" && source.Devel {
+		source.Version = ">0.0.0-0"
+	}
+	address, access, err := s.resolve(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	if strings.HasPrefix(address.String(), download.OCIPrefix) {
+		if !strings.HasPrefix(source.Ref, download.OCIPrefix) && !strings.HasPrefix(source.RepoURL, download.OCIPrefix) {
+			source.Version = "" // the index's address holds the tag
+		}
+		return s.Downloads.Pull(ctx, address, source.Version, access, provenance)
+	}
+	archive := &download.Archive{Name: path.Base(address.Path)}
+	archive.Data, err = s.Downloads.Fetch(ctx, address.String(), access)
+	if err == nil && provenance {
+		address.Path, address.RawPath = address.Path+".prov", ""
+		archive.Provenance, err = s.Downloads.Fetch(ctx, address.String(), access)
+	}
+	return archive, err
+}
+
+func (s Store) resolve(ctx context.Context, source Source) (*url.URL, download.Access, error) {
+	if strings.HasPrefix(source.RepoURL, download.OCIPrefix) && !download.IsURL(source.Ref) {
+		source.Ref = strings.TrimRight(source.RepoURL, "/") + "/" + source.Ref
+	}
+	if source.RepoURL != "" && !download.IsURL(source.Ref) {
+		index, _, err := s.fetchIndex(ctx, source.RepoURL, source.Access)
+		if err != nil {
+			return nil, download.Access{}, err
+		}
+		return lookUp(index, source, "")
+	}
+	file, err := s.repositories()
+	if err != nil {
+		return nil, download.Access{}, err
+	}
+	if download.IsURL(source.Ref) {
+		if entry := holderOf(source.Ref, file.Repositories); entry != nil {
+			source.Access = download.WithDefaults(source.Access, accessOf(entry))
+		}
+		address, err := url.Parse(source.Ref)
+		return address, source.Access, err
+	}
+	name, chart, _ := strings.Cut(source.Ref, "/")
+	entry := file.Get(name)
+	if entry == nil || chart == "" {
+		return nil, download.Access{}, fmt.Errorf("repo %s not found, and %q is not a path either; add the repository with helm_repository, or give its URL", name, source.Ref)
+	}
+	index, err := s.indexOf(ctx, entry)
+	if err != nil {
+		return nil, download.Access{}, err
+	}
+	source.Ref, source.RepoURL, source.Access = chart, entry.URL, download.WithDefaults(source.Access, accessOf(entry))
+	return lookUp(index, source, "; its cached index may be old, which update_repo_cache mends")
+}
+
+func lookUp(index *repo.IndexFile, source Source, hint string) (*url.URL, download.Access, error) {
+	found, err := index.Get(source.Ref, source.Version)
+	if err != nil || len(found.URLs) == 0 {
+		return nil, download.Access{}, fmt.Errorf("chart %q matching %q not found in %s%s", source.Ref, cmp.Or(source.Version, "*"), source.RepoURL, hint)
+	}
+	resolved, err := repo.ResolveReferenceURL(source.RepoURL, found.URLs[0])
+	if err != nil {
+		return nil, download.Access{}, err
+	}
+	address, err := url.Parse(resolved)
+	if err != nil {
+		return nil, download.Access{}, err
+	}
+	return address, download.ForAddress(source.Access, source.RepoURL, address), nil
+}
+
+// holderOf returns the innermost repository that an address lies in, or nil. Of two with one URL it prefers one with a login.
+func holderOf(address string, repositories []*repo.Entry) (holder *repo.Entry) {
+	longest := 0
+	for _, entry := range repositories {
+		base, _, _ := strings.Cut(entry.URL, "?")
+		base = strings.TrimRight(base, "/") + "/"
+		if strings.HasPrefix(address, base) && (len(base) > longest || len(base) == longest && holder.Username == "") {
+			holder, longest = entry, len(base)
+		}
+	}
+	return holder
+}
