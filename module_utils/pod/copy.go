@@ -1,8 +1,10 @@
 package pod
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"strings"
 
 	"kubego/module_utils/ansible"
@@ -16,6 +18,22 @@ type Copy struct {
 	// NoPreserve leaves out owners and modes: what exists keeps its own.
 	NoPreserve bool
 }
+
+// errDestinationAppeared says that a new folder was complete, but another copy had taken its name by then.
+var errDestinationAppeared = errors.New("another program made that folder during the copy")
+
+// againIfDestinationAppeared lets a fork that loses the race for a new folder do what it would have done had it run later.
+func againIfDestinationAppeared(attempt func() error) error {
+	if err := attempt(); !errors.Is(err, errDestinationAppeared) {
+		return err
+	}
+	return attempt()
+}
+
+var folderSuffix = regexp.MustCompile(`(?s)(.)(/+\.?)+$`)
+
+// trimFolderSuffix turns "a/" and "a/." into "a". Unlike path.Clean it keeps "..", which may follow a link.
+func trimFolderSuffix(path string) string { return folderSuffix.ReplaceAllString(path, "$1") }
 
 // The kinds of thing at a path.
 const (

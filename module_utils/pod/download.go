@@ -16,17 +16,21 @@ var onlyGrew = regexp.MustCompile(`^(tar: .*: file changed as we read it\n?)+$`)
 
 // Download copies a file or folder from the container.
 func (c Copy) Download(ctx context.Context, remote, local string) error {
+	return againIfDestinationAppeared(func() error { return c.download(ctx, remote, local) })
+}
+
+func (c Copy) download(ctx context.Context, remote, local string) error {
 	var s script
 	s.add("need tar")
 	s.describe(remote)
 	parent, name := path.Split(remote)
 	// A link at the top is followed, as the files of a ConfigMap's volume are links.
-	s.add(`if [ -d "$p" ]; then cd -P "$p"; tar -cf - .; elif [ -f "$p" ]; then cd -P %s; tar -chf - %s; fi`, operand(parent), operand(name))
+	s.add(`if [ -d "$p" ]; then cd -P "$p"; exec tar -cf - .; elif [ -f "$p" ]; then cd -P %s; exec tar -chf - %s; fi`, operand(parent), operand(name))
 
 	into := &extraction{Copy: c}
 	defer into.discard()
 	send := func(to io.Writer) error {
-		err := c.Container.run(ctx, &s, nil, to)
+		err := c.Container.read(ctx, &s, to)
 		if failure, ok := errors.AsType[*scriptError](err); ok && failure.code == 1 && onlyGrew.MatchString(failure.stderr) {
 			c.Task.Warn("%s: %s", c.Container, failure.stderr)
 			return nil
@@ -65,7 +69,7 @@ func (x *extraction) receive(from *bufio.Reader, remote, local string) error {
 	if err != nil {
 		return err
 	}
-	x.top = local
+	x.top = trimFolderSuffix(local)
 	if source.kind == file {
 		x.top, x.single = filepath.Dir(local), filepath.Base(local)
 	}

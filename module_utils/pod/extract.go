@@ -20,10 +20,14 @@ type extraction struct {
 	top, single string
 
 	// root is nil in check mode, if top does not exist.
-	root    *os.Root
-	fresh   bool
-	members map[string]member
-	pending []pending
+	root *os.Root
+	// isNew says that top did not exist.
+	isNew bool
+	// newFolder is the temporary name, beside top, of the folder that becomes top. root is then that folder.
+	newFolder   string
+	temporaries *temporaries
+	members     map[string]member
+	pending     []pending
 	// made are the new folders, until commit.
 	made []string
 	diff changes
@@ -36,10 +40,10 @@ type member struct {
 	content string
 }
 
-// pending is a rename to make, or with no part a change of mode.
+// pending is a rename to make, or with no temporary a change of mode.
 type pending struct {
-	name, part string
-	mode       fs.FileMode
+	name, temporary string
+	mode            fs.FileMode
 }
 
 func (x *extraction) unpack(from io.Reader) error {
@@ -63,21 +67,6 @@ func (x *extraction) unpack(from io.Reader) error {
 			return err
 		}
 	}
-}
-
-func (x *extraction) open() (err error) {
-	if x.root, err = os.OpenRoot(x.top); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if x.fresh = true; x.Task.CheckMode {
-		return nil
-	}
-	if err := os.MkdirAll(x.top, 0o777); err != nil {
-		return err
-	}
-	x.Task.SetChanged()
-	x.root, err = os.OpenRoot(x.top)
-	return err
 }
 
 // admit returns a member's name below top. Tar lists each name once, after its folder, so nothing
@@ -155,7 +144,7 @@ func staysInside(name, target string) bool {
 
 // look returns what is at a name, and its details if it is a file.
 func (x *extraction) look(name string) (state, fs.FileInfo, error) {
-	if x.fresh {
+	if x.isNew {
 		return state{kind: missing}, nil, nil
 	}
 	info, err := x.root.Lstat(name)
@@ -177,8 +166,10 @@ func (x *extraction) takeFolder(name string, found, wanted state) (made bool, er
 	if err := x.root.MkdirAll(name, wanted.mode); err != nil {
 		return false, err
 	}
-	x.Task.SetChanged()
-	x.made = append(x.made, name)
+	if x.newFolder == "" {
+		x.Task.SetChanged()
+		x.made = append(x.made, name)
+	}
 	if !x.NoPreserve {
 		err = x.root.Chmod(name, wanted.mode)
 	}

@@ -9,13 +9,16 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"time"
 )
 
 // installation is the writes of an upload. Files are unpacked into a staging folder beside their
 // places, which keeps them on the same volume, and are renamed only once all have arrived.
 type installation struct {
-	root             string
+	root string
+	// isNew says that root is a folder to be made by this upload.
+	isNew            bool
 	written, remoded []item
 	stage            string
 }
@@ -29,6 +32,9 @@ func (n *installation) run(ctx context.Context, c Container) (touched bool, err 
 		archive = n.archive
 	}
 	err = c.run(ctx, n.script(), archive, signs)
+	if failure, ok := errors.AsType[*scriptError](err); ok && failure.code == destinationAppearedCode {
+		return signs.String() != "", fmt.Errorf("%s: cannot write in %s: %w", c, n.root, errDestinationAppeared)
+	}
 	return signs.String() != "" || err != nil && !FileTrouble(err) && !NotStarted(err), err
 }
 
@@ -38,7 +44,7 @@ func (n *installation) staged() []item {
 
 // stagedName is where an item is until it is complete.
 func (n *installation) stagedName(it item) string {
-	if it.kind == folder {
+	if it.kind == folder || n.isNew {
 		return it.name
 	}
 	return path.Join(path.Dir(it.name), n.stage, path.Base(it.name))
@@ -54,45 +60,23 @@ func (n *installation) endMark() string {
 	return path.Join(parent, n.stage+".end")
 }
 
+// destinationAppearedCode is the script's exit code for errDestinationAppeared. No tool that it runs uses it.
+const destinationAppearedCode = 75
+
 // script prints a line whenever it has changed something, or is about to.
 func (n *installation) script() *script {
 	var s script
-	s.add(`umask 022; [ -d %[1]s ] || { mkdir -p %[1]s; echo; }; cd -P %[1]s`, operand(n.root))
+	s.add("umask 022")
 	folders := slices.DeleteFunc(slices.Clone(n.written), func(it item) bool { return it.kind != folder })
-	staged := n.staged()
-	byFolder := n.group(staged, func(it item) string { return path.Dir(it.name) })
-	var made, stages []string
+	var made []string
 	for _, it := range folders {
 		made = append(made, it.name)
 	}
-	for parent := range byFolder {
-		stages = append(stages, path.Join(parent, n.stage))
+	if n.isNew {
+		n.fillNewFolder(&s, made)
+	} else {
+		n.fillExistingFolder(&s, made)
 	}
-	var cleanup, undo script
-	cleanup.each("rm -rf", append(stages, n.endMark()), "")
-	// A second try would take a new, empty destination for a folder to copy into.
-	childrenFirst := slices.Clone(made)
-	slices.Reverse(childrenFirst)
-	undo.each("rmdir", childrenFirst, "2>/dev/null || :")
-	if slices.Contains(made, ".") {
-		undo.add(`rmdir "$PWD" 2>/dev/null || :`)
-	}
-	s.define("clean", cleanup)
-	s.define("undo", undo)
-	s.add("trap 'clean; undo' EXIT")
-	// Nobody else may enter a new folder until it has its own mode.
-	s.each("(umask 077; mkdir -p", made, "); echo")
-	if len(staged) > 0 {
-		s.each("mkdir -m 700", stages, "")
-		s.add(`(umask 0; tar -xomf -); [ -f %s ] || die 'the archive arrived incomplete'`, operand(n.endMark()))
-	}
-	n.giveAway(&s, staged)
-	s.add("echo")
-	for _, parent := range slices.Sorted(maps.Keys(byFolder)) {
-		s.each("mv -f", byFolder[parent], quote(operand(parent)+"/"))
-	}
-	// A folder's own mode may forbid removing its staging folder.
-	s.add("clean; trap - EXIT")
 	modes := map[string][]string{}
 	for _, it := range slices.Concat(n.remoded, folders) {
 		mode := fmt.Sprintf("chmod %o", uint32(it.mode))
@@ -103,6 +87,60 @@ func (n *installation) script() *script {
 	}
 	n.giveAway(&s, folders)
 	return &s
+}
+
+// fillNewFolder fills the root inside a staging folder and then moves it out, because a rerun or another
+// fork would take a half-made one for a folder to copy into. The root keeps its name, as not every mv has -T.
+func (n *installation) fillNewFolder(s *script, made []string) {
+	parent, name := path.Split(trimFolderSuffix(n.root))
+	enter(s, parent)
+	s.add(`final=$PWD/%s; stage=$PWD/%s; trap 'cd /; rm -rf "$stage"' EXIT`, name, n.stage)
+	s.add(`(umask 077; mkdir "$stage" "$stage"/%[1]s); cd "$stage"/%[1]s`, name)
+	s.each("(umask 077; mkdir -p", made, ")")
+	n.unpack(s)
+	s.each("rm -f", []string{n.endMark()}, "")
+	s.add(`mv "$PWD" "${stage%%/*}/" || { [ ! -d "$final" ] || exit %s; exit 1; }`, strconv.Itoa(destinationAppearedCode))
+	s.add(`echo; cd "$final"; rmdir "$stage"; trap - EXIT`)
+}
+
+// fillExistingFolder unpacks each folder's files into a staging folder inside it, and then moves them out.
+func (n *installation) fillExistingFolder(s *script, made []string) {
+	enter(s, n.root)
+	byFolder := n.group(n.staged(), func(it item) string { return path.Dir(it.name) })
+	var stages []string
+	for parent := range byFolder {
+		stages = append(stages, path.Join(parent, n.stage))
+	}
+	childrenFirst := slices.Clone(made)
+	slices.Reverse(childrenFirst)
+	var cleanup, undo script
+	cleanup.each("rm -rf", append(stages, n.endMark()), "")
+	undo.each("rmdir", childrenFirst, "2>/dev/null || :")
+	s.define("clean", cleanup)
+	s.define("undo", undo)
+	s.add("trap 'clean; undo' EXIT")
+	// Nobody else may enter a new folder until it has its own mode.
+	s.each("(umask 077; mkdir -p", made, "); echo")
+	s.each("mkdir -m 700", stages, "")
+	n.unpack(s)
+	s.add("echo")
+	for _, parent := range slices.Sorted(maps.Keys(byFolder)) {
+		s.each("mv -f", byFolder[parent], quote(operand(parent)+"/"))
+	}
+	// A folder's own mode may forbid removing its staging folder.
+	s.add("clean; trap - EXIT")
+}
+
+// enter changes to a folder, and first makes it if it is missing.
+func enter(s *script, folder string) {
+	s.add(`[ -d %[1]s ] || { mkdir -p %[1]s; echo; }; cd -P %[1]s`, operand(folder))
+}
+
+func (n *installation) unpack(s *script) {
+	if staged := n.staged(); len(staged) > 0 {
+		s.add(`(umask 0; tar -xomf -); [ -f %s ] || die 'the archive arrived incomplete'`, operand(n.endMark()))
+		n.giveAway(s, staged)
+	}
 }
 
 // giveAway sets owners where the container's user may, as tar does.

@@ -33,12 +33,38 @@ func (e *scriptError) Error() string {
 	return fmt.Sprintf("%s: %s (exit code %d)", e.container, cmp.Or(strings.ReplaceAll(e.stderr, "\n", "; "), "the copy failed"), e.code)
 }
 
-// run runs a script. Input, unless nil, writes what the script reads.
+// The shell's command line is one of the first two with the script for %s, and then the epilogue.
+const (
+	// foreground gives the script the rest of the input.
+	foreground = `(%s); code=$?; `
+
+	// background ends the script, and the shell, when the input ends first. Kubernetes does not stop a command
+	// whose client has gone: it only ends its input and stops reading its output, so tar would block for ever.
+	background = `exec 3<&0; (%s) </dev/null & job=$!; { read -r rest <&3; kill $job $$; } >/dev/null 2>&1 & watcher=$!; ` +
+		`wait $job; code=$?; { kill -9 $watcher; wait $watcher; } 2>/dev/null; `
+
+	// epilogue prints the mark for %s and the exit code. It then reads all input that a failed script has left,
+	// because containerd may never report the end of a command whose input is unread.
+	epilogue = `printf %s%%03d $code; cat >/dev/null 2>&1 || while read -r rest; do :; done; exit $code` + "\n"
+)
+
+// read runs a script that changes nothing and takes no input. If the connection ends, so does the
+// script, and with it a program that it has started by exec.
+func (c Container) read(ctx context.Context, s *script, stdout io.Writer) error {
+	return c.runAs(ctx, background, s, nil, stdout)
+}
+
+// run runs a script to its end. Input, unless nil, writes what the script reads.
+func (c Container) run(ctx context.Context, s *script, input func(io.Writer) error, stdout io.Writer) error {
+	return c.runAs(ctx, foreground, s, input, stdout)
+}
+
+// runAs runs a script in the foreground or the background.
 //
 // When a program ends with output still on its way, the hops between it and the API server can drop
 // that output and still report success. So the shell ends its output with a mark and the exit code,
 // and stays until we have seen those and closed its input.
-func (c Container) run(ctx context.Context, s *script, input func(io.Writer) error, stdout io.Writer) error {
+func (c Container) runAs(ctx context.Context, wrapper string, s *script, input func(io.Writer) error, stdout io.Writer) error {
 	if strings.ContainsRune(s.String(), 0) {
 		return errors.New("a path cannot hold a NUL character")
 	}
@@ -47,7 +73,7 @@ func (c Container) run(ctx context.Context, s *script, input func(io.Writer) err
 	written := make(chan error, 1)
 	go func() {
 		buffered := bufio.NewWriterSize(writer, chunkBytes)
-		_, err := fmt.Fprintf(buffered, "(%s%s); code=$?; printf %s%%03d $code; read -r rest; exit $code\n", prelude, s, marked.mark)
+		_, err := fmt.Fprintf(buffered, wrapper+epilogue, prelude+s.String(), marked.mark)
 		if err == nil && input != nil {
 			err = input(buffered)
 		}

@@ -42,7 +42,7 @@ func (c Container) survey(ctx context.Context, root string, items []item) (map[s
 		s.each(tools[1], names, `2>/dev/null || :; printf '\000'`)
 	}
 	answer := &Capture{Name: listName, Limit: maxListBytes}
-	if err := c.run(ctx, &s, nil, answer); err != nil {
+	if err := c.read(ctx, &s, answer); err != nil {
 		return nil, err
 	}
 	sections := strings.SplitN(answer.String(), "\x00", 2*len(batches)+2)

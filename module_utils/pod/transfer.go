@@ -2,7 +2,6 @@ package pod
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,11 +10,6 @@ import (
 	"path/filepath"
 	"strconv"
 )
-
-// temporaryPrefix starts the name of whatever a copy has not finished.
-const temporaryPrefix = ".kubego-"
-
-func temporaryName() string { return temporaryPrefix + rand.Text()[:12] }
 
 // localError is a failure with a file on this machine.
 type localError struct{ error }
@@ -59,12 +53,19 @@ func sendFile(to io.Writer, local string, size int64) error {
 
 // Fetch copies one file's bytes from the container. Unlike Download it always writes, and needs no tar.
 func (c Container) Fetch(ctx context.Context, remote, local string) error {
-	part := filepath.Join(filepath.Dir(local), temporaryName())
+	removeAbandoned(filepath.Dir(local))
+	parent, err := os.OpenRoot(filepath.Dir(local))
+	if err != nil {
+		return &localError{err}
+	}
+	defer parent.Close()
+	temporaries := newTemporaries(parent)
+	defer temporaries.remove()
+	part := filepath.Join(parent.Name(), temporaries.add("."))
 	handle, err := os.OpenFile(part, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return &localError{err}
 	}
-	defer os.Remove(part)
 	defer handle.Close()
 	if old, err := os.Stat(local); err == nil {
 		if err := handle.Chmod(old.Mode().Perm()); err != nil {
@@ -72,8 +73,8 @@ func (c Container) Fetch(ctx context.Context, remote, local string) error {
 		}
 	}
 	var s script
-	s.add(`need cat; cat %s`, operand(remote))
-	if err := c.run(ctx, &s, nil, handle); err != nil {
+	s.add(`need cat; exec cat %s`, operand(remote))
+	if err := c.read(ctx, &s, handle); err != nil {
 		if failure, ok := errors.AsType[*os.PathError](err); ok && failure.Path == part {
 			return &localError{failure}
 		}

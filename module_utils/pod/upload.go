@@ -12,6 +12,10 @@ import (
 
 // Upload copies a local file or folder to the container.
 func (c Copy) Upload(ctx context.Context, local, remote string) error {
+	return againIfDestinationAppeared(func() error { return c.uploadPath(ctx, local, remote) })
+}
+
+func (c Copy) uploadPath(ctx context.Context, local, remote string) error {
 	source, err := localPlace(local)
 	switch {
 	case err != nil:
@@ -62,7 +66,7 @@ func (c Container) inspect(ctx context.Context, remote string, source place) (fo
 	var s script
 	s.add("need tar stat sha256sum mkdir mv rm chmod")
 	s.describe(remote)
-	err = pipe(func(to io.Writer) error { return c.run(ctx, &s, nil, to) }, func(from *bufio.Reader) (err error) {
+	err = pipe(func(to io.Writer) error { return c.read(ctx, &s, to) }, func(from *bufio.Reader) (err error) {
 		found, err = readPlace(from, source)
 		return err
 	})
@@ -89,7 +93,7 @@ func (c Copy) upload(ctx context.Context, items []item, remote string, destinati
 		}
 	}
 	var diff changes
-	work := installation{root: root}
+	work := installation{root: root, isNew: items[0].kind == folder && destination.kind == missing}
 	for _, it := range items {
 		there, exists := found[it.name]
 		if !exists {

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
@@ -46,6 +47,8 @@ type options struct {
 	Content *string `opt:"content,private,bytes"`
 	// Whether to leave out modes and owners. Existing files then keep their own, and modes are not compared.
 	NoPreserve bool `opt:"no_preserve" default:"false"`
+	// Seconds to allow for the copy. After that the task fails, and leaves no partial file. No limit when unset or 0.
+	Timeout float64 `opt:"timeout"`
 	kube.Connection
 }
 
@@ -58,9 +61,17 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if o.RemotePath == "" || o.LocalPath == "" && o.Content == nil {
 		return nil, errors.New("remote_path and local_path cannot be empty")
 	}
+	if o.Timeout < 0 || o.Timeout > 1e9 {
+		return nil, errors.New("timeout must be a number of seconds, or 0 for no limit")
+	}
 	client, err := kube.Connect(task, o.Connection)
 	if err != nil {
 		return nil, err
+	}
+	if limit := time.Duration(o.Timeout * float64(time.Second)); limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("the copy timed out after %s (timeout)", limit))
+		defer cancel()
 	}
 	container := pod.Container{Client: client, Pod: kube.Pods.Ref(o.Namespace, o.Pod), Name: o.Container}
 	if guessed, err := container.Choose(ctx); err != nil {

@@ -172,6 +172,11 @@ DOCUMENTATION:
       description:
       - The direction of the copy.
       type: str
+    timeout:
+      description:
+      - Seconds to allow for the copy. After that the task fails, and leaves no partial
+        file. No limit when unset or 0.
+      type: float
     tls_server_name:
       description:
       - The name to expect in the API server's certificate, when that is not the host's.
