@@ -82,7 +82,8 @@ func (e executor) upgrade(context.Context) (*release.Release, error) {
 	upgrade.Namespace, upgrade.Labels, upgrade.DryRunOption = e.Namespace, e.labels(), dryRunOption(e.Task)
 	upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout, upgrade.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
 	upgrade.SkipSchemaValidation, upgrade.TakeOwnership, upgrade.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
-	upgrade.Force, upgrade.MaxHistory, upgrade.ResetValues = d.Force, *d.MaxHistory, true
+	upgrade.Force, upgrade.ResetValues = d.Force, true
+	e.store.LimitHistory(*d.MaxHistory)
 	upgraded, err := upgrade.Run(e.Name, c, e.desired.Values)
 	return upgraded, operation.WithCause(err)
 }

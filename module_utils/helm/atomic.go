@@ -29,6 +29,9 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 		}
 		s.Cluster, d.Wait = cluster, false
 	}
+	if err := s.store.ReadAfterAttempt(); err != nil {
+		return fmt.Errorf("%w\natomic could not undo it: %w", cause, err)
+	}
 	if failed == plan.Install {
 		if _, err := uninstall(s, Pace{NoHooks: d.NoHooks, Timeout: d.Timeout}, true); err != nil {
 			return fmt.Errorf("%w\natomic could not uninstall it: %w", cause, err)
@@ -49,7 +52,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 func rollBack(s session, d Deployment, revision int) error {
 	operation := s.NewOperation(s.store, sdk.Options{ThreeWay: d.RepairDrift})
 	rollback := action.NewRollback(operation.Config)
-	rollback.Version, rollback.Force, rollback.MaxHistory = revision, d.Force, *d.MaxHistory
+	rollback.Version, rollback.Force = revision, d.Force
 	rollback.Wait, rollback.WaitForJobs, rollback.Timeout, rollback.DisableHooks = d.Wait, d.WaitForJobs, d.Timeout, d.NoHooks
 	err := rollback.Run(s.Name)
 	if err == nil {

@@ -36,6 +36,11 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 			if err != nil {
 				return err
 			}
+			// Another run may have removed the release since it was read.
+			if !s.store.Changed() {
+				report.ChangeReason = ""
+				return nil
+			}
 			report.Stdout = fmt.Sprintf("%srelease %q uninstalled\n", removed.Info, s.Name)
 			if !purge {
 				report.Status = statusOf(removed.Release, last.Config)

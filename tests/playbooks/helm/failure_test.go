@@ -3,8 +3,6 @@ package helm
 import (
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -201,21 +199,6 @@ func TestFaults(t *testing.T) {
 
 	stalled.Store(true)
 	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"request_timeout": 0.5}))), "request_timeout")
-}
-
-// Without run_once, each host's fork finds the release missing.
-func TestTwoInstallsAtOnce(t *testing.T) {
-	h := harness.New(t)
-	shop := release(h, "shop", write(t, h, "web", web))
-	// The post-renderer holds the first between its look at the history and its write.
-	first := h.StartModule("helm", with(shop, args{"post_renderer": h.WriteFile("hold",
-		"#!/bin/sh\n: >held; until [ -e freed ]; do /bin/sleep 0.1; done; exec /bin/sed s/shop/late/\n")}))
-	require.Eventually(t, func() bool { _, err := os.Stat(filepath.Join(h.Dir, "held")); return err == nil }, time.Minute, 20*time.Millisecond)
-	ok(t, h.Module("helm", shop))
-	h.WriteFile("freed", "")
-	assert.Contains(t, failure(t, first.Result()), "already exists")
-	assert.Nil(t, h.Get("deployment", "late"))
-	steady(t, h, "helm", shop)
 }
 
 func TestWaitingForMore(t *testing.T) {

@@ -12,6 +12,10 @@ func (s *Store) FinishRevision() (*release.Release, error) {
 	if s.attempt == nil {
 		return nil, nil
 	}
+	// Reading it back could find that the next run has superseded or pruned it already.
+	if s.attemptIsFinal {
+		return s.attempt, nil
+	}
 	stored, err := s.reread(s.attempt)
 	if stored != nil && stored.Info.Status.IsPending() {
 		err = s.MarkFailed(stored, "The operation did not finish")
@@ -20,6 +24,15 @@ func (s *Store) FinishRevision() (*release.Release, error) {
 		return nil, fmt.Errorf("revision %d may be left pending; recover_pending clears that: %w", s.attempt.Version, err)
 	}
 	return stored, nil
+}
+
+// ReadAfterAttempt is Read for undoing this task's revision. It fails if that is no longer the newest.
+func (s *Store) ReadAfterAttempt() error {
+	history, err := s.Read()
+	if err == nil && (len(history) == 0 || !sameRevision(history[0], s.attempt)) {
+		return ErrOvertaken
+	}
+	return err
 }
 
 // FailRemoval marks an uninstall that stopped half way as failed, so that the next run may finish it or

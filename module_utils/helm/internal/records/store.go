@@ -8,6 +8,7 @@ import (
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"helm.sh/helm/v3/pkg/storage"
 	"helm.sh/helm/v3/pkg/storage/driver"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kubego/module_utils/ansible"
 )
@@ -22,21 +23,33 @@ type Store struct {
 	// read is the history as Read last found it. The SDK is given it again until something is written.
 	read          History
 	readIsCurrent bool
-	written       bool
+	// written says that a write has begun, and changed that one has succeeded.
+	written, changed bool
+	// maxHistory applies to the next Create.
+	maxHistory int
 	// attempt is the newest revision that this task tried to create, and removal the one that it began to uninstall.
 	attempt, removal *release.Release
+	// attemptIsFinal says that attempt is stored with its outcome.
+	attemptIsFinal bool
+	// toSupersede is an update that is held back until Create has succeeded.
+	toSupersede *release.Release
 }
 
 var errCheckMode = errors.New("internal error: a release's record was to be written in check mode")
 
 // Read returns the release's history, which is empty if there is none.
 func (s *Store) Read() (History, error) {
+	history, err := s.fetch()
+	s.read, s.readIsCurrent = history, err == nil
+	return history, err
+}
+
+func (s *Store) fetch() (History, error) {
 	revisions, err := storage.Init(s.Driver).History(s.name)
 	if err != nil && !errors.Is(err, driver.ErrReleaseNotFound) {
 		return nil, fmt.Errorf("cannot read its history: %w", err)
 	}
 	releaseutil.Reverse(revisions, releaseutil.SortByRevision)
-	s.read, s.readIsCurrent = revisions, true
 	return revisions, nil
 }
 
@@ -60,26 +73,33 @@ func (s *Store) Query(labels map[string]string) ([]*release.Release, error) {
 	return found, nil
 }
 
-// Create stores a new revision.
-func (s *Store) Create(key string, revision *release.Release) error {
-	s.attempt = revision
-	return s.write(func() error { return s.Driver.Create(key, revision) })
-}
-
 // Update overwrites a revision.
 func (s *Store) Update(key string, revision *release.Release) error {
-	if revision.Info.Status == release.StatusUninstalling {
+	status := revision.Info.Status
+	// An install over an uninstalled release supersedes that before it has won the next revision's number.
+	if status == release.StatusSuperseded && s.readIsCurrent {
+		s.toSupersede = revision
+		return nil
+	}
+	if status == release.StatusUninstalling {
 		s.removal = revision
 	}
-	return s.write(func() error { return s.Driver.Update(key, revision) })
+	err := s.write(func() error { return s.Driver.Update(key, revision) })
+	if revision == s.attempt {
+		s.attemptIsFinal = err == nil && !status.IsPending()
+	}
+	return err
 }
 
-// Delete removes a revision.
+// Delete removes a revision. That another run has just done so is no error.
 func (s *Store) Delete(key string) (removed *release.Release, err error) {
 	err = s.write(func() (err error) {
 		removed, err = s.Driver.Delete(key)
 		return err
 	})
+	if errors.Is(err, driver.ErrReleaseNotFound) || apierrors.IsNotFound(err) {
+		return removed, nil
+	}
 	return removed, err
 }
 
@@ -92,9 +112,13 @@ func (s *Store) write(send func() error) error {
 	if err := send(); err != nil {
 		return err
 	}
+	s.changed = true
 	s.task.SetChanged()
 	return nil
 }
+
+// Changed reports whether any write of this task to the records succeeded.
+func (s *Store) Changed() bool { return s.changed }
 
 // HasAttempt reports whether the task has got as far as creating a revision.
 func (s *Store) HasAttempt() bool { return s.attempt != nil }
