@@ -9,6 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/action"
 
 	"kubego/module_utils/helm/internal/plan"
+	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/sdk"
 )
 
@@ -17,6 +18,9 @@ const undoGrace = 10 * time.Second
 
 // undo is atomic's answer to a failed install or upgrade. It always returns an error that wraps the cause.
 func (e executor) undo(ctx context.Context, failed plan.Action, cause error) error {
+	if errors.Is(cause, records.ErrNotRecorded) || errors.Is(cause, sdk.ErrWaitUnauthorized) {
+		return fmt.Errorf("%w\natomic left the release as it is, since it may well be healthy; run the task again", cause)
+	}
 	s, d := e.session, e.options
 	d.Wait = true
 	// After a signal there is time to put the objects back, but not to wait for them.
@@ -54,10 +58,6 @@ func rollBack(s session, d Deployment, revision int) error {
 	rollback := action.NewRollback(operation.Config)
 	rollback.Version, rollback.Force = revision, d.Force
 	rollback.Wait, rollback.WaitForJobs, rollback.Timeout, rollback.DisableHooks = d.Wait, d.WaitForJobs, d.Timeout, d.NoHooks
-	err := rollback.Run(s.Name)
-	if err == nil {
-		return nil
-	}
-	_, unfinished := s.store.FinishRevision()
-	return errors.Join(operation.WithCause(err), unfinished)
+	_, err := s.store.FinishRevision(operation.WithCause(rollback.Run(s.Name)))
+	return err
 }

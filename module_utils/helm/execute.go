@@ -1,7 +1,6 @@
 package helm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,14 +93,11 @@ func (e executor) makeRevision(ctx context.Context, how plan.Action, report *Rep
 		report.Status = prediction(base, revision, revision.Config)
 		return nil
 	}
-	stored, unfinished := e.store.FinishRevision()
+	stored, err := e.store.FinishRevision(err)
 	if stored == nil {
-		return cmp.Or(errors.Join(err, unfinished), errors.New("its record was removed meanwhile"))
+		return err
 	}
 	e.Task.SetChanged()
-	if err == nil && stored.Info.Status != release.StatusDeployed {
-		err = errors.New("its objects were applied, but that could not be recorded")
-	}
 	if err != nil && e.options.Atomic {
 		return e.undo(ctx, how, err)
 	}

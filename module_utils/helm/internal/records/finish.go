@@ -1,29 +1,41 @@
 package records
 
 import (
+	"errors"
 	"fmt"
 
 	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/storage"
 )
 
-// FinishRevision returns this task's revision as it is stored, or nil if it never was. The SDK leaves it
-// pending after some failures, which would block every later run, so that is corrected first.
-func (s *Store) FinishRevision() (*release.Release, error) {
-	if s.attempt == nil {
-		return nil, nil
+// ErrNotRecorded says that an operation succeeded, and only its record does not say so.
+var ErrNotRecorded = errors.New("its objects were applied, but that could not be recorded")
+
+// FinishRevision takes the error of the SDK's install, upgrade or rollback, and returns the operation's true one.
+// With it comes this task's revision as it is stored, or nil if it is not known to be.
+//
+// The SDK leaves a revision pending after some failures, which would block every later run. That is corrected here.
+func (s *Store) FinishRevision(actionErr error) (*release.Release, error) {
+	// Reading a final revision back could find that the next run has superseded or pruned it already.
+	if s.attempt == nil || s.attemptIsFinal {
+		return s.attempt, actionErr
 	}
-	// Reading it back could find that the next run has superseded or pruned it already.
-	if s.attemptIsFinal {
-		return s.attempt, nil
+	// Only the last write failed, which the SDK's install does not even report.
+	if s.attempt.Info.Status == release.StatusDeployed {
+		err := storage.Init(s).Update(s.attempt)
+		if err == nil {
+			return s.attempt, nil
+		}
+		actionErr = fmt.Errorf("%w: %w", ErrNotRecorded, err)
 	}
 	stored, err := s.reread(s.attempt)
 	if stored != nil && stored.Info.Status.IsPending() {
 		err = s.MarkFailed(stored, "The operation did not finish")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("revision %d may be left pending; recover_pending clears that: %w", s.attempt.Version, err)
+		return nil, errors.Join(actionErr, fmt.Errorf("revision %d may be left pending; recover_pending clears that: %w", s.attempt.Version, err))
 	}
-	return stored, nil
+	return stored, actionErr
 }
 
 // ReadAfterAttempt is Read for undoing this task's revision. It fails if that is no longer the newest.

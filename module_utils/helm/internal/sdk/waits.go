@@ -2,7 +2,9 @@ package sdk
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	helmkube "helm.sh/helm/v3/pkg/kube"
@@ -61,7 +63,13 @@ func (o *Operation) WatchUntilReady(resources helmkube.ResourceList, timeout tim
 	return nil
 }
 
+// ErrWaitUnauthorized marks a wait that ended because the credentials were refused, and so says nothing of the objects.
+var ErrWaitUnauthorized = errors.New("the wait could not read the objects")
+
 func (o *Operation) waitFailed(err error) error {
+	if kube.StatusCode(err) == http.StatusUnauthorized {
+		err = fmt.Errorf("%w: %w", ErrWaitUnauthorized, err)
+	}
 	o.waitFailure = cmp.Or(o.waitFailure, err)
 	return err
 }
