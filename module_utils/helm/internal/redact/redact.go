@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"kubego/module_utils/ansible"
@@ -16,13 +17,18 @@ import (
 
 // Redactor collects what to mask. Any value may be a secret, but a message is useless without
 // the names of objects and images, which often come from values too. So those are exempt.
+//
+// It is safe for concurrent use.
 type Redactor struct {
+	mutex   sync.Mutex
 	private []string
 	public  strings.Builder
 }
 
 // AddValues masks every text and number among a chart's values.
 func (r *Redactor) AddValues(values map[string]any) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	leaves.Map(values, func(_ leaves.Path, leaf any) any {
 		switch value := leaf.(type) {
 		case string:
@@ -42,6 +48,8 @@ func (r *Redactor) AddValues(values map[string]any) {
 
 // Allow exempts names, and every value that is part of one.
 func (r *Redactor) Allow(names ...string) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	for _, name := range names {
 		r.public.WriteString(name + "\x00")
 	}
@@ -51,7 +59,7 @@ func (r *Redactor) Allow(names ...string) {
 func (r *Redactor) AddObjects(objects ...*kube.Object) {
 	for _, object := range objects {
 		r.Allow(object.GetAPIVersion(), object.GetKind(), object.GetNamespace(), object.GetName())
-		r.private = append(r.private, diff.SecretValues(object.Object)...)
+		r.AddSecret(object.Object)
 		leaves.Map(object.Object["spec"], func(at leaves.Path, leaf any) any {
 			if name, ok := leaf.(string); ok && slices.Contains([]string{"image", "name", "claimName"}, at.Key()) {
 				r.Allow(name)
@@ -61,8 +69,17 @@ func (r *Redactor) AddObjects(objects ...*kube.Object) {
 	}
 }
 
+// AddSecret masks the values of an object that is a Secret.
+func (r *Redactor) AddSecret(object map[string]any) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.private = append(r.private, diff.SecretValues(object)...)
+}
+
 // Apply masks what was collected. Call it last, since nothing can be taken back from Task.Conceal.
 func (r *Redactor) Apply(task *ansible.Task) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	public := r.public.String()
 	for _, value := range r.private {
 		if !strings.Contains(public, value) {

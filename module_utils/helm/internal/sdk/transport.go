@@ -45,6 +45,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		call.Query.Set("fieldManager", FieldManager)
 	}
 	body, err := t.send(call)
+	t.redactSecrets(call, body, err)
 	code, contentType := http.StatusOK, "application/json"
 	if err != nil {
 		code, body = asStatus(err)
