@@ -41,7 +41,7 @@ func (e executor) install(ctx context.Context) (*release.Release, error) {
 		}
 		crds.addDiffs(ctx, e.Target)
 	}
-	operation := e.NewOperation(e.store, sdk.Options{ThreeWay: d.RepairDrift, Criteria: e.criteria, ComingKinds: crds.kinds()})
+	operation := e.NewOperation(e.store, sdk.Options{Kind: sdk.Install, ThreeWay: d.RepairDrift, Criteria: e.criteria, ComingKinds: crds.kinds()})
 	if e.Task.CheckMode && len(crds) > 0 {
 		// A real run would have created the CRDs before it renders.
 		if operation.Config.Capabilities, err = e.Capabilities(true, true); err != nil {
@@ -77,7 +77,7 @@ func (e executor) upgrade(context.Context) (*release.Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	operation := e.NewOperation(e.store, sdk.Options{ThreeWay: d.RepairDrift, Criteria: e.criteria})
+	operation := e.NewOperation(e.store, sdk.Options{Kind: sdk.Upgrade, ThreeWay: d.RepairDrift, Criteria: e.criteria})
 	upgrade := action.NewUpgrade(operation.Config)
 	upgrade.Namespace, upgrade.Labels, upgrade.DryRunOption = e.Namespace, e.labels(), dryRunOption(e.Task)
 	upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout, upgrade.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks

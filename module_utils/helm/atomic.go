@@ -54,7 +54,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 
 // rollBack leaves out wait_for and wait_strategy, which are for the revision that the task asked for.
 func rollBack(s session, d Deployment, revision int) error {
-	operation := s.NewOperation(s.store, sdk.Options{ThreeWay: d.RepairDrift})
+	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Rollback, ThreeWay: d.RepairDrift})
 	rollback := action.NewRollback(operation.Config)
 	rollback.Version, rollback.Force = revision, d.Force
 	rollback.Wait, rollback.WaitForJobs, rollback.Timeout, rollback.DisableHooks = d.Wait, d.WaitForJobs, d.Timeout, d.NoHooks

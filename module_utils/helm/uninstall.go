@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/release"
@@ -28,6 +29,8 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 		s.Redactor.AddValues(last.Config)
 		report.ChangeReason = "it is installed"
 		if task.CheckMode {
+			// This is only for its warnings about kinds that are gone. A real run builds fewer objects, so an error predicts nothing.
+			_, _ = s.NewOperation(s.store, sdk.Options{Kind: sdk.Uninstall}).Build(strings.NewReader(last.Manifest), false)
 			last.Info.Status = release.StatusUninstalled
 			report.Status = prediction(last, last, nil)
 			task.SetChanged()
@@ -54,7 +57,7 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 
 // uninstall runs `helm uninstall`.
 func uninstall(s session, pace Pace, purge bool) (*release.UninstallReleaseResponse, error) {
-	operation := s.NewOperation(s.store, sdk.Options{})
+	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Uninstall})
 	command := action.NewUninstall(operation.Config)
 	command.Wait, command.Timeout, command.DisableHooks, command.KeepHistory = pace.Wait, pace.Timeout, pace.NoHooks, !purge
 	removed, err := command.Run(s.Name)

@@ -3,12 +3,15 @@ package sdk
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 
 	helmkube "helm.sh/helm/v3/pkg/kube"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/kube"
@@ -16,7 +19,9 @@ import (
 
 // Build turns a manifest into objects to write. It skips validation: on any server that checks fields
 // itself, the SDK downloads the OpenAPI schemas only to learn that.
-func (o *Operation) Build(reader io.Reader, _ bool) (resources helmkube.ResourceList, err error) {
+//
+// The SDK asks for validation of a manifest that it has just rendered, and not of one that it took from a record.
+func (o *Operation) Build(reader io.Reader, validate bool) (resources helmkube.ResourceList, err error) {
 	defer func() { o.deleteFailure = err }()
 	text, err := io.ReadAll(reader)
 	if err != nil {
@@ -25,27 +30,81 @@ func (o *Operation) Build(reader io.Reader, _ bool) (resources helmkube.Resource
 	// What does not parse is for the SDK to report.
 	objects, unparsed := manifests.Parse(string(text))
 	o.cluster.Redactor.AddObjects(objects...)
-	if o.cluster.Task.CheckMode && unparsed == nil {
-		text = nil
-		for _, object := range slices.DeleteFunc(objects, o.unserved) {
-			data, err := json.Marshal(object.Object)
-			if err != nil {
+	if unparsed == nil {
+		stored := o.options.Kind == Uninstall || o.options.Kind != Install && !validate
+		served, err := o.servedObjects(objects, stored)
+		if err != nil {
+			return nil, err
+		}
+		if len(served) < len(objects) {
+			if text, err = asManifest(served); err != nil {
 				return nil, err
 			}
-			text = fmt.Appendf(text, "---\n%s\n", data)
 		}
 	}
 	return o.helmClient.Build(bytes.NewReader(text), false)
 }
 
-// unserved lets check mode go on without a CRD that this chart, or an earlier task, would have installed.
-func (o *Operation) unserved(object *kube.Object) bool {
-	kind := object.GroupVersionKind()
-	if _, err := o.cluster.mapper.RESTMapping(kind.GroupKind()); !meta.IsNoMatchError(err) || kind.Kind == "" || manifests.IsBuiltIn(kind) {
-		return false
+// servedObjects leaves out the objects of a kind that the cluster lacks, where the operation can go on without them.
+func (o *Operation) servedObjects(objects []*kube.Object, stored bool) (served []*kube.Object, err error) {
+	task := o.cluster.Task
+	for _, object := range objects {
+		kind := object.GroupVersionKind()
+		if task.CheckMode && slices.Contains(o.options.ComingKinds, kind.GroupKind()) && !o.cluster.lists(kind) {
+			continue
+		}
+		missing, err := o.cluster.lacksKind(kind)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%s %s: %w", kind.Kind, object.GetName(), err)
+		case missing && stored:
+			task.Warn("The cluster no longer serves %s of %s, so %s of release %s/%s is taken to be gone.",
+				kind.Kind, kind.GroupVersion(), object.GetName(), o.cluster.Namespace, o.cluster.Name)
+		case missing && task.CheckMode && !manifests.IsBuiltIn(kind):
+			task.Warn("The cluster does not serve %s of %s. A real run fails unless an earlier task adds its CRD.", kind.Kind, kind.GroupVersion())
+		default:
+			served = append(served, object)
+		}
 	}
-	if !slices.Contains(o.options.ComingKinds, kind.GroupKind()) {
-		o.cluster.Task.Warn("The cluster does not serve %s of %s. A real run fails unless an earlier task adds its CRD.", kind.Kind, kind.GroupVersion())
+	return served, nil
+}
+
+// lists reports whether discovery has the kind at any version. A failed discovery is left for the SDK to report.
+func (c *Cluster) lists(kind schema.GroupVersionKind) bool {
+	_, err := c.mapper.RESTMapping(kind.GroupKind())
+	return !meta.IsNoMatchError(err)
+}
+
+// lacksKind reports whether the cluster has no such kind. Discovery also omits an API that is down, whose
+// objects still exist, so the API itself is asked, and its failure is the error.
+func (c *Cluster) lacksKind(kind schema.GroupVersionKind) (bool, error) {
+	if kind.Kind == "" || kind.Version == "" || c.lists(kind) {
+		return false, nil
 	}
-	return true
+	_, err := c.Client.Find(c.ctx, kind.GroupVersion().String(), kind.Kind)
+	if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown {
+		return KindIsGone(kind, err), nil
+	}
+	return false, err
+}
+
+// KindIsGone reports whether an error of kube.Client.Find means that no object of the kind can exist.
+// A built-in kind may have moved to another group with its objects, as Ingress did. A custom one cannot,
+// so there a kind of the same name in another group is unrelated.
+func KindIsGone(kind schema.GroupVersionKind, err error) bool {
+	unknown, ok := errors.AsType[*kube.UnknownKindError](err)
+	return ok && !slices.ContainsFunc(unknown.ServedAs, func(served string) bool {
+		return manifests.IsBuiltIn(kind) || path.Dir(served) == kind.Group
+	})
+}
+
+func asManifest(objects []*kube.Object) (text []byte, err error) {
+	for _, object := range objects {
+		data, err := json.Marshal(object.Object)
+		if err != nil {
+			return nil, err
+		}
+		text = fmt.Appendf(text, "---\n%s\n", data)
+	}
+	return text, nil
 }

@@ -12,8 +12,20 @@ import (
 	"kubego/module_utils/helm/internal/records"
 )
 
+// Kind is which of the SDK's actions an operation serves.
+type Kind int
+
+// The kinds of operation.
+const (
+	Install Kind = iota
+	Upgrade
+	Rollback
+	Uninstall
+)
+
 // Options say how one operation writes and waits.
 type Options struct {
+	Kind Kind
 	// ThreeWay compares custom resources with their live state too, as Helm does only for built-in kinds.
 	ThreeWay bool
 	Criteria Criteria
@@ -85,8 +97,19 @@ func (o *Operation) failIfInterrupted(result *helmkube.Result, err error) (*helm
 	return result, cmp.Or(err, o.cluster.ctx.Err())
 }
 
-// Delete deletes objects, and does not wait.
+// Create creates objects. Unlike the SDK it accepts none, which is what Build leaves of a hook whose kind is gone.
+func (o *Operation) Create(resources helmkube.ResourceList) (*helmkube.Result, error) {
+	if len(resources) == 0 {
+		return &helmkube.Result{}, nil
+	}
+	return o.helmClient.Create(resources)
+}
+
+// Delete deletes objects, and does not wait. Like Create, it accepts none.
 func (o *Operation) Delete(resources helmkube.ResourceList) (*helmkube.Result, []error) {
+	if len(resources) == 0 {
+		return &helmkube.Result{}, nil
+	}
 	result, errs := o.helmClient.Delete(resources)
 	o.deleteFailure = errors.Join(errs...)
 	return result, errs
