@@ -28,6 +28,9 @@ func (e executor) execute(ctx context.Context, next plan.Plan, report *Report) e
 	if next.Action == plan.Refuse {
 		return errors.New(next.Reason)
 	}
+	if next.Warning != "" {
+		e.Task.Warn("Release %s/%s: %s", e.Namespace, e.Name, next.Warning)
+	}
 	if next.MarkFailed != "" {
 		if err := e.markFailed(next.MarkFailed); err != nil {
 			return err

@@ -16,6 +16,7 @@ import (
 type observation struct {
 	history records.History
 	desired *render.Desired
+	uses    render.Uses
 	// state is the part that plan.Decide goes by.
 	state  plan.State
 	drifts []drift.Drift
@@ -34,21 +35,26 @@ func observe(ctx context.Context, s session, d Deployment, desired *render.Desir
 			return nil, err
 		}
 	}
-	if seen.state.Status != release.StatusDeployed {
-		return seen, nil
-	}
 	prepared, err := desired.Prepared()
 	if err != nil {
 		return nil, err
 	}
-	deployed, state := history[0], &seen.state
+	state := &seen.state
+	seen.uses = render.UsesOf(prepared, desired.Values)
+	if state.Outage, err = desired.Outage(s.Cluster, history, prepared, seen.uses); err != nil {
+		return nil, err
+	}
+	if state.Status != release.StatusDeployed {
+		return seen, nil
+	}
+	deployed := history[0]
 	state.VersionDiffers = !desired.SameVersion(deployed)
 	state.ValuesDiffer = !desired.SameValues(deployed)
 	state.ContentDiffers = !desired.SameContent(deployed, prepared)
 
 	// Rendering is the costly comparison, so it is left out once the plan no longer depends on it.
-	if plan.Decide(*state, d.planOptions()).Action == plan.None {
-		same, err := desired.SameRendering(ctx, s.Cluster, history, render.UsesOf(prepared, desired.Values))
+	if plan.Decide(*state, d.planOptions()).Action == plan.None && !state.Outage.KindsNeeded {
+		same, err := desired.SameRendering(ctx, s.Cluster, history, seen.uses)
 		if err != nil {
 			return nil, err
 		}

@@ -32,6 +32,8 @@ type Plan struct {
 	Reason string
 	// MarkFailed asks that the newest revision, which is stuck, is first marked as failed. It says how it is stuck.
 	MarkFailed string
+	// Warning is for the user, whatever the action.
+	Warning string
 }
 
 // MakesRevision reports whether the plan installs or upgrades.
@@ -60,6 +62,16 @@ type State struct {
 	RenderingDiffers bool
 	// Drifted says that live objects differ from the stored manifest. It is set only under repair_drift.
 	Drifted bool
+
+	Outage Outage
+}
+
+// Outage is an API that is registered but down, and that the chart asks about in .Capabilities. The zero value is none.
+type Outage struct {
+	API string
+	// KindsNeeded says that the chart asks for a kind of the API, so that it cannot be rendered truly.
+	// Otherwise it is rendered with the API's version counted as served.
+	KindsNeeded bool
 }
 
 // Decide returns the plan for a release.
@@ -85,6 +97,27 @@ func Decide(state State, options Options) Plan {
 
 // decideAtRest is Decide for a release on which no operation is in progress.
 func decideAtRest(state State, options Options) Plan {
+	outage := state.Outage
+	if outage.API == "" {
+		return choose(state, options)
+	}
+	const wayOut = "restore the API or delete its APIService"
+	// During the outage, a rendering that differs may differ because of it.
+	inDoubt := state.RenderingDiffers || outage.KindsNeeded
+	state.RenderingDiffers = false
+	next := choose(state, options)
+	switch {
+	case next.MakesRevision() && outage.KindsNeeded:
+		return refuse("it needs a new revision (%s), but the chart asks which kinds the API %s serves, and that API is unavailable; %s", next.Reason, outage.API, wayOut)
+	case next.MakesRevision():
+		next.Warning = fmt.Sprintf("the API %s is unavailable. The chart was rendered with it counted as served, but with none of its kinds.", outage.API)
+	case inDoubt:
+		next.Warning = fmt.Sprintf("the API %s is unavailable and the chart asks about it, so a change in the rendered manifest alone starts no upgrade; %s.", outage.API, wayOut)
+	}
+	return next
+}
+
+func choose(state State, options Options) Plan {
 	reason := revisionReason(state, options)
 	switch {
 	case reason == "" && state.Drifted:

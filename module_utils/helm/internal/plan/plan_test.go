@@ -63,3 +63,30 @@ func TestDecideWhileAnOperationIsInProgress(t *testing.T) {
 		assert.Equal(t, Install, Decide(state, Options{RecoverPending: new(time.Minute), Replace: true}).Action)
 	}
 }
+
+func TestDecideDuringAnOutage(t *testing.T) {
+	version, kinds := Outage{API: "metrics.k8s.io/v1beta1"}, Outage{API: "metrics.k8s.io/v1beta1", KindsNeeded: true}
+	for name, c := range map[string]struct {
+		state   State
+		action  Action
+		warning string
+	}{
+		"it renders the same":                          {deployed(func(s *State) { s.Outage = version }), None, ""},
+		"it renders differently":                       {deployed(func(s *State) { s.Outage, s.RenderingDiffers = version, true }), None, "starts no upgrade"},
+		"the values differ":                            {deployed(func(s *State) { s.Outage, s.ValuesDiffer = version, true }), Upgrade, "counted as served"},
+		"it cannot be rendered":                        {deployed(func(s *State) { s.Outage = kinds }), None, "starts no upgrade"},
+		"it cannot be rendered, and drifted":           {deployed(func(s *State) { s.Outage, s.Drifted = kinds, true }), Repair, "starts no upgrade"},
+		"it cannot be rendered, and the values differ": {deployed(func(s *State) { s.Outage, s.ValuesDiffer = kinds, true }), Refuse, ""},
+		"it cannot be rendered for an install":         {State{Outage: kinds}, Refuse, ""},
+		"it cannot be rendered, and is stuck":          {State{Revision: 1, Status: release.StatusPendingInstall, PendingFor: time.Hour, Outage: kinds}, Refuse, ""},
+	} {
+		got := Decide(c.state, Options{RecoverPending: new(time.Minute)})
+		assert.Equal(t, c.action, got.Action, name)
+		assert.Contains(t, got.Warning, c.warning, name)
+		assert.Equal(t, c.warning == "", got.Warning == "", name)
+		assert.Empty(t, got.MarkFailed, name)
+		if c.action == Refuse {
+			assert.Contains(t, got.Reason, "metrics.k8s.io/v1beta1", name)
+		}
+	}
+}

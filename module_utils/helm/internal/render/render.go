@@ -23,6 +23,8 @@ type environment struct {
 	cluster *rest.Config
 	// clockBack is how far in the past the function now is.
 	clockBack time.Duration
+	// probe, if set, replaces .Capabilities.APIVersions.
+	probe apiProbe
 }
 
 // renderFiles runs the templates, and returns their output by file name.
@@ -42,6 +44,9 @@ func (d *Desired) renderFiles(env environment) (map[string]string, error) {
 	scope, err := chartutil.ToRenderValuesWithSchemaValidation(c, values, env.release, env.capabilities, true)
 	if err != nil {
 		return nil, err
+	}
+	if env.probe != nil {
+		scope["Capabilities"] = probedCapabilities{env.capabilities, env.probe}
 	}
 	return engine.RenderWithClient(c, scope, env.cluster)
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"regexp"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
 )
@@ -11,6 +12,8 @@ import (
 type Uses struct {
 	// Lookup is the function, Version is any part of .Capabilities, and APIs is its list of API versions.
 	Lookup, Version, APIs bool
+	// ListsAPIs says that the list is read in some other way than by its method Has.
+	ListsAPIs bool
 }
 
 // Cluster reports whether the rendering may depend on the cluster at all.
@@ -28,6 +31,7 @@ func UsesOf(c *chart.Chart, values map[string]any) (uses Uses) {
 		for _, use := range capabilitiesUse.FindAllStringSubmatch(source, -1) {
 			uses.Version, uses.APIs = true, uses.APIs || use[1] == ""
 		}
+		uses.ListsAPIs = uses.ListsAPIs || strings.Count(source, ".APIVersions") > strings.Count(source, ".APIVersions.Has")
 		return source
 	})
 	return uses

@@ -15,7 +15,7 @@ import (
 // Getter is what the SDK builds its clients from.
 type Getter struct {
 	config    *rest.Config
-	discovery discovery.CachedDiscoveryInterface
+	discovery steadyDiscovery
 	mapper    *restmapper.DeferredDiscoveryRESTMapper
 }
 
@@ -30,7 +30,7 @@ func (t Target) newGetter(requestContext func() context.Context) (*Getter, error
 		return nil, err
 	}
 	cached := memory.NewMemCacheClient(direct)
-	return &Getter{config: config, discovery: cached, mapper: restmapper.NewDeferredDiscoveryRESTMapper(cached)}, nil
+	return &Getter{config: config, discovery: steadyDiscovery{cached}, mapper: restmapper.NewDeferredDiscoveryRESTMapper(cached)}, nil
 }
 
 // Config returns a copy of the client configuration.
