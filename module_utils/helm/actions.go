@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/release"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/fingerprint"
+	"kubego/module_utils/helm/internal/render"
 	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
 )
@@ -41,7 +44,7 @@ func (e executor) install(ctx context.Context) (*release.Release, error) {
 		}
 		crds.addDiffs(ctx, e.Target)
 	}
-	operation := e.NewOperation(e.store, sdk.Options{Kind: sdk.Install, ThreeWay: d.RepairDrift, Criteria: e.criteria, ComingKinds: crds.kinds()})
+	operation := e.newOperation(sdk.Install, crds.kinds())
 	if e.Task.CheckMode && len(crds) > 0 {
 		// A real run would have created the CRDs before it renders.
 		if operation.Config.Capabilities, err = e.Capabilities(true, true); err != nil {
@@ -50,7 +53,7 @@ func (e executor) install(ctx context.Context) (*release.Release, error) {
 		operation.Config.Capabilities.APIVersions = append(operation.Config.Capabilities.APIVersions, crds.apiVersions()...)
 	}
 	install := action.NewInstall(operation.Config)
-	install.ReleaseName, install.Namespace, install.Labels, install.DryRunOption = e.Name, e.Namespace, e.labels(), dryRunOption(e.Task)
+	install.ReleaseName, install.Namespace, install.DryRunOption = e.Name, e.Namespace, dryRunOption(e.Task)
 	install.Wait, install.WaitForJobs, install.Timeout, install.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
 	install.SkipSchemaValidation, install.TakeOwnership, install.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
 	install.SkipCRDs, install.Force, install.Replace, install.CreateNamespace = d.SkipCRDs, d.Force, len(e.history) > 0, createNamespace
@@ -77,9 +80,9 @@ func (e executor) upgrade(context.Context) (*release.Release, error) {
 	if err != nil {
 		return nil, err
 	}
-	operation := e.NewOperation(e.store, sdk.Options{Kind: sdk.Upgrade, ThreeWay: d.RepairDrift, Criteria: e.criteria})
+	operation := e.newOperation(sdk.Upgrade, nil)
 	upgrade := action.NewUpgrade(operation.Config)
-	upgrade.Namespace, upgrade.Labels, upgrade.DryRunOption = e.Namespace, e.labels(), dryRunOption(e.Task)
+	upgrade.Namespace, upgrade.DryRunOption = e.Namespace, dryRunOption(e.Task)
 	upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout, upgrade.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
 	upgrade.SkipSchemaValidation, upgrade.TakeOwnership, upgrade.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
 	upgrade.Force, upgrade.ResetValues = d.Force, true
@@ -88,8 +91,24 @@ func (e executor) upgrade(context.Context) (*release.Release, error) {
 	return upgraded, operation.WithCause(err)
 }
 
-func (e executor) labels() map[string]string {
-	return map[string]string{fingerprint.ChartLabel: e.desired.Source().Label(e.history.Next())}
+// newOperation prepares an install or upgrade, whose record gets the labels that let the next run skip comparisons.
+func (e executor) newOperation(kind sdk.Kind, comingKinds []schema.GroupKind) *sdk.Operation {
+	recorder := render.NewRecorder(e.uses)
+	operation := e.NewOperation(e.store, sdk.Options{
+		Kind: kind, ThreeWay: e.options.RepairDrift, Criteria: e.criteria, ComingKinds: comingKinds, WrapLookups: recorder.Wrap,
+	})
+	source := e.desired.Source()
+	e.store.BeforeCreate(func(revision *release.Release) {
+		labels := map[string]string{}
+		maps.Copy(labels, revision.Labels)
+		labels[fingerprint.ChartLabel] = source.Label(revision.Version)
+		delete(labels, fingerprint.AnswersLabel)
+		if answers, complete := recorder.Answers(operation.Config.Capabilities); complete && e.uses.Cluster() {
+			labels[fingerprint.AnswersLabel] = answers.Label(revision.Version)
+		}
+		revision.Labels = labels
+	})
+	return operation
 }
 
 func dryRunOption(task *ansible.Task) string {

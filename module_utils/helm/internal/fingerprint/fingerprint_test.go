@@ -53,3 +53,15 @@ func TestSourceOf(t *testing.T) {
 		assert.Equal(t, want != Source{}, found, label)
 	}
 }
+
+// Users' records hold this label, so the digest must stay. It was worked out with sha256sum.
+func TestAnswersLabel(t *testing.T) {
+	const want = "7.f622197370eef5d2ad207aadfcd22f057f35200b"
+	answers := Answers{KubeVersion: "v1.34.0", APIs: []string{"v1", "apps/v1"}, Objects: []string{"b@2", "a@1", "b@2"}}
+	assert.Equal(t, want, answers.Label(7))
+
+	labels := map[string]string{"kubego.core/answers": want}
+	assert.True(t, answers.RecordedIn(&release.Release{Version: 7, Labels: labels}))
+	assert.False(t, answers.RecordedIn(&release.Release{Version: 8, Labels: labels}), "Helm copied it from an earlier revision")
+	assert.False(t, Answers{}.RecordedIn(&release.Release{Version: 7}))
+}

@@ -17,10 +17,16 @@ var ErrOvertaken = errors.New("another operation (install/upgrade/rollback) is i
 // must stay unset: it removes them before it creates its record, so a run that loses a race removes the winner's.
 func (s *Store) LimitHistory(count int) { s.maxHistory = count }
 
+// BeforeCreate has the next Create call label on its revision. By then the SDK has rendered the chart.
+func (s *Store) BeforeCreate(label func(*release.Release)) { s.label = label }
+
 // Create stores a new revision. That is Helm's lock: of the runs that read the same history, one gets the next
 // number. Nothing else is written unless this run is the one.
 func (s *Store) Create(key string, revision *release.Release) error {
-	s.attempt, s.attemptIsFinal = revision, false
+	if s.label != nil {
+		s.label(revision)
+	}
+	s.attempt, s.attemptIsFinal, s.label = revision, false, nil
 	err := s.write(func() error { return s.Driver.Create(key, revision) })
 	if errors.Is(err, driver.ErrReleaseExists) {
 		return fmt.Errorf("%w: revision %d already exists; run the task again, or on one host only", ErrOvertaken, revision.Version)

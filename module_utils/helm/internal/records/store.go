@@ -25,8 +25,9 @@ type Store struct {
 	readIsCurrent bool
 	// written says that a write has begun, and changed that one has succeeded.
 	written, changed bool
-	// maxHistory applies to the next Create.
+	// These are set by LimitHistory and BeforeCreate.
 	maxHistory int
+	label      func(*release.Release)
 	// attempt is the newest revision that this task tried to create, and removal the one that it began to uninstall.
 	attempt, removal *release.Release
 	// attemptIsFinal says that attempt is stored with its outcome.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
 	"helm.sh/helm/v3/pkg/release"
+	"k8s.io/client-go/rest"
 
 	"kubego/module_utils/helm/internal/fingerprint"
 	"kubego/module_utils/helm/internal/manifests"
@@ -26,29 +28,43 @@ const (
 
 // SameRendering reports whether the chart still renders to the newest revision's manifest and hooks, apart
 // from what is random or depends on the clock. That revision must have the same chart and values.
+//
+// If the revision's labels show that every input is as it was, the renderings are not compared: only chance,
+// the clock or the order of a map could tell them apart.
 func (d *Desired) SameRendering(ctx context.Context, cluster *sdk.Cluster, past records.History, uses Uses) (bool, error) {
 	deployed := past[0]
 	source, labelled := fingerprint.SourceOf(deployed)
-	// With the same inputs, only chance and the clock could tell two renderings apart.
-	if labelled && source == d.Source() && d.PostRenderer == nil && !uses.Cluster() {
+	// What a post-renderer depends on is unknown.
+	sameSource := labelled && source == d.Source() && d.PostRenderer == nil
+	if sameSource && !uses.Cluster() {
 		return true, nil
 	}
-	capabilities, err := cluster.Capabilities(uses.Version, uses.APIs)
+	capabilities, err := cluster.Capabilities(uses.KubeVersion, uses.APIs)
 	if err != nil {
 		return false, err
 	}
-	stored, err := normalize(deployed.Manifest, deployed.Hooks, labelled)
-	if err != nil {
-		return false, err
+	recorder := NewRecorder(uses)
+	if sameSource && !uses.Lookup && recorder.recordedIn(deployed, capabilities) {
+		return true, nil
 	}
+
+	// Only a rendering shows what the chart looks up.
 	asDeployed := sampler{d, environment{release: past.RenderedAs(), capabilities: capabilities, cluster: cluster.Config()}, deployed, labelled}
+	current, err := asDeployed.through(recorder.Wrap).sample(0)
+	if err == nil && sameSource && recorder.recordedIn(deployed, capabilities) {
+		return true, nil
+	}
 	today := asDeployed
-	current, err := today.sample(0)
 	if err != nil && today.env.release.IsInstall {
 		// A chart may refuse to install over the objects that it looks up, which are now its own.
 		today.env.release.IsInstall, today.env.release.IsUpgrade = false, true
 		current, err = today.sample(0)
 	}
+	if err != nil {
+		return false, err
+	}
+
+	stored, err := normalize(deployed.Manifest, deployed.Hooks, labelled)
 	if err != nil {
 		return false, err
 	}
@@ -60,9 +76,8 @@ func (d *Desired) SameRendering(ctx context.Context, cluster *sdk.Cluster, past 
 		return false, ctx.Err()
 	}
 	// Today's rendering must fit too, or what a chart adds once its objects exist would never be deployed.
-	asDeployed.env.cluster = cluster.Config()
-	asDeployed.env.cluster.Transport = hideOwnObjects{asDeployed.env.cluster.Transport, created}
-	return asDeployed.couldProduce(ctx, nil, stored, current), ctx.Err()
+	beforeItsObjects := asDeployed.through(func(next http.RoundTripper) http.RoundTripper { return hideOwnObjects{next, created} })
+	return beforeItsObjects.couldProduce(ctx, nil, stored, current), ctx.Err()
 }
 
 // sampler renders a chart repeatedly, to show which parts of the output vary by themselves.
@@ -72,6 +87,13 @@ type sampler struct {
 	deployed *release.Release
 	// sameSubcharts says that the revision's label vouches for the whole chart.
 	sameSubcharts bool
+}
+
+// through returns a sampler whose lookups pass through another transport.
+func (s sampler) through(wrap func(http.RoundTripper) http.RoundTripper) sampler {
+	s.env.cluster = rest.CopyConfig(s.env.cluster)
+	s.env.cluster.Wrap(wrap)
+	return s
 }
 
 // sample renders for today at index 0, for the time of the deployed revision at 1, and for ever earlier times after that.

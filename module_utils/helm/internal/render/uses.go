@@ -10,28 +10,42 @@ import (
 // Uses is what a chart may ask of the cluster while it renders. It is read from the templates' text, so a word
 // in a comment counts too, which costs only time.
 type Uses struct {
-	// Lookup is the function, Version is any part of .Capabilities, and APIs is its list of API versions.
-	Lookup, Version, APIs bool
+	// Lookup is the function. The others are the parts of .Capabilities.
+	Lookup, KubeVersion, HelmVersion, APIs bool
+	// APINames are the names that the chart spells out for .APIVersions.Has. With OtherAPIs, it may ask for any name.
+	APINames  []string
+	OtherAPIs bool
 	// ListsAPIs says that the list is read in some other way than by its method Has.
 	ListsAPIs bool
 }
 
-// Cluster reports whether the rendering may depend on the cluster at all.
-func (u Uses) Cluster() bool { return u.Lookup || u.Version }
+// Cluster reports whether the rendering may depend on more than the chart and its values.
+func (u Uses) Cluster() bool { return u.Lookup || u.KubeVersion || u.HelmVersion || u.APIs }
 
 var (
 	lookupCall      = regexp.MustCompile(`lookup[\s)]`)
-	capabilitiesUse = regexp.MustCompile(`Capabilities(\.KubeVersion|\.HelmVersion)?`)
+	capabilitiesUse = regexp.MustCompile(`Capabilities(\.KubeVersion|\.HelmVersion|\.APIVersions\.Has\s+"([\w./-]+)"|\.APIVersions)?`)
 )
 
 // UsesOf reads a chart with its subcharts, and values, which tpl may run as templates.
 func UsesOf(c *chart.Chart, values map[string]any) (uses Uses) {
 	rewriteTemplates(c, values, func(source string) string {
 		uses.Lookup = uses.Lookup || lookupCall.MatchString(source)
-		for _, use := range capabilitiesUse.FindAllStringSubmatch(source, -1) {
-			uses.Version, uses.APIs = true, uses.APIs || use[1] == ""
-		}
 		uses.ListsAPIs = uses.ListsAPIs || strings.Count(source, ".APIVersions") > strings.Count(source, ".APIVersions.Has")
+		for _, match := range capabilitiesUse.FindAllStringSubmatch(source, -1) {
+			switch part, name := match[1], match[2]; {
+			case part == ".KubeVersion":
+				uses.KubeVersion = true
+			case part == ".HelmVersion":
+				uses.HelmVersion = true
+			case name != "":
+				uses.APIs, uses.APINames = true, append(uses.APINames, name)
+			case part == ".APIVersions":
+				uses.APIs, uses.OtherAPIs = true, true
+			default:
+				uses.KubeVersion, uses.HelmVersion, uses.APIs, uses.OtherAPIs = true, true, true, true
+			}
+		}
 		return source
 	})
 	return uses

@@ -3,6 +3,7 @@ package sdk
 import (
 	"cmp"
 	"errors"
+	"net/http"
 
 	"helm.sh/helm/v3/pkg/action"
 	helmkube "helm.sh/helm/v3/pkg/kube"
@@ -31,6 +32,8 @@ type Options struct {
 	Criteria Criteria
 	// ComingKinds are those that the chart's crds/ would have added, were this not check mode.
 	ComingKinds []schema.GroupKind
+	// WrapLookups, if set, wraps the transport through which templates call lookup.
+	WrapLookups func(http.RoundTripper) http.RoundTripper
 }
 
 // Operation is the SDK's Kubernetes client for one install, upgrade, rollback or uninstall.
@@ -54,7 +57,10 @@ func (c *Cluster) NewOperation(store *records.Store, options Options) *Operation
 	helmClient := helmkube.New(c.Getter)
 	helmClient.Namespace, helmClient.Log = c.Namespace, c.log
 	o := &Operation{Interface: helmClient, cluster: c, store: store, options: options, helmClient: helmClient}
-	o.Config = &action.Configuration{RESTClientGetter: c.Getter, KubeClient: o, Releases: storage.Init(store), Log: c.log}
+	forTemplates := *c.Getter
+	forTemplates.config = c.Config()
+	forTemplates.config.Wrap(options.WrapLookups)
+	o.Config = &action.Configuration{RESTClientGetter: &forTemplates, KubeClient: o, Releases: storage.Init(store), Log: c.log}
 	return o
 }
 
