@@ -11,6 +11,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/sdk"
+	"kubego/module_utils/wait"
 )
 
 // Uninstall removes the release if it is installed, and with purge its history too. The report is never nil.
@@ -64,8 +65,13 @@ func uninstall(s session, pace Pace, purge bool) (*release.UninstallReleaseRespo
 	if err == nil {
 		return removed, nil
 	}
+	err = operation.WithCause(err)
+	// Helm has no lock for an uninstall, so two at once get in the way of each other's hooks.
+	if _, unready := errors.AsType[*wait.Error](err); !unready && removed != nil && s.store.RemovedByAnother() {
+		return removed, nil
+	}
 	if cause := operation.DeleteFailure(); removed == nil && cause != nil {
 		err = fmt.Errorf("%w: %w", err, cause)
 	}
-	return nil, errors.Join(operation.WithCause(err), s.store.FailRemoval())
+	return nil, errors.Join(err, s.store.FailRemoval())
 }

@@ -112,6 +112,17 @@ func TestAnOvertakenUninstallIsOK(t *testing.T) {
 	assert.Empty(t, late.Warnings())
 }
 
+func TestAnUninstallThatIsOvertakenAtAHookIsOK(t *testing.T) {
+	h := harness.New(t)
+	shop := release(h, "shop", write(t, h, "app", with(app, files{
+		"templates/hook.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: hook, annotations: {helm.sh/hook: pre-delete}}}",
+	})))
+	absent := with(shop, args{"state": "absent"})
+	ok(t, h.Module("helm", shop))
+	ok(t, overtake(t, h, absent, http.MethodPost, "configmaps", absent))
+	assert.Empty(t, recordNames(h))
+}
+
 func TestTwentyTasksAtOnce(t *testing.T) {
 	h := harness.New(t)
 	shop := with(release(h, "shop", write(t, h, "app", app)), args{"history_max": 1})

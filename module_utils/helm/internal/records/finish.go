@@ -47,6 +47,15 @@ func (s *Store) ReadAfterAttempt() error {
 	return err
 }
 
+// RemovedByAnother reports whether another run has finished the uninstall that this task failed at.
+func (s *Store) RemovedByAnother() bool {
+	if s.endedRelease {
+		return false
+	}
+	history, err := s.fetch()
+	return err == nil && !history.Installed()
+}
+
 // FailRemoval marks an uninstall that stopped half way as failed, so that the next run may finish it or
 // bring the objects back. Left uninstalling, it would block that run; left deployed, it would look unchanged.
 func (s *Store) FailRemoval() error {

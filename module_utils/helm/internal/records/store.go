@@ -32,6 +32,8 @@ type Store struct {
 	attempt, removal *release.Release
 	// attemptIsFinal says that attempt is stored with its outcome.
 	attemptIsFinal bool
+	// endedRelease says that this task removed a record, or marked one as uninstalled.
+	endedRelease bool
 	// toSupersede is an update that is held back until Create has succeeded.
 	toSupersede *release.Release
 }
@@ -86,6 +88,7 @@ func (s *Store) Update(key string, revision *release.Release) error {
 		s.removal = revision
 	}
 	err := s.write(func() error { return s.Driver.Update(key, revision) })
+	s.endedRelease = s.endedRelease || err == nil && status == release.StatusUninstalled
 	if revision == s.attempt {
 		s.attemptIsFinal = err == nil && !status.IsPending()
 	}
@@ -98,6 +101,7 @@ func (s *Store) Delete(key string) (removed *release.Release, err error) {
 		removed, err = s.Driver.Delete(key)
 		return err
 	})
+	s.endedRelease = s.endedRelease || err == nil
 	if errors.Is(err, driver.ErrReleaseNotFound) || apierrors.IsNotFound(err) {
 		return removed, nil
 	}
