@@ -42,6 +42,9 @@ type Input struct {
 	Values
 	// Insecure skips the check of the repository's certificate.
 	Insecure bool
+
+	// login is what flags inside the options gave for the chart's repository.
+	login home.Access
 }
 
 // Flags returns the helm program's flags for the input, less the values.
@@ -80,6 +83,8 @@ func (in Input) loadChart(ctx context.Context, task *ansible.Task, files *home.H
 	access := home.Access{Insecure: in.Insecure, PlainHTTP: in.PlainHTTP}
 	info, missing := os.Stat(in.Ref)
 	if spelledAsPath := filepath.IsAbs(in.Ref) || strings.HasPrefix(in.Ref, "."); !spelledAsPath && (missing != nil || in.ChartRepoURL != "") {
+		access = in.login
+		access.Insecure, access.PlainHTTP = in.Insecure, in.PlainHTTP
 		archive, err := files.Download(ctx, home.Source{Ref: in.Ref, RepoURL: in.ChartRepoURL, Version: in.ChartVersion, Access: access}, false)
 		if err != nil {
 			return nil, err

@@ -28,7 +28,7 @@ type Values struct {
 
 // SetValue is one item of set_values.
 type SetValue struct {
-	// `key=value`, or several joined by commas.
+	// `key=value`, or several joined by commas. A `raw` one that is one quoted shell word loses its quotes.
 	Value string `opt:"value,required,private"`
 	// How the value is read: as by `--set`, `--set-string`, `--set-json` or `--set-file`.
 	ValueType string `opt:"value_type" default:"raw" choices:"raw,string,json,file"`

@@ -31,12 +31,16 @@ var Module = ansible.Define(ansible.Spec{Name: "helm", Group: "helm", CompatGrou
 	},
 }}, run)
 
-// noLimit leaves room to add it to a date.
+// noLimit stands for a timeout of 0. It is small enough to be added to a date.
 const noLimit = time.Duration(math.MaxInt64 / 4)
 
 func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Report, err error) {
 	if o.ServerSide == "true" || o.ForceConflicts {
 		return nil, errors.New("server_side: true and force_conflicts: true need Helm 4: the Helm 3 SDK applies objects on the client's side; use server_side: auto or false")
+	}
+	input := helm.Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Insecure: o.InsecureSkipTLSVerify}
+	if err := o.readShellSyntax(task, &input); err != nil {
+		return nil, err
 	}
 	timeout, err := duration("timeout", cmp.Or(o.Timeout, o.WaitTimeout, "5m"))
 	if err != nil {
@@ -50,7 +54,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Repo
 		report.Command = helm.CommandLine(flags, "uninstall", o.ReleaseName)
 		return report, report.Finish(task, err)
 	}
-	deployment, err := o.deployment(task, pace)
+	deployment, err := o.deployment(task, input, pace)
 	if err != nil {
 		return nil, err
 	}
@@ -60,10 +64,26 @@ func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Repo
 	return report, report.Finish(task, err)
 }
 
-func (o *options) deployment(task *ansible.Task, pace helm.Pace) (helm.Deployment, error) {
+// readShellSyntax covers the options that kubernetes.core splits as a shell would. chart_ref is not among them.
+func (o *options) readShellSyntax(task *ansible.Task, input *helm.Input) error {
+	split := map[string]*string{"timeout": &o.Timeout, "wait_timeout": &o.WaitTimeout}
+	flags := map[string]any{"--wait": &o.Wait, "--timeout": &o.Timeout, "--no-hooks": &o.DisableHook}
+	if o.ReleaseState == "absent" {
+		return new(helm.Input).ReadShellSyntax(task, split, flags)
+	}
+	split["release_name"], split["post_renderer"] = &o.ReleaseName, &o.PostRenderer
+	maps.Copy(flags, map[string]any{
+		"--atomic": &o.Atomic, "--create-namespace": &o.CreateNamespace, "--force": &o.Force, "--post-renderer": &o.PostRenderer,
+		"--skip-crds": &o.SkipCRDs, "--skip-schema-validation": &o.SkipSchemaValidation, "--take-ownership": &o.TakeOwnership,
+		"--wait-for-jobs": &o.WaitForJobs,
+	})
+	return input.ReadShellSyntax(task, split, flags)
+}
+
+func (o *options) deployment(task *ansible.Task, input helm.Input, pace helm.Pace) (helm.Deployment, error) {
 	d := helm.Deployment{
 		Downloads: o.Downloads,
-		Input:     helm.Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Insecure: o.InsecureSkipTLSVerify},
+		Input:     input,
 		Pace:      pace, Policy: o.policy(task), PostRenderer: o.PostRenderer, MaxHistory: o.HistoryMax,
 		Atomic: o.Atomic, CreateNamespace: o.CreateNamespace, Force: o.Force, RepairDrift: o.RepairDrift, Replace: o.Replace,
 		SkipCRDs: o.SkipCRDs, SkipSchemaValidation: o.SkipSchemaValidation, TakeOwnership: o.TakeOwnership, WaitForJobs: o.WaitForJobs,

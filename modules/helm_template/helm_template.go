@@ -6,7 +6,11 @@ package helmtemplate
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
+	"os"
+	"regexp"
 	"strings"
 
 	"kubego/module_utils/ansible"
@@ -50,12 +54,36 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, er
 		Name:  o.ReleaseName, Namespace: o.ReleaseNamespace, KubeVersion: o.KubeVersion, APIVersions: o.APIVersions,
 		IncludeCRDs: o.IncludeCRDs, NoHooks: o.DisableHook, ShowOnly: o.ShowOnly, OutputDir: o.OutputDir, Downloads: o.Downloads,
 	}
+	if err := errors.Join(readShellSyntax(task, &template), o.RefuseFlags()); err != nil {
+		return nil, err
+	}
 	flags := helm.Flags{
-		"namespace": o.ReleaseNamespace, "kube-version": o.KubeVersion, "api-versions": strings.Join(o.APIVersions, ","),
-		"include-crds": o.IncludeCRDs, "no-hooks": o.DisableHook, "show-only": o.ShowOnly, "output-dir": o.OutputDir,
+		"namespace": template.Namespace, "kube-version": template.KubeVersion, "api-versions": strings.Join(template.APIVersions, ","),
+		"include-crds": template.IncludeCRDs, "no-hooks": template.NoHooks, "skip-tests": template.SkipTests,
+		"show-only": template.ShowOnly, "output-dir": template.OutputDir,
 	}
 	maps.Copy(flags, template.Flags())
 	stdout, err := template.Render(ctx, task)
-	out := &helm.Outcome{Command: helm.CommandLine(flags, "template", o.ReleaseName, o.ChartRef), Stdout: stdout}
+	out := &helm.Outcome{Command: helm.CommandLine(flags, "template", template.Name, template.Ref), Stdout: stdout}
 	return out, out.Finish(task, err)
 }
+
+// readShellSyntax covers the options that kubernetes.core splits as a shell would.
+func readShellSyntax(task *ansible.Task, t *helm.Template) error {
+	// helm takes the release's name before the chart, so chart_ref may hold both.
+	if name, ref, both := strings.Cut(t.Ref, " "); both && t.Name == "" && nameThenChart.MatchString(t.Ref) {
+		if _, err := os.Stat(t.Ref); err != nil {
+			t.Name, t.Ref = name, ansible.ExpandPath(ref)
+		}
+	}
+	split := map[string]*string{"chart_ref": &t.Ref, "release_name": &t.Name, "release_namespace": &t.Namespace, "output_dir": &t.OutputDir}
+	for i := range t.ShowOnly {
+		split[fmt.Sprintf("show_only item %d", i+1)] = &t.ShowOnly[i]
+	}
+	return t.ReadShellSyntax(task, split, map[string]any{
+		"--namespace": &t.Namespace, "-n": &t.Namespace, "--kube-version": &t.KubeVersion, "--output-dir": &t.OutputDir,
+		"--include-crds": &t.IncludeCRDs, "--no-hooks": &t.NoHooks, "--skip-tests": &t.SkipTests,
+	})
+}
+
+var nameThenChart = regexp.MustCompile(`^[a-z0-9][a-z0-9-]* [^ -]`)
