@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"strconv"
 	"syscall"
 
@@ -80,12 +81,16 @@ func perform(ctx context.Context, task *ansible.Task) (outcome, error) {
 	return outcome{RC: code, Unreachable: err != nil && !pod.FileTrouble(err)}, err
 }
 
+// podPrefix is how `kubectl get -o name` prints a pod, which kubectl exec accepts too.
+var podPrefix = regexp.MustCompile(`^(po|pod|pods)/`)
+
 func (r *request) act(ctx context.Context, task *ansible.Task, options kube.Connection) (int, error) {
 	client, err := kube.Connect(task, options)
 	if err != nil {
 		return 0, err
 	}
-	container := pod.Container{Client: client, Pod: kube.Pods.Ref(cmp.Or(r.Namespace, client.Namespace), r.Pod), Name: r.Container}
+	name := podPrefix.ReplaceAllString(r.Pod, "")
+	container := pod.Container{Client: client, Pod: kube.Pods.Ref(cmp.Or(r.Namespace, client.Namespace), name), Name: r.Container}
 	if _, err := container.Choose(ctx); err != nil {
 		return 0, err
 	}

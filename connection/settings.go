@@ -50,7 +50,7 @@ func (r *request) connection(task *ansible.Task) (kube.Connection, error) {
 }
 
 func (r *request) applyFlags(options *kube.Connection) error {
-	words, err := pod.Split(r.ExtraArgs)
+	words, err := splitFlags(r.ExtraArgs)
 	if err != nil {
 		return err
 	}
@@ -70,6 +70,17 @@ func (r *request) applyFlags(options *kube.Connection) error {
 		return errors.New("it takes only flags, and has a word that belongs to none")
 	}
 	return nil
+}
+
+var shellQuoting = regexp.MustCompile(`"|(?s:'.*')|(^|[\s=])'|\\[\s\\']`)
+
+// splitFlags splits as a shell would only where the text uses quoting. kubernetes.core splits at
+// spaces alone, so playbooks hold users such as CORP\bob and o'neil unquoted.
+func splitFlags(text string) ([]string, error) {
+	if shellQuoting.MatchString(text) {
+		return pod.Split(text)
+	}
+	return strings.Fields(text), nil
 }
 
 var flagName = regexp.MustCompile(`^.[\w-]*`)

@@ -34,3 +34,21 @@ func TestRefusedFlagsShowNoValue(t *testing.T) {
 		assert.NotContains(t, err.Error(), "secret")
 	}
 }
+
+func TestSplitFlags(t *testing.T) {
+	for text, want := range map[string][]string{
+		// These work on kubernetes.core.
+		`--as=CORP\bob  -n shop`: {`--as=CORP\bob`, "-n", "shop"},
+		`--as o'neil`:            {"--as", "o'neil"},
+
+		`--as='a b' -n'shop'`: {"--as=a b", "-nshop"},
+		`--as "CORP\bob"`:     {"--as", `CORP\bob`},
+		`--as=a\ b`:           {"--as=a b"},
+		`--as=CORP\\bob`:      {`--as=CORP\bob`},
+		`--as=o\'neil`:        {"--as=o'neil"},
+	} {
+		got, err := splitFlags(text)
+		require.NoError(t, err, text)
+		assert.Equal(t, want, got, text)
+	}
+}

@@ -24,6 +24,8 @@
   block:
     - name: exec
       kubernetes.core.k8s_exec: {pod: app, command: 'printf "<%s>\n" "a \$b" c\ d '''' #e'}
+    - name: exec with escapes
+      kubernetes.core.k8s_exec: {pod: app, command: "printf '<%s>' a\\\nb \"c\\\nd\" $'x' a#b a\u00a0b"}
     - name: "fails: exit code"
       kubernetes.core.k8s_exec: {pod: app, container: b, command: "sh -c 'echo out; echo err >&2; exit 3'"}
     - name: "fails: exec in no pod"
@@ -55,6 +57,10 @@
       kubernetes.core.k8s_cp: {pod: app, container: a, content: text, remote_path: /t/deep/file}
     - name: copy the same content
       kubernetes.core.k8s_cp: {pod: app, container: a, content: text, remote_path: /t/deep/file}
+    - name: copy to a name with a backslash and quotes
+      kubernetes.core.k8s_cp: {pod: app, container: a, content: text, remote_path: "/tmp/a\\ 'b'"}
+    - name: the name is literal
+      kubernetes.core.k8s_exec: {pod: app, container: a, command: ls /tmp}
     - name: what the pod got
       kubernetes.core.k8s_exec: {pod: app, container: a, command: "sh -c 'find /t | sort | xargs stat -c \"%a %s %n\" | grep -v \"^755\"'"}
     - name: copy back to a new path

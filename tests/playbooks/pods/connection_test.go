@@ -47,7 +47,7 @@ echo '{"apiVersion": "client.authentication.k8s.io/v1beta1", "kind": "ExecCreden
 		hosts := map[string]map[string]any{
 			"app":       {},
 			"annotated": {"ansible_connection": "kubernetes.core.kubectl"},
-			"first":     {"ansible_kubectl_pod": "annotated", "ansible_kubectl_container": "first"},
+			"first":     {"ansible_kubectl_pod": "pod/annotated", "ansible_kubectl_container": "first"},
 			"token":     {"ansible_host": "app", "ansible_kubectl_kubeconfig": kubeconfigOf(h, nil), "ansible_kubectl_token": h.Token, "ansible_kubectl_namespace": ""},
 			"flags":     {"ansible_host": "app", "ansible_kubectl_config": h.WriteFile("mixed", toJSON(t, mixed)), "ansible_kubectl_extra_args": "--user good --request-timeout=30s"},
 			"plugin": {
