@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// group is spelt as an inventory script spells it.
+// group has the JSON form of an inventory script's group.
 type group struct {
 	Hosts    []string `json:"hosts"`
 	Children []string `json:"children,omitempty"`
@@ -29,9 +29,9 @@ func namespaceGroup(namespace string) string { return "namespace_" + namespace }
 
 func assemble(clusters []*cluster, hosts []*host) *result {
 	r := &result{Groups: map[string]*group{}, Hostvars: make(map[string]vars, len(hosts)), Kubeconfigs: []string{}}
-	hosts = withoutRepeats(hosts)
+	hosts = deduplicate(hosts)
 	r.addGroups(clusters, hosts)
-	distinguish(hosts, slices.Collect(maps.Keys(r.Groups)))
+	disambiguate(hosts, slices.Collect(maps.Keys(r.Groups)))
 	for _, h := range hosts {
 		if h.objectType == "pod" {
 			maps.Copy(h.vars, h.cluster.settings)
@@ -102,8 +102,8 @@ func (r *result) addGroups(clusters []*cluster, hosts []*host) {
 	}
 }
 
-// withoutRepeats keeps one host for an object that several connections of one name select.
-func withoutRepeats(hosts []*host) []*host {
+// deduplicate keeps one host for an object that several connections of one name select.
+func deduplicate(hosts []*host) []*host {
 	seen := make(map[[3]string]bool, len(hosts))
 	return slices.DeleteFunc(hosts, func(h *host) bool {
 		key := [3]string{h.cluster.name, h.UID, h.name}
@@ -113,41 +113,41 @@ func withoutRepeats(hosts []*host) []*host {
 	})
 }
 
-// distinguish lengthens every name that several hosts want by what tells them apart. None keeps the
-// short name, which would otherwise pass from one object to another unnoticed.
-func distinguish(hosts []*host, groups []string) {
+// disambiguate appends the namespace, cluster or type to each name that several hosts share. None
+// keeps the short name, which could otherwise come to mean another object from one run to the next.
+func disambiguate(hosts []*host, groups []string) {
 	taken := map[string]bool{"all": true, "ungrouped": true, "localhost": true, "127.0.0.1": true}
 	for _, name := range groups {
 		taken[name] = true
 	}
-	wanting := make(map[string][]*host, len(hosts))
+	byName := make(map[string][]*host, len(hosts))
 	for _, h := range hosts {
-		wanting[h.name] = append(wanting[h.name], h)
+		byName[h.name] = append(byName[h.name], h)
 	}
-	var contested []string
-	for name, rivals := range wanting {
-		if len(rivals) > 1 || taken[name] {
-			contested = append(contested, name)
+	var ambiguous []string
+	for name, clashing := range byName {
+		if len(clashing) > 1 || taken[name] {
+			ambiguous = append(ambiguous, name)
 		}
 		taken[name] = true
 	}
-	slices.Sort(contested)
-	for _, name := range contested {
-		rivals := wanting[name]
-		for _, trait := range []func(*host) string{
+	slices.Sort(ambiguous)
+	for _, name := range ambiguous {
+		clashing := byName[name]
+		for _, qualifier := range []func(*host) string{
 			func(h *host) string { return h.Namespace },
 			func(h *host) string { return h.cluster.name },
 			func(h *host) string { return h.objectType },
 		} {
-			differs := slices.ContainsFunc(rivals, func(h *host) bool { return trait(h) != trait(rivals[0]) })
-			for _, h := range rivals {
-				if differs && trait(h) != "" {
-					h.name += "." + trait(h)
+			differs := slices.ContainsFunc(clashing, func(h *host) bool { return qualifier(h) != qualifier(clashing[0]) })
+			for _, h := range clashing {
+				if differs && qualifier(h) != "" {
+					h.name += "." + qualifier(h)
 				}
 			}
 		}
-		for _, h := range rivals {
-			if len(rivals) == 1 {
+		for _, h := range clashing {
+			if len(clashing) == 1 {
 				h.name += "." + h.objectType
 			}
 			for stem, count := h.name, 2; taken[h.name]; count++ {

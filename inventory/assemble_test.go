@@ -27,7 +27,7 @@ func members(r *result, name string) []string {
 	return found
 }
 
-func TestContestedNamesGainWhatTellsThemApart(t *testing.T) {
+func TestClashingNamesAreQualified(t *testing.T) {
 	one, two := &cluster{name: "one"}, &cluster{name: "two"}
 	r := assemble([]*cluster{one, two}, []*host{
 		hostOf(one, "service", "a", "alone", "1"), hostOf(&cluster{name: "one"}, "service", "a", "alone", "1"),

@@ -21,7 +21,7 @@ type cluster struct {
 	namespaces  []string
 	lists       []*list
 	kubeconfigs []string
-	// settings lead the connection plugin to this cluster, and hold no credential.
+	// settings are the host variables by which the connection plugin finds this cluster. They hold no credential.
 	settings vars
 }
 
@@ -63,10 +63,11 @@ func connect(task *ansible.Task, entry connection, source string, index int) (*c
 	return c, err
 }
 
-// namespaces are sorted. The server would answer a name that none can have with an empty list.
+// namespaces returns the names, sorted. It warns of an invalid one, for which the server would return an empty list.
 func (c connection) namespaces(task *ansible.Task) (names []string, err error) {
 	for _, name := range c.Namespaces {
-		if name = strings.TrimSpace(name); name == "" {
+		name = strings.TrimSpace(name)
+		if name == "" {
 			return nil, errors.New("namespaces holds an empty name")
 		} else if validation.IsDNS1123Label(name) != nil {
 			task.Warn("namespaces holds %q, and a name has only lower-case letters, digits and dashes; quote one such as no or on.", name)

@@ -42,7 +42,7 @@ func gatherFile(task *ansible.Task, path string) (*result, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for i := range o.Connections {
-		o.Connections[i].anchor(filepath.Dir(path))
+		o.Connections[i].resolvePaths(filepath.Dir(path))
 	}
 	return o.gather(context.Background(), task, path, types)
 }
@@ -67,8 +67,8 @@ func readConfig(task *ansible.Task, path string) (config map[string]any, err err
 	return documents[0], nil
 }
 
-// anchor starts relative paths where the connection plugin will start them.
-func (c *connection) anchor(folder string) {
+// resolvePaths makes relative paths start at the inventory file's folder, as the connection plugin does.
+func (c *connection) resolvePaths(folder string) {
 	paths := []*string{&c.CACert, &c.ClientCert, &c.ClientKey}
 	for i := range c.Kubeconfig.Paths {
 		paths = append(paths, &c.Kubeconfig.Paths[i])

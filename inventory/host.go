@@ -41,13 +41,13 @@ func (m *metadata) newHost(name, objectType, prefix string) *host {
 	}}
 	h.vars.optional("object_namespace", m.Namespace)
 	for key, value := range m.Labels {
-		h.joins("label", key, value)
+		h.addGroup("label", key, value)
 	}
 	return h
 }
 
-// joins adds a group. Its name cannot be marked unsafe, and an owner's name may be any text.
-func (h *host) joins(words ...string) {
+// addGroup puts the host in a group. It replaces special characters, because a group's name cannot be marked unsafe.
+func (h *host) addGroup(words ...string) {
 	h.groups = append(h.groups, strings.Map(func(r rune) rune {
 		if isSpecial(r) {
 			return '_'
@@ -69,7 +69,7 @@ type unsafeText struct {
 	Text string `json:"__ansible_unsafe"`
 }
 
-// literal keeps text from being evaluated, and is null for none. Names and addresses stay unmarked,
+// literal marks text so that Ansible never evaluates it, and is nil for empty text. Names and addresses stay unmarked,
 // which keeps the output readable.
 func literal(text string) any {
 	switch {

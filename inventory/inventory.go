@@ -70,7 +70,7 @@ func plugin(name string, types []string) ansible.Command {
 	})
 }
 
-// gather reads all clusters side by side. One that fails spoils the whole: a play must not run on
+// gather reads all clusters side by side. If one fails, so does the inventory: a play must not run on
 // some of its hosts and look complete.
 func (o *options) gather(ctx context.Context, task *ansible.Task, source string, defaultTypes []string) (*result, error) {
 	if len(o.Connections) == 0 {

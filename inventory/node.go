@@ -22,7 +22,7 @@ type node struct {
 
 func (n node) hosts() []*host {
 	h := n.Metadata.newHost(n.Metadata.Name, "node", "")
-	h.joins("nodes")
+	h.addGroup("nodes")
 	addresses, info, ready := map[string]string{}, map[string]string{}, false
 	for _, address := range n.Status.Addresses {
 		addresses[address.Type] = cmp.Or(addresses[address.Type], address.Address)

@@ -58,11 +58,11 @@ func (p pod) hosts() (hosts []*host) {
 		}
 		h.vars["container_ready"] = c.Ready
 		if p.Spec.NodeName != "" {
-			h.joins("node", p.Spec.NodeName)
+			h.addGroup("node", p.Spec.NodeName)
 		}
 		if workload != "" {
 			h.vars["workload_kind"], h.vars["workload_name"] = literal(kind), literal(workload)
-			h.joins("workload", m.Namespace, strings.ToLower(kind), workload)
+			h.addGroup("workload", m.Namespace, strings.ToLower(kind), workload)
 		}
 		hosts = append(hosts, h)
 	}
@@ -81,7 +81,7 @@ func (p pod) sidecars() (found []container) {
 }
 
 // workload names a pod's controller. A Deployment names its ReplicaSets after itself and the hash
-// that it labels the pods with, which spares a list and the right to it.
+// that it labels the pods with, so the ReplicaSets need not be listed.
 func (m *metadata) workload() (kind, name string) {
 	for _, owner := range m.Owners {
 		// A static pod's owner is its node.

@@ -33,7 +33,7 @@ type service struct {
 
 func (s service) hosts() []*host {
 	h := s.Metadata.newHost(s.Metadata.Name, "service", "")
-	// The server lets no braces into a port or an external IP.
+	// Ports and external IPs need not be marked unsafe: the server allows no braces in them.
 	h.vars["type"], h.vars["ports"] = literal(s.Spec.Type), s.Spec.Ports
 	if s.Spec.Ports == nil {
 		h.vars["ports"] = []any{}

@@ -62,7 +62,7 @@ func (l *logins) hide(address string) (string, error) {
 // refuse, comes back as it is.
 func (l *logins) hideAll(data []byte) ([]byte, error) {
 	var k types.Kustomization
-	if k.Unmarshal(data) != nil {
+	if err := k.Unmarshal(data); err != nil {
 		return data, nil //nolint:nilerr // kustomize reports it
 	}
 	changed := false

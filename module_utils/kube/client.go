@@ -33,7 +33,7 @@ type Client struct {
 	Config *rest.Config
 	// Namespace is the context's or the pod's own, else "default".
 	Namespace string
-	// Context and KubeconfigPaths are what was used of a kubeconfig, by default too.
+	// Context and KubeconfigPaths are the context and files in use, whether given or found by default.
 	Context         string
 	KubeconfigPaths []string
 	// RequestTimeout is zero for no limit.
@@ -41,14 +41,14 @@ type Client struct {
 	// ProxyHeader is what a CONNECT request carries beside the credentials in Config.Proxy's URL.
 	ProxyHeader http.Header
 
-	task         *ansible.Task
-	server       *url.URL
-	http         *http.Client
-	dryRun       bool
-	reached      *atomic.Bool
-	catalog      *catalog
-	concealed    *sync.Map
-	pluginOutput func() string
+	task           *ansible.Task
+	server         *url.URL
+	http           *http.Client
+	dryRun         bool
+	reached        *atomic.Bool
+	discoveryCache *discoveryCache
+	concealed      *sync.Map
+	pluginOutput   func() string
 	// withheld says why the kubeconfig's credential is not sent, if it is not.
 	withheld string
 	// rotatedToken is what the token file held after a 401.
@@ -88,7 +88,7 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 	client := &Client{
 		Config: config, Namespace: cmp.Or(from.namespace, "default"), RequestTimeout: defaultRequestTimeout, ProxyHeader: c.ProxyHeaders.header(task),
 		Context: from.context, KubeconfigPaths: from.paths,
-		task: task, server: server, dryRun: task.CheckMode, reached: &atomic.Bool{}, catalog: newCatalog(), concealed: &sync.Map{},
+		task: task, server: server, dryRun: task.CheckMode, reached: &atomic.Bool{}, discoveryCache: newDiscoveryCache(), concealed: &sync.Map{},
 		rotatedToken: &atomic.Pointer[string]{},
 	}
 	if seconds := c.RequestTimeout; seconds != nil {
@@ -104,7 +104,7 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 	client.withheld = c.authorizeOverHTTP(config, from.user, server, proxy)
 	task.Conceal(config.BearerToken, config.Password)
 	config.UserAgent = FieldManager
-	config.Wrap(client.confine)
+	config.Wrap(client.wrapTransport)
 	if client.pluginOutput, err = capturePluginOutput(config); err != nil {
 		return nil, err
 	}
@@ -137,44 +137,43 @@ func (c *Client) Warn(format string, args ...any) { c.task.Warn(format, args...)
 func (c *Client) Conceal(values ...string) {
 	// A wait or a retry meets the same values many times, and a Secret may hold a megabyte.
 	for _, value := range values {
-		if _, known := c.concealed.LoadOrStore(value, nil); !known {
+		_, known := c.concealed.LoadOrStore(value, nil)
+		if !known {
 			c.task.Conceal(value)
 		}
 	}
 }
 
-// confine sits below client-go's wrappers, which would add credentials to a request for any host.
-func (c *Client) confine(next http.RoundTripper) http.RoundTripper {
+// wrapTransport adds a serverTransport, and gives the innermost transport the proxy's header.
+func (c *Client) wrapTransport(next http.RoundTripper) http.RoundTripper {
 	for inner := next; ; {
 		if transport, ok := inner.(*http.Transport); ok {
 			transport.ProxyConnectHeader = c.ProxyHeader
 		}
 		wrapper, ok := inner.(utilnet.RoundTripperWrapper)
 		if !ok {
-			return confined{next, c.server, c.task, &sync.Map{}}
+			return serverTransport{next, c.server, c.Conceal}
 		}
 		inner = wrapper.WrappedRoundTripper()
 	}
 }
 
-type confined struct {
-	next   http.RoundTripper
-	server *url.URL
-	task   *ansible.Task
-	sent   *sync.Map
+// serverTransport refuses a redirect to another host. It sits below client-go's wrappers, which add
+// credentials to a request for any host, and so it also sees each credential and conceals it.
+type serverTransport struct {
+	next    http.RoundTripper
+	server  *url.URL
+	conceal func(...string)
 }
 
-func (t confined) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t serverTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Response != nil && (request.URL.Host != t.server.Host || request.URL.Scheme != t.server.Scheme) {
 		return nil, fmt.Errorf("it redirects to %s://%s, where credentials are not sent; if that is the API server, set host to it", request.URL.Scheme, request.URL.Host)
 	}
 	// A gateway may quote the header in its refusal, and only here is a plugin's token known.
 	_, credential, _ := strings.Cut(request.Header.Get("Authorization"), " ")
-	if _, known := t.sent.Load(credential); !known {
-		t.task.Conceal(credential)
-		t.sent.Store(credential, nil)
-	}
+	t.conceal(credential)
 	return t.next.RoundTrip(request)
 }
 
-func (t confined) WrappedRoundTripper() http.RoundTripper { return t.next }
+func (t serverTransport) WrappedRoundTripper() http.RoundTripper { return t.next }

@@ -82,7 +82,7 @@ func capturePluginOutput(config *rest.Config) (func() string, error) {
 	config.ExecProvider.StdinUnavailable = true
 	file, err := os.CreateTemp("", "kubego-")
 	if err != nil {
-		return silent, nil //nolint:nilerr // with no room for its words the plugin can still work
+		return silent, nil //nolint:nilerr // the plugin works without its output being kept
 	}
 	_ = os.Remove(file.Name())
 

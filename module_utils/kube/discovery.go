@@ -21,33 +21,33 @@ type Discovery struct {
 	Unavailable []string
 }
 
-// catalog remembers discovery for one task. Nothing is kept on disk, so nothing goes stale.
-type catalog struct {
+// discoveryCache remembers discovery for one task. Nothing is kept on disk, so nothing goes stale.
+type discoveryCache struct {
 	mu       sync.Mutex
 	versions map[string][]Resource
 	all      *Discovery
 }
 
-func newCatalog() *catalog { return &catalog{versions: map[string][]Resource{}} }
+func newDiscoveryCache() *discoveryCache { return &discoveryCache{versions: map[string][]Resource{}} }
 
 // ForgetKinds drops what the client knows of the served kinds, after a write that changes them.
 func (c *Client) ForgetKinds() {
-	c.catalog.mu.Lock()
-	defer c.catalog.mu.Unlock()
-	clear(c.catalog.versions)
-	c.catalog.all = nil
+	c.discoveryCache.mu.Lock()
+	defer c.discoveryCache.mu.Unlock()
+	clear(c.discoveryCache.versions)
+	c.discoveryCache.all = nil
 }
 
 func (c *Client) groupVersion(ctx context.Context, apiVersion string) ([]Resource, error) {
-	c.catalog.mu.Lock()
-	defer c.catalog.mu.Unlock()
-	resources, known := c.catalog.versions[apiVersion]
+	c.discoveryCache.mu.Lock()
+	defer c.discoveryCache.mu.Unlock()
+	resources, known := c.discoveryCache.versions[apiVersion]
 	if known {
 		return resources, nil
 	}
 	resources, err := c.fetchGroupVersion(ctx, apiVersion)
 	if err == nil {
-		c.catalog.versions[apiVersion] = resources
+		c.discoveryCache.versions[apiVersion] = resources
 	}
 	return resources, err
 }
@@ -113,10 +113,10 @@ func (c *Client) Discover(ctx context.Context) (*Discovery, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.catalog.mu.Lock()
-	defer c.catalog.mu.Unlock()
-	if c.catalog.all != nil {
-		return c.catalog.all, nil
+	c.discoveryCache.mu.Lock()
+	defer c.discoveryCache.mu.Unlock()
+	if c.discoveryCache.all != nil {
+		return c.discoveryCache.all, nil
 	}
 	groups, err := c.fetchGroups(ctx)
 	if err != nil {
@@ -126,7 +126,7 @@ func (c *Client) Discover(ctx context.Context) (*Discovery, error) {
 	all.add(core, true)
 	all.addAggregated(groups)
 	c.addOneByOne(ctx, all, groups.Groups)
-	c.catalog.all = all
+	c.discoveryCache.all = all
 	return all, nil
 }
 
@@ -161,7 +161,7 @@ func (d *Discovery) addAggregated(groups groupList) {
 	}
 }
 
-// addOneByOne serves Kubernetes before 1.30.
+// addOneByOne asks each group version for its kinds. Kubernetes before 1.30 has no aggregated discovery v2.
 func (c *Client) addOneByOne(ctx context.Context, all *Discovery, groups []metav1.APIGroup) {
 	var versions []string
 	preferred := map[string]bool{}

@@ -72,7 +72,8 @@ func (c *Client) refusal(response *http.Response, writes bool) error {
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, 8<<20))
 	var status metav1.Status
-	if json.Unmarshal(body, &status) != nil || status.Kind != "Status" {
+	err := json.Unmarshal(body, &status)
+	if err != nil || status.Kind != "Status" {
 		status = metav1.Status{Message: fmt.Sprintf("%s answered %.200q", response.Request.URL.Path, strings.TrimSpace(string(body)))}
 	}
 	status.Code = int32(response.StatusCode) //nolint:gosec // three digits
@@ -108,7 +109,7 @@ func (e *connectionError) Error() string {
 	return message
 }
 
-func (c *Client) unreachable(ctx context.Context, err error, writes bool) error {
+func (c *Client) connectionFailure(ctx context.Context, err error, writes bool) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
@@ -128,7 +129,7 @@ func (c *Client) unreachable(ctx context.Context, err error, writes bool) error 
 }
 
 // Explain adds what users need to an error from a library that was given Config: the way out of an
-// untrusted certificate, or a credential plugin's own words.
+// untrusted certificate, or what a credential plugin printed.
 func (c *Client) Explain(err error) error {
 	if err == nil {
 		return nil
@@ -147,7 +148,7 @@ func (c *Client) Explain(err error) error {
 	return err
 }
 
-// IsTransient reports whether an error is a fault that may pass: a dropped connection, or a server
+// IsTransient reports whether an error is a fault that a retry may overcome: a dropped connection, or a server
 // that is failing or restarting.
 func IsTransient(err error) bool {
 	if failure, ok := errors.AsType[*connectionError](err); ok {

@@ -115,7 +115,7 @@ func (c *Client) Watch(ctx context.Context, ref Ref, selector Selector, version 
 		if err := decoder.Decode(&event); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return c.unreachable(ctx, err, false)
+			return c.connectionFailure(ctx, err, false)
 		}
 		if event.Type == "ERROR" {
 			failure := &APIError{}
@@ -125,7 +125,11 @@ func (c *Client) Watch(ctx context.Context, ref Ref, selector Selector, version 
 		if err := utiljson.Unmarshal(event.Object, &object.Object); err != nil {
 			return err
 		}
-		if event.Type != "BOOKMARK" && !see(object, event.Type == "DELETED") {
+		if event.Type == "BOOKMARK" {
+			continue
+		}
+		proceed := see(object, event.Type == "DELETED")
+		if !proceed {
 			return nil
 		}
 	}

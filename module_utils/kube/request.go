@@ -10,7 +10,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"syscall"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -31,8 +30,8 @@ type Request struct {
 	ContentType, Accept string
 	// About names the object in the server's warnings.
 	About string
-	// KeepThrottled returns a 429 rather than waiting it out: for an eviction it is an answer. One
-	// with Retry-After and no budget for its cause is still the server's plea to slow down.
+	// KeepThrottled returns a 429 rather than waiting it out: that is how an eviction is refused.
+	// A 429 that has Retry-After and names no disruption budget is rate limiting, and is still waited out.
 	KeepThrottled bool
 
 	// upgrade is the header of a request for another protocol.
@@ -58,13 +57,13 @@ func (c *Client) Do(ctx context.Context, request Request) ([]byte, error) {
 
 // Stream is Do for an answer of any length: the request timeout ends with the answer's headers.
 func (c *Client) Stream(ctx context.Context, request Request) (io.ReadCloser, error) {
-	ctx, disarm, release := c.withTimeout(ctx)
+	ctx, stopTimer, release := c.withTimeout(ctx)
 	var body io.ReadCloser
 	err := c.exchange(ctx, request, func(response *http.Response) error {
 		body = response.Body
 		return nil
 	})
-	disarm()
+	stopTimer()
 	if err != nil {
 		release()
 		return nil, err
@@ -82,14 +81,14 @@ func (s stream) Close() error {
 	return s.ReadCloser.Close()
 }
 
-func (c *Client) withTimeout(ctx context.Context) (limited context.Context, disarm, release func()) {
+func (c *Client) withTimeout(ctx context.Context) (limited context.Context, stopTimer, release func()) {
 	limited, cancel := context.WithCancelCause(ctx)
-	disarm = func() {}
+	stopTimer = func() {}
 	if c.RequestTimeout > 0 {
 		timer := time.AfterFunc(c.RequestTimeout, func() { cancel(timeoutError(c.RequestTimeout)) })
-		disarm = func() { timer.Stop() }
+		stopTimer = func() { timer.Stop() }
 	}
-	return limited, disarm, func() { disarm(); cancel(nil) }
+	return limited, stopTimer, func() { stopTimer(); cancel(nil) }
 }
 
 func (c *Client) exchange(ctx context.Context, request Request, consume func(*http.Response) error) error {
@@ -106,35 +105,40 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 	}
 	// Even as a GET, an upgrade may start a command.
 	writes = writes || request.upgrade != nil
-	for attempt, faults := 0, 0; ; attempt++ {
-		pause, keep := retry.Backoff(attempt), request.KeepThrottled
-		response, err := c.sendAuthorized(ctx, request)
-		if err == nil && response.StatusCode >= http.StatusMultipleChoices {
-			err = c.refusal(response, writes)
-			if wanted, asked := retry.After(response.Header); asked {
-				pause = max(pause, wanted)
-				keep = keep && apierrors.HasStatusCause(err, "DisruptionBudget")
-			}
-		} else {
-			if err == nil {
-				if err = consume(response); err == nil {
-					return nil
-				}
-			}
-			err = c.unreachable(ctx, err, writes)
+	policy := retryPolicy{writes: writes}
+	for attempt := 0; ; attempt++ {
+		header, err := c.attempt(ctx, request, writes, consume)
+		if err == nil {
+			return nil
 		}
-		switch {
-		case StatusCode(err) == http.StatusTooManyRequests && !keep:
-		case errors.Is(err, syscall.ECONNREFUSED) && c.reached.Load(): // the server is restarting
-		case IsTransient(err) && !errors.Is(err, syscall.ECONNREFUSED) && !writes && faults < retry.MaxFaults:
-			faults++
-		default:
+		retryAfter, askedToWait := retry.After(header)
+		policy.serverAnswered = c.reached.Load()
+		policy.keepThrottled = request.KeepThrottled && (!askedToWait || apierrors.HasStatusCause(err, "DisruptionBudget"))
+		switch policy.decide(err) {
+		case giveUp:
 			return err
+		case retryAsFault:
+			policy.faults++
 		}
-		if cause := retry.Sleep(ctx, pause); cause != nil {
+		if cause := retry.Sleep(ctx, max(retry.Backoff(attempt), retryAfter)); cause != nil {
 			return fmt.Errorf("%w (gave up retrying: %v)", err, cause) //nolint:errorlint // the last answer is the error
 		}
 	}
+}
+
+// attempt sends a request and consumes the answer. With a refusal it returns that answer's header.
+func (c *Client) attempt(ctx context.Context, request Request, writes bool, consume func(*http.Response) error) (http.Header, error) {
+	response, err := c.sendAuthorized(ctx, request)
+	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
+		return response.Header, c.refusal(response, writes)
+	}
+	if err == nil {
+		err = consume(response)
+	}
+	if err != nil {
+		return nil, c.connectionFailure(ctx, err, writes)
+	}
+	return nil, nil
 }
 
 // sendAuthorized repeats a request once if it meets a 401 and there is a fresh credential. That is

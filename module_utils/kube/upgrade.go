@@ -17,9 +17,9 @@ func (c *Client) Upgrade(ctx context.Context, request Request, header http.Heade
 	// HTTP/2 has no upgrades.
 	config := rest.CopyConfig(c.Config)
 	config.NextProtos = []string{"http/1.1"}
-	single := *c
+	http1 := *c
 	var err error
-	if single.http, err = newHTTPClient(config); err != nil {
+	if http1.http, err = newHTTPClient(config); err != nil {
 		return nil, nil, err
 	}
 	request.upgrade, request.Accept = header.Clone(), "*/*"
@@ -29,9 +29,10 @@ func (c *Client) Upgrade(ctx context.Context, request Request, header http.Heade
 	defer release()
 	var connection io.ReadWriteCloser
 	var answer http.Header
-	err = single.exchange(ctx, request, func(response *http.Response) error {
+	err = http1.exchange(ctx, request, func(response *http.Response) error {
 		var switched bool
-		if connection, switched = response.Body.(io.ReadWriteCloser); !switched {
+		connection, switched = response.Body.(io.ReadWriteCloser)
+		if !switched {
 			_ = response.Body.Close()
 			return fmt.Errorf("it answered %s rather than switch to %s; a proxy may be in the way", response.Status, header.Get("Upgrade"))
 		}

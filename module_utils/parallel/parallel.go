@@ -31,7 +31,8 @@ func Each(count, limit int, work func(index int) bool) {
 				if index >= count {
 					return
 				}
-				if !work(index) {
+				proceed := work(index)
+				if !proceed {
 					stopped.Store(true)
 				}
 			}

@@ -5,11 +5,11 @@ import (
 	"time"
 )
 
-// maxPause keeps a request with no deadline from sitting out a ban of hours.
+// maxPause keeps a request with no deadline from obeying a Retry-After of hours.
 const maxPause = time.Minute
 
 // Reads is a transport that repeats a GET or HEAD after a 429, a fault or a connection that drops
-// before the answer's headers. If the pause would outlast the request's deadline, the last answer stands.
+// before the answer's headers. If the pause would outlast the request's deadline, the last answer is returned.
 // It sends no Referer, which would tell the target of a redirect the token in the first URL's query.
 type Reads struct{ Next http.RoundTripper }
 
@@ -21,13 +21,13 @@ func (t Reads) RoundTrip(request *http.Request) (*http.Response, error) {
 	repeatable := (request.Method == http.MethodGet || request.Method == http.MethodHead) && (request.Body == nil || request.Body == http.NoBody)
 	for attempt := 0; ; attempt++ {
 		response, err := t.Next.RoundTrip(request)
-		pause, passing := Backoff(attempt), err != nil && ctx.Err() == nil && IsDropped(err)
+		pause, transient := Backoff(attempt), err != nil && ctx.Err() == nil && IsDropped(err)
 		if err == nil {
 			asked, _ := After(response.Header)
-			pause, passing = max(pause, asked), response.StatusCode == http.StatusTooManyRequests || IsFault(response.StatusCode)
+			pause, transient = max(pause, asked), response.StatusCode == http.StatusTooManyRequests || IsFault(response.StatusCode)
 		}
 		deadline, limited := ctx.Deadline()
-		if !repeatable || !passing || attempt == MaxFaults || pause > maxPause || limited && pause >= time.Until(deadline) {
+		if !repeatable || !transient || attempt == MaxFaults || pause > maxPause || limited && pause >= time.Until(deadline) {
 			return response, err
 		}
 		if err == nil {

@@ -21,7 +21,8 @@ type script struct {
 
 func (s *script) RoundTrip(*http.Request) (*http.Response, error) {
 	status := s.statuses[min(s.sent, len(s.statuses)-1)]
-	if s.sent++; status == 0 {
+	s.sent++
+	if status == 0 {
 		return nil, io.ErrUnexpectedEOF
 	}
 	return &http.Response{StatusCode: status, Header: http.Header{"Retry-After": {s.retryAfter}}, Body: http.NoBody}, nil

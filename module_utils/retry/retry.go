@@ -1,4 +1,4 @@
-// Package retry says which faults may pass, how long to pause for them and when to give up, and repeats HTTP reads.
+// Package retry says which faults are transient, how long to pause for them and when to give up, and repeats HTTP reads.
 package retry
 
 import (
@@ -16,7 +16,7 @@ import (
 )
 
 // MaxFaults is how often a read is repeated. It is small because a 500 is as often a lasting refusal
-// as a passing fault.
+// as a transient fault.
 const MaxFaults = 5
 
 // Backoff is the pause before a retry: it doubles from 50 ms to about 2 s, with jitter so that

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Timeout reads an option that gives one in seconds. Zero is no limit.
+// Timeout converts the seconds of a timeout option to a duration. Zero is no limit.
 func Timeout(option string, seconds float64) (time.Duration, error) {
 	if seconds < 0 || seconds > 1e9 {
 		return 0, fmt.Errorf("%s must be a number of seconds, or 0 for no limit", option)

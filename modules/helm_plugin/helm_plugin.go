@@ -71,7 +71,8 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	case "latest":
 		out.Command = helm.CommandLine(nil, "plugin", "update", o.PluginName)
 		verb, done, unchanged = "Updated", "Plugin updated successfully", "Plugin is up to date"
-		if change, err = files.UpdatePlugin(ctx, o.PluginName, o.PluginVersion); change.Name == "" {
+		change, err = files.UpdatePlugin(ctx, o.PluginName, o.PluginVersion)
+		if change.Name == "" {
 			unchanged = "Plugin not found"
 		}
 	case "absent":
@@ -79,7 +80,8 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		verb, done, unchanged = "Uninstalled", "Plugin uninstalled successfully", "Plugin not found or is already uninstalled"
 		change, err = files.RemovePlugin(ctx, o.PluginName)
 	}
-	if out.Msg, out.Stdout = unchanged, change.Output; change.Changed {
+	out.Msg, out.Stdout = unchanged, change.Output
+	if change.Changed {
 		out.Msg = done
 	}
 	if change.Changed && err == nil && !task.CheckMode {

@@ -56,7 +56,7 @@ func logIn(ctx context.Context, task *ansible.Task, client *kube.Client, usernam
 		return "", fmt.Errorf("Authorization failed: %w", client.Explain(err))
 	}
 	task.Conceal(code)
-	token, err := l.trade(ctx, code, verifier)
+	token, err := l.exchangeCode(ctx, code, verifier)
 	if err != nil {
 		return "", fmt.Errorf("Failed to obtain an authorization token: %w", client.Explain(err))
 	}
@@ -99,7 +99,8 @@ func (l *login) authorize(ctx context.Context, username, password, verifier stri
 		return "", err
 	}
 	if location, err := url.Parse(header.Get("Location")); err == nil {
-		if query = location.Query(); query.Get("code") != "" {
+		query = location.Query()
+		if query.Get("code") != "" {
 			return query.Get("code"), nil
 		} else if query.Has("error") {
 			return "", fmt.Errorf("%.200s: %.400s", query.Get("error"), query.Get("error_description"))
@@ -108,7 +109,7 @@ func (l *login) authorize(ctx context.Context, username, password, verifier stri
 	return "", errors.New("the server sent no code; its identity provider may need a browser")
 }
 
-func (l *login) trade(ctx context.Context, code, verifier string) (token string, err error) {
+func (l *login) exchangeCode(ctx context.Context, code, verifier string) (token string, err error) {
 	form := url.Values{"grant_type": {"authorization_code"}, "code": {code}}
 	if slices.Contains(l.ChallengeMethods, "S256") {
 		form.Set("code_verifier", verifier)
@@ -122,7 +123,8 @@ func (l *login) trade(ctx context.Context, code, verifier string) (token string,
 	var answer struct {
 		AccessToken string `json:"access_token"`
 	}
-	if _, err = l.send(request, http.StatusOK, &answer); err == nil && answer.AccessToken == "" {
+	_, err = l.send(request, http.StatusOK, &answer)
+	if err == nil && answer.AccessToken == "" {
 		err = errors.New("the server's answer holds no token")
 	}
 	return answer.AccessToken, err
@@ -142,7 +144,10 @@ func (l *login) send(request *http.Request, status int, answer any) (http.Header
 		return nil, fmt.Errorf("%s does not accept the user name and password (%s)", where, response.Status)
 	case response.StatusCode != status:
 		return nil, fmt.Errorf("%s answered %s", where, response.Status)
-	case answer != nil && json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(answer) != nil:
+	case answer == nil:
+		return response.Header, nil
+	}
+	if err := json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(answer); err != nil {
 		return nil, fmt.Errorf("%s did not answer with the JSON of an OAuth server, within 1 MiB", where)
 	}
 	return response.Header, nil

@@ -74,7 +74,7 @@ func (f *file) render(wanted map[string]any) ([]byte, error) {
 		data, err := yaml.Marshal(wanted)
 		return append(comments(f.text), data...), err
 	}
-	document, err := filledDocument(f.text)
+	document, err := firstNonEmptyDocument(f.text)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +95,8 @@ func (f *file) render(wanted map[string]any) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-// filledDocument passes over empty documents, and keeps their comments.
-func filledDocument(data []byte) (*yamlnode.Node, error) {
+// firstNonEmptyDocument returns it with the comments of the empty documents before it.
+func firstNonEmptyDocument(data []byte) (*yamlnode.Node, error) {
 	earlier := ""
 	for decoder := yamlnode.NewDecoder(bytes.NewReader(data)); ; {
 		document := &yamlnode.Node{}
@@ -115,10 +115,11 @@ func filledDocument(data []byte) (*yamlnode.Node, error) {
 	}
 }
 
-// comments is all there is to keep of a file with no content.
+// comments returns the lines that are comments.
 func comments(data []byte) (kept []byte) {
 	for line := range bytes.Lines(data) {
-		if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("#")) {
+		line = bytes.TrimSpace(line)
+		if bytes.HasPrefix(line, []byte("#")) {
 			kept = append(append(kept, line...), '\n')
 		}
 	}

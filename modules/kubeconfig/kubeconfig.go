@@ -100,12 +100,12 @@ type plan struct {
 	old    *file
 	wanted map[string]any
 	text   []byte
-	// needless says that the task only removes entries, from a file that does not exist.
-	needless bool
+	// nothingToRemove says that the task only removes entries, from a file that does not exist.
+	nothingToRemove bool
 }
 
 func (p *plan) changes() bool {
-	return !p.needless && (p.old.mode != mode || !reflect.DeepEqual(p.old.content, p.wanted))
+	return !p.nothingToRemove && (p.old.mode != mode || !reflect.DeepEqual(p.old.content, p.wanted))
 }
 
 func (o *options) plan(task *ansible.Task, path, dest string) (*plan, error) {
@@ -126,7 +126,7 @@ func (o *options) plan(task *ansible.Task, path, dest string) (*plan, error) {
 		return nil, err
 	}
 	// Any entry or setting would be a key beside apiVersion and kind.
-	p.needless = !source.exists && !p.old.exists && len(p.wanted) == 2 && len(o.Clusters)+len(o.Users)+len(o.Contexts) > 0
+	p.nothingToRemove = !source.exists && !p.old.exists && len(p.wanted) == 2 && len(o.Clusters)+len(o.Users)+len(o.Contexts) > 0
 	if p.text, err = source.render(p.wanted); err != nil {
 		return nil, fmt.Errorf("cannot edit %s: %w", path, err)
 	}

@@ -15,10 +15,17 @@ import (
 // sections names each list of a kubeconfig, and the key of an entry's settings.
 var sections = map[string]string{"clusters": "cluster", "users": "user", "contexts": "context"}
 
-// rivals are two ways to give one setting. kubectl refuses a file with both, so the new one drops the old.
-var rivals = [][2]string{
+// alternatives are two ways to give one setting. kubectl refuses a file with both, so the new one drops the old.
+var alternatives = [][2]string{
 	{"certificate-authority", "certificate-authority-data"}, {"client-certificate", "client-certificate-data"}, {"client-key", "client-key-data"},
 }
+
+// The choices of an entry's behavior, beside the default of merging.
+const (
+	behaviorReplace = "replace"
+	behaviorKeep    = "keep"
+	behaviorRemove  = "remove"
+)
 
 // edit returns the content with the options applied, and leaves the original as it is.
 func (o *options) edit(task *ansible.Task, content map[string]any) (map[string]any, error) {
@@ -60,14 +67,14 @@ func (h header) apply(config map[string]any, section string, settings map[string
 	list, _ := config[section].([]any)
 	key, i := sections[section], indexOf(list, h.Name)
 	switch {
-	case i < 0 && h.Behavior == "remove", i >= 0 && h.Behavior == "keep":
-	case h.Behavior == "remove":
+	case i < 0 && h.Behavior == behaviorRemove, i >= 0 && h.Behavior == behaviorKeep:
+	case h.Behavior == behaviorRemove:
 		config[section] = slices.DeleteFunc(slices.Clone(list), func(item any) bool { return nameOf(item) == h.Name })
 	case i < 0:
 		config[section] = append(slices.Clone(list), map[string]any{"name": h.Name, key: merge(nil, settings)})
 	default:
 		entry := merge(list[i], nil)
-		if h.Behavior == "replace" {
+		if h.Behavior == behaviorReplace {
 			entry[key] = nil
 		}
 		entry[key] = merge(entry[key], settings)
@@ -80,18 +87,18 @@ func merge(old any, given map[string]any) map[string]any {
 	merged := map[string]any{}
 	own, _ := old.(map[string]any)
 	maps.Copy(merged, own)
-	for _, pair := range rivals {
+	for _, pair := range alternatives {
 		if given[pair[0]] != nil || given[pair[1]] != nil {
 			delete(merged, pair[0])
 			delete(merged, pair[1])
 		}
 	}
 	for key, value := range given {
-		switch nested := value.(type) {
+		switch inner := value.(type) {
 		case nil:
 			delete(merged, key)
 		case map[string]any:
-			merged[key] = merge(merged[key], nested)
+			merged[key] = merge(merged[key], inner)
 		default:
 			merged[key] = value
 		}

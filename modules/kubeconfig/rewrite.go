@@ -69,7 +69,7 @@ func rewriteMapping(node *yamlnode.Node, old, wanted map[string]any) error {
 	return err
 }
 
-// rewriteList pairs items by name, and writes those that have none anew.
+// rewriteList pairs items by name, and encodes the others from scratch.
 func rewriteList(node *yamlnode.Node, old, wanted []any) error {
 	places := map[string]int{}
 	for i, item := range old {
@@ -93,7 +93,7 @@ func rewriteList(node *yamlnode.Node, old, wanted []any) error {
 	return nil
 }
 
-// nodeOf goes by way of kubectl's encoder, which quotes all that kubectl would misread.
+// nodeOf uses kubectl's encoder, which quotes all that kubectl would misread.
 func nodeOf(value any) (*yamlnode.Node, error) {
 	var document yamlnode.Node
 	data, err := yaml.Marshal(value)

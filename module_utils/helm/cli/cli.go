@@ -59,7 +59,8 @@ func pull(ctx context.Context, task *ansible.Task, flags *pflag.FlagSet, args []
 	if err := flags.Parse(args); err != nil {
 		return "", err
 	}
-	if p.Ref = flags.Arg(0); flags.NArg() != 1 {
+	p.Ref = flags.Arg(0)
+	if flags.NArg() != 1 {
 		return "", errors.New("pull takes one chart")
 	}
 	p.Ref, p.RepoURL = reveal(p.Ref), reveal(p.RepoURL)
@@ -87,7 +88,8 @@ func template(ctx context.Context, task *ansible.Task, flags *pflag.FlagSet, arg
 	case 1:
 		t.Ref = flags.Arg(0)
 	case 2:
-		if t.Name, t.Ref = flags.Arg(0), flags.Arg(1); t.NameTemplate != "" {
+		t.Name, t.Ref = flags.Arg(0), flags.Arg(1)
+		if t.NameTemplate != "" {
 			return "", errors.New("cannot set --name-template and also specify a name")
 		}
 	default:

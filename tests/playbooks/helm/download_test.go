@@ -68,7 +68,7 @@ func TestStalledDownloadsEnd(t *testing.T) {
 	}
 }
 
-func TestASlowDownloadIsNoStall(t *testing.T) {
+func TestASlowDownloadDoesNotTimeOut(t *testing.T) {
 	h := harness.Offline(t)
 	address := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		beginAnswer(w)

@@ -18,25 +18,23 @@ func plugin(name, version, hook string) files {
 		"\nhooks: {install: '" + hook + "', update: '" + hook + "', delete: 'echo bye'}\n"}
 }
 
-func TestPlugins(t *testing.T) {
+// commitPlugin adds a tagged version of the plugin "cloned" to the git repository origin, which the variable git names.
+func commitPlugin(h *harness.H, version, hook string) {
+	h.WriteFile("origin/plugin.yaml", plugin("cloned", version, hook)["plugin.yaml"])
+	h.Command("sh", "-ec", `cd origin; git init -q; git add .; git -c user.name=test -c user.email=test@example.com commit -qm "$0"
+		git tag "v$0"; git update-server-info`, version).OK()
+	h.Vars["git"] = "file://" + h.Dir + "/origin"
+}
+
+func TestPluginsFromEachKindOfSource(t *testing.T) {
 	h := harness.Offline(t)
-	run := func(folder, program string, words ...string) {
-		h.Command(program, append([]string{"-C", folder}, words...)...).OK()
-	}
-	commit := func(version, hook string) {
-		h.WriteFile("origin/plugin.yaml", plugin("cloned", version, hook)["plugin.yaml"])
-		run("origin", "git", "init", "-q")
-		run("origin", "git", "add", ".")
-		run("origin", "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", version)
-		run("origin", "git", "tag", "v"+version)
-	}
-	commit("1.0.0", "true")
-	commit("1.1.0", "echo hooked $HELM_PLUGIN_NAME")
-	commit("2.0.0", "true")
+	commitPlugin(h, "1.0.0", "true")
+	commitPlugin(h, "1.1.0", "echo hooked $HELM_PLUGIN_NAME")
+	commitPlugin(h, "2.0.0", "true")
 	write(t, h, "linked", plugin("linked", "0.1.0", "true"))
 	write(t, h, "packed", plugin("packed", "0.1.0", "true"))
-	run(".", "tar", "-czf", "packed.tgz", "packed")
-	h.Vars["git"], h.Vars["web"] = "file://"+h.Dir+"/origin", serve(t, http.FileServer(http.Dir(h.Dir)))
+	h.Command("tar", "-czf", "packed.tgz", "packed").OK()
+	h.Vars["web"] = serve(t, http.FileServer(http.Dir(h.Dir)))
 	before := tree(t, h.Home)
 	h.Play(`[{name: check, check_mode: true, kubego.core.helm_plugin: {plugin_path: "{{ git }}"}}]`)
 	assert.Equal(t, before, tree(t, h.Home))
@@ -66,21 +64,31 @@ func TestPlugins(t *testing.T) {
 	assert.Contains(t, res.Task("source").Msg(), "did not come from git")
 	assert.Contains(t, res.Task("verify").Msg(), "Helm 4")
 	assert.Contains(t, res.Task("empty").Msg(), "plugin_path is empty")
+}
 
-	commit("3.0.0", "echo no network >&2; exit 1")
-	res = h.Play(`
+func TestAFailedHookPutsThePluginBack(t *testing.T) {
+	h := harness.Offline(t)
+	h.Env["PATH"] = h.Path()
+	commitPlugin(h, "2.0.0", "true")
+	ok(t, h.Module("helm_plugin", args{"plugin_path": h.Vars["git"]}))
+	commitPlugin(h, "3.0.0", "echo no network >&2; exit 1")
+	res := h.Play(`
 		- {name: "fails: update", kubego.core.helm_plugin: {plugin_name: cloned, state: latest}}
 		- {name: "fails: install", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: v3.0.0}}
 	`)
 	assert.Contains(t, res.Task("update").Msg(), "no network")
 	assert.Contains(t, res.Task("install").Msg(), "no network")
-	assert.Equal(t, "2.0.0\n", helm3(h, "cloned"), "a failed hook puts the plugin back")
+	assert.Equal(t, "2.0.0\n", helm3(h, "cloned"))
+}
 
-	run("origin", "git", "update-server-info")
+func TestAPluginFromAPrivateGitServer(t *testing.T) {
+	h := harness.Offline(t)
+	commitPlugin(h, "1.0.0", "true")
+	commitPlugin(h, "1.1.0", "true")
 	h.Vars["git"] = strings.Replace(servePrivately(t, h, http.FileServer(http.Dir(h.Dir))), "//", "//deploy:"+marker+"@", 1) + "/origin/.git"
 	h.Env["GIT_SSL_CAINFO"] = filepath.Join(h.Dir, "ca.pem")
 	h.Command("git", "config", "--global", "credential.helper", "store").OK()
-	res = h.Play(`[{name: "converges: private", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: v1.1.0}}]`, "-vvv")
+	res := h.Play(`[{name: "converges: private", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: v1.1.0}}]`, "-vvv")
 	assert.NotContains(t, res.Output+fmt.Sprint(tree(t, h.Home)), marker)
 	assert.Contains(t, failure(t, h.Module("helm_plugin", args{"plugin_path": h.Vars["git"], "plugin_version": "v1.0.0"})), "needs git")
 }

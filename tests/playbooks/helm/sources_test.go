@@ -57,16 +57,34 @@ func TestPrivateRepository(t *testing.T) {
 	assert.Equal(t, h.ReadFile("repo/app-0.3.0-rc.1.tgz"), h.ReadFile("pulled/app-0.3.0-rc.1.tgz"))
 	assert.NotContains(t, res.Output, marker)
 	assert.Contains(t, helm3(h, "show", "chart", "private/app"), "0.2.0")
+}
 
-	publish(t, h, versioned("0.4.0"))
+// addPrivateRepository serves app 0.1.0, and adds it under the name private.
+func addPrivateRepository(t *testing.T, h *harness.H) (address string) {
+	address = servePrivately(t, h, publish(t, h, app))
+	ok(t, h.Module("helm_repository", args{"name": "private", "url": address, "repo_ca_cert": "ca.pem", "username": "deploy", "password": marker}))
+	return address
+}
+
+func TestTheCachedIndexServesUntilUpdateRepoCache(t *testing.T) {
+	h := harness.New(t)
+	addPrivateRepository(t, h)
 	shop := release(h, "shop", "private/app")
+	ok(t, h.Module("helm", shop))
+	publish(t, h, versioned("0.4.0"))
 	steady(t, h, "helm", shop)
 	before := tree(t, h.Home)
 	assert.True(t, ok(t, h.Module("helm", with(shop, args{"update_repo_cache": true, "_ansible_check_mode": true}))).Changed())
 	assert.Equal(t, before, tree(t, h.Home))
 	converge(t, h, "helm", with(shop, args{"update_repo_cache": true}))
 	steady(t, h, "helm", shop)
+}
 
+func TestEditingAndRemovingARepository(t *testing.T) {
+	h := harness.New(t)
+	address := addPrivateRepository(t, h)
+	shop := release(h, "shop", "private/app")
+	ok(t, h.Module("helm", shop))
 	insecure := args{"name": "private", "url": address, "username": "deploy", "password": marker, "insecure_skip_tls_verify": true}
 	converge(t, h, "helm_repository", insecure)
 	assert.True(t, ok(t, h.Module("helm_repository", with(insecure, args{"force_update": true}))).Changed())

@@ -36,7 +36,7 @@ func withUser(t *testing.T, kubeconfig, user string) string {
 	return string(text)
 }
 
-func TestCredentials(t *testing.T) {
+func TestWaysToGiveCredentials(t *testing.T) {
 	h := harness.New(t)
 	account := h.ServiceAccount("[]")
 	h.Vars["server"], h.Vars["token"] = h.Admin.Server, account.Token
@@ -50,7 +50,6 @@ func TestCredentials(t *testing.T) {
 	h.WriteFile("files/contexts", fmt.Sprintf("{current-context: mine, contexts: [{name: mine, context: {cluster: test, user: test, namespace: %s}}]}", h.Namespace))
 	h.WriteFile("files/relative", fmt.Sprintf(`{current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}],
 clusters: [{name: c, cluster: {server: %q, certificate-authority: ../ca.crt}}], users: [{name: u, user: {client-certificate: ../me.crt, client-key: ../me.key}}]}`, h.Admin.Server))
-	h.WriteFile("twice", "{users: [{name: a, user: {token: twice-marker}}, {name: a, user: {token: twice-marker}}]}")
 	res := h.Play(whoAmI("default", "", "") +
 		whoAmI("token", `host: "{{ server }}/", api_key: "{{ token }}\n", ca_cert: ca.crt`, "") +
 		whoAmI("token over address", `host: "{{ server | replace('//', '//me:other@') }}", api_key: "{{ token }}", ca_cert: ca.crt`, "") +
@@ -61,15 +60,6 @@ clusters: [{name: c, cluster: {server: %q, certificate-authority: ../ca.crt}}], 
 		whoAmI("joined", `kubeconfig: "contexts:account", context: test`, "") +
 		whoAmI("relative", "kubeconfig: relative", "") +
 		whoAmI("impersonated", "impersonate_user: alice", `environment: {K8S_AUTH_IMPERSONATE_GROUPS: "one,two"}`) +
-		whoAmI("fails: untrusted", `host: "{{ server }}", api_key: "{{ token }}"`, "") +
-		whoAmI("fails: wrong name", "tls_server_name: other.example.com", "") +
-		whoAmI("fails: wrong token", `host: "{{ server }}", api_key: "{{ token[::-1] }}", validate_certs: false`, "") +
-		whoAmI("fails: context", "context: prod", "") +
-		whoAmI("fails: missing", "kubeconfig: nowhere", "") +
-		whoAmI("fails: nothing", "", "environment: {KUBECONFIG: ''}") +
-		whoAmI("fails: text", `kubeconfig: "{{ dictionary | to_yaml }}"`, "") +
-		whoAmI("fails: invalid", "kubeconfig: twice", "") +
-		whoAmI("fails: groups", "impersonate_groups: [one]", "") +
 		fmt.Sprintf("- {name: namespace of the context, kubego.core.k8s: {kubeconfig: [contexts, %q], kind: ConfigMap, name: app}}\n", h.Kubeconfig))
 
 	admin := res.Task("default").Text(userName)
@@ -83,6 +73,27 @@ clusters: [{name: c, cluster: {server: %q, certificate-authority: ../ca.crt}}], 
 	assert.Subset(t, res.Task("impersonated").Strings("result.status.userInfo.groups"), []string{"one", "two"})
 	assert.Equal(t, "test", res.Task("dictionary").Get("invocation.module_args.kubeconfig.current-context"))
 	assert.NotNil(t, h.Get("configmap", "app"))
+	for _, task := range res.Tasks {
+		assert.NotContains(t, task.JSON(), account.Token, task.Name)
+	}
+}
+
+func TestUnusableConnectionOptions(t *testing.T) {
+	h := harness.New(t)
+	account := h.ServiceAccount("[]")
+	var dictionary map[string]any
+	require.NoError(t, yaml.Unmarshal([]byte(account.Kubeconfig()), &dictionary))
+	h.Vars["server"], h.Vars["token"], h.Vars["dictionary"] = h.Admin.Server, account.Token, dictionary
+	h.WriteFile("twice", "{users: [{name: a, user: {token: twice-marker}}, {name: a, user: {token: twice-marker}}]}")
+	res := h.Play(whoAmI("fails: untrusted", `host: "{{ server }}", api_key: "{{ token }}"`, "") +
+		whoAmI("fails: wrong name", "tls_server_name: other.example.com", "") +
+		whoAmI("fails: wrong token", `host: "{{ server }}", api_key: "{{ token[::-1] }}", validate_certs: false`, "") +
+		whoAmI("fails: context", "context: prod", "") +
+		whoAmI("fails: missing", "kubeconfig: nowhere", "") +
+		whoAmI("fails: nothing", "", "environment: {KUBECONFIG: ''}") +
+		whoAmI("fails: text", `kubeconfig: "{{ dictionary | to_yaml }}"`, "") +
+		whoAmI("fails: invalid", "kubeconfig: twice", "") +
+		whoAmI("fails: groups", "impersonate_groups: [one]", ""))
 	for name, want := range map[string]string{
 		"untrusted": "certificate verify failed", "wrong name": "certificate verify failed", "wrong token": "401 Unauthorized",
 		"context": `no context "prod" (contexts: test)`, "missing": "no kubeconfig found at nowhere", "nothing": ".kube/config",

@@ -20,7 +20,8 @@ import (
 func once(h *harness.H, method string, fault harness.Fault) string {
 	var spent atomic.Bool
 	return h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if r.Method == method && !spent.Swap(true) {
+		first := r.Method == method && !spent.Swap(true)
+		if first {
 			fault(w, r, pass)
 		} else {
 			pass.ServeHTTP(w, r)
@@ -60,7 +61,7 @@ func TestWritesStayTruthfulThroughFaults(t *testing.T) {
 	assert.Len(t, names(h, "configmaps"), 1)
 }
 
-func TestHalfAnAdoptionIsAChange(t *testing.T) {
+func TestAnAdoptionThatFailsMidwayReportsAChange(t *testing.T) {
 	h := harness.New(t)
 	h.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {a: b}}")
 	result := h.Module("k8s", map[string]any{
@@ -93,7 +94,7 @@ func TestSignalDuringARecreation(t *testing.T) {
 	assert.True(t, result.Changed())
 }
 
-func TestAnEmptyAnswerIsNoEmptyList(t *testing.T) {
+func TestAnAnswerThatIsNotAListFails(t *testing.T) {
 	h := harness.New(t)
 	result := h.Module("k8s_info", map[string]any{"kind": "Pod", "kubeconfig": h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 		if r.URL.Path == "/api/v1/pods" {

@@ -73,7 +73,7 @@ func openShift(t *testing.T, logins *atomic.Int32) *httptest.Server {
 	return harness.ServeTLS(t, api)
 }
 
-func TestAuth(t *testing.T) {
+func TestOpenShiftLoginAndLogout(t *testing.T) {
 	h := harness.Offline(t)
 	var logins atomic.Int32
 	server := openShift(t, &logins)
@@ -99,7 +99,12 @@ func TestAuth(t *testing.T) {
 	foreign := succeeds(t, h, "k8s_auth", args{"host": server.URL, "ca_cert": ca, "state": "absent", "api_key": "other-marker"})
 	assert.False(t, foreign.Changed())
 	assert.Contains(t, foreign.Warnings()[0], "Nothing was revoked")
+}
 
+func TestOpenShiftLoginFailures(t *testing.T) {
+	h := harness.Offline(t)
+	server := openShift(t, &atomic.Int32{})
+	ca := h.WriteFile("ca.pem", harness.Certificate(server))
 	login := func(host, user string) args {
 		return args{"host": host, "ca_cert": ca, "username": user, "password": "wrong-marker"}
 	}

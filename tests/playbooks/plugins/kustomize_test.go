@@ -21,7 +21,6 @@ func TestKustomizeLookup(t *testing.T) {
 		h.WriteFile("base/objects.yml", "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{port: 80}]}\n")
 		overlay := h.WriteFile("files/overlay/kustomization.yaml", "\ufeffresources: [../../base]\r\nnamePrefix: new-\r\n")
 		h.WriteFile("outside/kustomization.yaml", "resources: [../base/objects.yml]\n")
-		h.WriteFile("my tools/kustomize", "#!/bin/sh\nsleep 2 >/dev/null &\nprintf '[%s]' \"$@\" \"$COLOUR\"\n")
 		h.Vars = map[string]any{"kubectl": h.Tool("cluster", "kubectl")}
 		res := h.Play(`
 			- set_fact: {built: "{{ lookup('kubego.core.kustomize', dir='overlay') }}"}
@@ -33,19 +32,10 @@ func TestKustomizeLookup(t *testing.T) {
 			    - "{{ built }}"
 			    - "{{ lookup('kubernetes.core.kustomize', dir='files/overlay', binary_path=kubectl) }}"
 			    - "{{ lookup('community.kubernetes.kustomize', dir='overlay', opt_dirs=['base']) }}"
-			- name: own program
-			  debug:
-			    msg:
-			    - "{{ lookup('kubego.core.kustomize', dir='a; b', binary_path='my tools/kustomize', enable_helm=true, environment={'COLOUR': 'light green'}) }}"
-			    - "{{ lookup('kubego.core.kustomize', dir='--help', opt_dirs=['my tools'], environment='A=1 COLOUR=red,blue') }}"
 			- name: "fails: no folder"
 			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='nowhere') }}"}
 			- name: "fails: a file outside"
 			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='outside') }}"}
-			- name: "fails: the program fails"
-			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='nowhere', binary_path=kubectl) }}"}
-			- name: "fails: no program"
-			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='base', binary_path='/nowhere/kustomize') }}"}
 		`)
 		witness := h.Kubectl("kustomize", filepath.Dir(overlay))
 		for _, text := range res.Task("texts").Strings("msg") {
@@ -54,13 +44,39 @@ func TestKustomizeLookup(t *testing.T) {
 		assert.Len(t, res.Task("texts").Strings("msg"), 3)
 		assert.Equal(t, "{{ 6 * 7 }}", res.Task("apply").Get("result.results.0.result.data.sum"))
 		assert.NotNil(t, h.Get("service", "new-web"))
-		assert.Equal(t, []string{"[build][a; b][--enable-helm][light green]", "[build][./--help][red,blue]"}, res.Task("own program").Strings("msg"))
 		assert.Contains(t, res.Stderr, "opt_dirs holds neither")
 		assert.Contains(t, res.Task("no folder").Msg(), "kustomize command failed for nowhere")
 		assert.Contains(t, res.Task("a file outside").Msg(), "is not in or below")
+	})
+}
+
+func TestKustomizeLookupRunsTheUsersProgram(t *testing.T) {
+	onBothVersions(t, harness.Offline, func(t *testing.T, h *harness.H) {
+		h.WriteFile("my tools/kustomize", "#!/bin/sh\nsleep 2 >/dev/null &\nprintf '[%s]' \"$@\" \"$COLOUR\"\n")
+		h.Vars = map[string]any{"kubectl": h.Tool("cluster", "kubectl")}
+		res := h.Play(`
+			- name: own program
+			  debug:
+			    msg:
+			    - "{{ lookup('kubego.core.kustomize', dir='a; b', binary_path='my tools/kustomize', enable_helm=true, environment={'COLOUR': 'light green'}) }}"
+			    - "{{ lookup('kubego.core.kustomize', dir='--help', opt_dirs=['my tools'], environment='A=1 COLOUR=red,blue') }}"
+			- name: "fails: the program fails"
+			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='nowhere', binary_path=kubectl) }}"}
+			- name: "fails: no program"
+			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='base', binary_path='/nowhere/kustomize') }}"}
+		`)
+		assert.Equal(t, []string{"[build][a; b][--enable-helm][light green]", "[build][./--help][red,blue]"}, res.Task("own program").Strings("msg"))
 		assert.Contains(t, res.Task("the program fails").Msg(), "not a valid directory")
 		assert.Contains(t, res.Task("no program").Msg(), "/nowhere/kustomize")
 	})
+}
+
+func TestKustomizeKeepsOnlyTheEndOfAProgramsErrors(t *testing.T) {
+	h := harness.Offline(t)
+	noisy := h.WriteFile("noisy", "#!/bin/sh\nyes complaint | head -c 3000000 >&2; echo the cause >&2; exit 1\n")
+	run := h.Command(binary(h)+"-helm", "kustomize-lookup", h.WriteFile("options", fmt.Sprintf(`{"binary_path": %q}`, noisy)))
+	assert.Less(t, len(run.Stdout), 20_000)
+	assert.Contains(t, run.Stdout, "the cause")
 }
 
 func TestKustomizeRendersChartsWithoutHelm(t *testing.T) {

@@ -36,14 +36,6 @@ func TestK8sLookup(t *testing.T) {
 			      nowhere: "{{ query('kubego.core.k8s', kind='cm', resource_name='b', kubeconfig='kubeconfig') }}"
 			      version: "{{ lookup('kubego.core.k8s', cluster_info='version', kubeconfig='kubeconfig').kubernetes.gitVersion }}"
 			      groups: "{{ lookup('kubego.core.k8s', cluster_info='api_groups', kubeconfig='kubeconfig') }}"
-			- name: "fails: no kind"
-			  debug: {msg: "{{ lookup('kubego.core.k8s', kubeconfig='kubeconfig') }}"}
-			- name: "fails: unknown kind"
-			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='ConfigMop', kubeconfig='kubeconfig') }}"}
-			- name: "fails: forbidden"
-			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='cm', impersonate_user='nobody', kubeconfig='kubeconfig') }}"}
-			- name: "fails: wrong token"
-			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='cm', host=server, api_key='wrong' ~ '-marker', validate_certs=false) }}"}
 		`)
 		found := res.Task("found").Map("msg")
 		assert.Equal(t, map[string]any{"sum": "{{ 6 * 7 }}", "token": h.Token}, found.Get("data"))
@@ -58,6 +50,23 @@ func TestK8sLookup(t *testing.T) {
 		for _, warning := range []string{"has no option 'name'", "ConfigMap b was not looked up", "Of 2 objects only the first"} {
 			assert.Contains(t, res.Stderr, warning)
 		}
+	})
+}
+
+func TestK8sLookupFailures(t *testing.T) {
+	onBothVersions(t, harness.New, func(t *testing.T, h *harness.H) {
+		h.WriteFile("files/kubeconfig", h.Admin.Kubeconfig())
+		h.Vars = map[string]any{"server": h.Admin.Server}
+		res := h.Play(`
+			- name: "fails: no kind"
+			  debug: {msg: "{{ lookup('kubego.core.k8s', kubeconfig='kubeconfig') }}"}
+			- name: "fails: unknown kind"
+			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='ConfigMop', kubeconfig='kubeconfig') }}"}
+			- name: "fails: forbidden"
+			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='cm', impersonate_user='nobody', kubeconfig='kubeconfig') }}"}
+			- name: "fails: wrong token"
+			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='cm', host=server, api_key='wrong' ~ '-marker', validate_certs=false) }}"}
+		`)
 		assert.Contains(t, res.Task("no kind").Msg(), "no Kind specified")
 		assert.Contains(t, res.Task("unknown kind").Msg(), "did you mean ConfigMap?")
 		assert.Contains(t, res.Task("forbidden").Msg(), "403 Forbidden")

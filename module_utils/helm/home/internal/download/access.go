@@ -47,7 +47,9 @@ func (a Access) tls() (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the CA file: %w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
+		config.RootCAs = x509.NewCertPool()
+		added := config.RootCAs.AppendCertsFromPEM(authorities)
+		if !added {
 			return nil, fmt.Errorf("%s holds no PEM certificate", a.CAFile)
 		}
 	}

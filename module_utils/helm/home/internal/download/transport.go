@@ -92,8 +92,9 @@ func (t *bufferedTransport) drain(response *http.Response, resetIdle func()) err
 		resetIdle()
 		n, err := body.Read(buffer)
 		chunks, size = append(chunks, bytes.NewReader(bytes.Clone(buffer[:n]))), size+int64(n)
+		held := t.held.Add(int64(n))
 		switch {
-		case t.held.Add(int64(n)) > t.limit:
+		case held > t.limit:
 			return text.TooLarge(t.limit)
 		case errors.Is(err, io.EOF):
 			response.Body = io.NopCloser(io.MultiReader(chunks...))

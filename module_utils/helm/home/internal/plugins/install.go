@@ -102,7 +102,8 @@ func (m Manager) stagePlugin(ctx context.Context, source, version, folder string
 	info, missing := os.Stat(source)
 	switch {
 	case missing == nil && info.IsDir():
-		if source, err = filepath.Abs(source); err == nil {
+		source, err = filepath.Abs(source)
+		if err == nil {
 			err = os.Symlink(source, folder)
 		}
 	case missing == nil || archiveName.MatchString(source):

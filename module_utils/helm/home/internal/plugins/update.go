@@ -25,7 +25,8 @@ func (m Manager) withPlugin(name string, work func(Plugin) (Change, error)) (Cha
 	}
 	defer unlock()
 	// Another fork may have been quicker.
-	if found, err = m.find(named(name)); found == nil {
+	found, err = m.find(named(name))
+	if found == nil {
 		return Change{}, err
 	}
 	return work(*found)
@@ -62,7 +63,8 @@ func (m Manager) Update(ctx context.Context, name, version string) (Change, erro
 		err = staging.InTempFolder(func(folder string) error {
 			// A clone shows what the remote holds without a write to the plugin's folder.
 			newest := checkout(filepath.Join(folder, "plugin"))
-			if err := m.clone(ctx, newest, remote, version); err != nil || newest.head(ctx) == before {
+			err := m.clone(ctx, newest, remote, version)
+			if err != nil || newest.head(ctx) == before {
 				return err
 			}
 			if edits, err := repository.git(ctx, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"); err != nil || edits != "" {

@@ -64,7 +64,7 @@ func (s Store) resolve(ctx context.Context, source Source) (*url.URL, download.A
 		return nil, download.Access{}, err
 	}
 	if download.IsURL(source.Ref) {
-		if entry := holderOf(source.Ref, file.Repositories); entry != nil {
+		if entry := containing(source.Ref, file.Repositories); entry != nil {
 			source.Access = download.WithDefaults(source.Access, accessOf(entry))
 		}
 		address, err := url.Parse(source.Ref)
@@ -99,15 +99,15 @@ func lookUp(index *repo.IndexFile, source Source, hint string) (*url.URL, downlo
 	return address, download.ForAddress(source.Access, source.RepoURL, address), nil
 }
 
-// holderOf returns the innermost repository that an address lies in, or nil. Of two with one URL it prefers one with a login.
-func holderOf(address string, repositories []*repo.Entry) (holder *repo.Entry) {
+// containing returns the repository with the longest URL that an address starts with, or nil. Of two with one URL it prefers one with a login.
+func containing(address string, repositories []*repo.Entry) (found *repo.Entry) {
 	longest := 0
 	for _, entry := range repositories {
 		base, _, _ := strings.Cut(entry.URL, "?")
 		base = strings.TrimRight(base, "/") + "/"
-		if strings.HasPrefix(address, base) && (len(base) > longest || len(base) == longest && holder.Username == "") {
-			holder, longest = entry, len(base)
+		if strings.HasPrefix(address, base) && (len(base) > longest || len(base) == longest && found.Username == "") {
+			found, longest = entry, len(base)
 		}
 	}
-	return holder
+	return found
 }

@@ -34,14 +34,14 @@ func (g dependencyGetter) providers() getter.Providers {
 	}
 }
 
-// Get finds the credentials anew, because only the SDK's own getters can read their options.
+// Get looks the credentials up itself, because only the SDK's own getters can read their options.
 func (g dependencyGetter) Get(address string, _ ...getter.Option) (*bytes.Buffer, error) {
 	data, err := g.store.Downloads.Fetch(g.ctx, address, g.accessTo(address))
 	return bytes.NewBuffer(data), err
 }
 
 func (g dependencyGetter) accessTo(address string) download.Access {
-	if entry := holderOf(address, g.repositories); entry != nil {
+	if entry := containing(address, g.repositories); entry != nil {
 		return accessOf(entry)
 	}
 	target, err := url.Parse(address)

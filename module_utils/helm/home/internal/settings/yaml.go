@@ -24,7 +24,8 @@ func ReadYAML(path string, limit int64, target any) error {
 	if len(documents) > 1 {
 		return fmt.Errorf("%s holds %d documents, and Helm reads only one; join them", path, len(documents))
 	}
-	if data, err = json.Marshal(documents[0]); err == nil {
+	data, err = json.Marshal(documents[0])
+	if err == nil {
 		// Unlike JSON's, this decoder takes a number where a string is wanted, as Helm does.
 		err = yaml.Unmarshal(data, target)
 	}
