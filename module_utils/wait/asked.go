@@ -25,12 +25,12 @@ type Condition struct {
 
 func (c Condition) rule(object *kube.Object) Verdict { return c.judge(object.Object) }
 
-func (c Condition) judge(n node) Verdict {
+func (c Condition) judge(n fields) Verdict {
 	found := n.condition(c.Type)
 	if found == nil {
 		return pending("it has no condition %s", c.Type)
 	}
-	if generation := found.number("observedGeneration"); n.stale() || generation > 0 && generation < n.number("metadata.generation") {
+	if n.stale() || n.staleCondition(found) {
 		return unobserved
 	}
 	if found.text("status") != c.Status || c.Reason != "" && found.text("reason") != c.Reason {
@@ -86,7 +86,7 @@ func (f Field) compile() (test fieldTest, err error) {
 }
 
 func (f fieldTest) rule(object *kube.Object) Verdict {
-	if node(object.Object).stale() && strings.Contains(f.template, ".status") {
+	if fields(object.Object).stale() && strings.Contains(f.template, ".status") {
 		return unobserved
 	}
 	// A parsed path holds state, and rules run side by side.

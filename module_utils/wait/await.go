@@ -25,12 +25,13 @@ type Target struct {
 	Verdict Verdict
 }
 
-func (t *Target) update(object *kube.Object) {
+// update takes nil for a missing object, and the target's Rule as adapted by forResource.
+func (t *Target) update(object *kube.Object, rule Rule) {
 	switch replaced := object != nil && t.Object != nil && object.GetUID() != t.Object.GetUID(); {
-	case t.Rule == nil && (object == nil || replaced):
+	case rule == nil && (object == nil || replaced):
 		t.Verdict = ready
 		return
-	case t.Rule == nil:
+	case rule == nil:
 		t.Verdict = pending("it still exists")
 	case object == nil && t.Object != nil:
 		t.Verdict = Verdict{Failed, "it was deleted during the wait"}
@@ -38,7 +39,7 @@ func (t *Target) update(object *kube.Object) {
 	case object == nil:
 		t.Verdict = pending("it does not exist")
 	default:
-		t.Verdict = t.Rule(object)
+		t.Verdict = rule(object)
 		if t.Verdict.State == Ready && object.GetDeletionTimestamp() != nil && object.GetKind() != "Job" {
 			t.Verdict = pending("it is being deleted")
 		}
@@ -86,9 +87,13 @@ func (w *Waiter) awaitFirstStatus(ctx context.Context, targets []*Target) {
 // settle follows the targets until all are ready, one has failed or the deadline has passed.
 func (w *Waiter) settle(ctx context.Context, deadline time.Time, targets []*Target) ([]*feed, error) {
 	groups, failed := map[string][]*Target{}, false
+	update := func(target *Target, object *kube.Object) {
+		target.update(object, w.forResource(ctx, target.Ref.Resource, target.Rule))
+	}
 	for _, target := range targets {
-		if target.Verdict = pending("it was not read"); target.Object != nil {
-			target.update(target.Object)
+		target.Verdict = pending("it was not read")
+		if target.Object != nil {
+			update(target, target.Object)
 		}
 		if target.Verdict.State == Failed {
 			failed = true
@@ -105,7 +110,7 @@ func (w *Waiter) settle(ctx context.Context, deadline time.Time, targets []*Targ
 	defer stop()
 	var feeds []*feed
 	for _, group := range groups {
-		feeds = append(feeds, feedFor(group, stop))
+		feeds = append(feeds, feedFor(group, update, stop))
 	}
 	refusals := make([]error, len(feeds))
 	parallel.Each(len(feeds), len(feeds), func(i int) bool {
@@ -121,7 +126,7 @@ func (w *Waiter) settle(ctx context.Context, deadline time.Time, targets []*Targ
 	return feeds, errors.Join(refusals...)
 }
 
-func feedFor(group []*Target, giveUp func()) *feed {
+func feedFor(group []*Target, update func(*Target, *kube.Object), giveUp func()) *feed {
 	first := group[0].Ref
 	f := &feed{ref: first.Ref(first.Namespace, "")}
 	if len(group) == 1 {
@@ -136,7 +141,7 @@ func feedFor(group []*Target, giveUp func()) *feed {
 	f.see = func(key string, object *kube.Object) {
 		waiting := false
 		for _, target := range open[key] {
-			target.update(object)
+			update(target, object)
 			waiting = waiting || target.Verdict.State == Pending
 			if target.Verdict.State == Failed {
 				giveUp()

@@ -49,7 +49,7 @@ type inquiry struct {
 
 func (q *inquiry) fill(ctx context.Context, d *Diagnostic, withPods bool) {
 	q.concerned[string(q.object.GetUID())] = true
-	n := node(q.object.Object)
+	n := fields(q.object.Object)
 	if q.object.GetDeletionTimestamp() != nil {
 		d.Finalizers = q.object.GetFinalizers()
 		for _, kind := range []string{"NamespaceContentRemaining", "NamespaceFinalizersRemaining", "NamespaceDeletionDiscoveryFailure"} {
@@ -81,17 +81,16 @@ func (q *inquiry) currentPods(ctx context.Context) []*kube.Object {
 	case "Pod":
 		return []*kube.Object{q.object}
 	case "Deployment.apps":
-		const revision = "deployment.kubernetes.io/revision"
 		sets := q.list(ctx, kube.ReplicaSets, kube.Selector{Labels: labels, MetadataOnly: true})
 		i := slices.IndexFunc(sets, func(set *kube.Object) bool {
-			return metav1.IsControlledBy(set, q.object) && set.GetAnnotations()[revision] == q.object.GetAnnotations()[revision]
+			return metav1.IsControlledBy(set, q.object) && set.GetAnnotations()[revisionAnnotation] == q.object.GetAnnotations()[revisionAnnotation]
 		})
 		if i < 0 {
 			return nil
 		}
 		owner = sets[i]
 		q.concerned[string(owner.GetUID())] = true
-	case "StatefulSet.apps", "Job.batch", "ReplicaSet.apps":
+	case "StatefulSet.apps", "Job.batch", "ReplicaSet.apps", "ReplicationController":
 		// An old pod that is unready blocks a StatefulSet's rollout, so it is part of the answer.
 	case "DaemonSet.apps":
 		labels = append(labels, "pod-template-generation="+q.object.GetAnnotations()["deprecated.daemonset.template.generation"])
@@ -104,7 +103,7 @@ func (q *inquiry) currentPods(ctx context.Context) []*kube.Object {
 func (q *inquiry) unboundClaims(ctx context.Context, pods []*kube.Object) []string {
 	needed := map[string]bool{}
 	for _, p := range pods {
-		for _, volume := range node(p.Object).list("spec.volumes") {
+		for _, volume := range fields(p.Object).list("spec.volumes") {
 			if name := volume.text("persistentVolumeClaim.claimName"); name != "" {
 				needed[name] = true
 			}
@@ -125,17 +124,17 @@ func (q *inquiry) unboundClaims(ctx context.Context, pods []*kube.Object) []stri
 
 func (q *inquiry) warnings(ctx context.Context) []string {
 	all := slices.DeleteFunc(q.list(ctx, events, kube.Selector{Fields: []string{"type=Warning"}}), func(event *kube.Object) bool {
-		return !q.concerned[node(event.Object).text("involvedObject.uid")]
+		return !q.concerned[fields(event.Object).text("involvedObject.uid")]
 	})
 	when := func(event *kube.Object) string {
-		n := node(event.Object)
+		n := fields(event.Object)
 		return cmp.Or(n.text("series.lastObservedTime"), n.text("lastTimestamp"), n.text("eventTime"))
 	}
 	slices.SortStableFunc(all, func(a, b *kube.Object) int { return strings.Compare(when(b), when(a)) })
 	var found []string
 	seen := map[string]bool{}
 	for _, event := range all {
-		n := node(event.Object)
+		n := fields(event.Object)
 		// Many pods report the same thing, each under its own name.
 		key := strings.NewReplacer(n.text("involvedObject.name"), "", n.text("involvedObject.uid"), "").Replace(n.why())
 		if !seen[key] && len(found) < maxEvents {

@@ -12,8 +12,10 @@ import (
 const (
 	// A watch that has stalled looks just like a quiet one, so none is trusted for longer than this.
 	watchSpan = 30 * time.Second
-	// lastLook is how long the read at the deadline may take.
-	lastLook = 3 * time.Second
+	// reviewSpan replaces it while the answer depends on objects that the watch does not cover.
+	reviewSpan = 2 * time.Second
+	// lastReadTimeout is how long the read at the deadline may take.
+	lastReadTimeout = 3 * time.Second
 )
 
 // feed keeps its caller told of a set of objects: by watching, or by reading again where that is refused.
@@ -25,11 +27,22 @@ type feed struct {
 	// see gets nil for an object that is missing.
 	see  func(key string, object *kube.Object)
 	done func() bool
+	// reviewer may be nil.
+	reviewer reviewer
 
 	present map[string]bool
 	// fault is why the latest read failed.
 	fault error
 }
+
+// reviewer reads other objects on which the verdict depends, such as the controllers of pods.
+type reviewer interface {
+	needsReview() bool
+	// review follows a list.
+	review(ctx context.Context) (listAgain bool, _ error)
+}
+
+func (f *feed) needsReview() bool { return f.reviewer != nil && f.reviewer.needsReview() }
 
 func keyOf(namespace, name string) string { return namespace + "/" + name }
 
@@ -70,13 +83,27 @@ func (w *Waiter) follow(ctx context.Context, deadline time.Time, f *feed) error 
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	last, cancelLast := context.WithTimeout(ctx, lastLook)
+	last, cancelLast := context.WithTimeout(ctx, lastReadTimeout)
 	defer cancelLast()
 	_, f.fault = w.read(last, f)
 	return nil
 }
 
+// read brings the feed up to date, and returns the version to watch from.
 func (w *Waiter) read(ctx context.Context, f *feed) (version string, err error) {
+	if version, err = w.list(ctx, f); err != nil || !f.needsReview() {
+		return version, err
+	}
+	listAgain, err := f.reviewer.review(ctx)
+	if err != nil {
+		return "", err
+	} else if listAgain {
+		return w.list(ctx, f)
+	}
+	return version, nil
+}
+
+func (w *Waiter) list(ctx context.Context, f *feed) (version string, err error) {
 	objects, version, err := w.Client.List(ctx, f.ref, f.selector)
 	switch code := kube.StatusCode(err); {
 	case code == http.StatusNotFound: // its CRD was deleted
@@ -111,11 +138,15 @@ func (w *Waiter) read(ctx context.Context, f *feed) (version string, err error) 
 }
 
 func (w *Waiter) watch(ctx context.Context, f *feed, version string) error {
-	ctx, cancel := context.WithTimeout(ctx, watchSpan)
+	span := watchSpan
+	if f.needsReview() {
+		span = reviewSpan
+	}
+	ctx, cancel := context.WithTimeout(ctx, span)
 	defer cancel()
 	return w.Client.Watch(ctx, f.ref, f.selector, version, func(object *kube.Object, deleted bool) bool {
 		f.note(object, deleted)
-		return !f.done()
+		return !f.done() && (span == reviewSpan || !f.needsReview())
 	})
 }
 

@@ -14,7 +14,8 @@ import (
 // Options is the waiting options that several modules share.
 type Options struct {
 	// Whether to wait until each object is ready, or gone after a delete. Deployments, DaemonSets,
-	// StatefulSets, Pods, Jobs and ClusterOperators have a rule; other kinds need only exist.
+	// StatefulSets, ReplicaSets, ReplicationControllers, Pods, Jobs and ClusterOperators have a rule; other
+	// kinds need only exist.
 	Wait bool `opt:"wait" default:"false"`
 	// Seconds to wait before failing. If `k8s_info` has found no object by then, it only warns.
 	WaitTimeout int `opt:"wait_timeout" default:"120"`

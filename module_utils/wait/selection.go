@@ -11,58 +11,167 @@ import (
 	"kubego/module_utils/kube"
 )
 
-// selection is the objects that match a selector at the moment: they may come and go during a wait.
+// selection is the objects that match a selector or a name at the moment: they may come and go during a wait.
 type selection struct {
-	resource kube.Resource
-	rule     Rule
-	matches  map[string]*Target
-	// count is how many matches are in each state.
-	count map[State]int
+	waiter  *Waiter
+	ref     kube.Ref
+	rule    Rule
+	matches map[string]*match
 	// lost is the latest match to be deleted.
 	lost *Target
+	// successorDue holds the wait from the deletion of a controller's pod until the next list, which should show its successor.
+	successorDue bool
 }
+
+type match struct {
+	*Target
+	// pod is nil unless the wait is for pods by selector.
+	pod      *podInfo
+	standing standing
+	// reviewed says that standing was decided since the pod last changed course.
+	reviewed bool
+}
+
+// final reports a standing that no later event can change. A rollback can make a live pod current again.
+func (m *match) final() bool { return m.standing == superseded && !m.pod.live() }
 
 func (s *selection) see(key string, object *kube.Object) {
-	if previous := s.matches[key]; previous != nil {
-		s.count[previous.Verdict.State]--
-		delete(s.matches, key)
-		if object == nil {
-			previous.update(nil)
-			s.lost = previous
+	previous := s.matches[key]
+	delete(s.matches, key)
+	if object == nil {
+		if previous != nil {
+			previous.update(nil, s.rule)
+			s.lost = previous.Target
+			s.successorDue = s.successorDue || previous.pod != nil && previous.pod.controller != nil && previous.standing != superseded
 		}
+		return
 	}
-	if object != nil {
-		target := &Target{Ref: s.resource.RefOf(object), Rule: s.rule}
-		target.update(object)
-		s.matches[key] = target
-		s.count[target.Verdict.State]++
+	m := &match{Target: &Target{Ref: s.ref.RefOf(object), Rule: s.rule}}
+	m.update(object, s.rule)
+	s.matches[key] = m
+	switch {
+	case !s.ref.Is("", "Pod"):
+	case s.ref.Name == "":
+		m.pod = podInfoOf(object, m.Verdict)
+		if previous != nil && previous.Object.GetUID() == object.GetUID() &&
+			(previous.standing == superseded || previous.pod.terminating == m.pod.terminating && previous.pod.ended == m.pod.ended) {
+			m.standing, m.reviewed = previous.standing, previous.reviewed
+		}
+	case m.Verdict.State == Failed && podInfoOf(object, m.Verdict).controlledBy("StatefulSet"):
+		// Its successor will have the same name.
+		m.Verdict.State = Pending
 	}
 }
 
-func (s *selection) settled() bool {
-	return s.count[Failed] > 0 || s.count[Ready] > 0 && s.count[Pending] == 0
+func (s *selection) pods() []*podInfo {
+	var pods []*podInfo
+	for _, m := range s.matches {
+		if m.pod != nil {
+			pods = append(pods, m.pod)
+		}
+	}
+	return pods
+}
+
+// undecided returns the matches that may be superseded, now or later.
+func (s *selection) undecided() []*match {
+	var found []*match
+	suspect := candidates(s.pods())
+	for _, m := range s.matches {
+		if (suspect[m.pod] || m.standing != current) && !m.final() {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// review decides which pods are superseded. It reports whether any newly is: the controller that says so may
+// have made the replacement after the pods were listed, so they must be listed again.
+func (s *selection) review(ctx context.Context) (listAgain bool, _ error) {
+	s.successorDue = false
+	undecided, pods := s.undecided(), s.pods()
+	objects := make([]*kube.Object, len(undecided))
+	for i, m := range undecided {
+		objects[i] = m.Object
+	}
+	owners, err := s.waiter.readControllers(ctx, objects)
+	if err != nil {
+		return false, err
+	}
+	for _, m := range undecided {
+		next := standingOf(m.pod, pods, owners)
+		listAgain = listAgain || next == superseded && m.standing != superseded
+		m.standing, m.reviewed = next, true
+	}
+	return listAgain, nil
+}
+
+func (s *selection) needsReview() bool { return s.successorDue || len(s.undecided()) > 0 }
+
+// verdicts has the verdict of each match that is not superseded. A pod that may yet be is neither ready nor failed.
+func (s *selection) verdicts() map[*match]Verdict {
+	verdicts := map[*match]Verdict{}
+	for _, m := range s.matches {
+		if m.standing != superseded {
+			verdicts[m] = m.Verdict
+		}
+	}
+	for _, m := range s.undecided() {
+		if m.standing == awaitingReplacement {
+			verdicts[m] = pending("%s", joinWords("; ", m.Verdict.Reason, "its controller has not replaced it yet"))
+		} else if !m.reviewed {
+			verdicts[m] = pending("%s", joinWords("; ", m.Verdict.Reason, "its controller was not read"))
+		}
+	}
+	return verdicts
+}
+
+func (s *selection) done() bool {
+	count := map[State]int{}
+	for _, verdict := range s.verdicts() {
+		count[verdict.State]++
+	}
+	// Only a controller would bring back an object of the same name.
+	goneForGood := s.ref.Name != "" && s.lost != nil && metav1.GetControllerOfNoCopy(s.lost.Object) == nil
+	return goneForGood || count[Failed] > 0 || count[Ready] > 0 && count[Pending] == 0 && !s.successorDue
+}
+
+// targets returns the matches that count, in order. With only superseded ones, it returns those as pending.
+func (s *selection) targets() []*Target {
+	var targets []*Target
+	verdicts := s.verdicts()
+	for _, key := range slices.Sorted(maps.Keys(s.matches)) {
+		m := s.matches[key]
+		verdict, counts := verdicts[m]
+		if len(verdicts) == 0 {
+			verdict, counts = pending("%s", joinWords("; ", m.Verdict.Reason, "it is superseded, and no other pod matches")), true
+		}
+		if counts {
+			targets = append(targets, &Target{Ref: m.Ref, Object: m.Object, Rule: m.Rule, Verdict: verdict})
+		}
+	}
+	return targets
 }
 
 // AwaitMatches waits until something matches and all that matches is ready, and returns the matches
-// also when it fails. If nothing ever matches, that is no failure.
+// also when it fails. If nothing ever matches, that is no failure. Pods that match a selector but are
+// superseded are neither awaited nor returned.
 func (w *Waiter) AwaitMatches(ctx context.Context, ref kube.Ref, selector kube.Selector) ([]*kube.Object, error) {
 	deadline := time.Now().Add(w.Timeout)
 	w.WarnOfUnusedFields(ref.Resource)
-	s := &selection{resource: ref.Resource, rule: w.rule(ref.Resource), matches: map[string]*Target{}, count: map[State]int{}}
-	f := &feed{ref: ref, selector: selector, see: s.see, done: s.settled}
+	s := &selection{waiter: w, ref: ref, rule: w.forResource(ctx, ref.Resource, w.rule(ref.Resource)), matches: map[string]*match{}}
+	f := &feed{ref: ref, selector: selector, see: s.see, done: s.done, reviewer: s}
 	if ref.Name != "" {
 		f.named = []kube.Ref{ref}
-		// Only a controller would bring back an object of the same name.
-		f.done = func() bool { return s.settled() || s.lost != nil && metav1.GetControllerOfNoCopy(s.lost.Object) == nil }
 	}
 	if err := w.follow(ctx, deadline, f); err != nil {
 		return nil, err
 	}
-	var targets, companions []*Target
+	targets := s.targets()
+	var companions []*Target
 	var objects []*kube.Object
-	for _, key := range slices.Sorted(maps.Keys(s.matches)) {
-		target := s.matches[key]
-		targets, objects = append(targets, target), append(objects, target.Object)
+	for _, target := range targets {
+		objects = append(objects, target.Object)
 		companions = append(companions, w.Targets(target.Ref, target.Object)[1:]...)
 	}
 	if targets == nil && s.lost != nil {

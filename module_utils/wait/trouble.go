@@ -64,7 +64,7 @@ func troublesOf(pods []*kube.Object) []PodTrouble {
 	return troubles[:min(len(troubles), maxTroubles)]
 }
 
-func podTroubles(n node) []PodTrouble {
+func podTroubles(n fields) []PodTrouble {
 	if scheduled := n.condition("PodScheduled"); scheduled.text("status") == "False" {
 		return []PodTrouble{{Reason: scheduled.text("reason"), Message: scheduled.text("message")}}
 	}
@@ -85,7 +85,7 @@ func podTroubles(n node) []PodTrouble {
 	return troubles
 }
 
-func containerTrouble(status node) (PodTrouble, bool) {
+func containerTrouble(status fields) (PodTrouble, bool) {
 	trouble := PodTrouble{Container: status.text("name"), Reason: "running but not ready"}
 	for _, state := range []string{"lastState", "state"} {
 		if code, ended := status.at(state + ".terminated.exitCode").(int64); ended {

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
+	"kubego/module_utils/internal/nested"
 	"kubego/module_utils/kube"
 )
 
@@ -36,36 +35,28 @@ func pending(format string, args ...any) Verdict {
 
 func exists(*kube.Object) Verdict { return ready }
 
-// node reads the fields of an object or of a part of one. What is missing reads as zero.
-type node map[string]any
+// fields is an object, or a part of one, that is read by dotted paths. What is missing reads as zero.
+type fields map[string]any
 
-func (n node) at(path string) any {
-	value, _, _ := unstructured.NestedFieldNoCopy(n, strings.Split(path, ".")...)
-	return value
+func (n fields) at(path string) any {
+	return nested.Get[any](map[string]any(n), strings.Split(path, ".")...)
 }
 
-func (n node) text(path string) string {
-	value, _ := n.at(path).(string)
-	return value
-}
+func (n fields) text(path string) string { return nested.Get[string](n.at(path)) }
 
-func (n node) number(path string) int64 {
-	value, _ := n.at(path).(int64)
-	return value
-}
+func (n fields) number(path string) int64 { return nested.Get[int64](n.at(path)) }
 
-func (n node) isTrue(path string) bool { return n.at(path) == true }
+func (n fields) isTrue(path string) bool { return nested.Get[bool](n.at(path)) }
 
-func (n node) list(path string) []node {
-	items, _ := n.at(path).([]any)
-	nodes := make([]node, len(items))
-	for i, item := range items {
-		nodes[i], _ = item.(map[string]any)
+func (n fields) list(path string) []fields {
+	var items []fields
+	for _, item := range nested.Maps(n.at(path)) {
+		items = append(items, item)
 	}
-	return nodes
+	return items
 }
 
-func (n node) condition(kind string) node {
+func (n fields) condition(kind string) fields {
 	for _, condition := range n.list("status.conditions") {
 		if condition.text("type") == kind {
 			return condition
@@ -74,16 +65,10 @@ func (n node) condition(kind string) node {
 	return nil
 }
 
-func (n node) holds(kind string) bool { return n.condition(kind).text("status") == "True" }
+func (n fields) holds(kind string) bool { return n.condition(kind).text("status") == "True" }
 
 // why joins the reason and message of a condition, a state or an event.
-func (n node) why() string { return joinWords(": ", n.text("reason"), n.text("message")) }
-
-// stale reports a status that describes an earlier spec.
-func (n node) stale() bool {
-	observed, reported := n.at("status.observedGeneration").(int64)
-	return reported && observed < n.number("metadata.generation")
-}
+func (n fields) why() string { return joinWords(": ", n.text("reason"), n.text("message")) }
 
 func joinWords(separator string, words ...string) string {
 	var kept []string

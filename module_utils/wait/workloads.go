@@ -2,12 +2,12 @@ package wait
 
 import "kubego/module_utils/kube"
 
-var unobserved = pending("its controller has not seen the latest change")
-
-var workloadRules = map[string]func(node) Verdict{
+var workloadRules = map[string]func(fields) Verdict{
 	"Deployment.apps":                     observed(deployment),
 	"DaemonSet.apps":                      observed(daemonSet),
 	"StatefulSet.apps":                    observed(statefulSet),
+	"ReplicaSet.apps":                     observed(replicaSet),
+	"ReplicationController":               observed(replicaSet),
 	"Pod":                                 pod,
 	"Job.batch":                           job,
 	"ClusterOperator.config.openshift.io": clusterOperator,
@@ -23,8 +23,8 @@ func Workload(object *kube.Object) Verdict {
 
 func groupKind(object *kube.Object) string { return object.GroupVersionKind().GroupKind().String() }
 
-func observed(rule func(node) Verdict) func(node) Verdict {
-	return func(n node) Verdict {
+func observed(rule func(fields) Verdict) func(fields) Verdict {
+	return func(n fields) Verdict {
 		if n.number("status.observedGeneration") < n.number("metadata.generation") {
 			return unobserved
 		}
@@ -34,7 +34,7 @@ func observed(rule func(node) Verdict) func(node) Verdict {
 
 // A Deployment is ready when all replicas are of the new revision and available, and no other is left.
 // A paused one rolls nothing out, so it is ready once its controller has seen that.
-func deployment(n node) Verdict {
+func deployment(n fields) Verdict {
 	want, updated := n.number("spec.replicas"), n.number("status.updatedReplicas")
 	available, old := n.number("status.availableReplicas"), n.number("status.replicas")-updated
 	switch {
@@ -51,7 +51,7 @@ func deployment(n node) Verdict {
 }
 
 // A DaemonSet is ready when every node that should have a pod has a ready one of the new revision.
-func daemonSet(n node) Verdict {
+func daemonSet(n fields) Verdict {
 	want := n.number("status.desiredNumberScheduled")
 	if updated := n.number("status.updatedNumberScheduled"); updated < want && n.text("spec.updateStrategy.type") != "OnDelete" {
 		return pending("%d of %d pods updated", updated, want)
@@ -64,23 +64,31 @@ func daemonSet(n node) Verdict {
 
 // A StatefulSet is ready when it has just the replicas asked for, all ready, and those that its
 // strategy updates by itself are updated.
-func statefulSet(n node) Verdict {
-	want := n.number("spec.replicas")
-	toUpdate := want - n.number("spec.updateStrategy.rollingUpdate.partition")
-	if have := n.number("status.replicas"); have > want {
-		return pending("%d replicas left, of which %d are wanted", have, want)
+func statefulSet(n fields) Verdict {
+	if verdict := replicaSet(n); verdict.State != Ready {
+		return verdict
 	}
-	if isReady := n.number("status.readyReplicas"); isReady < want {
-		return pending("%d of %d replicas ready", isReady, want)
-	}
+	toUpdate := n.number("spec.replicas") - n.number("spec.updateStrategy.rollingUpdate.partition")
 	if updated := n.number("status.updatedReplicas"); updated < toUpdate && n.text("spec.updateStrategy.type") != "OnDelete" {
 		return pending("%d of %d replicas updated", updated, toUpdate)
 	}
 	return ready
 }
 
-// A Pod is ready when all its containers are, or it has completed.
-func pod(n node) Verdict {
+// A ReplicaSet or ReplicationController is ready when it has just the replicas asked for, all ready.
+func replicaSet(n fields) Verdict {
+	want := n.number("spec.replicas")
+	if have := n.number("status.replicas"); have > want {
+		return pending("%d replicas left, of which %d are wanted", have, want)
+	}
+	if isReady := n.number("status.readyReplicas"); isReady < want {
+		return pending("%d of %d replicas ready", isReady, want)
+	}
+	return ready
+}
+
+// A Pod is ready when it has completed, or its Ready condition holds. That covers sidecars and readiness gates.
+func pod(n fields) Verdict {
 	switch n.text("status.phase") {
 	case "Succeeded":
 		return ready
@@ -89,6 +97,9 @@ func pod(n node) Verdict {
 	}
 	if n.stale() {
 		return unobserved
+	}
+	if n.holds("Ready") {
+		return ready
 	}
 	want, isReady := len(n.list("spec.containers")), 0
 	for _, status := range n.list("status.containerStatuses") {
@@ -99,11 +110,11 @@ func pod(n node) Verdict {
 	if isReady < want {
 		return pending("%d of %d containers ready", isReady, want)
 	}
-	return ready
+	return pending("%s", joinWords(": ", "its Ready condition does not hold", n.condition("Ready").why()))
 }
 
 // A Job is ready when it has completed, or is suspended as asked.
-func job(n node) Verdict {
+func job(n fields) Verdict {
 	switch {
 	case n.holds("Failed"):
 		return Verdict{Failed, "the Job failed: " + n.condition("Failed").why()}
@@ -115,7 +126,7 @@ func job(n node) Verdict {
 }
 
 // A ClusterOperator is ready when it is available, and neither degraded nor progressing.
-func clusterOperator(n node) Verdict {
+func clusterOperator(n fields) Verdict {
 	for _, kind := range []string{"Degraded", "Progressing"} {
 		if n.holds(kind) {
 			return pending("%s", joinWords(": ", "it is "+kind, n.condition(kind).why()))

@@ -180,8 +180,8 @@ DOCUMENTATION:
       default: false
       description:
       - Whether to wait until each object is ready, or gone after a delete. Deployments,
-        DaemonSets, StatefulSets, Pods, Jobs and ClusterOperators have a rule; other
-        kinds need only exist.
+        DaemonSets, StatefulSets, ReplicaSets, ReplicationControllers, Pods, Jobs
+        and ClusterOperators have a rule; other kinds need only exist.
       type: bool
     wait_condition:
       description:

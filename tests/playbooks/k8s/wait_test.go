@@ -235,3 +235,37 @@ func TestWatchSurvivesFaults(t *testing.T) {
 	h.Kubectl("patch", "configmap", "flag", "-p", `{"data": {"done": "yes"}}`)
 	assert.Equal(t, "yes", waiting.Result().Get("result.data.done"))
 }
+
+func TestGenerationIsIgnoredWithoutAStatusSubresource(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(widgets(h))
+	h.AwaitCRD(widgetResource(h))
+	widget := fmt.Sprintf("{apiVersion: %s, kind: Widget, metadata: {name: w}, spec: {size: 1}}", widgetVersion(h))
+	h.WriteFile("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}")
+	h.WriteFile("chart/templates/widget.yaml", widget)
+	h.Vars["widget"], h.Vars["version"] = widget, widgetVersion(h)
+	play(h, `
+		- {name: install, kubego.core.helm: &release {name: app, namespace: "{{ ns }}", chart_ref: ./chart}}
+		- name: its controller reports
+		  kubego.core.k8s:
+		    {api_version: "{{ version }}", kind: Widget, name: w, definition: {status: {observedGeneration: 1, phase: Up, conditions: [{type: Ready, status: "True"}]}}}
+		- {name: condition, kubego.core.k8s_info: {api_version: "{{ version }}", kind: Widget, wait: true, wait_timeout: 0, wait_condition: {type: Ready}}}
+		- {name: field, kubego.core.k8s: {definition: "{{ widget }}", wait_timeout: 0, wait_for: [{jsonpath: .status.phase, equals: Up}]}}
+		- {name: all, kubego.core.k8s: {definition: "{{ widget }}", wait: true, wait_timeout: 0, wait_strategy: all}}
+		- {name: helm, kubego.core.helm: {<<: *release, values: {a: 1}, wait: true, wait_timeout: 20s, wait_strategy: all}}
+	`)
+}
+
+func TestGenerationAsText(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(strings.Replace(widgets(h), "served: true,", "served: true, subresources: {status: {}},", 1))
+	h.AwaitCRD(widgetResource(h))
+	h.Apply(fmt.Sprintf("{apiVersion: %s, kind: Widget, metadata: {name: w}}", widgetVersion(h)))
+	h.Kubectl("patch", widgetResource(h), "w", "--subresource=status", "--type=merge", "-p", `status: {observedGeneration: "1"}`)
+	h.Vars["version"] = widgetVersion(h)
+	res := play(h, `
+		- {name: seen, kubego.core.k8s: &w {api_version: "{{ version }}", kind: Widget, name: w, wait: true, wait_timeout: 0, wait_strategy: all}}
+		- {name: "fails: not seen", kubego.core.k8s: {<<: *w, definition: {spec: {size: 2}}}}
+	`)
+	assert.Contains(t, res.Task("not seen").Msg(), "latest observed generation is 1")
+}
