@@ -35,6 +35,9 @@ func Patch(ctx context.Context, task *ansible.Task, waiter *wait.Waiter, refs []
 	for _, ref := range refs {
 		change, err := patchOne(ctx, waiter.Client, ref, plan)
 		change.Record(task, nil)
+		if err == nil {
+			err = checkStored(task, change)
+		}
 		if err != nil {
 			return changes, err
 		}

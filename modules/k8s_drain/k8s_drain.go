@@ -126,11 +126,11 @@ func (d *drain) run(ctx context.Context) (*result, error) {
 
 func (d *drain) mark(ctx context.Context, unschedulable bool) (reconcile.Outcome, error) {
 	ref := kube.Nodes.Ref("", d.Name)
-	return reconcile.Edit(ctx, d.client, ref, nil, func(live *kube.Object) (*kube.Object, error) {
+	outcome, err := reconcile.Edit(ctx, d.client, ref, nil, func(live *kube.Object) (*kube.Object, error) {
 		if live == nil {
 			return nil, fmt.Errorf("Node %s not found.", d.Name)
 		}
-		if is, _, _ := unstructured.NestedBool(live.Object, "spec", "unschedulable"); is == unschedulable {
+		if isCordoned(live) == unschedulable {
 			return live, nil
 		}
 		patch := map[string]any{"spec": map[string]any{"unschedulable": unschedulable}}
@@ -140,6 +140,16 @@ func (d *drain) mark(ctx context.Context, unschedulable bool) (reconcile.Outcome
 		}
 		return after, nil
 	})
+	if err == nil && isCordoned(outcome.After) != unschedulable {
+		err = fmt.Errorf("Failed to patch node: %s: the server accepted the write but left spec.unschedulable unchanged; "+
+			"look for an admission webhook or policy that resets it", d.Name)
+	}
+	return outcome, err
+}
+
+func isCordoned(node *kube.Object) bool {
+	unschedulable, _, _ := unstructured.NestedBool(node.Object, "spec", "unschedulable")
+	return unschedulable
 }
 
 func (d *drain) marked(outcome reconcile.Outcome) string {

@@ -69,6 +69,10 @@ func (s *scaler) scale(ctx context.Context, ref kube.Ref) (*entry, error) {
 	if difference := shown.Record(s.task, nil); difference != nil {
 		item.Diff = difference
 	}
+	if stored := number(outcome.After, "spec", k.field); stored != wanted {
+		return item, fmt.Errorf("Scale request failed: %s: the server accepted %d %s but stored %d; look for an admission webhook or policy that resets it",
+			ref, wanted, k.field, stored)
+	}
 	object, err := s.client.Get(ctx, ref)
 	if err != nil {
 		return item, fmt.Errorf("Failed to retrieve requested object: %s: %w", ref, err)

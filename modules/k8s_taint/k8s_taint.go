@@ -62,8 +62,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		if live == nil {
 			return nil, fmt.Errorf("Node '%s' has not been found.", o.Name)
 		}
-		taints, _, _ := unstructured.NestedSlice(live.Object, "spec", "taints")
-		taints, changed := o.edit(taints)
+		taints, changed := o.edit(taintsOf(live))
 		if !changed {
 			return live, nil
 		}
@@ -78,7 +77,18 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &result{Result: snakeNode(outcome.After.Object)}, nil
+	out := &result{Result: snakeNode(outcome.After.Object)}
+	if _, differ := o.edit(taintsOf(outcome.After)); differ {
+		return out, fmt.Errorf("Failed to patch node: %s: the server accepted the write but stored other taints than those asked for; "+
+			"look for an admission webhook or policy that resets spec.taints", o.Name)
+	}
+	return out, nil
+}
+
+// taintsOf returns a copy.
+func taintsOf(node *kube.Object) []any {
+	taints, _, _ := unstructured.NestedSlice(node.Object, "spec", "taints")
+	return taints
 }
 
 func (o *options) check() error {
