@@ -1,0 +1,41 @@
+package kube
+
+import (
+	"errors"
+	"net/http"
+	"syscall"
+
+	"kubego/module_utils/retry"
+)
+
+type retryDecision int
+
+const (
+	giveUp retryDecision = iota
+	// retryUntilTimeout is for a request that the server did not act on.
+	retryUntilTimeout
+	// retryAsFault counts towards retry.MaxFaults.
+	retryAsFault
+)
+
+// retryPolicy decides whether a failed request is sent again.
+type retryPolicy struct {
+	// writes says that the request may change something, so it is never repeated if it may have arrived.
+	writes bool
+	// keepThrottled says that a 429 is the caller's answer.
+	keepThrottled bool
+	// serverAnswered says that the server has answered this client before. If it then refuses connections, it is restarting.
+	serverAnswered bool
+	faults         int
+}
+
+func (p retryPolicy) decide(err error) retryDecision {
+	refused := errors.Is(err, syscall.ECONNREFUSED)
+	switch {
+	case StatusCode(err) == http.StatusTooManyRequests && !p.keepThrottled, refused && p.serverAnswered:
+		return retryUntilTimeout
+	case IsTransient(err) && !refused && !p.writes && p.faults < retry.MaxFaults:
+		return retryAsFault
+	}
+	return giveUp
+}
