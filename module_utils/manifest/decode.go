@@ -19,9 +19,11 @@ func (r *reader) decode(name string, data []byte, take func(origin string, value
 		return fmt.Errorf("%s: %w", name, text.TooLarge(MaxBytes))
 	}
 	next := decoderFor(data)
+	spelled := r.keepAmbiguous && mayBeAmbiguous(data)
+	hasNoBreakSpace := bytes.Contains(data, []byte(noBreakSpace)) && !isJSON(data)
 	for number := 1; ; number++ {
 		origin := fmt.Sprintf("%s, document %d", name, number)
-		var document decoded
+		document := decoded{spelled: spelled}
 		if err := next(&document); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
@@ -33,6 +35,11 @@ func (r *reader) decode(name string, data []byte, take func(origin string, value
 		value, err := r.normalize(document.value, 0)
 		if err != nil {
 			return fmt.Errorf("%s: %w", origin, err)
+		}
+		if hasNoBreakSpace {
+			if err := r.checkNoBreakSpaces(origin, data, value); err != nil {
+				return err
+			}
 		}
 		if err := take(origin, value); err != nil {
 			return err
@@ -67,23 +74,31 @@ type decoded struct {
 	value any
 	// joined says that it looks like two objects with no separator, of which YAML keeps the last.
 	joined bool
+	// spelled asks for ambiguous scalars in both their readings.
+	spelled bool
 }
 
 func (d *decoded) UnmarshalYAML(unmarshal func(any) error) error {
-	var keys struct{ Metadata tally }
+	var keys struct{ Metadata keyCount }
 	if unmarshal(&keys) == nil && keys.Metadata > 1 {
-		// This dearer reading leaves out what a merge key brought, which is meant to be overridden.
+		// This slower reading leaves out what a merge key brought, which is meant to be overridden.
 		var own yaml.MapSlice
 		_ = unmarshal(&own)
 		d.joined = len(slices.DeleteFunc(own, func(pair yaml.MapItem) bool { return pair.Key != "metadata" })) > 1
 	}
-	return unmarshal(&d.value)
+	if err := unmarshal(&d.value); err != nil || !d.spelled {
+		return err
+	}
+	var node spelledNode
+	err := unmarshal(&node)
+	d.value = node.value
+	return err
 }
 
-// tally counts how often its key is given.
-type tally int
+// keyCount is how often its key is given.
+type keyCount int
 
-func (t *tally) UnmarshalYAML(func(any) error) error {
+func (t *keyCount) UnmarshalYAML(func(any) error) error {
 	*t++
 	return nil
 }

@@ -3,9 +3,12 @@ package manifest
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"kubego/module_utils/internal/nested"
 )
 
 // Defaults are a task's options that fill what a document lacks.
@@ -15,13 +18,14 @@ type Defaults struct {
 
 // Blank is the input of a task that has no definition: Complete fills it from the options.
 func Blank() []Document {
-	return []Document{{&unstructured.Unstructured{Object: map[string]any{}}, "the task"}}
+	return []Document{{Unstructured: &unstructured.Unstructured{Object: map[string]any{}}, Origin: "the task"}}
 }
 
 // Complete replaces each list by its items, fills in the defaults, and checks each object's identity.
 func (d Defaults) Complete(documents []Document) ([]Document, error) {
 	var out []Document
 	for _, document := range documents {
+		document.readAsText("metadata")
 		if err := checkIdentity(document); err != nil {
 			return nil, err
 		}
@@ -47,6 +51,12 @@ func (d Defaults) Complete(documents []Document) ([]Document, error) {
 		if document.GetName() == "" {
 			document.SetGenerateName(cmp.Or(document.GetGenerateName(), d.GenerateName))
 		}
+		if isKind(document, "configmap") || isKind(document, "secret") {
+			document.readAsText("data", "stringData", "binaryData")
+		}
+		if err := encodeBytes(document); err != nil {
+			return nil, err
+		}
 		out = append(out, document)
 	}
 	return out, nil
@@ -64,7 +74,11 @@ func (d Defaults) flatten(list Document, apiVersion, kind string) ([]Document, e
 	for i, item := range items {
 		origin := fmt.Sprintf("%s, item %d", list.Origin, i+1)
 		if object, ok := item.(map[string]any); ok {
-			documents = append(documents, Document{&unstructured.Unstructured{Object: object}, origin})
+			document := Document{Unstructured: &unstructured.Unstructured{Object: object}, Origin: origin}
+			if list.text != nil {
+				document.text = &textDetails{list.text.saved, nested.Map(list.text.ambiguous, "items", strconv.Itoa(i))}
+			}
+			documents = append(documents, document)
 		} else if item != nil {
 			return nil, fmt.Errorf("%s is not a dictionary", origin)
 		}
@@ -78,7 +92,7 @@ func checkIdentity(document Document) error {
 		return fmt.Errorf("%s: metadata must be a dictionary", document.Origin)
 	}
 	for _, path := range []string{"apiVersion", "kind", "metadata.name", "metadata.namespace", "metadata.generateName"} {
-		value, _, _ := unstructured.NestedFieldNoCopy(document.Object, strings.Split(path, ".")...)
+		value := nested.Get[any](document.Object, strings.Split(path, ".")...)
 		if _, ok := value.(string); !ok && value != nil {
 			return fmt.Errorf("%s: %s must be a string; quote it", document.Origin, path)
 		}

@@ -21,7 +21,8 @@ func (r *reader) normalize(value any, depth int) (_ any, err error) {
 		return nil, text.ErrTooDeep
 	}
 	word, _ := value.(string)
-	if r.budget -= valueCost + len(word); r.budget < 0 {
+	r.budget -= valueCost + len(word)
+	if r.budget < 0 {
 		return nil, errTooLarge
 	}
 	switch v := value.(type) {
@@ -49,8 +50,9 @@ func normalizeMap[K comparable](r *reader, in map[K]any, depth int) (_ any, err 
 		}
 		name, isText := any(key).(string)
 		if !isText {
-			if name = fmt.Sprint(key); name == "true" || name == "false" {
-				r.warn("A manifest has an unquoted key such as y, n, on or off, which YAML reads as true or false, as kubectl does. Quote it.")
+			name = fmt.Sprint(key)
+			if name == "true" || name == "false" {
+				r.warn("A manifest has an unquoted key such as yes, no, on or off, which YAML reads as true or false, as kubectl does. Quote it.")
 			}
 		}
 		r.budget -= len(name)
@@ -63,6 +65,10 @@ func normalizeMap[K comparable](r *reader, in map[K]any, depth int) (_ any, err 
 
 func scalar(value any) (any, error) {
 	switch v := value.(type) {
+	case ambiguous:
+		number, err := scalar(v.value)
+		v.value = number
+		return v, err
 	case int:
 		return int64(v), nil
 	case uint64:

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/internal/nested"
 )
 
 type reader struct {
@@ -17,6 +18,8 @@ type reader struct {
 	budget int
 	// task, if there is one, is told of text that is valid but unlikely to be meant as it reads.
 	task *ansible.Task
+	// keepAmbiguous decodes a scalar on which PyYAML and kubectl disagree as an ambiguous.
+	keepAmbiguous bool
 }
 
 func (r *reader) warn(format string, args ...any) {
@@ -80,7 +83,7 @@ func (r *reader) text(name string, data []byte) error {
 	return r.decode(name, data, func(origin string, value any) error { return r.add(origin, value, true) })
 }
 
-func (r *reader) add(origin string, value any, saved bool) error {
+func (r *reader) add(origin string, value any, isText bool) error {
 	values, isList := value.([]any)
 	if !isList {
 		values = []any{value}
@@ -93,27 +96,26 @@ func (r *reader) add(origin string, value any, saved bool) error {
 		if len(object) == 0 {
 			continue
 		}
-		if saved {
-			dropServerFields(object)
+		document := Document{Unstructured: &unstructured.Unstructured{Object: object}, Origin: origin}
+		if isText {
+			document.text = &textDetails{ambiguous: takeAmbiguous(object)}
+			document.text.saved = dropServerFields(object)
 		}
-		r.documents = append(r.documents, Document{&unstructured.Unstructured{Object: object}, origin})
+		r.documents = append(r.documents, document)
 	}
 	return nil
 }
 
 // dropServerFields makes saved `kubectl get` output usable: its resourceVersion and uid would tie it
 // to one moment of one object. A dictionary keeps them, since a playbook that has just read the
-// object may rely on that lock.
-func dropServerFields(object map[string]any) {
-	items, _ := object["items"].([]any)
-	for _, item := range items {
-		if inner, ok := item.(map[string]any); ok {
-			dropServerFields(inner)
-		}
+// object may rely on that lock. It reports whether the object, or any item of a list, had such fields.
+func dropServerFields(object map[string]any) (saved bool) {
+	for _, item := range nested.Maps(object, "items") {
+		saved = dropServerFields(item) || saved
 	}
-	metadata, _ := object["metadata"].(map[string]any)
+	metadata := nested.Map(object, "metadata")
 	if metadata["uid"] == nil || metadata["creationTimestamp"] == nil {
-		return
+		return saved
 	}
 	for _, key := range []string{"uid", "resourceVersion", "creationTimestamp", "generation", "selfLink", "managedFields"} {
 		delete(metadata, key)
@@ -125,4 +127,5 @@ func dropServerFields(object map[string]any) {
 	if len(annotations) == 0 {
 		delete(metadata, "annotations")
 	}
+	return true
 }

@@ -19,7 +19,19 @@ type Document struct {
 	*unstructured.Unstructured
 	// Origin is for messages: "app.yml, document 2".
 	Origin string
+	// text is nil for a definition that was given as a dictionary.
+	text *textDetails
 }
+
+// textDetails is what parsing learned of a document, and the object does not show.
+type textDetails struct {
+	saved bool
+	// ambiguous is as takeAmbiguous returns it.
+	ambiguous map[string]any
+}
+
+// IsSaved reports whether the document was text that a server once gave, as `kubectl get` prints it.
+func (d Document) IsSaved() bool { return d.text != nil && d.text.saved }
 
 // Source is the options that supply manifests.
 type Source struct {
@@ -46,7 +58,7 @@ func (s Source) IsEmpty() bool {
 // Load reads everything before it returns anything, so a syntax error anywhere comes before any write.
 // It includes the task's rendered templates.
 func (s Source) Load(ctx context.Context, task *ansible.Task, download Download) ([]Document, error) {
-	r := &reader{budget: MaxBytes, task: task}
+	r := &reader{budget: MaxBytes, task: task, keepAmbiguous: true}
 	if err := r.definition("definition", s.Definition); err != nil {
 		return nil, err
 	}

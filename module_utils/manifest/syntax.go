@@ -45,16 +45,9 @@ func syntaxError(data []byte, err error) string {
 	case message == "document contains excessive aliasing":
 		return "its aliases expand past the limit"
 	}
-	var line int
-	if match := numbered.FindStringSubmatch(message); match == nil {
-		line = lineOf(data, message)
-	} else {
-		line, _ = strconv.Atoi(match[1])
-		if message = match[2]; fromZero.MatchString(message) {
-			line++
-		}
-		// An unclosed bracket or quote is noticed past the last line.
-		line = min(line, 1+bytes.Count(bytes.TrimRight(data, "\r\n"), []byte("\n")))
+	line, message := locate(data, message)
+	if cause := blameWhitespace(data, line); cause != "" {
+		return cause
 	}
 	for _, known := range rewordings {
 		message = known.pattern.ReplaceAllString(message, known.replacement)
@@ -63,6 +56,34 @@ func syntaxError(data []byte, err error) string {
 		return message
 	}
 	return fmt.Sprintf("line %d: %s", line, message)
+}
+
+// firstErrorLine is 0 for text that parses.
+func firstErrorLine(data []byte) int {
+	for next := decoderFor(data); ; {
+		if err := next(&decoded{}); errors.Is(err, io.EOF) {
+			return 0
+		} else if err != nil {
+			line, _ := locate(data, strings.TrimPrefix(err.Error(), "yaml: "))
+			return max(line, 1)
+		}
+	}
+}
+
+// locate splits a complaint into its line, counted from one, and the rest.
+func locate(data []byte, message string) (line int, rest string) {
+	if match := numbered.FindStringSubmatch(message); match == nil {
+		line = lineOf(data, message)
+	} else {
+		line, _ = strconv.Atoi(match[1])
+		message = match[2]
+		if fromZero.MatchString(message) {
+			line++
+		}
+		// An unclosed bracket or quote is noticed past the last line.
+		line = min(line, 1+bytes.Count(bytes.TrimRight(data, "\r\n"), []byte("\n")))
+	}
+	return line, message
 }
 
 var unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
