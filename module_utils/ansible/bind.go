@@ -35,6 +35,7 @@ func (t *Task) bindStruct(prefix string, options []Option, args map[string]any, 
 	for _, option := range options {
 		value := t.lookUp(prefix, option, args)
 		t.given[prefix+option.Name] = value != nil
+		t.givenAsNull[prefix+option.Name] = value == nil && isMentioned(option, args)
 		if value == nil {
 			value = option.Default
 		}
@@ -59,6 +60,13 @@ func (t *Task) bindStruct(prefix string, options []Option, args map[string]any, 
 		return nil, fmt.Errorf("missing required arguments: %s%s", strings.Join(missing, ", "), foundIn(prefix))
 	}
 	return shown, nil
+}
+
+func isMentioned(option Option, args map[string]any) bool {
+	return slices.ContainsFunc(append([]string{option.Name}, option.Aliases...), func(name string) bool {
+		_, mentioned := args[name]
+		return mentioned
+	})
 }
 
 // lookUp lets an alias win over the main name, as Ansible does: a task's alias must beat module_defaults.

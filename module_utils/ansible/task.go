@@ -20,6 +20,7 @@ type Task struct {
 
 	name        string
 	given       map[string]bool
+	givenAsNull map[string]bool
 	attachments map[string][]Attachment
 	// interrupt ends the context of a module, as a signal does.
 	interrupt context.CancelCauseFunc
@@ -45,7 +46,7 @@ type Diff struct {
 
 // NewTask starts a task whose errors use the given name.
 func NewTask(name string) *Task {
-	return &Task{name: name, given: map[string]bool{}, warned: map[string]bool{}}
+	return &Task{name: name, given: map[string]bool{}, givenAsNull: map[string]bool{}, warned: map[string]bool{}}
 }
 
 // SetChanged records that the task changed something, or would. Call it as soon as that is so.
@@ -93,6 +94,9 @@ func (t *Task) AddDiff(diff Diff) {
 // Given reports whether the user set an option, directly or through its variable.
 // A sub-option is named "parent.child".
 func (t *Task) Given(option string) bool { return t.given[option] }
+
+// GivenAsNull reports whether the task has the option with a null value, which otherwise counts as unset.
+func (t *Task) GivenAsNull(option string) bool { return t.givenAsNull[option] }
 
 // Attachments returns what the controller rendered for a template option.
 func (t *Task) Attachments(option string) []Attachment { return t.attachments[option] }

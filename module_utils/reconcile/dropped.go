@@ -28,11 +28,16 @@ type Expectation struct {
 
 // WarnOfDropped warns of what the write asked for and the server's answer lacks.
 func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
-	// Reviews have no UID and store nothing, and a ProjectRequest is answered with a Project.
-	if o.After == nil || o.After.GetUID() == "" || isProjectRequest(o.Ref.Resource) {
+	// After is Before if nothing was sent. Reviews have no UID and store nothing,
+	// and a ProjectRequest is answered with a Project.
+	if o.After == nil || o.After == o.Before || o.After.GetUID() == "" || isProjectRequest(o.Ref.Resource) {
 		return
 	}
-	definition, before := deepCopy(withEncodedStringData(asked.Definition)), content(o.Before)
+	sent, err := normalized(o.Ref, &kube.Object{Object: asked.Definition})
+	if err != nil {
+		return // it could not have been sent
+	}
+	definition, before := withEncodedStringData(sent.Object), content(o.Before)
 	eachPlaceholder(o.Ref.Resource, definition, nil, func(p pair, field string) { delete(p.desired, field) })
 	var ignored []path
 	if asksForStatus(o.Ref.Resource, asked, o.Before) {
@@ -53,7 +58,7 @@ func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
 
 // WarnOfDroppedEdits is WarnOfDropped for a JSON patch, given the object that the patch would make of Before.
 func (o Outcome) WarnOfDroppedEdits(task *ansible.Task, expected map[string]any) {
-	if o.Before == nil || o.After == nil {
+	if o.Before == nil || o.After == nil || expected == nil {
 		return
 	}
 	ignored := []path{{"status"}}
@@ -66,7 +71,26 @@ func (o Outcome) WarnOfDroppedEdits(task *ansible.Task, expected map[string]any)
 			o.warnOfSubresource(task, at)
 		}
 	}
-	o.warnOfFields(task, withEncodedStringData(expected), false)
+	o.warnOfFields(task, withEncodedStringData(edited(o.Before.Object, expected)), false)
+}
+
+// edited leaves out of expected what was there before, which the server may drop as a consequence of the edit.
+func edited(before, expected map[string]any) map[string]any {
+	out := map[string]any{}
+	for field, value := range expected {
+		if inner, isMap := value.(map[string]any); isMap {
+			out[field] = edited(nested.Map(before, field), inner)
+		} else if list := nested.Maps(value); len(list) > 0 && len(list) == len(nested.Maps(before, field)) {
+			var items []any
+			for i, was := range nested.Maps(before, field) {
+				items = append(items, edited(was, list[i]))
+			}
+			out[field] = items
+		} else if field == "kind" || field == "apiVersion" || !reflect.DeepEqual(value, before[field]) {
+			out[field] = value
+		}
+	}
+	return out
 }
 
 // asksForStatus tells a status that the user means to write from the one that a copied manifest happens to have.

@@ -12,21 +12,55 @@ import (
 	"kubego/module_utils/reconcile"
 )
 
+// perform takes one step for real, or in check mode as near to that as a dry run comes.
+func (b *batch) perform(ctx context.Context, object *kube.Object) attempt {
+	own := declaring(b.changedCRDs, object)
+	if own != nil && !b.task.CheckMode {
+		if err := own.awaitServed(ctx, b.client, object.GetAPIVersion(), servedTimeout); err != nil {
+			return attempt{err: err}
+		}
+	}
+	done := b.attempt(ctx, b.client, b.reconciler, object)
+	if done.err != nil && b.task.CheckMode && b.options.State == "present" {
+		return b.predict(object, own, done)
+	}
+	return done
+}
+
+// dryRunFrom serves the lookahead.
+func (b *batch) dryRunFrom(ctx context.Context, steps []*step, first int) func(step int) attempt {
+	client, reconciler := b.client.DryRun(), b.reconciler.DryRun()
+	// Listing again after each write would make the work grow with the square of the input.
+	if first == 0 && b.options.State != "absent" {
+		reconciler = b.reconciler.DryRunListed(ctx, b.knownRefs(ctx, steps))
+	}
+	return func(i int) attempt { return b.attempt(ctx, client, reconciler, steps[i].object) }
+}
+
+// knownRefs addresses the steps' objects up to the first whose kind cannot be found.
+func (b *batch) knownRefs(ctx context.Context, steps []*step) []kube.Ref {
+	var refs []kube.Ref
+	for _, s := range steps {
+		resource, err := b.client.Find(ctx, s.object.GetAPIVersion(), s.object.GetKind())
+		if err != nil {
+			break
+		}
+		refs = append(refs, b.refFor(resource, s.object))
+	}
+	return refs
+}
+
 // attempt carries out one document through the given client, real or dry. It records nothing.
 func (b *batch) attempt(ctx context.Context, client *kube.Client, reconciler *reconcile.Reconciler, object *kube.Object) attempt {
 	absent := b.options.State == "absent"
 	if !absent && !b.selects(object) {
-		where := ""
-		if object.GetNamespace() != "" {
-			where = ",namespace=" + object.GetNamespace()
-		}
-		return attempt{note: fmt.Sprintf("resource 'kind=%s,name=%s%s' filtered by label_selectors.", object.GetKind(), object.GetName(), where)}
+		return filteredOut(object)
 	}
 	resource, err := client.Find(ctx, object.GetAPIVersion(), object.GetKind())
 	// No object of a kind that the cluster does not know can exist.
 	if unknown, ok := errors.AsType[*kube.UnknownKindError](err); ok && absent && unknown.ServedAs == nil {
 		if unknown.Similar != "" {
-			b.task.Warn("Nothing was deleted, because the cluster has no kind %s. Did you mean %s?", unknown.Kind, unknown.Similar)
+			return warned("Nothing was deleted, because the cluster has no kind %s. Did you mean %s?", unknown.Kind, unknown.Similar)
 		}
 		return attempt{}
 	} else if err != nil {
@@ -36,10 +70,39 @@ func (b *batch) attempt(ctx context.Context, client *kube.Client, reconciler *re
 		return b.remove(ctx, client, resource.RefOf(object))
 	}
 	outcome, err := reconciler.Present(ctx, b.refFor(resource, object), object)
-	if err == nil && outcome.After != nil && outcome.After.GetDeletionTimestamp() != nil && b.options.State == "present" {
-		b.task.Warn("%s is being deleted. Run the task again once it has gone.", outcome.Ref)
+	var done attempt
+	switch {
+	case err != nil:
+	case outcome.After == nil:
+		done = warned("resource 'kind=%s,name=%s' was not found, and state: patched creates nothing.", outcome.Ref.Kind, outcome.Ref.Name)
+	case outcome.After.GetDeletionTimestamp() != nil && b.options.State == "present":
+		done = warned("%s is being deleted. Run the task again once it has gone.", outcome.Ref)
 	}
-	return attempt{outcomes: []reconcile.Outcome{outcome}, err: err}
+	done.outcomes, done.err = []reconcile.Outcome{outcome}, err
+	return done
+}
+
+func warned(format string, args ...any) attempt {
+	return attempt{warnings: []string{fmt.Sprintf(format, args...)}}
+}
+
+// filteredOut is the attempt of a definition that label_selectors leave out.
+func filteredOut(object *kube.Object) (done attempt) {
+	if object.GetName()+object.GetGenerateName() == "" {
+		done = warned("No %s was written: unless state is absent, label_selectors choose among the task's definitions, not among the cluster's objects. "+
+			"Find the objects with k8s_info, and loop over their names.", object.GetKind())
+	}
+	where := ""
+	if object.GetNamespace() != "" {
+		where = ",namespace=" + object.GetNamespace()
+	}
+	done.note = fmt.Sprintf("resource 'kind=%s,name=%s%s' filtered by label_selectors.", object.GetKind(), object.GetName(), where)
+	return done
+}
+
+func isUnknownKind(err error) bool {
+	_, unknown := errors.AsType[*kube.UnknownKindError](err)
+	return unknown
 }
 
 func (b *batch) selects(object *kube.Object) bool {
@@ -56,13 +119,12 @@ func (b *batch) remove(ctx context.Context, client *kube.Client, ref kube.Ref) a
 	bySelector := ref.Name == "" && !b.selector.Empty()
 	switch {
 	case ref.Name == "" && !bySelector && !b.options.deletesAll(b.task):
-		b.task.Warn("No %s was deleted: give a name, label_selectors or delete_all.", ref.Kind)
-		return attempt{}
+		return warned("No %s was deleted: give a name, label_selectors or delete_all.", ref.Kind)
 	case ref.Namespaced && ref.Namespace == "" && (!bySelector || b.options.DeleteAll):
-		if !b.recorded {
-			b.task.Warn("%s was not deleted: it is namespaced, and a delete never guesses the namespace. Set namespace.", ref)
+		if b.recorded {
+			return attempt{}
 		}
-		return attempt{}
+		return warned("%s was not deleted: it is namespaced, and a delete never guesses the namespace. Set namespace.", ref)
 	case ref.Name != "":
 		outcome, err := reconcile.Absent(ctx, client, ref, b.selects, request)
 		return attempt{outcomes: []reconcile.Outcome{outcome}, err: err}

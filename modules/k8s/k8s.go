@@ -9,9 +9,7 @@ package k8s
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -19,7 +17,6 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/manifest"
 	"kubego/module_utils/reconcile"
 )
 
@@ -53,7 +50,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 
 func newBatch(task *ansible.Task, o *options) (b *batch, err error) {
 	b = &batch{task: task, options: o}
-	if err = o.review(task); err != nil {
+	if err = o.check(task); err != nil {
 		return nil, err
 	}
 	if b.hidden, err = diff.ParseHidden(o.HiddenFields); err != nil {
@@ -68,59 +65,13 @@ func newBatch(task *ansible.Task, o *options) (b *batch, err error) {
 	if b.waiter, err = o.Waiter(task, b.client); err != nil {
 		return nil, err
 	}
-	how := reconcile.Options{
+	writing := reconcile.Options{
 		MergeTypes: o.MergeType, Force: o.Force, Apply: o.Apply, ServerSide: o.ServerSideApply,
 		OnlyExisting: o.State == "patched", FieldValidation: o.Validate.directive(), Hidden: b.hidden,
 	}
 	if o.RecreateOnImmutable {
-		how.Recreate = b.waiter
+		writing.Recreate = b.waiter
 	}
-	b.reconciler = reconcile.New(b.client, how)
+	b.reconciler = reconcile.New(b.client, writing)
 	return b, nil
-}
-
-// load reads and checks all input, and makes a step of each document.
-func (b *batch) load(ctx context.Context) error {
-	o := b.options
-	documents, err := o.Load(ctx, b.task, manifest.Download{Timeout: b.client.RequestTimeout, ValidateCerts: o.ValidateCerts})
-	if err != nil {
-		return err
-	}
-	if blank := o.IsEmpty() && !o.hasTemplate(); blank && o.Kind != "" {
-		documents = manifest.Blank()
-	} else if blank && !b.task.Given("resource_definition") && !b.task.Given("template") {
-		return errors.New("nothing to do: give a definition, src or template, or a kind and a name")
-	}
-	defaults := manifest.Defaults{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, Namespace: o.Namespace, GenerateName: o.GenerateName}
-	if documents, err = defaults.Complete(documents); err != nil {
-		return err
-	}
-	concealSecrets(b.task, documents)
-	for _, document := range documents {
-		if o.AppendHash && document.GetName()+document.GetGenerateName() != "" {
-			manifest.AppendHash(b.task, document.Unstructured)
-		}
-		b.steps = append(b.steps, &step{object: document.Unstructured})
-	}
-	return nil
-}
-
-// concealSecrets spares a value that is also a name in the task, such as a database's user "postgres":
-// masking it would only keep messages from naming their object.
-func concealSecrets(task *ansible.Task, documents []manifest.Document) {
-	names := map[string]bool{}
-	for _, document := range documents {
-		names[document.GetName()], names[document.GetNamespace()] = true, true
-	}
-	for _, document := range documents {
-		object := maps.Clone(document.Object)
-		if strings.TrimSuffix(strings.ToLower(document.GetKind()), "s") == "secret" {
-			object["kind"] = "Secret"
-		}
-		for _, value := range diff.SecretValues(object) {
-			if !names[value] {
-				task.Conceal(value)
-			}
-		}
-	}
 }

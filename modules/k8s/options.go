@@ -37,7 +37,8 @@ type options struct {
 	// otherwise definitions that do not match are left out.
 	LabelSelectors []string `opt:"label_selectors"`
 
-	// The kinds of patch to try, in order. By default a strategic merge, then a plain merge if the server refuses that.
+	// The kinds of patch to try, in order. By default a strategic merge, then a plain merge if the server
+	// refuses that and no list of the object would lose an item or a field.
 	MergeType []string `opt:"merge_type" choices:"merge,strategic-merge"`
 	// Whether to replace an existing object rather than patch it.
 	Force bool `opt:"force" default:"false"`
@@ -47,7 +48,7 @@ type options struct {
 	ServerSideApply *reconcile.ServerSide `opt:"server_side_apply"`
 	// Whether to delete and recreate an object when the server refuses a change to an immutable field.
 	// The definition must be the whole object, and must pass a dry run first. Namespaces, CRDs, claims
-	// and volumes are never recreated.
+	// and volumes are never recreated, and a StatefulSet's claims are kept.
 	RecreateOnImmutable bool `opt:"recreate_on_immutable" default:"false"`
 	// Whether to add a hash of its data to the name of each ConfigMap and Secret.
 	AppendHash bool `opt:"append_hash" default:"false"`
@@ -64,7 +65,7 @@ type options struct {
 	PruneSet string `opt:"prune_set"`
 
 	// Fields to cut from the result and the diff, written `a.b`, `a[0].b` or `a[key.with/dots]`.
-	// They are still written, but do not count as a change.
+	// A write to them counts as a change, unless `metadata.managedFields` is hidden too.
 	HiddenFields []string `opt:"hidden_fields"`
 	// Whether to go on after an object fails. Its result then has `error`, and the task does not fail.
 	ContinueOnError bool `opt:"continue_on_error" default:"false"`
@@ -101,8 +102,8 @@ var rules = ansible.Rules{MutuallyExclusive: [][]string{
 	{"resource_definition", "src"}, {"template", "resource_definition"}, {"template", "src"}, {"merge_type", "apply"}, {"name", "generate_name"},
 }}
 
-// review refuses what cannot work, and warns of what would have no effect.
-func (o *options) review(task *ansible.Task) error {
+// check refuses what cannot work, and warns of what would have no effect.
+func (o *options) check(task *ansible.Task) error {
 	if o.ServerSideApply != nil && !o.Apply && o.State != "absent" {
 		task.Warn("server_side_apply has no effect without apply: true.")
 	}
@@ -127,6 +128,11 @@ func (o *options) review(task *ansible.Task) error {
 func (o *options) hasTemplate() bool {
 	list, isList := o.Template.([]any)
 	return o.Template != nil && o.Template != "" && (!isList || len(list) > 0)
+}
+
+// selectsObjects reports whether the options, with a kind, say which objects they mean.
+func (o *options) selectsObjects() bool {
+	return o.Name != "" || o.GenerateName != "" || len(o.LabelSelectors) > 0 || o.DeleteAll
 }
 
 func (o *options) deletesAll(task *ansible.Task) bool {

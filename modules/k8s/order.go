@@ -15,8 +15,8 @@ func (b *batch) ordered() []*step {
 	for _, s := range slices.Backward(b.steps) {
 		if isNamespace(s.object) {
 			providers["namespace "+s.object.GetName()] = s
-		} else if crd := definitionIn(s.object); crd != nil {
-			for _, key := range crd.keys() {
+		} else if declared := crdIn(s.object); declared != nil {
+			for _, key := range declared.keys() {
 				providers[key] = s
 			}
 		}

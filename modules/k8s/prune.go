@@ -101,7 +101,7 @@ func (b *batch) futureRef(ctx context.Context, object *kube.Object) (kube.Ref, e
 	resource, err := b.client.Find(ctx, object.GetAPIVersion(), object.GetKind())
 	if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown {
 		for _, s := range b.steps {
-			if crd := definitionIn(s.object); crd != nil && crd.declares(object) {
+			if crd := crdIn(s.object); crd != nil && crd.declares(object) {
 				return b.refFor(crd.Resource, object), nil
 			}
 		}

@@ -37,6 +37,8 @@ type entry struct {
 	Diff any `json:"diff,omitempty"`
 	// Why a definition was left out.
 	Msg string `json:"msg,omitempty"`
+	// The warnings about this object, which the task's `warnings` have too.
+	Warnings []string `json:"warnings,omitempty"`
 	// With `continue_on_error`, the `msg` of an object's failure.
 	Error map[string]any `json:"error,omitempty"`
 }
@@ -56,11 +58,12 @@ func (b *batch) result(failure error) (*result, error) {
 	entries := []entry{}
 	var unready *entry
 	_, waitFailed := errors.AsType[*wait.Error](failure)
+	warnings := warningsByObject(b.task.Warnings())
 	for _, s := range b.steps {
-		if !s.done {
+		if s.phase == pending {
 			continue
 		}
-		own := b.entries(s, failure)
+		own := b.entries(s, warnings, failure)
 		if waitFailed && unready == nil && errors.Is(s.err, failure) && len(own) > 0 {
 			unready = &own[0]
 		}
@@ -89,15 +92,32 @@ func (b *batch) result(failure error) (*result, error) {
 	return out, failure
 }
 
+// warningsByObject files the warnings that open with an object's name and a colon, as the server's do.
+func warningsByObject(warnings []string) map[string][]string {
+	filed := map[string][]string{}
+	for _, warning := range warnings {
+		if object, _, found := strings.Cut(warning, ": "); found {
+			filed[object] = append(filed[object], warning)
+		}
+	}
+	return filed
+}
+
 // entries has one item for a step, except that delete_all has one for each object.
-func (b *batch) entries(s *step, failure error) []entry {
+func (b *batch) entries(s *step, warnings map[string][]string, failure error) []entry {
 	shown := func(object *kube.Object) map[string]any {
 		if object == nil {
 			return map[string]any{}
 		}
 		return b.hidden.Shown(object.Object, failure)
 	}
-	base := entry{Result: map[string]any{}, Msg: s.note, Duration: s.duration}
+	base := entry{Result: map[string]any{}, Msg: s.note}
+	if s.phase == awaited {
+		base.Duration = new(int(s.waited.Seconds()))
+	}
+	for _, warning := range s.warnings {
+		base.Warnings = append(base.Warnings, b.task.Scrub(warning))
+	}
 	if b.options.State == "absent" {
 		base.Method = reconcile.Deletion
 	}
@@ -115,16 +135,17 @@ func (b *batch) entries(s *step, failure error) []entry {
 		} else if b.task.DiffMode && outcome.Before != nil && outcome.Method != reconcile.Deletion {
 			item.Diff = map[string]any{}
 		}
-		if s.err != nil && s.duration == nil && !outcome.Changed {
+		if s.err != nil && s.phase == attempted && !outcome.Changed {
 			item = entry{Result: map[string]any{}}
 		}
+		item.Warnings = slices.Concat(base.Warnings, warnings[outcome.Ref.String()])
 		entries = append(entries, item)
 	}
 	if !b.options.deletesAll(b.task) || entries == nil && s.err != nil {
 		entries = []entry{b.merged(s, base, entries)}
 	}
 	for i := range entries {
-		if s.err != nil && (len(entries) == 1 || !entries[i].Changed || s.duration != nil) {
+		if s.err != nil && (len(entries) == 1 || !entries[i].Changed || s.phase == awaited) {
 			entries[i].Error = map[string]any{"msg": b.task.Scrub(s.err.Error())}
 			if detailed, ok := errors.AsType[ansible.Detailed](s.err); ok {
 				maps.Copy(entries[i].Error, detailed.ResultFields())

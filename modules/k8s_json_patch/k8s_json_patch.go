@@ -36,7 +36,7 @@ type options struct {
 	// The operations, each with `op` and `path`, and `value` or `from` as its `op` needs.
 	Patch []map[string]any `opt:"patch,required,private"`
 	// Fields to cut from the result and the diff, written `a.b`, `a[0].b` or `a[key.with/dots]`.
-	// They do not count as a change.
+	// A write to them counts as a change, unless `metadata.managedFields` is hidden too.
 	HiddenFields []string `opt:"hidden_fields" default:"[]"`
 	wait.Options
 	kube.Connection
@@ -82,6 +82,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return &result{Status: kube.StatusCode(err), Error: kube.StatusCode(err)}, err
 	}
+	outcome.WarnOfDroppedEdits(task, applyLocally(outcome.Before, o.Patch))
 	out, object := &result{}, outcome.After
 	if task.DiffMode {
 		out.Diff = map[string]any{}
@@ -105,21 +106,24 @@ func send(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 			_, err := client.Get(ctx, ref)
 			return nil, fmt.Errorf("%s %s: Failed to retrieve requested object: %w", ref.Kind, ref.Name, cmp.Or(err, errors.New("not found")))
 		}
-		if unsure = fault != nil && live.GetResourceVersion() != pinned; unsure {
+		unsure = fault != nil && live.GetResourceVersion() != pinned
+		if unsure {
 			return nil, reconcile.Final(fmt.Errorf("%s may have been patched, and a JSON patch is not safe to repeat: %w", ref, fault))
 		}
 		patch := operations
-		if pinned = live.GetResourceVersion(); pinned != "" {
+		pinned = live.GetResourceVersion()
+		if pinned != "" {
 			patch = slices.Concat([]map[string]any{{"op": "replace", "path": "/metadata/resourceVersion", "value": pinned}}, operations)
 		}
 		after, err := client.Patch(ctx, ref, types.JSONPatchType, patch, kube.WriteOptions{})
 		if kube.IsTransient(err) && !client.IsDryRun() {
-			if fault = err; pinned == "" {
+			fault = err
+			if pinned == "" {
 				err = reconcile.Final(err)
 			}
 		}
 		if err != nil {
-			return nil, fmt.Errorf("Failed to patch existing object: %s: %s%w", ref, blame(live, operations, err), err)
+			return nil, fmt.Errorf("Failed to patch existing object: %s: %s%w", ref, failingOperation(live, operations, err), err)
 		}
 		return after, nil
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
@@ -37,8 +38,8 @@ func checkOperations(operations []map[string]any) error {
 	return nil
 }
 
-// blame names the operation that does not apply to live. The server says only that one does not.
-func blame(live *kube.Object, operations []map[string]any, refusal error) string {
+// failingOperation names the operation that does not apply to live. The server says only that one does not.
+func failingOperation(live *kube.Object, operations []map[string]any, refusal error) string {
 	if kube.StatusCode(refusal) != http.StatusUnprocessableEntity {
 		return ""
 	}
@@ -59,6 +60,25 @@ func blame(live *kube.Object, operations []map[string]any, refusal error) string
 		budget -= len(document)
 	}
 	return ""
+}
+
+// applyLocally returns what the operations should make of an object, or nil if they do not apply to it.
+func applyLocally(object *kube.Object, operations []map[string]any) (expected map[string]any) {
+	var patch jsonpatch.Patch
+	encoded, err := json.Marshal(operations)
+	if err == nil {
+		patch, err = jsonpatch.DecodePatch(encoded)
+	}
+	if err == nil {
+		encoded, err = json.Marshal(object.Object)
+	}
+	if err == nil {
+		encoded, err = patch.Apply(encoded)
+	}
+	if err != nil || utiljson.Unmarshal(encoded, &expected) != nil {
+		return nil
+	}
+	return expected
 }
 
 // concealValues keeps what a patch puts into a Secret out of messages.

@@ -7,15 +7,14 @@ package k8sservice
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"kubego/internal/openapi"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/manifest"
@@ -48,8 +47,8 @@ type options struct {
 	Force bool `opt:"force" default:"false"`
 	// Whether to merge as `kubectl apply` does, which also removes what the previous apply set and this one omits.
 	Apply bool `opt:"apply" default:"false"`
-	// The kinds of patch to try, in order. By default a strategic merge, which adds ports, then a plain merge,
-	// which replaces them. `json` is passed over with a warning.
+	// The kinds of patch to try, in order. By default a strategic merge, which adds ports, then a plain merge
+	// if that only renumbers them. `merge` alone replaces them. `json` is passed over with a warning.
 	MergeType []string `opt:"merge_type" choices:"json,merge,strategic-merge"`
 	kube.Connection
 }
@@ -77,22 +76,26 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if o.State == "absent" {
 		outcome, err = reconcile.Absent(ctx, client, ref, nil, metav1.DeleteOptions{})
 	} else {
-		outcome, err = reconcile.New(client, o.how(task)).Present(ctx, ref, desired)
+		outcome, err = reconcile.New(client, o.writeOptions(task)).Present(ctx, ref, desired.Unstructured)
 	}
 	outcome.Record(task, nil)
 	if err != nil {
 		return nil, err
 	}
+	if o.State == "present" {
+		outcome.WarnOfDropped(task, reconcile.Expectation{Definition: desired.Object, Saved: desired.IsSaved()})
+	}
 	if object := cmp.Or(outcome.Response, outcome.After); object != nil {
 		out.Result = object.Object
 	}
-	if out.Method = outcome.Method; task.DiffMode && o.State == "present" {
+	out.Method = outcome.Method
+	if task.DiffMode && o.State == "present" {
 		out.Diff = map[string]any{}
 	}
 	return out, nil
 }
 
-func (o *options) how(task *ansible.Task) reconcile.Options {
+func (o *options) writeOptions(task *ansible.Task) reconcile.Options {
 	types := slices.DeleteFunc(slices.Clone(o.MergeType), func(name string) bool { return name == "json" })
 	if len(types) < len(o.MergeType) {
 		task.Warn("merge_type json is passed over: a definition is not a JSON patch. For one, use k8s_json_patch.")
@@ -106,7 +109,7 @@ func (o *options) how(task *ansible.Task) reconcile.Options {
 	return reconcile.Options{MergeTypes: types, Force: o.Force, Apply: o.Apply}
 }
 
-func (o *options) service(ctx context.Context, task *ansible.Task, client *kube.Client) (*kube.Object, error) {
+func (o *options) service(ctx context.Context, task *ansible.Task, client *kube.Client) (*manifest.Document, error) {
 	if o.Name == "" || o.Namespace == "" {
 		return nil, errors.New("name and namespace may not be empty")
 	}
@@ -129,13 +132,15 @@ func (o *options) service(ctx context.Context, task *ansible.Task, client *kube.
 	if !ok && service.Object["spec"] != nil {
 		return nil, fmt.Errorf("%s: spec must be a dictionary", service.Origin)
 	}
-	// A three-way merge needs the options' numbers in the types that the server's have.
-	data, err := json.Marshal(o.layOver(spec))
-	if spec = nil; err == nil {
-		err = utiljson.Unmarshal(data, &spec)
+	if service.HasAmbiguous() {
+		schema, err := new(openapi.Cache).Schema(ctx, client, services)
+		if err != nil {
+			return nil, err
+		}
+		service.Disambiguate(schema.TypesAt)
 	}
-	service.Object["spec"] = spec
-	return service.Unstructured, err
+	service.Object["spec"] = o.layOver(spec)
+	return &service, nil
 }
 
 func (o *options) layOver(defined map[string]any) map[string]any {

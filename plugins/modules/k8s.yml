@@ -132,7 +132,8 @@ DOCUMENTATION:
     hidden_fields:
       description:
       - Fields to cut from the result and the diff, written C(a.b), C(a[0].b) or C(a[key.with/dots]).
-        They are still written, but do not count as a change.
+        A write to them counts as a change, unless C(metadata.managedFields) is hidden
+        too.
       elements: str
       type: list
     host:
@@ -176,7 +177,8 @@ DOCUMENTATION:
       - strategic-merge
       description:
       - The kinds of patch to try, in order. By default a strategic merge, then a
-        plain merge if the server refuses that.
+        plain merge if the server refuses that and no list of the object would lose
+        an item or a field.
       elements: str
       type: list
     name:
@@ -242,7 +244,8 @@ DOCUMENTATION:
       description:
       - Whether to delete and recreate an object when the server refuses a change
         to an immutable field. The definition must be the whole object, and must pass
-        a dry run first. Namespaces, CRDs, claims and volumes are never recreated.
+        a dry run first. Namespaces, CRDs, claims and volumes are never recreated,
+        and a StatefulSet's claims are kept.
       type: bool
     request_timeout:
       description:
@@ -585,3 +588,8 @@ RETURN:
       it has only C(results), a list in the input's order, whose items have the keys
       shown here.
     type: raw
+  warnings:
+    description:
+    - The warnings about this object, which the task's C(warnings) have too.
+    elements: str
+    type: list

@@ -61,7 +61,8 @@ DOCUMENTATION:
       default: []
       description:
       - Fields to cut from the result and the diff, written C(a.b), C(a[0].b) or C(a[key.with/dots]).
-        They do not count as a change.
+        A write to them counts as a change, unless C(metadata.managedFields) is hidden
+        too.
       elements: str
       type: list
     host:

@@ -91,8 +91,8 @@ DOCUMENTATION:
       - strategic-merge
       description:
       - The kinds of patch to try, in order. By default a strategic merge, which adds
-        ports, then a plain merge, which replaces them. C(json) is passed over with
-        a warning.
+        ports, then a plain merge if that only renumbers them. C(merge) alone replaces
+        them. C(json) is passed over with a warning.
       elements: str
       type: list
     name:

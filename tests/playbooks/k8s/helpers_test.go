@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
 
 	"kubego/tests/harness"
 )
@@ -15,6 +18,16 @@ func play(h *harness.H, tasks string, args ...string) *harness.Run {
     kubego.core.k8s: {namespace: "{{ ns }}"}
     kubego.core.k8s_info: {namespace: "{{ ns }}"}
   block:`+strings.ReplaceAll(strings.TrimRight(tasks, "\t"), "\n\t\t", "\n  "), args...)
+}
+
+// ways are the options for each way to write an existing object, but replacing it.
+var ways = map[string]string{"patch": "force: false", "apply": "apply: true", "server": "apply: true, server_side_apply: {field_manager: test}"}
+
+func assertNoWarnings(t *testing.T, run *harness.Run) {
+	t.Helper()
+	for _, task := range run.Tasks {
+		assert.Empty(t, task.Warnings(), task.Name)
+	}
 }
 
 func configMap(name string) string {

@@ -6,8 +6,10 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -23,7 +25,7 @@ spec:
   op: =
   mode: 0644
   switch: on
-  thousand: 1e3
+  thousand: 1.0e+3
   half: 0.5
   day: 2024-01-02
   time: 2024-01-02T03:04:05Z
@@ -49,6 +51,37 @@ spec:
 	assert.Contains(t, warnings(res.Task("file")), "unquoted key")
 	assert.Equal(t, "=", res.Task("file").Get("result.spec.op"))
 	assert.Equal(t, `{"big":9007199254740993123,"day":"2024-01-02"}`, res.Task("inline").Map("result.spec").JSON())
+}
+
+// Ansible's to_yaml leaves such text unquoted, and kubectl would read numbers.
+func TestFieldTypeDecidesANumberLikeScalar(t *testing.T) {
+	h := harness.New(t)
+	h.Vars["texts"] = map[string]string{"commit": "1234e56", "account": "012345678909", "answer": "y"}
+	h.WriteFile("templates/app.j2", `
+kind: ConfigMap
+metadata: {name: app}
+data: {{ texts | to_yaml }}
+`+workload("Deployment", "web", "replicas: 0, revisionHistoryLimit: 1e1,", "image: nginx, env: [{name: A, value: 1234e56}, {name: B, value: n}], tty: y, resources: {limits: {memory: 129e6}}")+
+		strings.Replace(widgets(h), "type: object,", "type: object, properties: {count: {type: integer}},", 1)+
+		"---\n{apiVersion: "+widgetVersion(h)+", kind: Widget, metadata: {name: w}, count: 1e3, free: 1e3}")
+	h.WriteFile("later.yml", "{apiVersion: "+widgetVersion(h)+", kind: Widget, metadata: {name: w}, count: 2e3, free: 2e3}")
+	res := play(h, `
+		- {name: "converges: app", kubego.core.k8s: {template: app.j2}}
+	`)
+	objects := harness.Object{"all": res.Task("app").Get("result.results.*.result")}
+	assert.JSONEq(t, harness.Object{"commit": "1234e56", "account": "012345678909", "answer": "y"}.JSON(), objects.Map("all.0.data").JSON())
+	assert.Equal(t, 10, objects.Get("all.1.spec.revisionHistoryLimit"))
+	container := objects.Map("all.1.spec.template.spec.containers.0")
+	assert.Equal(t, []any{"1234e56", "n"}, container.Get("env.*.value"))
+	assert.Equal(t, []any{true, "129M"}, []any{container.Get("tty"), container.Get("resources.limits.memory")})
+	assert.Equal(t, []any{1000, "1e3"}, []any{objects.Get("all.3.count"), objects.Get("all.3.free")})
+
+	require.Eventually(t, func() bool {
+		_, err := h.TryKubectl("", "get", "--raw", "/openapi/v3/apis/"+widgetVersion(h))
+		return err == nil
+	}, time.Minute, 50*time.Millisecond)
+	later := h.Module("k8s", map[string]any{"src": "later.yml", "namespace": h.Namespace})
+	assert.Equal(t, []any{2000, "2e3"}, []any{later.Get("result.count"), later.Get("result.free")})
 }
 
 func TestSources(t *testing.T) {

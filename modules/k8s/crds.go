@@ -1,0 +1,92 @@
+package k8s
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"kubego/internal/nested"
+	"kubego/module_utils/kube"
+)
+
+const (
+	// servedTimeout bounds the wait for a CRD that a later document needs.
+	servedTimeout = time.Minute
+	// finalTimeout bounds the wait for the others at the end of the task. A cluster with several API
+	// servers holds a new CRD back for five seconds.
+	finalTimeout = 10 * time.Second
+)
+
+// crd is the kind that a CustomResourceDefinition declares.
+type crd struct {
+	kube.Resource
+	// apiVersions are those that it serves, and schemas has the openAPIV3Schema of each.
+	apiVersions []string
+	schemas     map[string]any
+	// served has the API versions that have been waited for.
+	served []string
+}
+
+// crdIn returns nil for an object that is not a CRD.
+func crdIn(object *kube.Object) *crd {
+	if object.GetKind() != "CustomResourceDefinition" {
+		return nil
+	}
+	text := func(path ...string) string { return nested.Get[string](object.Object["spec"], path...) }
+	declared := &crd{schemas: map[string]any{}, Resource: kube.Resource{
+		Group: text("group"), Kind: text("names", "kind"), Plural: text("names", "plural"), Namespaced: text("scope") == "Namespaced",
+	}}
+	for _, version := range nested.Maps(object.Object, "spec", "versions") {
+		if version["served"] == true {
+			apiVersion := fmt.Sprint(declared.Group, "/", version["name"])
+			declared.apiVersions = append(declared.apiVersions, apiVersion)
+			declared.schemas[apiVersion] = nested.Map(version, "schema", "openAPIV3Schema")
+		}
+	}
+	return declared
+}
+
+// keys are what kindKey gives for an object of this kind.
+func (c *crd) keys() []string {
+	return []string{strings.ToLower(c.Kind) + "." + c.Group, c.Plural + "." + c.Group}
+}
+
+func (c *crd) declares(object *kube.Object) bool {
+	return slices.Contains(c.apiVersions, object.GetAPIVersion()) && slices.Contains(c.keys(), kindKey(object))
+}
+
+// declaring returns the CRD of an object's kind, or nil.
+func declaring(crds []*crd, object *kube.Object) *crd {
+	if i := slices.IndexFunc(crds, func(c *crd) bool { return c.declares(object) }); i >= 0 {
+		return crds[i]
+	}
+	return nil
+}
+
+// awaitServed asks the server only once for all the objects of an API version.
+func (c *crd) awaitServed(ctx context.Context, client *kube.Client, apiVersion string, timeout time.Duration) error {
+	if slices.Contains(c.served, apiVersion) {
+		return nil
+	}
+	err := client.AwaitServed(ctx, apiVersion, c.Plural, timeout)
+	if err == nil {
+		c.served = append(c.served, apiVersion)
+	}
+	return err
+}
+
+// awaitChangedCRDs lets the next task, which starts within milliseconds, use the CRDs of this one.
+func (b *batch) awaitChangedCRDs(ctx context.Context) {
+	deadline := time.Now().Add(finalTimeout)
+	for _, changed := range b.changedCRDs {
+		if b.task.CheckMode || len(changed.apiVersions) == 0 {
+			continue
+		}
+		if err := changed.awaitServed(ctx, b.client, changed.apiVersions[0], time.Until(deadline)); err != nil {
+			b.task.Warn("CustomResourceDefinition %s.%s is not served yet; its status.conditions say why.", changed.Plural, changed.Group)
+		}
+	}
+	b.changedCRDs = nil
+}

@@ -1,0 +1,75 @@
+package k8s
+
+import (
+	"slices"
+
+	"kubego/module_utils/kube"
+	"kubego/module_utils/parallel"
+)
+
+// minLookahead is how many steps make dry runs side by side worth their cost, and how many
+// unchanged ones in a row suggest that more will follow.
+const minLookahead = 6
+
+// lookahead dry-runs the coming steps side by side, so that a task with nothing to change does not
+// wait for one request after another. A dry run stands for the real step if it shows that the step
+// writes nothing, or if the task is in check mode.
+type lookahead struct {
+	steps     int
+	checkMode bool
+	// dryRunFrom prepares the dry runs of the steps from first on, which may then run concurrently.
+	dryRunFrom func(first int) func(step int) attempt
+	perform    func(step int) attempt
+
+	// ready are the dry runs that stand for the next steps.
+	ready []attempt
+	// unchangedStreak counts the latest steps in a row that neither wrote nor failed.
+	unchangedStreak int
+}
+
+// next returns a step's attempt: its dry run if that can stand for it, or else the real one. The steps must be taken in order.
+func (l *lookahead) next(step int) attempt {
+	if step == 0 {
+		l.unchangedStreak = minLookahead // most runs change nothing
+	}
+	if len(l.ready) == 0 && l.unchangedStreak >= minLookahead && l.steps-step >= minLookahead {
+		l.ready = l.dryRunAhead(step)
+	}
+	var done attempt
+	switch len(l.ready) {
+	case 0:
+		done = l.perform(step)
+		l.unchangedStreak++
+	case 1:
+		// The dry run of the step after this one wrote or failed, so that step is performed.
+		done, l.ready, l.unchangedStreak = l.ready[0], nil, 0
+	default:
+		done, l.ready = l.ready[0], l.ready[1:]
+		l.unchangedStreak++
+	}
+	if done.err != nil || done.writes() && !l.checkMode {
+		l.unchangedStreak = 0
+	}
+	return done
+}
+
+// discard drops the dry runs that are ready, when time has passed since they read the cluster.
+func (l *lookahead) discard() { l.ready = nil }
+
+// dryRunAhead returns the dry runs up to the first that would write or fail, because a dry run says
+// nothing of the time after a write.
+func (l *lookahead) dryRunAhead(first int) []attempt {
+	count, dryRun := l.steps-first, l.dryRunFrom(first)
+	attempts, usable := make([]attempt, count), make([]bool, count+1)
+	parallel.Each(count, parallel.Requests, func(i int) bool {
+		attempts[i] = dryRun(first + i)
+		usable[i] = attempts[i].err == nil && (l.checkMode || !attempts[i].writes())
+		return usable[i]
+	})
+	end := slices.Index(usable, false)
+	// A server that does not answer would only be waited for again.
+	if end < count && kube.IsTimeout(attempts[end].err) {
+		end++
+	}
+	return attempts[:end]
+}

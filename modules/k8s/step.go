@@ -1,0 +1,57 @@
+package k8s
+
+import (
+	"slices"
+	"time"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
+	"kubego/module_utils/wait"
+)
+
+// phase is how far a step has come. A step's error belongs to its latest phase.
+type phase int
+
+const (
+	// pending is a step that the task has not reached.
+	pending phase = iota
+	// attempted is a step whose requests were made, whether or not they succeeded.
+	attempted
+	// awaited is a step that was written and then waited for.
+	awaited
+)
+
+// step is one document, and what came of it.
+type step struct {
+	object *kube.Object
+	// saved says that the document is text that a server once gave.
+	saved bool
+	phase phase
+	attempt
+	// diffs has an item, which may be nil, for each outcome.
+	diffs   []*ansible.Diff
+	targets []*wait.Target
+	waited  time.Duration
+}
+
+// attempt has one outcome, except for a delete by selector or of a whole kind.
+type attempt struct {
+	outcomes []reconcile.Outcome
+	// note says why nothing was done.
+	note     string
+	warnings []string
+	err      error
+}
+
+func (a attempt) changed() bool {
+	return slices.ContainsFunc(a.outcomes, func(o reconcile.Outcome) bool { return o.Changed })
+}
+
+// writes also counts a difference that hidden_fields keeps from being a change, which must still be written.
+func (a attempt) writes() bool {
+	return slices.ContainsFunc(a.outcomes, func(o reconcile.Outcome) bool {
+		return o.Changed || o.Before != nil && o.After != nil && diff.Changed(o.Before.Object, o.After.Object, nil)
+	})
+}
