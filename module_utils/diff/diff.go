@@ -8,8 +8,8 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/internal/nested"
 )
 
 // LastApplied is kubectl's annotation for client-side apply.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/internal/nested"
 )
 
 func isSecret(object map[string]any) bool { return object["kind"] == "Secret" }

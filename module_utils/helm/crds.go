@@ -7,11 +7,11 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/render"
 	"kubego/module_utils/helm/internal/sdk"
-	"kubego/module_utils/internal/nested"
 	"kubego/module_utils/kube"
 )
 

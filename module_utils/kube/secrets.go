@@ -9,8 +9,8 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/diff"
-	"kubego/module_utils/internal/nested"
 )
 
 // secretRequest reads or writes one Secret, and conceals the values that it sends and receives.

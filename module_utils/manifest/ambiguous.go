@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 )
 
 // Ansible writes YAML with PyYAML, which leaves text unquoted unless PyYAML itself would misread it.

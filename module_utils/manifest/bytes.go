@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 )
 
 // encodeBytes deals with values that are not UTF-8, which JSON would alter. Those in a Secret's

@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 )
 
 // Defaults are a task's options that fill what a document lacks.

@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/internal/nested"
 )
 
 type reader struct {

@@ -10,8 +10,8 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/diff"
-	"kubego/module_utils/internal/nested"
 	"kubego/module_utils/kube"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 )
 
 // droppedField is a field that the server's answer lacks, or has with another value.

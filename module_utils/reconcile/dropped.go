@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
-	"kubego/module_utils/internal/nested"
 	"kubego/module_utils/kube"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 

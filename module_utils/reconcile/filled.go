@@ -3,7 +3,7 @@ package reconcile
 import (
 	"slices"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 )
 
 // path is the names of the fields that lead to a value. A list adds none of its own.

@@ -1,6 +1,6 @@
 package reconcile
 
-import "kubego/module_utils/internal/nested"
+import "kubego/internal/nested"
 
 // pair is a dictionary of a definition, with the one at the same place in the live object.
 type pair struct {

@@ -6,7 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 )
 
 // In some lists the merge key may repeat: one port on TCP and on UDP, or a variable given twice. A

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 

@@ -3,7 +3,7 @@ package wait
 import (
 	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 

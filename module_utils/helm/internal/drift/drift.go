@@ -17,12 +17,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/helm/internal/valuemap"
-	"kubego/module_utils/internal/nested"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
 	"kubego/module_utils/wait"

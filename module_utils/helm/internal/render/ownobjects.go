@@ -12,9 +12,9 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/records"
-	"kubego/module_utils/internal/nested"
 	"kubego/module_utils/kube"
 )
 

@@ -14,10 +14,10 @@ import (
 	"helm.sh/helm/v3/pkg/storage/driver"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/redact"
-	"kubego/module_utils/internal/nested"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/wait"
 )

@@ -3,8 +3,8 @@ package sdk
 import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/helm/internal/manifests"
-	"kubego/module_utils/internal/nested"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/wait"
 )

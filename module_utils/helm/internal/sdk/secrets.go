@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"regexp"
 
-	"kubego/module_utils/internal/nested"
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 
