@@ -109,7 +109,8 @@ DOCUMENTATION:
       suboptions:
         value:
           description:
-          - C(key=value), or several joined by commas.
+          - C(key=value), or several joined by commas. A C(raw) one that is one quoted
+            shell word loses its quotes.
           required: true
           type: str
         value_type:
