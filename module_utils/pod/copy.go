@@ -1,13 +1,11 @@
 package pod
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
-	"regexp"
-	"strings"
+	"context"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/pod/internal/filesync"
+	"kubego/module_utils/pod/internal/transport"
 )
 
 // Copy copies files and folders to or from a container, and writes only what differs. It honours
@@ -19,81 +17,37 @@ type Copy struct {
 	NoPreserve bool
 }
 
-// errDestinationAppeared says that a new folder was complete, but another copy had taken its name by then.
-var errDestinationAppeared = errors.New("another program made that folder during the copy")
-
-// againIfDestinationAppeared lets a fork that loses the race for a new folder do what it would have done had it run later.
-func againIfDestinationAppeared(attempt func() error) error {
-	if err := attempt(); !errors.Is(err, errDestinationAppeared) {
-		return err
-	}
-	return attempt()
+func (c Copy) sync() filesync.Copy {
+	return filesync.Copy{Task: c.Task, Shell: c.Container.shell(), NoPreserve: c.NoPreserve}
 }
 
-var folderSuffix = regexp.MustCompile(`(?s)(.)(/+\.?)+$`)
-
-// trimFolderSuffix turns "a/" and "a/." into "a". Unlike path.Clean it keeps "..", which may follow a link.
-func trimFolderSuffix(path string) string { return folderSuffix.ReplaceAllString(path, "$1") }
-
-// The kinds of thing at a path.
-const (
-	missing = "missing"
-	file    = "file"
-	folder  = "folder"
-	symlink = "link"
-	special = "special file"
-)
-
-func kindOf(mode fs.FileMode) string {
-	switch mode.Type() {
-	case 0:
-		return file
-	case fs.ModeDir:
-		return folder
-	case fs.ModeSymlink:
-		return symlink
-	}
-	return special
+// Upload copies a local file or folder to the container.
+func (c Copy) Upload(ctx context.Context, local, remote string) error {
+	return c.sync().Upload(ctx, local, remote)
 }
 
-// clash refuses to put a folder in the place of anything else, or the other way round.
-func clash(path, found, wanted string) error {
-	if found == missing || found != special && (found == folder) == (wanted == folder) {
-		return nil
-	}
-	return fmt.Errorf("%s is a %s, and will not be replaced by a %s", path, found, wanted)
+// UploadContent makes a file in the container hold the content. A new file gets mode 0600.
+func (c Copy) UploadContent(ctx context.Context, content, remote string) error {
+	return c.sync().UploadContent(ctx, content, remote)
 }
 
-// state is what a diff says of one path. It never shows content, which may be secret.
-type state struct {
-	kind string
-	mode fs.FileMode
+// Download copies a file or folder from the container.
+func (c Copy) Download(ctx context.Context, remote, local string) error {
+	return c.sync().Download(ctx, remote, local)
 }
 
-func (s state) String() string {
-	if s.kind == symlink {
-		return s.kind
-	}
-	return fmt.Sprintf("%s, mode %04o", s.kind, uint32(s.mode))
+func (c Container) shell() filesync.Shell { return filesync.Shell{Executor: transport.Container(c)} }
+
+// Put copies one file's bytes to the container. Unlike Upload it always writes, and needs no tar.
+func (c Container) Put(ctx context.Context, local, remote string) error {
+	return c.shell().Put(ctx, local, remote)
 }
 
-// changes is a copy's diff: a line for each path.
-type changes struct{ before, after strings.Builder }
-
-func (c *changes) add(path string, before, after state, rewritten bool) {
-	note := ""
-	if before.kind != missing {
-		fmt.Fprintf(&c.before, "%s: %s\n", path, before)
-		if rewritten {
-			note = ", new content"
-		}
-	}
-	fmt.Fprintf(&c.after, "%s: %s%s\n", path, after, note)
+// Fetch copies one file's bytes from the container. Unlike Download it always writes, and needs no tar.
+func (c Container) Fetch(ctx context.Context, remote, local string) error {
+	return c.shell().Fetch(ctx, remote, local)
 }
 
-func (c *changes) empty() bool { return c.after.Len() == 0 }
-
-func (c *changes) record(task *ansible.Task, header string) {
-	task.SetChanged()
-	task.AddDiff(ansible.Diff{Before: c.before.String(), After: c.after.String(), BeforeHeader: header, AfterHeader: header})
-}
+// FileTrouble reports whether a copy failed over a file, here or in the container, and not because
+// the container could not be reached.
+func FileTrouble(err error) bool { return filesync.IsFileError(err) }

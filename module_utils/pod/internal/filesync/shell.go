@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"bufio"
@@ -11,7 +11,21 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"kubego/module_utils/pod/internal/transport"
 )
+
+// chunkBytes is the size of the buffers for file content.
+const chunkBytes = 32 << 10
+
+// Executor runs a command in one container, whose name for errors String gives.
+type Executor interface {
+	fmt.Stringer
+	ExecScript(context.Context, transport.Command) (exitCode int, err error)
+}
+
+// Shell runs this package's scripts in a container.
+type Shell struct{ Executor }
 
 // interpreter takes a script from the first line of its input and leaves the script the rest, so no
 // limit on a URL's length applies. A line that is cut short makes read fail, and does not run.
@@ -24,7 +38,7 @@ const prelude = `set -e; unset CDPATH TAR_OPTIONS; export LC_ALL=C; ` +
 
 // scriptError is a script that ran and failed.
 type scriptError struct {
-	container Container
+	container Shell
 	code      int
 	stderr    string
 }
@@ -50,12 +64,12 @@ const (
 
 // read runs a script that changes nothing and takes no input. If the connection ends, so does the
 // script, and with it a program that it has started by exec.
-func (c Container) read(ctx context.Context, s *script, stdout io.Writer) error {
+func (c Shell) read(ctx context.Context, s *script, stdout io.Writer) error {
 	return c.runAs(ctx, background, s, nil, stdout)
 }
 
 // run runs a script to its end. Input, unless nil, writes what the script reads.
-func (c Container) run(ctx context.Context, s *script, input func(io.Writer) error, stdout io.Writer) error {
+func (c Shell) run(ctx context.Context, s *script, input func(io.Writer) error, stdout io.Writer) error {
 	return c.runAs(ctx, foreground, s, input, stdout)
 }
 
@@ -64,7 +78,7 @@ func (c Container) run(ctx context.Context, s *script, input func(io.Writer) err
 // When a program ends with output still on its way, the hops between it and the API server can drop
 // that output and still report success. So the shell ends its output with a mark and the exit code,
 // and stays until we have seen those and closed its input.
-func (c Container) runAs(ctx context.Context, wrapper string, s *script, input func(io.Writer) error, stdout io.Writer) error {
+func (c Shell) runAs(ctx context.Context, wrapper string, s *script, input func(io.Writer) error, stdout io.Writer) error {
 	if strings.ContainsRune(s.String(), 0) {
 		return errors.New("a path cannot hold a NUL character")
 	}
@@ -82,14 +96,15 @@ func (c Container) runAs(ctx context.Context, wrapper string, s *script, input f
 			_ = writer.Close()
 		}
 	}()
-	var stderr complaints
-	code, err := c.Exec(ctx, Command{Argv: []string{"sh", "-c", interpreter}, Stdin: reader, Stdout: marked, Stderr: &stderr, own: true})
+	var stderr stderrHead
+	code, err := c.ExecScript(ctx, transport.Command{Argv: []string{"sh", "-c", interpreter}, Stdin: reader, Stdout: marked, Stderr: &stderr})
 	_ = reader.Close()
 	scriptCode, whole := marked.code()
-	switch failure := <-written; {
+	failure := <-written
+	switch {
 	case failure != nil && !errors.Is(failure, io.ErrClosedPipe):
 		return &localError{failure}
-	case errors.Is(err, errNoProgram):
+	case errors.Is(err, transport.ErrNoProgram):
 		return fmt.Errorf("%w; copying needs sh and tar in the image", err)
 	case err != nil:
 		return err
@@ -116,10 +131,19 @@ func pipe(send func(io.Writer) error, receive func(*bufio.Reader) error) error {
 	}
 	_ = reader.Close()
 	// The container's failure also breaks its output, and says more.
-	if failure := <-ended; failure != nil && (err == nil || errors.Is(err, failure)) {
+	failure := <-ended
+	if failure != nil && (err == nil || errors.Is(err, failure)) {
 		return failure
 	}
 	return err
+}
+
+// stderrHead keeps the start of a script's standard error.
+type stderrHead struct{ data []byte }
+
+func (h *stderrHead) Write(data []byte) (int, error) {
+	h.data = append(h.data, data[:min(len(data), 4096-len(h.data))]...)
+	return len(data), nil
 }
 
 const codeDigits = 3

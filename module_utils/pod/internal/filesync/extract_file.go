@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"archive/tar"
@@ -12,8 +12,8 @@ import (
 	"syscall"
 )
 
-// takeFile compares a file with the old one, if any, as it arrives, and writes nothing unless they differ.
-func (x *extraction) takeFile(name string, old fs.FileInfo, mode fs.FileMode, header *tar.Header, content io.Reader) (rewritten bool, err error) {
+// extractFile compares a file with the old one, if any, as it arrives, and writes nothing unless they differ.
+func (x *extraction) extractFile(name string, old fs.FileInfo, mode fs.FileMode, header *tar.Header, content io.Reader) (rewritten bool, err error) {
 	size := header.Size
 	if header.Typeflag == tar.TypeLink {
 		first := x.members[path.Clean(header.Linkname)]
@@ -23,16 +23,16 @@ func (x *extraction) takeFile(name string, old fs.FileInfo, mode fs.FileMode, he
 		if first.content == "" {
 			return true, nil
 		}
-		twin, err := x.root.Open(first.content)
+		linked, err := x.root.Open(first.content)
 		if err != nil {
 			return false, err
 		}
-		defer twin.Close()
-		info, err := twin.Stat()
+		defer linked.Close()
+		info, err := linked.Stat()
 		if err != nil {
 			return false, err
 		}
-		content, size = twin, info.Size()
+		content, size = linked, info.Size()
 	}
 	if old != nil && old.Size() == size {
 		// A file that cannot be read is simply replaced.

@@ -1,6 +1,5 @@
-// Package pod runs commands in containers and copies files to and from them, for the modules and
-// the connection plugin alike.
-package pod
+// Package transport runs a command in a container, over a WebSocket or SPDY. It knows nothing of files.
+package transport
 
 import (
 	"cmp"
@@ -34,9 +33,9 @@ func (c Container) String() string {
 	return fmt.Sprintf("container %s of %s", c.Name, c.Pod)
 }
 
-// Default returns the container that a pod's annotation names, or else its first. It is guessed if
+// DefaultContainer returns the container that a pod's annotation names, or else its first. It is guessed if
 // there is no such annotation and more than one container.
-func Default(pod *corev1.Pod) (name string, guessed bool) {
+func DefaultContainer(pod *corev1.Pod) (name string, guessed bool) {
 	if name := pod.Annotations[defaultContainerAnnotation]; slices.Contains(containerNames(pod), name) {
 		return name, false
 	}
@@ -46,24 +45,24 @@ func Default(pod *corev1.Pod) (name string, guessed bool) {
 	return pod.Spec.Containers[0].Name, len(pod.Spec.Containers) > 1
 }
 
-// Choose gives a container with no name the pod's Default. For a user who may not read the pod, it
+// Choose gives a container with no name the pod's DefaultContainer. For a user who may not read the pod, it
 // leaves the choice to the server.
 func (c *Container) Choose(ctx context.Context) (guessed bool, err error) {
 	if c.Name != "" {
 		return false, nil
 	}
-	pod, err := Read(ctx, c.Client, c.Pod)
+	pod, err := ReadPod(ctx, c.Client, c.Pod)
 	if kube.StatusCode(err) == http.StatusForbidden {
 		return false, nil
 	} else if err != nil {
 		return false, fmt.Errorf("%s: %w", c.Pod, err)
 	}
-	c.Name, guessed = Default(pod)
+	c.Name, guessed = DefaultContainer(pod)
 	return guessed, nil
 }
 
-// Read gets a pod.
-func Read(ctx context.Context, client *kube.Client, ref kube.Ref) (*corev1.Pod, error) {
+// ReadPod gets a pod.
+func ReadPod(ctx context.Context, client *kube.Client, ref kube.Ref) (*corev1.Pod, error) {
 	path, err := ref.Path()
 	if err != nil {
 		return nil, err
@@ -86,14 +85,14 @@ func containerNames(pod *corev1.Pod) (names []string) {
 	return names
 }
 
-// obstacle says why the container can run nothing, or returns nil if the pod shows no reason.
+// whyNotRunning says why the container can run nothing, or returns nil if the pod shows no reason.
 // The server's own words for these are vague, such as "container not found" for one that is starting.
-func (c Container) obstacle(ctx context.Context) error {
-	pod, err := Read(ctx, c.Client, c.Pod)
+func (c Container) whyNotRunning(ctx context.Context) error {
+	pod, err := ReadPod(ctx, c.Client, c.Pod)
 	if err != nil {
 		return nil //nolint:nilerr // the caller has the server's refusal to report
 	}
-	fallback, _ := Default(pod)
+	fallback, _ := DefaultContainer(pod)
 	name := cmp.Or(c.Name, fallback)
 	if names := containerNames(pod); !slices.Contains(names, name) {
 		return fmt.Errorf("there is no such container; the pod has %s", strings.Join(names, ", "))

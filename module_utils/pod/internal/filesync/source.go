@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"crypto/sha256"
@@ -18,11 +18,11 @@ type item struct {
 	state
 	// owner is "uid:gid", or empty for the container's user.
 	owner string
-	// ownless says that the mode and owner are only for want of any: an existing file keeps its own.
-	ownless bool
-	size    int64
-	target  string
-	write   func(io.Writer) error
+	// keepExisting says that the mode and owner are only defaults: an existing file keeps its own.
+	keepExisting bool
+	size         int64
+	target       string
+	write        func(io.Writer) error
 }
 
 func localItem(name, path string, info fs.FileInfo) (it item, err error) {
@@ -40,8 +40,8 @@ func localItem(name, path string, info fs.FileInfo) (it item, err error) {
 	return it, err
 }
 
-// gather lists a file, or a folder and all below it with parents first. Only a link at the top is followed.
-func (c Copy) gather(local string) (items []item, err error) {
+// listLocal lists a file, or a folder and all below it with parents first. Only a link at the top is followed.
+func (c Copy) listLocal(local string) (items []item, err error) {
 	top, err := filepath.EvalSymlinks(local)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (c Copy) gather(local string) (items []item, err error) {
 		}
 		it, err := localItem(name, path, info)
 		if c.NoPreserve {
-			it.ownless, it.owner, it.mode = true, "", it.mode&^0o022
+			it.keepExisting, it.owner, it.mode = true, "", it.mode&^0o022
 		}
 		if it.kind == special {
 			c.Task.Warn("%s was not copied: it is not a file, a folder or a link.", path)
@@ -68,8 +68,8 @@ func (c Copy) gather(local string) (items []item, err error) {
 	return items, err
 }
 
-// holds reports whether what the container has is the item's content.
-func (it item) holds(found remoteState) (bool, error) {
+// matches reports whether what the container has is the item's content.
+func (it item) matches(found remoteState) (bool, error) {
 	switch {
 	case it.kind != found.kind:
 		return false, nil

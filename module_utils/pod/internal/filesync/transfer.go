@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"context"
@@ -16,16 +16,16 @@ type localError struct{ error }
 
 func (e *localError) Unwrap() error { return e.error }
 
-// FileTrouble reports whether a copy failed over a file, here or in the container, and not for
-// want of a way to the container.
-func FileTrouble(err error) bool {
+// IsFileError reports whether a copy failed over a file, here or in the container, and not because
+// the container could not be reached.
+func IsFileError(err error) bool {
 	_, local := errors.AsType[*localError](err)
 	_, remote := errors.AsType[*scriptError](err)
 	return local || remote
 }
 
 // Put copies one file's bytes to the container. Unlike Upload it always writes, and needs no tar.
-func (c Container) Put(ctx context.Context, local, remote string) error {
+func (c Shell) Put(ctx context.Context, local, remote string) error {
 	info, err := os.Stat(local)
 	if err != nil {
 		return &localError{err}
@@ -52,7 +52,7 @@ func sendFile(to io.Writer, local string, size int64) error {
 }
 
 // Fetch copies one file's bytes from the container. Unlike Download it always writes, and needs no tar.
-func (c Container) Fetch(ctx context.Context, remote, local string) error {
+func (c Shell) Fetch(ctx context.Context, remote, local string) error {
 	removeAbandoned(filepath.Dir(local))
 	parent, err := os.OpenRoot(filepath.Dir(local))
 	if err != nil {

@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"bufio"
@@ -30,9 +30,9 @@ func (c Copy) download(ctx context.Context, remote, local string) error {
 	into := &extraction{Copy: c}
 	defer into.discard()
 	send := func(to io.Writer) error {
-		err := c.Container.read(ctx, &s, to)
+		err := c.Shell.read(ctx, &s, to)
 		if failure, ok := errors.AsType[*scriptError](err); ok && failure.code == 1 && onlyGrew.MatchString(failure.stderr) {
-			c.Task.Warn("%s: %s", c.Container, failure.stderr)
+			c.Task.Warn("%s: %s", c.Shell, failure.stderr)
 			return nil
 		}
 		return err
@@ -44,27 +44,27 @@ func (c Copy) download(ctx context.Context, remote, local string) error {
 }
 
 func (x *extraction) receive(from *bufio.Reader, remote, local string) error {
-	destination, err := localPlace(local)
+	destination, err := localEndpoint(local)
 	if err != nil {
 		return err
 	}
-	source, err := readPlace(from, destination)
+	source, err := readEndpoint(from, destination)
 	switch {
 	case err != nil:
 		return err
 	case source.kind == missing:
 		return fmt.Errorf("%s does not exist in remote pod filesystem", remote)
 	case source.kind != file && source.kind != folder:
-		return fmt.Errorf("%s: %s is not a file or a folder", x.Container, remote)
+		return fmt.Errorf("%s: %s is not a file or a folder", x.Shell, remote)
 	}
 	if goesInside(remote, source, local, destination) {
 		local = filepath.Join(local, path.Base(remote))
-		destination, err = localPlace(local)
+		destination, err = localEndpoint(local)
 	} else if destination.kind == file {
 		local, err = filepath.EvalSymlinks(local)
 	}
 	if err == nil {
-		err = clash(local, destination.kind, source.kind)
+		err = checkReplaceable(local, destination.kind, source.kind)
 	}
 	if err != nil {
 		return err
@@ -74,7 +74,7 @@ func (x *extraction) receive(from *bufio.Reader, remote, local string) error {
 		x.top, x.single = filepath.Dir(local), filepath.Base(local)
 	}
 	if err := x.unpack(from); err != nil {
-		return fmt.Errorf("cannot copy %s from %s: %w", remote, x.Container, err)
+		return fmt.Errorf("cannot copy %s from %s: %w", remote, x.Shell, err)
 	}
 	return nil
 }

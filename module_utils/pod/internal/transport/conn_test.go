@@ -1,4 +1,4 @@
-package pod
+package transport
 
 import (
 	"bytes"
@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// talk runs a command against a scripted server, on a clock that skips every wait.
-func talk(t *testing.T, speak protocol, serve func(net.Conn)) (stdout string, err error) {
+// runAgainst runs a command against a scripted server, on a clock that skips every wait.
+func runAgainst(t *testing.T, stream protocol, serve func(net.Conn)) (stdout string, err error) {
 	synctest.Test(t, func(t *testing.T) {
 		client, server := net.Pipe()
 		go func() {
@@ -23,14 +23,14 @@ func talk(t *testing.T, speak protocol, serve func(net.Conn)) (stdout string, er
 			serve(server)
 		}()
 		var output bytes.Buffer
-		_, err = converse(t.Context(), client, speak, Command{Stdout: &output, Stderr: io.Discard})
+		_, err = runProtocol(t.Context(), client, stream, Command{Stdout: &output, Stderr: io.Discard})
 		stdout = output.String()
 	})
 	return stdout, err
 }
 
 func TestSilentStreamStaysAlive(t *testing.T) {
-	stdout, err := talk(t, speakWebSocket, func(server net.Conn) {
+	stdout, err := runAgainst(t, streamWebSocket, func(server net.Conn) {
 		for started := time.Now(); time.Since(started) < 10*time.Minute; {
 			// As a load balancer would, it drops a connection that is idle.
 			_ = server.SetReadDeadline(time.Now().Add(10 * time.Second))
@@ -48,15 +48,15 @@ func TestSilentStreamStaysAlive(t *testing.T) {
 }
 
 func TestStalledStreamEnds(t *testing.T) {
-	_, err := talk(t, speakWebSocket, func(server net.Conn) { _, _ = io.Copy(io.Discard, server) })
+	_, err := runAgainst(t, streamWebSocket, func(server net.Conn) { _, _ = io.Copy(io.Discard, server) })
 	assert.ErrorContains(t, err, "no answer for 1m0s")
 }
 
-func TestCloseWithoutVerdictIsNoSuccess(t *testing.T) {
-	stdout, err := talk(t, speakWebSocket, func(server net.Conn) {
+func TestCloseWithoutStatusIsNoSuccess(t *testing.T) {
+	stdout, err := runAgainst(t, streamWebSocket, func(server net.Conn) {
 		_ = wsutil.WriteServerBinary(server, []byte("\x01so far"))
 		_ = ws.WriteFrame(server, ws.NewCloseFrame(ws.NewCloseFrameBody(ws.StatusNormalClosure, "")))
 	})
-	require.ErrorIs(t, err, errCut)
+	require.ErrorIs(t, err, errNoStatus)
 	assert.Equal(t, "so far", stdout)
 }

@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"bufio"
@@ -10,21 +10,21 @@ import (
 	"kubego/module_utils/text"
 )
 
-// place is what one end of a copy holds, with links followed.
-type place struct {
+// endpoint is what one end of a copy holds, with links followed.
+type endpoint struct {
 	kind string
 	// names are those in a folder.
 	names []string
 }
 
-func localPlace(path string) (place, error) {
+func localEndpoint(path string) (endpoint, error) {
 	info, err := os.Stat(path)
 	if os.IsNotExist(err) {
-		return place{kind: missing}, nil
+		return endpoint{kind: missing}, nil
 	} else if err != nil {
-		return place{}, err
+		return endpoint{}, err
 	}
-	found := place{kind: kindOf(info.Mode())}
+	found := endpoint{kind: kindOf(info.Mode())}
 	if info.IsDir() {
 		// A folder may be writable but not readable.
 		entries, _ := os.ReadDir(path)
@@ -35,7 +35,7 @@ func localPlace(path string) (place, error) {
 	return found, nil
 }
 
-// describe adds commands that print the place at a path, for readPlace.
+// describe adds commands that print the endpoint at a path, for readEndpoint.
 func (s *script) describe(path string) {
 	s.add(`p=%s; if [ -d "$p" ]; then printf 'folder\000'; for f in "$p"/* "$p"/.[!.]* "$p"/..?*; do `+
 		`if [ -e "$f" ] || [ -L "$f" ]; then printf '%%s\000' "${f##*/}"; fi; done; `+
@@ -43,8 +43,8 @@ func (s *script) describe(path string) {
 		operand(path))
 }
 
-// readPlace keeps only the names that goesInside needs: those that the other end has too, and two more.
-func readPlace(from *bufio.Reader, other place) (found place, err error) {
+// readEndpoint keeps only the names that goesInside needs: those that the other end has too, and two more.
+func readEndpoint(from *bufio.Reader, other endpoint) (found endpoint, err error) {
 	shared, spare := map[string]bool{}, 2
 	for _, name := range other.names {
 		shared[name] = true
@@ -74,7 +74,7 @@ func readPlace(from *bufio.Reader, other place) (found place, err error) {
 // goesInside reports whether a source lands in the destination under its own name, as with cp -r.
 // Unlike cp it knows an earlier copy of a folder, by its holding no name that the source lacks:
 // otherwise a second run would put the folder inside the first run's result.
-func goesInside(sourcePath string, source place, destinationPath string, destination place) bool {
+func goesInside(sourcePath string, source endpoint, destinationPath string, destination endpoint) bool {
 	if source.kind != folder {
 		return destination.kind == folder || strings.HasSuffix(destinationPath, "/")
 	}

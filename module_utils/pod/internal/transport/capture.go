@@ -1,4 +1,4 @@
-package pod
+package transport
 
 import (
 	"bytes"
@@ -10,18 +10,19 @@ import (
 
 // Capture collects output, and refuses more than its limit.
 type Capture struct {
-	// Name opens the refusal.
+	// Name starts the error for too much output.
 	Name  string
 	Limit int64
 
-	// One slice that grows would leave five times its size behind.
+	// Growing a single slice would allocate five times its final size.
 	chunks [][]byte
 	size   int64
 }
 
 func (c *Capture) Write(data []byte) (int, error) {
-	if c.size += int64(len(data)); c.size > c.Limit {
-		// So much text is of no use in a result, and costs the controller dearly.
+	c.size += int64(len(data))
+	if c.size > c.Limit {
+		// So much text is of no use in a result, and takes much of the controller's memory.
 		c.chunks = nil
 		return 0, fmt.Errorf("%s: %w", c.Name, text.TooLarge(c.Limit))
 	}
@@ -40,12 +41,4 @@ func (c *Capture) String() string {
 		whole.Write(chunk)
 	}
 	return whole.String()
-}
-
-// complaints keeps the start of what a script of ours prints on its standard error.
-type complaints struct{ data []byte }
-
-func (c *complaints) Write(data []byte) (int, error) {
-	c.data = append(c.data, data[:min(len(data), 4096-len(c.data))]...)
-	return len(data), nil
 }

@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"archive/tar"
@@ -103,12 +103,12 @@ func FuzzArchive(f *testing.F) {
 }
 
 func TestGoesInside(t *testing.T) {
-	source := place{folder, []string{"bin", "lib", "site"}}
+	source := endpoint{folder, []string{"bin", "lib", "site"}}
 	for held, inside := range map[string]bool{
 		"": true, "site": true, "bin lib share": true,
 		"bin lib site": false, "bin": false, "lib .kubego-LEFT": false,
 	} {
-		destination := place{folder, strings.Fields(held)}
+		destination := endpoint{folder, strings.Fields(held)}
 		assert.Equal(t, inside, goesInside("/src/site", source, "/d", destination), held)
 		assert.False(t, goesInside("/src/site/", source, "/d", destination), held)
 	}

@@ -1,4 +1,4 @@
-package pod
+package transport
 
 import (
 	"context"
@@ -18,18 +18,18 @@ func dialSPDY(ctx context.Context, client *kube.Client, request kube.Request) (i
 	return connection, err
 }
 
-// netLink is a link as the net.Conn that spdystream asks for, of which it uses no other method.
-type netLink struct {
+// netConn is a conn as the net.Conn that spdystream asks for, of which it uses no other method.
+type netConn struct {
 	net.Conn
-	link *link
+	conn *conn
 }
 
-func (n netLink) Read(data []byte) (int, error)  { return n.link.Read(data) }
-func (n netLink) Write(data []byte) (int, error) { return n.link.Write(data) }
-func (n netLink) Close() error                   { return n.link.Close() }
+func (n netConn) Read(data []byte) (int, error)  { return n.conn.Read(data) }
+func (n netConn) Write(data []byte) (int, error) { return n.conn.Write(data) }
+func (n netConn) Close() error                   { return n.conn.Close() }
 
-func speakSPDY(l *link, command Command) ([]byte, error) {
-	session, err := spdystream.NewConnection(netLink{link: l}, false)
+func streamSPDY(c *conn, command Command) ([]byte, error) {
+	session, err := spdystream.NewConnection(netConn{conn: c}, false)
 	if err != nil {
 		return nil, err
 	}
@@ -45,23 +45,23 @@ func speakSPDY(l *link, command Command) ([]byte, error) {
 	}
 	// Serving ends the streams that exist when the connection closes, so it starts after the last.
 	go session.Serve(spdystream.NoOpStreamHandler)
-	go l.keepAlive(func() { _, _ = session.Ping() })
+	go c.keepAlive(func() { _, _ = session.Ping() })
 	if stdin := streams["stdin"]; stdin != nil {
 		go func() {
-			l.feed(command, func(data []byte) error { return stdin.WriteData(data, false) })
+			c.sendStdin(command, func(data []byte) error { return stdin.WriteData(data, false) })
 			_ = stdin.Close()
 		}()
 	}
 
-	verdict := &Capture{Name: "the exit status", Limit: maxVerdictBytes}
+	status := &Capture{Name: "the exit status", Limit: maxStatusBytes}
 	var copies sync.WaitGroup
-	for kind, to := range map[string]io.Writer{"error": verdict, "stdout": command.Stdout, "stderr": command.Stderr} {
+	for kind, to := range map[string]io.Writer{"error": status, "stdout": command.Stdout, "stderr": command.Stderr} {
 		copies.Go(func() {
-			_, _ = io.Copy(output{l, to}, streams[kind])
+			_, _ = io.Copy(output{c, to}, streams[kind])
 			// A stream that is left unread would block the others.
 			_, _ = io.Copy(io.Discard, streams[kind])
 		})
 	}
 	copies.Wait()
-	return []byte(verdict.String()), nil
+	return []byte(status.String()), nil
 }

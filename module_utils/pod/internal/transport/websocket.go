@@ -1,4 +1,4 @@
-package pod
+package transport
 
 import (
 	"bufio"
@@ -19,17 +19,17 @@ import (
 
 // A message's first byte is its channel.
 const (
-	stdinChannel   = 0
-	stdoutChannel  = 1
-	stderrChannel  = 2
-	verdictChannel = 3
-	closeChannel   = 255
+	stdinChannel  = 0
+	stdoutChannel = 1
+	stderrChannel = 2
+	statusChannel = 3
+	closeChannel  = 255
 )
 
-func webSocket(version string) way {
-	return way{func(ctx context.Context, client *kube.Client, request kube.Request) (io.ReadWriteCloser, error) {
+func webSocket(version string) upgrade {
+	return upgrade{func(ctx context.Context, client *kube.Client, request kube.Request) (io.ReadWriteCloser, error) {
 		return dialWebSocket(ctx, client, request, version)
-	}, speakWebSocket, nil}
+	}, streamWebSocket, nil}
 }
 
 func dialWebSocket(ctx context.Context, client *kube.Client, request kube.Request, version string) (io.ReadWriteCloser, error) {
@@ -45,19 +45,19 @@ func dialWebSocket(ctx context.Context, client *kube.Client, request kube.Reques
 	return connection, err
 }
 
-func speakWebSocket(l *link, command Command) ([]byte, error) {
+func streamWebSocket(c *conn, command Command) ([]byte, error) {
 	var sending sync.Mutex
-	outgoing := bufio.NewWriterSize(l, 2*chunkBytes)
+	outgoing := bufio.NewWriterSize(c, 2*chunkBytes)
 	send := func(kind ws.OpCode, payload []byte) error {
 		sending.Lock()
 		defer sending.Unlock()
 		return errors.Join(ws.WriteFrame(outgoing, ws.MaskFrameInPlace(ws.NewFrame(kind, true, payload))), outgoing.Flush())
 	}
-	go l.keepAlive(func() { _ = send(ws.OpPing, nil) })
+	go c.keepAlive(func() { _ = send(ws.OpPing, nil) })
 	if command.Stdin != nil {
 		go func() {
 			message := make([]byte, 0, 1+chunkBytes)
-			l.feed(command, func(data []byte) error { return send(ws.OpBinary, append(append(message, stdinChannel), data...)) })
+			c.sendStdin(command, func(data []byte) error { return send(ws.OpBinary, append(append(message, stdinChannel), data...)) })
 			_ = send(ws.OpBinary, []byte{closeChannel, stdinChannel})
 		}()
 	}
@@ -73,12 +73,12 @@ func speakWebSocket(l *link, command Command) ([]byte, error) {
 		}
 		return err
 	}
-	reader := &wsutil.Reader{Source: bufio.NewReaderSize(l, 2*chunkBytes), State: ws.StateClientSide, OnIntermediate: control}
-	verdict := &Capture{Name: "the exit status", Limit: maxVerdictBytes}
-	channels := map[byte]io.Writer{stdoutChannel: output{l, command.Stdout}, stderrChannel: output{l, command.Stderr}, verdictChannel: verdict}
+	reader := &wsutil.Reader{Source: bufio.NewReaderSize(c, 2*chunkBytes), State: ws.StateClientSide, OnIntermediate: control}
+	status := &Capture{Name: "the exit status", Limit: maxStatusBytes}
+	channels := map[byte]io.Writer{stdoutChannel: output{c, command.Stdout}, stderrChannel: output{c, command.Stderr}, statusChannel: status}
 	buffer := make([]byte, chunkBytes)
-	// The verdict follows all output.
-	for !json.Valid([]byte(verdict.String())) {
+	// The status follows all output.
+	for !json.Valid([]byte(status.String())) {
 		header, err := reader.NextFrame()
 		if err == nil && header.OpCode.IsControl() {
 			err = control(header, reader)
@@ -89,7 +89,7 @@ func speakWebSocket(l *link, command Command) ([]byte, error) {
 			return nil, err
 		}
 	}
-	return []byte(verdict.String()), nil
+	return []byte(status.String()), nil
 }
 
 // deliver copies one message to its channel.
@@ -99,7 +99,8 @@ func deliver(message io.Reader, channels map[byte]io.Writer, buffer []byte) erro
 		n, err := message.Read(buffer)
 		data := buffer[:n]
 		if to == nil && n > 0 {
-			if to, data = channels[data[0]], data[1:]; to == nil {
+			to, data = channels[data[0]], data[1:]
+			if to == nil {
 				to = io.Discard
 			}
 		}

@@ -1,4 +1,4 @@
-package pod
+package transport
 
 import (
 	"context"
@@ -11,31 +11,32 @@ import (
 	"kubego/module_utils/kube"
 )
 
-// protocol carries a command's streams over an upgraded connection, and returns the server's verdict.
+// protocol carries a command's streams over an upgraded connection, and returns the Status, as JSON, that
+// ends them.
 // Client-go's executors are not used: they take a dropped connection for a command that succeeded,
 // ignore errors in writing its output, and cannot send a proxy our headers.
-type protocol func(*link, Command) (verdict []byte, err error)
+type protocol func(*conn, Command) (status []byte, err error)
 
-// way is one kind of stream.
-type way struct {
-	dial  func(context.Context, *kube.Client, kube.Request) (io.ReadWriteCloser, error)
-	speak protocol
-	// declines are the further statuses after which nothing can have run.
-	declines []int
+// upgrade is one kind of stream that an exec request can ask for.
+type upgrade struct {
+	dial   func(context.Context, *kube.Client, kube.Request) (io.ReadWriteCloser, error)
+	stream protocol
+	// alsoFallBackOn are HTTP statuses, besides fallbackStatuses, after which nothing can have run.
+	alsoFallBackOn []int
 }
 
-// ways gives the kind of stream to ask for, and the one to fall back on.
+// upgrades gives the kind of stream to ask for, and the one to fall back on.
 //
-// The API server passes SPDY and version 4 WebSockets through to the runtime, whose verdict follows
+// The API server passes SPDY and version 4 WebSockets through to the runtime, whose status follows
 // all output. Version 5, the only WebSocket that can end the input, it translates: it then pings the
 // node, which can reset a stream that has output on its way, and reports a stream that was cut as a success.
-func (command Command) ways() (first, second way) {
-	// Over SPDY a command starts only once we have opened its streams, so even a gateway's 502 is a plain no.
-	spdy, translated := way{dialSPDY, speakSPDY, []int{http.StatusNotFound, http.StatusBadGateway}}, webSocket("v5.channel.k8s.io")
+func (command Command) upgrades() (first, second upgrade) {
+	// Over SPDY a command starts only once we have opened its streams, so even a gateway's 502 means that nothing ran.
+	spdy, translated := upgrade{dialSPDY, streamSPDY, []int{http.StatusNotFound, http.StatusBadGateway}}, webSocket("v5.channel.k8s.io")
 	switch {
 	case command.Stdin == nil:
 		return webSocket("v4.channel.k8s.io"), spdy
-	case command.own:
+	case command.script:
 		return translated, spdy
 	}
 	return spdy, translated
@@ -56,15 +57,15 @@ func (c Container) dial(ctx context.Context, command Command) (io.ReadWriteClose
 	if c.Name != "" {
 		request.Query.Set("container", c.Name)
 	}
-	first, second := command.ways()
+	first, second := command.upgrades()
 	connection, declined := first.dial(ctx, c.Client, request)
-	if !slices.Contains(slices.Concat(fallbackStatuses, first.declines), kube.StatusCode(declined)) {
-		return connection, first.speak, declined
+	if !slices.Contains(slices.Concat(fallbackStatuses, first.alsoFallBackOn), kube.StatusCode(declined)) {
+		return connection, first.stream, declined
 	}
 	connection, err = second.dial(ctx, c.Client, request)
-	if kube.StatusCode(err) == http.StatusBadRequest && !slices.Contains(first.declines, kube.StatusCode(declined)) {
+	if kube.StatusCode(err) == http.StatusBadRequest && !slices.Contains(first.alsoFallBackOn, kube.StatusCode(declined)) {
 		// Behind a proxy that knows only the first kind, the first answer is the one with the cause.
 		err = declined
 	}
-	return connection, second.speak, err
+	return connection, second.stream, err
 }

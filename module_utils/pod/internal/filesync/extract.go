@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"archive/tar"
@@ -33,7 +33,7 @@ type extraction struct {
 	diff changes
 }
 
-// member is something that the archive has had.
+// member is an entry of the archive that has been read.
 type member struct {
 	kind string
 	// content is where a file's bytes are, for a hard link to it. It is empty if they are not on disk.
@@ -61,7 +61,7 @@ func (x *extraction) unpack(from io.Reader) error {
 			err = x.open()
 		}
 		if err == nil {
-			err = x.take(header, archive)
+			err = x.extractMember(header, archive)
 		}
 		if err != nil {
 			return err
@@ -69,9 +69,9 @@ func (x *extraction) unpack(from io.Reader) error {
 	}
 }
 
-// admit returns a member's name below top. Tar lists each name once, after its folder, so nothing
+// memberName returns a member's name below top. Tar lists each name once, after its folder, so nothing
 // is ever written through a link.
-func (x *extraction) admit(header *tar.Header) (string, error) {
+func (x *extraction) memberName(header *tar.Header) (string, error) {
 	name := path.Clean(header.Name)
 	_, repeated := x.members[name]
 	switch {
@@ -85,8 +85,8 @@ func (x *extraction) admit(header *tar.Header) (string, error) {
 	return "", fmt.Errorf("its archive holds %q, which is not part of what was asked for", header.Name)
 }
 
-func (x *extraction) take(header *tar.Header, content io.Reader) error {
-	name, err := x.admit(header)
+func (x *extraction) extractMember(header *tar.Header, content io.Reader) error {
+	name, err := x.memberName(header)
 	if err != nil {
 		return err
 	}
@@ -96,9 +96,9 @@ func (x *extraction) take(header *tar.Header, content io.Reader) error {
 		x.Task.Warn("%q was not copied: only files, folders and links that stay inside the copy are.", name)
 		return nil
 	}
-	found, old, err := x.look(name)
+	found, old, err := x.lstat(name)
 	if err == nil {
-		err = clash(filepath.Join(x.top, name), found.kind, wanted.kind)
+		err = checkReplaceable(filepath.Join(x.top, name), found.kind, wanted.kind)
 	}
 	if err != nil {
 		return err
@@ -114,23 +114,24 @@ func (x *extraction) take(header *tar.Header, content io.Reader) error {
 	var rewritten bool
 	switch wanted.kind {
 	case folder:
-		rewritten, err = x.takeFolder(name, found, wanted)
+		rewritten, err = x.extractFolder(name, found, wanted)
 	case symlink:
-		rewritten, err = x.takeLink(name, found, header.Linkname)
+		rewritten, err = x.extractLink(name, found, header.Linkname)
 	default:
-		rewritten, err = x.takeFile(name, old, wanted.mode, header, content)
+		rewritten, err = x.extractFile(name, old, wanted.mode, header, content)
 	}
-	remoded := !rewritten && wanted.kind != symlink && found.mode != wanted.mode
-	if remoded {
+	chmodded := !rewritten && wanted.kind != symlink && found.mode != wanted.mode
+	if chmodded {
 		x.pending = append(x.pending, pending{name: name, mode: wanted.mode})
 	}
-	if rewritten || remoded {
+	if rewritten || chmodded {
 		x.diff.add(filepath.Join(x.top, name), found, wanted, rewritten)
 	}
 	return err
 }
 
-// staysInside wants any ".." first: after a link, one would not climb as it seems to.
+// staysInside reports whether a link points into the copy. It allows ".." only at the target's start:
+// later, it could follow another link and so lead elsewhere than the path suggests.
 func staysInside(name, target string) bool {
 	descended := false
 	for part := range strings.SplitSeq(target, "/") {
@@ -142,8 +143,8 @@ func staysInside(name, target string) bool {
 	return target != "" && !path.IsAbs(target) && filepath.IsLocal(path.Join(path.Dir(name), target))
 }
 
-// look returns what is at a name, and its details if it is a file.
-func (x *extraction) look(name string) (state, fs.FileInfo, error) {
+// lstat returns what is at a name, and its details if it is a file.
+func (x *extraction) lstat(name string) (state, fs.FileInfo, error) {
 	if x.isNew {
 		return state{kind: missing}, nil, nil
 	}
@@ -159,7 +160,7 @@ func (x *extraction) look(name string) (state, fs.FileInfo, error) {
 	return state{kindOf(info.Mode()), info.Mode().Perm()}, nil, nil
 }
 
-func (x *extraction) takeFolder(name string, found, wanted state) (made bool, err error) {
+func (x *extraction) extractFolder(name string, found, wanted state) (made bool, err error) {
 	if found.kind == folder || x.Task.CheckMode {
 		return found.kind != folder, nil
 	}
@@ -176,7 +177,7 @@ func (x *extraction) takeFolder(name string, found, wanted state) (made bool, er
 	return true, err
 }
 
-func (x *extraction) takeLink(name string, found state, target string) (rewritten bool, err error) {
+func (x *extraction) extractLink(name string, found state, target string) (rewritten bool, err error) {
 	if found.kind == symlink {
 		if old, err := x.root.Readlink(name); err != nil || old == target {
 			return false, err

@@ -1,4 +1,4 @@
-package pod
+package transport
 
 import (
 	"context"
@@ -23,9 +23,8 @@ type Command struct {
 	// Stdout and Stderr are required. An error from either ends the stream.
 	Stdout, Stderr io.Writer
 
-	// own says that the program is a script of ours, which never leaves its input waiting, and proves
-	// by itself that its output is whole.
-	own bool
+	// script is set by ExecScript.
+	script bool
 }
 
 type notStartedError struct{ error }
@@ -39,7 +38,8 @@ func NotStarted(err error) bool {
 }
 
 var (
-	errNoProgram = errors.New("the container has no program")
+	// ErrNoProgram says that the image lacks the command's executable.
+	ErrNoProgram = errors.New("the container has no program")
 
 	// The kubelet and the runtimes give these failures no code.
 	missingProgram = regexp.MustCompile(`executable file .*not found|unable to start container process.*no such file`)
@@ -56,8 +56,15 @@ func (c Container) Exec(ctx context.Context, command Command) (int, error) {
 	return code, nil
 }
 
+// ExecScript is Exec for a script that reads its input promptly and itself proves that its output is
+// complete. Such a script can use the one-request WebSocket for input, and a stall is always noticed.
+func (c Container) ExecScript(ctx context.Context, command Command) (int, error) {
+	command.script = true
+	return c.Exec(ctx, command)
+}
+
 func (c Container) exec(ctx context.Context, command Command) (int, error) {
-	connection, speak, err := c.dial(ctx, command)
+	connection, stream, err := c.dial(ctx, command)
 	if err != nil {
 		switch status := kube.StatusCode(err); {
 		case kube.MaybeWritten(err) || status > http.StatusInternalServerError:
@@ -67,12 +74,12 @@ func (c Container) exec(ctx context.Context, command Command) (int, error) {
 		}
 		return 0, notStartedError{err}
 	}
-	verdict, err := converse(ctx, connection, speak, command)
+	encoded, err := runProtocol(ctx, connection, stream, command)
 	if err != nil {
 		return 0, err
 	}
 	var status metav1.Status
-	if err := json.Unmarshal(verdict, &status); err != nil {
+	if err := json.Unmarshal(encoded, &status); err != nil {
 		return 0, fmt.Errorf("the command's exit status is unreadable: %w", err)
 	}
 	if status.Status == metav1.StatusSuccess {
@@ -87,7 +94,7 @@ func (c Container) exec(ctx context.Context, command Command) (int, error) {
 	}
 	switch {
 	case missingProgram.MatchString(status.Message):
-		return 0, notStartedError{fmt.Errorf("%w %q (executable file not found)", errNoProgram, command.Argv[0])}
+		return 0, notStartedError{fmt.Errorf("%w %q (executable file not found)", ErrNoProgram, command.Argv[0])}
 	case failedToStart.MatchString(status.Message):
 		return 0, c.refused(ctx, errors.New(status.Message))
 	}
@@ -95,8 +102,8 @@ func (c Container) exec(ctx context.Context, command Command) (int, error) {
 }
 
 func (c Container) refused(ctx context.Context, err error) error {
-	if obstacle := c.obstacle(ctx); obstacle != nil {
-		return notStartedError{fmt.Errorf("%v: %w", obstacle, err)} //nolint:errorlint // the refusal is the one to unwrap
+	if reason := c.whyNotRunning(ctx); reason != nil {
+		return notStartedError{fmt.Errorf("%v: %w", reason, err)} //nolint:errorlint // the refusal is the one to unwrap
 	}
 	return notStartedError{err}
 }

@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"fmt"
@@ -21,7 +21,7 @@ func (s *script) add(format string, words ...string) {
 	s.lines = append(s.lines, fmt.Sprintf(format, quoted...))
 }
 
-// each appends commands that between them have all the paths between before and after.
+// each appends "before PATH... after", as often as it takes to cover all the paths.
 func (s *script) each(before string, paths []string, after string) {
 	for batch := range slices.Chunk(paths, batchSize) {
 		words := []string{before}
@@ -38,6 +38,11 @@ func (s *script) define(name string, body script) {
 }
 
 func (s *script) String() string { return strings.Join(s.lines, "; ") }
+
+var quoter = strings.NewReplacer("'", `'\''`, "\n", `'"$nl"'`)
+
+// quote makes text one word of a script, which stays on one line.
+func quote(text string) string { return "'" + quoter.Replace(text) + "'" }
 
 // operand keeps a path from being read as an option.
 func operand(path string) string {

@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"kubego/module_utils/pod/internal/transport"
 )
 
 const (
@@ -24,8 +26,8 @@ type remoteState struct {
 	content string
 }
 
-// survey finds what the container has in the items' places, and reads no other file.
-func (c Container) survey(ctx context.Context, root string, items []item) (map[string]remoteState, error) {
+// statAll finds what the container has in the items' places, and reads no other file.
+func (c Shell) statAll(ctx context.Context, root string, items []item) (map[string]remoteState, error) {
 	var s script
 	s.add(`cd -P %s`, operand(root))
 	// Hashing a pipe or a device would never end.
@@ -41,7 +43,7 @@ func (c Container) survey(ctx context.Context, root string, items []item) (map[s
 		s.each(tools[0]+` -c '%f %u:%g %n'`, names, `2>/dev/null || :; printf '\000'`)
 		s.each(tools[1], names, `2>/dev/null || :; printf '\000'`)
 	}
-	answer := &Capture{Name: listName, Limit: maxListBytes}
+	answer := &transport.Capture{Name: listName, Limit: maxListBytes}
 	if err := c.read(ctx, &s, answer); err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"archive/tar"
@@ -11,31 +11,36 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"kubego/module_utils/pod/internal/transport"
 )
+
+// maxProgressBytes bounds the output of an installation's script, which is a few empty lines.
+const maxProgressBytes = 1 << 20
 
 // installation is the writes of an upload. Files are unpacked into a staging folder beside their
 // places, which keeps them on the same volume, and are renamed only once all have arrived.
 type installation struct {
 	root string
 	// isNew says that root is a folder to be made by this upload.
-	isNew            bool
-	written, remoded []item
-	stage            string
+	isNew             bool
+	written, chmodded []item
+	stage             string
 }
 
 // run reports whether the container may have changed, also when it fails.
-func (n *installation) run(ctx context.Context, c Container) (touched bool, err error) {
+func (n *installation) run(ctx context.Context, c Shell) (touched bool, err error) {
 	n.stage = temporaryName()
-	signs := &Capture{Name: "the copy's output", Limit: maxVerdictBytes}
+	progress := &transport.Capture{Name: "the copy's output", Limit: maxProgressBytes}
 	var archive func(io.Writer) error
 	if len(n.staged()) > 0 {
 		archive = n.archive
 	}
-	err = c.run(ctx, n.script(), archive, signs)
+	err = c.run(ctx, n.script(), archive, progress)
 	if failure, ok := errors.AsType[*scriptError](err); ok && failure.code == destinationAppearedCode {
-		return signs.String() != "", fmt.Errorf("%s: cannot write in %s: %w", c, n.root, errDestinationAppeared)
+		return progress.String() != "", fmt.Errorf("%s: cannot write in %s: %w", c, n.root, errDestinationAppeared)
 	}
-	return signs.String() != "" || err != nil && !FileTrouble(err) && !NotStarted(err), err
+	return progress.String() != "" || err != nil && !IsFileError(err) && !transport.NotStarted(err), err
 }
 
 func (n *installation) staged() []item {
@@ -78,14 +83,14 @@ func (n *installation) script() *script {
 		n.fillExistingFolder(&s, made)
 	}
 	modes := map[string][]string{}
-	for _, it := range slices.Concat(n.remoded, folders) {
+	for _, it := range slices.Concat(n.chmodded, folders) {
 		mode := fmt.Sprintf("chmod %o", uint32(it.mode))
 		modes[mode] = append(modes[mode], it.name)
 	}
 	for command, names := range modes {
 		s.each(command, names, "")
 	}
-	n.giveAway(&s, folders)
+	n.chown(&s, folders)
 	return &s
 }
 
@@ -139,12 +144,12 @@ func enter(s *script, folder string) {
 func (n *installation) unpack(s *script) {
 	if staged := n.staged(); len(staged) > 0 {
 		s.add(`(umask 0; tar -xomf -); [ -f %s ] || die 'the archive arrived incomplete'`, operand(n.endMark()))
-		n.giveAway(s, staged)
+		n.chown(s, staged)
 	}
 }
 
-// giveAway sets owners where the container's user may, as tar does.
-func (n *installation) giveAway(s *script, items []item) {
+// chown sets owners where the container's user may, as tar does.
+func (n *installation) chown(s *script, items []item) {
 	for owner, names := range n.group(items, func(it item) string { return it.owner }) {
 		if owner != "" {
 			s.each("chown -h "+quote(owner), names, "2>/dev/null || :")

@@ -1,4 +1,4 @@
-package pod
+package filesync
 
 import (
 	"bufio"
@@ -16,7 +16,7 @@ func (c Copy) Upload(ctx context.Context, local, remote string) error {
 }
 
 func (c Copy) uploadPath(ctx context.Context, local, remote string) error {
-	source, err := localPlace(local)
+	source, err := localEndpoint(local)
 	switch {
 	case err != nil:
 		return err
@@ -25,20 +25,20 @@ func (c Copy) uploadPath(ctx context.Context, local, remote string) error {
 	case source.kind == special:
 		return fmt.Errorf("%s is not a file or a folder", local)
 	}
-	items, err := c.gather(local)
+	items, err := c.listLocal(local)
 	if err != nil {
 		return err
 	}
-	destination, err := c.Container.inspect(ctx, remote, source)
+	destination, err := c.Shell.inspect(ctx, remote, source)
 	if err != nil {
 		return err
 	}
 	if goesInside(local, source, remote, destination) {
 		if destination.kind == file {
-			return clash(remote, file, folder)
+			return checkReplaceable(remote, file, folder)
 		}
 		remote = strings.TrimRight(remote, "/") + "/" + filepath.Base(local)
-		if destination, err = c.Container.inspect(ctx, remote, place{}); err != nil {
+		if destination, err = c.Shell.inspect(ctx, remote, endpoint{}); err != nil {
 			return err
 		}
 	}
@@ -50,7 +50,7 @@ func (c Copy) UploadContent(ctx context.Context, content, remote string) error {
 	if strings.HasSuffix(remote, "/") {
 		return fmt.Errorf("%s names a folder; content needs the path of a file", remote)
 	}
-	destination, err := c.Container.inspect(ctx, remote, place{})
+	destination, err := c.Shell.inspect(ctx, remote, endpoint{})
 	if err != nil {
 		return err
 	}
@@ -58,37 +58,37 @@ func (c Copy) UploadContent(ctx context.Context, content, remote string) error {
 		_, err := io.WriteString(to, content)
 		return err
 	}
-	return c.upload(ctx, []item{{state: state{file, 0o600}, ownless: true, size: int64(len(content)), write: write}}, remote, destination)
+	return c.upload(ctx, []item{{state: state{file, 0o600}, keepExisting: true, size: int64(len(content)), write: write}}, remote, destination)
 }
 
 // inspect also checks for the tools, so that check mode fails where a real run would.
-func (c Container) inspect(ctx context.Context, remote string, source place) (found place, err error) {
+func (c Shell) inspect(ctx context.Context, remote string, source endpoint) (found endpoint, err error) {
 	var s script
 	s.add("need tar stat sha256sum mkdir mv rm chmod")
 	s.describe(remote)
 	err = pipe(func(to io.Writer) error { return c.read(ctx, &s, to) }, func(from *bufio.Reader) (err error) {
-		found, err = readPlace(from, source)
+		found, err = readEndpoint(from, source)
 		return err
 	})
 	return found, err
 }
 
 // upload makes remote itself the first of the items.
-func (c Copy) upload(ctx context.Context, items []item, remote string, destination place) error {
-	if err := clash(remote, destination.kind, items[0].kind); err != nil {
-		return fmt.Errorf("%s: %w", c.Container, err)
+func (c Copy) upload(ctx context.Context, items []item, remote string, destination endpoint) error {
+	if err := checkReplaceable(remote, destination.kind, items[0].kind); err != nil {
+		return fmt.Errorf("%s: %w", c.Shell, err)
 	}
 	root := remote
 	if items[0].kind == folder {
 		// The destination may be /tmp, or a volume.
-		items[0].ownless = destination.kind == folder
+		items[0].keepExisting = destination.kind == folder
 	} else {
 		root, items[0].name = path.Split(remote)
 	}
 	var found map[string]remoteState
 	if destination.kind != missing {
 		var err error
-		if found, err = c.Container.survey(ctx, root, items); err != nil {
+		if found, err = c.Shell.statAll(ctx, root, items); err != nil {
 			return err
 		}
 	}
@@ -100,20 +100,20 @@ func (c Copy) upload(ctx context.Context, items []item, remote string, destinati
 			there.kind = missing
 		}
 		shown := path.Join(root, it.name)
-		if err := clash(shown, there.kind, it.kind); err != nil {
-			return fmt.Errorf("%s: %w", c.Container, err)
+		if err := checkReplaceable(shown, there.kind, it.kind); err != nil {
+			return fmt.Errorf("%s: %w", c.Shell, err)
 		}
-		if it.ownless && there.kind == it.kind {
+		if it.keepExisting && there.kind == it.kind {
 			it.mode, it.owner = there.mode, there.owner
 		}
-		same, err := it.holds(there)
+		same, err := it.matches(there)
 		switch {
 		case err != nil:
 			return err
 		case !same:
 			work.written = append(work.written, it)
 		case it.kind != symlink && it.mode != there.mode:
-			work.remoded = append(work.remoded, it)
+			work.chmodded = append(work.chmodded, it)
 		default:
 			continue
 		}
@@ -123,13 +123,13 @@ func (c Copy) upload(ctx context.Context, items []item, remote string, destinati
 		return nil
 	}
 	if !c.Task.CheckMode {
-		if touched, err := work.run(ctx, c.Container); err != nil {
+		if touched, err := work.run(ctx, c.Shell); err != nil {
 			if touched {
 				c.Task.SetChanged()
 			}
 			return err
 		}
 	}
-	diff.record(c.Task, c.Container.String())
+	diff.record(c.Task, c.Shell.String())
 	return nil
 }
