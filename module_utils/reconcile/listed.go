@@ -34,3 +34,10 @@ func (r *Reconciler) DryRunListed(ctx context.Context, refs []kube.Ref) *Reconci
 	}
 	return dry
 }
+
+// Having returns a reconciler that starts from an object which its caller has just read. For nil it reads as usual.
+func (r *Reconciler) Having(ref kube.Ref, live *kube.Object) *Reconciler {
+	informed := *r
+	informed.listed = map[string]*kube.Object{listingKey(ref): live}
+	return &informed
+}
