@@ -97,3 +97,25 @@ func TestRepairOfClusterObjects(t *testing.T) {
 	assert.Contains(t, failure(t, h.Module("helm", shop)), "example.com/hold")
 	h.Kubectl("patch", "configmap", "shop", "-p", `{"metadata": {"finalizers": null}}`)
 }
+
+func TestHelm4CanUpgradeAfterARepair(t *testing.T) {
+	h := harness.New(t)
+	chart := write(t, h, "dns", with(dns, files{
+		"values.yaml":          "protocols: [UDP, TCP]\nmodes: [one]\ncolour: red\n",
+		"templates/extra.yaml": configMap("extra", "{{ .Values.colour }}: key\n  colour: {{ .Values.colour }}"),
+	}))
+	helm4 := func(words ...string) { h.Command(h.Tool("helm4", "helm"), append(words, "-n", h.Namespace)...).OK() }
+	helm4("install", "shop", chart)
+	addOthersItems(h)
+	h.Kubectl("set", "env", "deployment/dns", "MODE=edited")
+	h.Kubectl("patch", "service", "dns", "--type", "json", "-p", `[{"op": "remove", "path": "/spec/ports/0"}]`)
+	h.Kubectl("delete", "configmap", "extra")
+	repair := converge(t, h, "helm", with(release(h, "shop", chart), args{"repair_drift": true}))
+	assert.Len(t, repair.Strings("drifted"), 3)
+	assertLists(t, h, []string{"udp", "tcp", "theirs"}, []string{"one", "theirs"})
+
+	// The upgrade changes or removes each field that the repair wrote.
+	helm4("upgrade", "shop", chart, "--set", "protocols={TCP},modes={two},colour=blue")
+	assertLists(t, h, []string{"tcp", "theirs"}, []string{"two", "theirs"})
+	assert.JSONEq(t, `{"blue": "key", "colour": "blue"}`, h.Get("configmap", "extra").Map("data").JSON())
+}

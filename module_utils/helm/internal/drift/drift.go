@@ -1,21 +1,16 @@
 // Package drift finds and restores the live objects that differ from a release's stored manifest.
+// What counts as a difference, and how it is written, is up to reconcile.Restore.
 package drift
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
-	"time"
 
 	"helm.sh/helm/v3/pkg/release"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
-	"k8s.io/apimachinery/pkg/util/strategicpatch"
-	"k8s.io/client-go/kubernetes/scheme"
 
 	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
@@ -25,20 +20,16 @@ import (
 	"kubego/module_utils/helm/internal/valuemap"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
-	"kubego/module_utils/wait"
+	"kubego/module_utils/reconcile"
 )
 
 const (
 	releaseNameAnnotation      = "meta.helm.sh/release-name"
 	releaseNamespaceAnnotation = "meta.helm.sh/release-namespace"
-	crdTimeout                 = time.Minute
 )
 
-var (
-	asHelm = kube.WriteOptions{FieldManager: sdk.FieldManager}
-	// notDrift moves by itself between a read and a dry run.
-	notDrift = diff.Hidden{{"status"}, {"metadata", "managedFields"}}
-)
+// notDrift are the fields that no manifest sets.
+var notDrift = diff.Hidden{{"status"}, {"metadata", "managedFields"}}
 
 // Drift is how one live object departs from the manifest.
 type Drift struct {
@@ -46,9 +37,9 @@ type Drift struct {
 	// Live is nil for an object that was deleted. Restored is what a repair makes of it.
 	Live, Restored *kube.Object
 
-	wanted    *kube.Object
-	patchType types.PatchType
-	patch     json.RawMessage
+	desired *kube.Object
+	// serverSide says that the release's fields belong to a server-side apply, as Helm 4 makes it.
+	serverSide bool
 }
 
 // Detect compares a revision's objects with the live ones, and writes nothing. Beside an error it returns what it did find.
@@ -58,29 +49,25 @@ func Detect(ctx context.Context, target sdk.Target, deployed *release.Release) (
 		return nil, err
 	}
 	target.Redactor.AddObjects(objects...)
-	found, errs := make([]*Drift, len(objects)), make([]error, len(objects))
+	dryRun := target.Reconciler().DryRun()
+	all, drifted, errs := make([]Drift, len(objects)), make([]bool, len(objects)), make([]error, len(objects))
 	parallel.Each(len(objects), parallel.Requests, func(i int) bool {
-		found[i], errs[i] = inspect(ctx, target, owned(target, objects[i]))
+		all[i].desired = withReleaseMetadata(target, objects[i])
+		errs[i] = all[i].read(ctx, target)
+		if errs[i] == nil {
+			drifted[i], errs[i] = all[i].compare(ctx, target, dryRun)
+		}
 		return true
 	})
+	serverSide := appliedServerSide(deployed, all)
 	var drifts []Drift
-	for _, one := range found {
-		if one != nil {
-			drifts = append(drifts, *one)
+	for i, found := range all {
+		if drifted[i] {
+			found.serverSide = serverSide
+			drifts = append(drifts, found)
 		}
 	}
 	return drifts, cmp.Or(errs...)
-}
-
-// Repair restores the objects in order, and returns those that it changed, also beside an error.
-func Repair(ctx context.Context, cluster *sdk.Cluster, drifts []Drift) (repaired []Drift, err error) {
-	for _, found := range drifts {
-		if err := restore(ctx, cluster, &found); err != nil {
-			return repaired, fmt.Errorf("cannot restore %s: %w", found.Ref, err)
-		}
-		repaired = append(repaired, found)
-	}
-	return repaired, nil
 }
 
 // Report adds each object's difference to the task, and returns their names.
@@ -96,121 +83,60 @@ func Report(task *ansible.Task, drifts []Drift) (names []string) {
 	return names
 }
 
-// owned is the object as Helm sends it, less its nulls: those set nothing, and in a patch would delete what others set.
-func owned(target sdk.Target, object *kube.Object) *kube.Object {
-	dropNulls(object.Object)
-	delete(object.Object, "status")
-	if manifests.GroupKind(object) == "ClusterRole.rbac.authorization.k8s.io" && object.Object["aggregationRule"] != nil {
-		delete(object.Object, "rules") // a controller writes them
-	}
-	object.Object = valuemap.Overlay(object.Object, map[string]any{"metadata": map[string]any{
+// withReleaseMetadata returns the object as Helm sends it.
+func withReleaseMetadata(target sdk.Target, object *kube.Object) *kube.Object {
+	sent := &kube.Object{Object: valuemap.Overlay(object.Object, map[string]any{"metadata": map[string]any{
 		"labels":      map[string]any{"app.kubernetes.io/managed-by": "Helm"},
 		"annotations": map[string]any{releaseNameAnnotation: target.Name, releaseNamespaceAnnotation: target.Namespace},
-	}})
-	return object
+	}})}
+	// A version that a template copied from lookup is out of date, and would make every repair a conflict.
+	sent.SetResourceVersion("")
+	return sent
 }
 
-func dropNulls(value any) {
-	switch typed := value.(type) {
-	case map[string]any:
-		for key, item := range typed {
-			// An empty caBundle is left for an injector to fill.
-			if dropNulls(item); item == nil || key == "caBundle" && item == "" {
-				delete(typed, key)
-			}
-		}
-	case []any:
-		for _, item := range typed {
-			dropNulls(item)
-		}
+// read fills in Ref and Live.
+func (d *Drift) read(ctx context.Context, target sdk.Target) (err error) {
+	d.Ref, err = target.RefOf(ctx, d.desired)
+	if lostItsCRD(d.desired, err) {
+		return nil // the manifest may bring that back first
 	}
-}
-
-// inspect returns nil for an object that needs no repair.
-func inspect(ctx context.Context, target sdk.Target, wanted *kube.Object) (found *Drift, err error) {
-	found = &Drift{wanted: wanted, Restored: wanted}
-	if found.Ref, err = target.RefOf(ctx, wanted); err == nil {
-		wanted.SetNamespace(found.Ref.Namespace)
-		found.Live, err = target.Client.GetIfExists(ctx, found.Ref)
-	} else if lostItsCRD(wanted, err) {
-		err = nil // the manifest may bring that back first
+	if err == nil {
+		d.desired.SetNamespace(d.Ref.Namespace)
+		d.Live, err = target.Client.GetIfExists(ctx, d.Ref)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", found.Ref, err)
+		return fmt.Errorf("cannot read %s: %w", d.Ref, err)
 	}
-	if found.Live == nil {
-		if manifests.GroupKind(wanted) == "Job.batch" && nested.Get[any](wanted.Object, "spec", "ttlSecondsAfterFinished") != nil {
-			return nil, nil // it was meant to go
-		}
-		return found, nil
-	}
-	annotations := found.Live.GetAnnotations()
-	if owner := annotations[releaseNamespaceAnnotation] + "/" + annotations[releaseNameAnnotation]; owner != "/" && owner != target.Namespace+"/"+target.Name {
-		target.Task.Warn("%s now belongs to release %s, so repair_drift leaves it alone.", found.Ref, owner)
-		return nil, nil
-	}
-	if found.Live.GetDeletionTimestamp() != nil {
-		return nil, fmt.Errorf("%s is being deleted, and can be restored only once it is gone; its finalizers are %v", found.Ref, found.Live.GetFinalizers())
-	}
-	if found.patchType, found.patch, err = restoringPatch(wanted, found.Live); err == nil && string(found.patch) == "{}" {
-		return nil, nil
-	} else if err == nil {
-		// Only the server knows that 0.5 is 500m, or what stringData comes to.
-		found.Restored, err = target.Client.DryRun().Patch(ctx, found.Ref, found.patchType, found.patch, asHelm)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s has drifted and cannot be restored: %w", found.Ref, err)
-	}
-	if !diff.Changed(notDrift.Cut(found.Live.Object), notDrift.Cut(found.Restored.Object), nil) {
-		return nil, nil
-	}
-	return found, nil
+	return nil
 }
 
-// lostItsCRD pays no heed to other groups, which may serve a kind of the same name.
+// compare fills in Restored, and reports whether the object needs a repair.
+func (d *Drift) compare(ctx context.Context, target sdk.Target, dryRun *reconcile.Reconciler) (drifted bool, err error) {
+	if d.Live == nil {
+		d.Restored = d.desired
+		expires := manifests.GroupKind(d.desired) == "Job.batch" && nested.Get[any](d.desired.Object, "spec", "ttlSecondsAfterFinished") != nil
+		return !expires, nil
+	}
+	annotations := d.Live.GetAnnotations()
+	owner := annotations[releaseNamespaceAnnotation] + "/" + annotations[releaseNameAnnotation]
+	if owner != "/" && owner != target.Namespace+"/"+target.Name {
+		target.Task.Warn("%s now belongs to release %s, so repair_drift leaves it alone.", d.Ref, owner)
+		return false, nil
+	}
+	if d.Live.GetDeletionTimestamp() != nil {
+		return false, fmt.Errorf("%s is being deleted, and can be restored only once it is gone; its finalizers are %v", d.Ref, d.Live.GetFinalizers())
+	}
+	preview, err := dryRun.Having(d.Ref, d.Live).Restore(ctx, d.Ref, d.desired)
+	if err != nil {
+		return false, fmt.Errorf("%s has drifted and cannot be restored: %w", d.Ref, err)
+	}
+	d.Live, d.Restored = preview.Before, preview.After
+	return d.Live == nil || diff.Changed(notDrift.Cut(d.Live.Object), notDrift.Cut(d.Restored.Object), nil), nil
+}
+
+// lostItsCRD ignores other groups, which may serve a kind of the same name.
 func lostItsCRD(object *kube.Object, err error) bool {
 	unknown, ok := errors.AsType[*kube.UnknownKindError](err)
 	kind := object.GroupVersionKind()
 	return ok && !manifests.IsBuiltIn(kind) && !slices.ContainsFunc(unknown.ServedAs, func(served string) bool { return path.Dir(served) == kind.Group })
-}
-
-// restoringPatch is a three-way patch from the manifest to itself, which sets what it sets and deletes nothing.
-func restoringPatch(wanted, live *kube.Object) (types.PatchType, json.RawMessage, error) {
-	manifest, err := json.Marshal(wanted.Object)
-	if err != nil {
-		return "", nil, err
-	}
-	current, err := json.Marshal(live.Object)
-	if err != nil {
-		return "", nil, err
-	}
-	typed, custom := scheme.Scheme.New(wanted.GroupVersionKind())
-	if custom != nil {
-		patch, err := jsonmergepatch.CreateThreeWayJSONMergePatch(manifest, manifest, current)
-		return types.MergePatchType, patch, err
-	}
-	keys, err := strategicpatch.NewPatchMetaFromStruct(typed)
-	if err != nil {
-		return "", nil, err
-	}
-	patch, err := strategicpatch.CreateThreeWayMergePatch(manifest, manifest, current, keys, true)
-	return types.StrategicMergePatchType, patch, err
-}
-
-func restore(ctx context.Context, target *sdk.Cluster, found *Drift) (err error) {
-	if found.Live != nil {
-		found.Restored, err = target.Client.Patch(ctx, found.Ref, found.patchType, found.patch, asHelm)
-	} else if found.Ref, err = target.RefOf(ctx, found.wanted); err == nil {
-		found.Restored, err = target.Client.Create(ctx, found.Ref, found.wanted.Object, asHelm)
-	}
-	if err == nil || kube.MaybeWritten(err) {
-		target.Task.SetChanged()
-	}
-	if err == nil && manifests.GroupKind(found.wanted) == manifests.CRDKind {
-		crd := []*wait.Target{{Ref: found.Ref, Object: found.Restored, Rule: wait.Everything}}
-		if err = target.Await(crd, crdTimeout); err == nil {
-			err = target.AwaitServed(crd)
-		}
-	}
-	return err
 }

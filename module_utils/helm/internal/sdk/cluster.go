@@ -19,6 +19,7 @@ import (
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/redact"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
 
@@ -58,6 +59,11 @@ func (t Target) OpenStore(ctx context.Context) (*records.Store, error) {
 		}
 		return config.Releases.Driver, nil
 	})
+}
+
+// Reconciler writes the release's objects under Helm's name.
+func (t Target) Reconciler() *reconcile.Reconciler {
+	return reconcile.New(t.Client, reconcile.Options{FieldManager: FieldManager})
 }
 
 // RefOf says where an object of the release lives. For an unknown kind it still gives a name for messages.

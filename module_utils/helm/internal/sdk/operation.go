@@ -1,7 +1,6 @@
 package sdk
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 
@@ -84,24 +83,6 @@ func (o *Operation) DeleteFailure() error { return o.deleteFailure }
 
 // IsReachable sends no request: reading the history has shown it.
 func (o *Operation) IsReachable() error { return nil }
-
-// Update patches or replaces the target objects, and deletes the original ones that are not among them.
-func (o *Operation) Update(original, target helmkube.ResourceList, force bool) (*helmkube.Result, error) {
-	if o.options.ThreeWay {
-		return o.UpdateThreeWayMerge(original, target, force)
-	}
-	return o.failIfInterrupted(o.helmClient.Update(original, target, force))
-}
-
-// UpdateThreeWayMerge is Update as take_ownership wants it.
-func (o *Operation) UpdateThreeWayMerge(original, target helmkube.ResourceList, force bool) (*helmkube.Result, error) {
-	return o.failIfInterrupted(o.helmClient.UpdateThreeWayMerge(original, target, force))
-}
-
-// failIfInterrupted fails an update that a signal cut short: the SDK overlooks the deletions that fail.
-func (o *Operation) failIfInterrupted(result *helmkube.Result, err error) (*helmkube.Result, error) {
-	return result, cmp.Or(err, o.cluster.ctx.Err())
-}
 
 // Create creates objects. Unlike the SDK it accepts none, which is what Build leaves of a hook whose kind is gone.
 func (o *Operation) Create(resources helmkube.ResourceList) (*helmkube.Result, error) {

@@ -76,10 +76,8 @@ func (o *Operation) waitFailed(err error) error {
 
 func targetsOf(resources helmkube.ResourceList, rule wait.Rule) (targets []*wait.Target) {
 	for _, info := range resources {
-		kind := info.Mapping.GroupVersionKind
-		resource := kube.Resource{Group: kind.Group, Version: kind.Version, Kind: kind.Kind, Plural: info.Mapping.Resource.Resource, Namespaced: info.Namespaced()}
 		object, _ := info.Object.(*kube.Object)
-		targets = append(targets, &wait.Target{Ref: resource.Ref(info.Namespace, info.Name), Object: object, Rule: rule})
+		targets = append(targets, &wait.Target{Ref: refOf(info), Object: object, Rule: rule})
 	}
 	return targets
 }
