@@ -37,11 +37,12 @@ func TestAnAPIThatIsDown(t *testing.T) {
 	}
 	h.Kubectl("patch", "apiservice", "v1."+group, "--type", "merge", "-p", `{"metadata": {"labels": {"kube-aggregator.kubernetes.io/automanaged": null}},
 		"spec": {"insecureSkipTLSVerify": true, "service": {"name": "missing", "namespace": "`+h.Namespace+`"}}}`)
-	t.Cleanup(func() {
+	// t.Cleanup would be too late to run a module.
+	defer func() {
 		h.Kubectl("delete", "apiservice", "v1."+group)
 		h.Kubectl("delete", "crd", "widgets."+group)
 		awaitOutage(false)
-	})
+	}()
 	awaitOutage(true)
 
 	blue := args{"values": args{"colour": "blue"}}
