@@ -38,7 +38,7 @@ func (h *Home) HasLogin(name, username, password string) bool {
 // only if a chart is then wanted from it.
 func (h *Home) Refresh(ctx context.Context) error { return h.store().Refresh(ctx) }
 
-// Download gets a chart, and with provenance its signature too. It writes nothing.
+// Download gets a chart, and with provenance its signature too. It writes only to Helm's cache.
 func (h *Home) Download(ctx context.Context, source Source, provenance bool) (*Archive, error) {
 	return h.store().Download(ctx, source, provenance)
 }

@@ -140,6 +140,7 @@ func TestCredentialsStayWithTheRepository(t *testing.T) {
 	pull := args{"chart_ref": "app", "repo_url": redirecting, "username": "deploy", "password": marker, "destination": h.Dir}
 	ok(t, h.Module("helm_pull", pull))
 	assert.False(t, told.Load())
+	forgetArchives(t, h)
 	ok(t, h.Module("helm_pull", with(pull, args{"pass_credentials": true})))
 	assert.True(t, told.Load())
 
@@ -234,6 +235,7 @@ func TestDependencyDownloads(t *testing.T) {
 		charts.ServeHTTP(w, r)
 	})))
 	for _, passed := range []bool{false, true} {
+		forgetArchives(t, h)
 		ok(t, h.Module("helm_repository", with(login, args{"pass_credentials": passed})))
 		ok(t, h.Module("helm_template", render(private)))
 		assert.Equal(t, passed, told.Load())

@@ -23,13 +23,17 @@ type Source struct {
 	download.Access
 }
 
-// Download gets a chart, and with provenance its signature too. It writes nothing.
+// Download gets a chart, and with provenance its signature too. It writes only to Helm's cache.
 func (s Store) Download(ctx context.Context, source Source, provenance bool) (*download.Archive, error) {
 	source.Version = strings.TrimSpace(source.Version)
 	if source.Version == "" && source.Devel {
 		source.Version = ">0.0.0-0"
 	}
-	address, access, err := s.resolve(ctx, source)
+	at, err := s.resolve(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	address, err := url.Parse(at.address)
 	if err != nil {
 		return nil, err
 	}
@@ -37,66 +41,69 @@ func (s Store) Download(ctx context.Context, source Source, provenance bool) (*d
 		if !strings.HasPrefix(source.Ref, download.OCIPrefix) && !strings.HasPrefix(source.RepoURL, download.OCIPrefix) {
 			source.Version = "" // the index's address holds the tag
 		}
-		return s.Downloads.Pull(ctx, address, source.Version, access, provenance)
+		return s.Downloads.Pull(ctx, address, source.Version, at.access, provenance)
 	}
 	archive := &download.Archive{Name: path.Base(address.Path)}
-	archive.Data, err = s.Downloads.Fetch(ctx, address.String(), access)
+	archive.Data, err = s.fetchArchive(ctx, at)
 	if err == nil && provenance {
 		address.Path, address.RawPath = address.Path+".prov", ""
-		archive.Provenance, err = s.Downloads.Fetch(ctx, address.String(), access)
+		archive.Provenance, err = s.Downloads.Fetch(ctx, address.String(), at.access)
 	}
 	return archive, err
 }
 
-func (s Store) resolve(ctx context.Context, source Source) (*url.URL, download.Access, error) {
+func (s Store) resolve(ctx context.Context, source Source) (location, error) {
 	if strings.HasPrefix(source.RepoURL, download.OCIPrefix) && !download.IsURL(source.Ref) {
 		source.Ref = strings.TrimRight(source.RepoURL, "/") + "/" + source.Ref
 	}
 	if source.RepoURL != "" && !download.IsURL(source.Ref) {
-		index, _, err := s.fetchIndex(ctx, source.RepoURL, source.Access)
+		index, err := s.fetchEntry(ctx, source.RepoURL, source.Access, source.Ref)
 		if err != nil {
-			return nil, download.Access{}, err
+			return location{}, err
 		}
 		return lookUp(index, source, "")
 	}
 	file, err := s.repositories()
 	if err != nil {
-		return nil, download.Access{}, err
+		return location{}, err
 	}
 	if download.IsURL(source.Ref) {
 		if entry := containing(source.Ref, file.Repositories); entry != nil {
 			source.Access = download.WithDefaults(source.Access, accessOf(entry))
 		}
 		address, err := url.Parse(source.Ref)
-		return address, source.Access, err
+		if err != nil {
+			return location{}, err
+		}
+		return location{address: address.String(), access: source.Access}, nil
 	}
 	name, chart, _ := strings.Cut(source.Ref, "/")
 	entry := file.Get(name)
 	if entry == nil || chart == "" {
-		return nil, download.Access{}, fmt.Errorf("repo %s not found, and %q is not a path either; add the repository with helm_repository, or give its URL", name, source.Ref)
+		return location{}, fmt.Errorf("repo %s not found, and %q is not a path either; add the repository with helm_repository, or give its URL", name, source.Ref)
 	}
-	index, err := s.indexOf(ctx, entry)
+	index, err := s.entryOf(ctx, entry, chart)
 	if err != nil {
-		return nil, download.Access{}, err
+		return location{}, err
 	}
 	source.Ref, source.RepoURL, source.Access = chart, entry.URL, download.WithDefaults(source.Access, accessOf(entry))
 	return lookUp(index, source, "; its cached index may be old, which update_repo_cache mends")
 }
 
-func lookUp(index *repo.IndexFile, source Source, hint string) (*url.URL, download.Access, error) {
+func lookUp(index *repo.IndexFile, source Source, hint string) (location, error) {
 	found, err := index.Get(source.Ref, source.Version)
 	if err != nil || len(found.URLs) == 0 {
-		return nil, download.Access{}, fmt.Errorf("chart %q matching %q not found in %s%s", source.Ref, cmp.Or(source.Version, "*"), source.RepoURL, hint)
+		return location{}, fmt.Errorf("chart %q matching %q not found in %s%s", source.Ref, cmp.Or(source.Version, "*"), source.RepoURL, hint)
 	}
 	resolved, err := repo.ResolveReferenceURL(source.RepoURL, found.URLs[0])
 	if err != nil {
-		return nil, download.Access{}, err
+		return location{}, err
 	}
 	address, err := url.Parse(resolved)
 	if err != nil {
-		return nil, download.Access{}, err
+		return location{}, err
 	}
-	return address, download.ForAddress(source.Access, source.RepoURL, address), nil
+	return location{address.String(), download.ForAddress(source.Access, source.RepoURL, address), found.Digest}, nil
 }
 
 // containing returns the repository with the longest URL that an address starts with, or nil. Of two with one URL it prefers one with a login.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/downloader"
 	"helm.sh/helm/v3/pkg/helmpath"
 
@@ -29,6 +30,14 @@ func (s Store) UpdateDependencies(ctx context.Context, folder string, access dow
 	if err != nil {
 		return err
 	}
+	declaring, err := loader.LoadDir(folder)
+	if err != nil {
+		return fmt.Errorf("cannot update the dependencies: %w", err)
+	}
+	getter := &dependencyGetter{ctx: ctx, store: s, repositories: file.Repositories, listings: map[string][]listing{}}
+	for _, dependency := range declaring.Metadata.Dependencies {
+		getter.charts = append(getter.charts, dependency.Name)
+	}
 	// The SDK would overwrite the shared cache in place, while other forks read it.
 	return staging.InTempFolder(func(cache string) error {
 		restore, err := moveSDKCache(cache)
@@ -38,7 +47,7 @@ func (s Store) UpdateDependencies(ctx context.Context, folder string, access dow
 		defer restore()
 		var log repositoryLog
 		manager := downloader.Manager{
-			Out: &log, ChartPath: folder, Getters: dependencyGetter{ctx, s, file.Repositories, cache}.providers(), RegistryClient: client,
+			Out: &log, ChartPath: folder, Getters: getter.providers(), RegistryClient: client,
 			RepositoryConfig: s.Settings.RepositoryConfig, RepositoryCache: cache,
 		}
 		if err := manager.Update(); errors.Is(err, fs.ErrNotExist) && log.failures != "" {

@@ -1,6 +1,7 @@
 package repository
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -25,8 +26,8 @@ const parallelDownloads = 4
 type Indexes map[string]refreshed
 
 type refreshed struct {
-	index *repo.IndexFile
-	err   error
+	data []byte
+	err  error
 }
 
 func accessOf(entry *repo.Entry) download.Access {
@@ -36,26 +37,53 @@ func accessOf(entry *repo.Entry) download.Access {
 	}
 }
 
-func (s Store) fetchIndex(ctx context.Context, repository string, access download.Access) (index *repo.IndexFile, data []byte, err error) {
-	address, err := repo.ResolveReferenceURL(repository, "index.yaml")
-	if err == nil {
-		data, err = s.Downloads.Fetch(ctx, address, access)
-	}
-	if err == nil {
-		// The SDK reads an index only from a file.
-		err = staging.InTempFolder(func(folder string) error {
-			path := filepath.Join(folder, "index.yaml")
-			if err := os.WriteFile(path, data, 0o600); err != nil {
-				return err
-			}
-			index, err = repo.LoadIndexFile(path)
+// parseIndex reads a whole index, and refuses what helm would.
+func parseIndex(data []byte) (index *repo.IndexFile, err error) {
+	// The SDK reads an index only from a file.
+	err = staging.InTempFolder(func(folder string) error {
+		path := filepath.Join(folder, "index.yaml")
+		if err := os.WriteFile(path, data, 0o600); err != nil {
 			return err
-		})
+		}
+		index, err = repo.LoadIndexFile(path)
+		return err
+	})
+	return index, err
+}
+
+// parseEntries returns an index that has at least the entries of these charts, and the text that it was parsed from.
+func parseEntries(data []byte, charts ...string) (index *repo.IndexFile, parsed []byte, err error) {
+	if short, ok := excerpt(data, charts); ok {
+		if index, err := parseIndex(short); err == nil {
+			return index, short, nil
+		}
+	}
+	index, err = parseIndex(data)
+	return index, data, err
+}
+
+func notARepository(repository string, cause error) error {
+	return fmt.Errorf("looks like %q is not a valid chart repository or cannot be reached: %w", repository, cause)
+}
+
+func (s Store) downloadIndex(ctx context.Context, repository string, access download.Access) ([]byte, error) {
+	address, err := repo.ResolveReferenceURL(repository, "index.yaml")
+	if err != nil {
+		return nil, err
+	}
+	return s.Downloads.Fetch(ctx, address, access)
+}
+
+// fetchEntry downloads an index, and parses what it has of one chart.
+func (s Store) fetchEntry(ctx context.Context, repository string, access download.Access, chart string) (index *repo.IndexFile, err error) {
+	data, err := s.downloadIndex(ctx, repository, access)
+	if err == nil {
+		index, _, err = parseEntries(data, chart)
 	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("looks like %q is not a valid chart repository or cannot be reached: %w", repository, err)
+		return nil, notARepository(repository, err)
 	}
-	return index, data, nil
+	return index, nil
 }
 
 func (s Store) cachePaths(name string) (index, charts string) {
@@ -84,14 +112,11 @@ func (s Store) Refresh(ctx context.Context) error {
 	results := make([]refreshed, len(file.Repositories))
 	parallel.Each(len(results), parallelDownloads, func(i int) bool {
 		entry := file.Repositories[i]
-		index, data, err := s.fetchIndex(ctx, entry.URL, accessOf(entry))
-		if err == nil {
-			err = s.cacheIndex(entry.Name, index, data)
-		}
+		data, err := s.refresh(ctx, entry)
 		if err != nil {
 			s.Task.Warn("Repository %q was not updated: %v", entry.Name, err)
 		}
-		results[i] = refreshed{index, err}
+		results[i] = refreshed{data, err}
 		return true
 	})
 	clear(s.Refreshed)
@@ -101,15 +126,39 @@ func (s Store) Refresh(ctx context.Context) error {
 	return nil
 }
 
-// indexOf prefers the cache, as helm does, and asks the repository where the cache has been cleared.
-func (s Store) indexOf(ctx context.Context, entry *repo.Entry) (*repo.IndexFile, error) {
-	if fresh, ok := s.Refreshed[entry.Name]; ok {
-		return fresh.index, fresh.err
+// refresh parses an index whole before it replaces the cached one, so that helm can read the cache. That is
+// slow, and is spared for an index that has not changed.
+func (s Store) refresh(ctx context.Context, entry *repo.Entry) ([]byte, error) {
+	data, err := s.downloadIndex(ctx, entry.URL, accessOf(entry))
+	if err != nil {
+		return nil, notARepository(entry.URL, err)
 	}
 	path, _ := s.cachePaths(entry.Name)
-	if index, err := repo.LoadIndexFile(path); err == nil {
-		return index, nil
+	if cached, err := readCached(path); err == nil && len(data) > 0 && bytes.Equal(cached, data) {
+		return data, nil
 	}
-	index, _, err := s.fetchIndex(ctx, entry.URL, accessOf(entry))
-	return index, err
+	index, err := parseIndex(data)
+	if err != nil {
+		return nil, notARepository(entry.URL, err)
+	}
+	return data, s.cacheIndex(entry.Name, index, data)
+}
+
+// entryOf returns what a repository's index has of one chart. It prefers the cache, as helm does, and asks
+// the repository where the cache has been cleared.
+func (s Store) entryOf(ctx context.Context, entry *repo.Entry, chart string) (*repo.IndexFile, error) {
+	if fresh, ok := s.Refreshed[entry.Name]; ok {
+		if fresh.err != nil {
+			return nil, fresh.err
+		}
+		index, _, err := parseEntries(fresh.data, chart)
+		return index, err
+	}
+	path, _ := s.cachePaths(entry.Name)
+	if cached, err := readCached(path); err == nil {
+		if index, _, err := parseEntries(cached, chart); err == nil {
+			return index, nil
+		}
+	}
+	return s.fetchEntry(ctx, entry.URL, accessOf(entry), chart)
 }

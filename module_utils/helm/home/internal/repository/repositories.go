@@ -110,9 +110,13 @@ func (s Store) AddRepository(ctx context.Context, wanted Repository) (changed bo
 	if entry == nil {
 		return false, err
 	}
-	index, data, err := s.fetchIndex(ctx, entry.URL, accessOf(entry))
+	data, err := s.downloadIndex(ctx, entry.URL, accessOf(entry))
 	if err != nil {
-		return false, err
+		return false, notARepository(entry.URL, err)
+	}
+	index, err := parseIndex(data)
+	if err != nil {
+		return false, notARepository(entry.URL, err)
 	}
 	return s.editRepositories(func(file *repo.File) (bool, error) {
 		// Another fork may have been quicker.

@@ -63,8 +63,8 @@ func TestWhereAnIndexMaySendTheLogin(t *testing.T) {
 	} {
 		index := &repo.IndexFile{Entries: map[string]repo.ChartVersions{"app": {{Metadata: &chart.Metadata{Version: "1.0.0"}, URLs: []string{c.listed}}}}}
 		source := Source{Ref: "app", RepoURL: shop, Access: download.Access{Username: "me", Password: "secret", PassCredentials: c.passAll}}
-		_, access, err := lookUp(index, source, "")
+		at, err := lookUp(index, source, "")
 		require.NoError(t, err)
-		assert.Equal(t, c.password, access.Password, c)
+		assert.Equal(t, c.password, at.access.Password, c)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 
 	"helm.sh/helm/v3/pkg/cli"
+	"helm.sh/helm/v3/pkg/helmpath"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"kubego/module_utils/program"
@@ -29,11 +30,15 @@ type Cluster struct {
 // Settings is Helm's variables as the process has them, and the task's connection.
 type Settings struct {
 	*cli.EnvSettings
-	cluster Cluster
+	// ContentCache is the folder in which Helm 4 keeps archives by their digest.
+	ContentCache string
+	cluster      Cluster
 }
 
 // New reads the environment, and no file.
-func New(cluster Cluster) Settings { return Settings{cli.New(), cluster} }
+func New(cluster Cluster) Settings {
+	return Settings{cli.New(), cmp.Or(os.Getenv("HELM_CONTENT_CACHE"), helmpath.CachePath("content")), cluster}
+}
 
 // Namespace is the one that helm would use without --namespace.
 func (s Settings) Namespace() string {
