@@ -1,5 +1,7 @@
 // Package helm renders charts and keeps releases, on the Helm SDK. No type of the SDK leaves it or
 // its sub-packages, so that another major version of Helm is a change to this folder alone.
+//
+// Start at Release.Deploy. Whether a release is upgraded, and why, is decided in internal/plan.
 package helm
 
 import (

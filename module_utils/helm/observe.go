@@ -4,12 +4,15 @@ import (
 	"context"
 	"time"
 
+	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/helm/internal/drift"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/render"
+	"kubego/module_utils/helm/internal/sdk"
+	"kubego/module_utils/parallel"
 )
 
 // observation is all that a task reads before it decides.
@@ -24,51 +27,81 @@ type observation struct {
 
 // observe reads the release and compares it with desired, to which it first adds the values that are kept. It writes nothing.
 func observe(ctx context.Context, s session, d Deployment, desired *render.Desired) (*observation, error) {
-	history, err := s.store.Read()
+	seen := &observation{desired: desired}
+	prepared, err := seen.prepareChart()
 	if err != nil {
 		return nil, err
 	}
-	seen := &observation{history: history, desired: desired, state: stateOf(history)}
-	if base := history.Base(); base != nil {
+	// What the chart will ask of the cluster is read side by side with the history.
+	stopCaching := s.CacheReads(sdk.Reads{Version: seen.uses.KubeVersion, APIs: seen.uses.APIs, APIVersions: seen.uses.LookupAPIs})
+	defer stopCaching()
+	if seen.history, err = s.store.Read(); err != nil {
+		return nil, err
+	}
+	base := seen.history.Base()
+	if base != nil {
 		s.Redactor.AddValues(base.Config)
-		if err := d.Policy.apply(desired, base); err != nil {
+	}
+	if base != nil && d.Policy.keepsValues(desired) {
+		if err := d.Policy.keepValues(desired, base); err != nil {
+			return nil, err
+		}
+		// The kept values may enable other subcharts.
+		if prepared, err = seen.prepareChart(); err != nil {
 			return nil, err
 		}
 	}
-	prepared, err := desired.Prepared()
-	if err != nil {
+
+	seen.state = stateOf(seen.history)
+	if seen.state.Outage, err = desired.Outage(s.Cluster, seen.history, prepared, seen.uses); err != nil {
 		return nil, err
 	}
-	state := &seen.state
-	seen.uses = render.UsesOf(prepared, desired.Values)
-	if state.Outage, err = desired.Outage(s.Cluster, history, prepared, seen.uses); err != nil {
-		return nil, err
-	}
-	if state.Status != release.StatusDeployed {
+	if seen.state.Status != release.StatusDeployed {
 		return seen, nil
 	}
-	deployed := history[0]
-	state.VersionDiffers = !desired.SameVersion(deployed)
-	state.ValuesDiffer = !desired.SameValues(deployed)
-	state.ContentDiffers = !desired.SameContent(deployed, prepared)
+	deployed := seen.history[0]
+	seen.state.VersionDiffers = !desired.SameVersion(deployed)
+	seen.state.ValuesDiffer = !desired.SameValues(deployed)
+	seen.state.ContentDiffers = !desired.SameContent(deployed, prepared)
+	return seen, seen.compareWithCluster(ctx, s, d)
+}
 
-	// Rendering is the costly comparison, so it is left out once the plan no longer depends on it.
-	if plan.Decide(*state, d.planOptions()).Action == plan.None && !state.Outage.KindsNeeded {
-		same, err := desired.SameRendering(ctx, s.Cluster, history, seen.uses)
-		if err != nil {
-			return nil, err
-		}
-		state.RenderingDiffers = !same
+// prepareChart returns the chart with the subcharts that the values enable, and notes what it asks of the cluster.
+func (o *observation) prepareChart() (*chart.Chart, error) {
+	prepared, err := o.desired.Prepared()
+	if err == nil {
+		o.uses = render.UsesOf(prepared, o.desired.Values)
+	}
+	return prepared, err
+}
+
+// compareWithCluster makes the two comparisons that need more requests, side by side: of the rendering, and of the live objects.
+func (o *observation) compareWithCluster(ctx context.Context, s session, d Deployment) error {
+	unchanged := func() bool { return plan.Decide(o.state, d.planOptions()).Action == plan.None }
+	var comparisons []func()
+	var renderErr, driftErr error
+	sameRendering := true
+	// Rendering is costly, so it is left out once the plan no longer depends on it.
+	if unchanged() && !o.state.Outage.KindsNeeded {
+		comparisons = append(comparisons, func() { sameRendering, renderErr = o.desired.SameRendering(ctx, s.Cluster, o.history, o.uses) })
 	}
 	if d.RepairDrift {
-		seen.drifts, err = drift.Detect(ctx, s.Target, deployed)
-		// What keeps the old manifest from being restored need not concern a new one.
-		if err != nil && plan.Decide(*state, d.planOptions()).Action == plan.None {
-			return nil, err
-		}
-		state.Drifted = len(seen.drifts) > 0
+		comparisons = append(comparisons, func() { o.drifts, driftErr = drift.Detect(ctx, s.Target, o.history[0]) })
 	}
-	return seen, nil
+	parallel.Each(len(comparisons), len(comparisons), func(i int) bool {
+		comparisons[i]()
+		return true
+	})
+	if renderErr != nil {
+		return renderErr
+	}
+	o.state.RenderingDiffers = !sameRendering
+	// What keeps the old manifest from being restored need not concern a new one.
+	if driftErr != nil && unchanged() {
+		return driftErr
+	}
+	o.state.Drifted = len(o.drifts) > 0
+	return nil
 }
 
 // stateOf fills in what the history alone tells.
@@ -84,11 +117,12 @@ func stateOf(history records.History) plan.State {
 	return plan.State{Revision: newest.Version, Status: newest.Info.Status, PendingFor: time.Since(began.Time), EverDeployed: history.LastSuccessful() != nil}
 }
 
-// apply gives desired what the policy keeps of the base revision's values.
-func (p ValuesPolicy) apply(desired *render.Desired, base *release.Release) error {
-	if p == ResetValues || p == KeepIfNone && len(desired.Values) > 0 {
-		return nil
-	}
+func (p ValuesPolicy) keepsValues(desired *render.Desired) bool {
+	return p == ReuseValues || p == ResetThenReuseValues || p == KeepIfNone && len(desired.Values) == 0
+}
+
+// keepValues gives desired what the policy keeps of the base revision's values.
+func (p ValuesPolicy) keepValues(desired *render.Desired, base *release.Release) error {
 	desired.KeepValues(base)
 	if p == ReuseValues {
 		return desired.KeepDefaults(base)

@@ -12,7 +12,8 @@ import (
 func TestUsesOf(t *testing.T) {
 	for template, want := range map[string]Uses{
 		`{{ .Values.a }}`:                                 {},
-		`{{ lookup "v1" "Secret" "a" "b" }}`:              {Lookup: true},
+		`{{ lookup "v1" "Secret" "a" "b" }}`:              {Lookup: true, LookupAPIs: []string{"v1"}},
+		`{{ lookup .Values.api "Secret" "a" "b" }}`:       {Lookup: true},
 		`{{ $.Capabilities.KubeVersion.Minor }}`:          {KubeVersion: true},
 		`{{ .Capabilities.HelmVersion }}`:                 {HelmVersion: true},
 		`{{ .Capabilities.APIVersions.Has "apps/v1" }}`:   {APIs: true, APINames: []string{"apps/v1"}},

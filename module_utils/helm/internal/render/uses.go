@@ -12,6 +12,8 @@ import (
 type Uses struct {
 	// Lookup is the function. The others are the parts of .Capabilities.
 	Lookup, KubeVersion, HelmVersion, APIs bool
+	// LookupAPIs are the API versions that the chart spells out for lookup.
+	LookupAPIs []string
 	// APINames are the names that the chart spells out for .APIVersions.Has. With OtherAPIs, it may ask for any name.
 	APINames  []string
 	OtherAPIs bool
@@ -23,14 +25,19 @@ type Uses struct {
 func (u Uses) Cluster() bool { return u.Lookup || u.KubeVersion || u.HelmVersion || u.APIs }
 
 var (
-	lookupCall      = regexp.MustCompile(`lookup[\s)]`)
+	lookupCall      = regexp.MustCompile(`lookup(?:\s+"((?:\w[\w.-]*/)?v\w+)"|[\s)])`)
 	capabilitiesUse = regexp.MustCompile(`Capabilities(\.KubeVersion|\.HelmVersion|\.APIVersions\.Has\s+"([\w./-]+)"|\.APIVersions)?`)
 )
 
 // UsesOf reads a chart with its subcharts, and values, which tpl may run as templates.
 func UsesOf(c *chart.Chart, values map[string]any) (uses Uses) {
 	rewriteTemplates(c, values, func(source string) string {
-		uses.Lookup = uses.Lookup || lookupCall.MatchString(source)
+		for _, match := range lookupCall.FindAllStringSubmatch(source, -1) {
+			uses.Lookup = true
+			if apiVersion := match[1]; apiVersion != "" {
+				uses.LookupAPIs = append(uses.LookupAPIs, apiVersion)
+			}
+		}
 		uses.ListsAPIs = uses.ListsAPIs || strings.Count(source, ".APIVersions") > strings.Count(source, ".APIVersions.Has")
 		for _, match := range capabilitiesUse.FindAllStringSubmatch(source, -1) {
 			switch part, name := match[1], match[2]; {

@@ -14,6 +14,7 @@ import (
 
 // Getter is what the SDK builds its clients from.
 type Getter struct {
+	transport *transport
 	config    *rest.Config
 	discovery steadyDiscovery
 	mapper    *restmapper.DeferredDiscoveryRESTMapper
@@ -21,16 +22,17 @@ type Getter struct {
 
 // newGetter takes the context of each request from requestContext.
 func (t Target) newGetter(requestContext func() context.Context) (*Getter, error) {
+	shared := &transport{Target: t, context: requestContext}
 	config := &rest.Config{
 		Host:      "kubernetes", // a placeholder: kube.Client knows the real one
-		Transport: &transport{Target: t, context: requestContext}, QPS: -1, ContentConfig: rest.ContentConfig{ContentType: "application/json"},
+		Transport: shared, QPS: -1, ContentConfig: rest.ContentConfig{ContentType: "application/json"},
 	}
 	direct, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return nil, err
 	}
 	cached := memory.NewMemCacheClient(direct)
-	return &Getter{config: config, discovery: steadyDiscovery{cached}, mapper: restmapper.NewDeferredDiscoveryRESTMapper(cached)}, nil
+	return &Getter{transport: shared, config: config, discovery: steadyDiscovery{cached}, mapper: restmapper.NewDeferredDiscoveryRESTMapper(cached)}, nil
 }
 
 // Config returns a copy of the client configuration.

@@ -26,6 +26,7 @@ const maxPutTries = 4
 type transport struct {
 	Target
 	context func() context.Context
+	reads   readCache
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -44,7 +45,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if call.Method != http.MethodGet && call.Method != http.MethodDelete {
 		call.Query.Set("fieldManager", FieldManager)
 	}
-	body, err := t.send(call)
+	body, err := t.reads.once(call, func() ([]byte, error) { return t.send(call) })()
 	t.redactSecrets(call, body, err)
 	code, contentType := http.StatusOK, "application/json"
 	if err != nil {
