@@ -22,7 +22,7 @@ const (
 	KeepIfNone
 )
 
-// Pace is how any operation on a release waits.
+// Pace holds the options for waits and hooks that an install, an upgrade and an uninstall share.
 type Pace struct {
 	Wait, NoHooks bool
 	// Timeout covers one wait or one hook.

@@ -108,12 +108,12 @@ func (e executor) makeRevision(ctx context.Context, how plan.Action, report *Rep
 	if err != nil {
 		return err
 	}
-	report.Status, report.Stdout = statusOf(stored, stored.Config), announcement(stored, e.history.Installed())
+	report.Status, report.Stdout = statusOf(stored, stored.Config), deployOutput(stored, e.history.Installed())
 	return nil
 }
 
-// announcement is what the helm program prints after an install or upgrade.
-func announcement(revision *release.Release, upgraded bool) string {
+// deployOutput is what the helm program prints after an install or upgrade.
+func deployOutput(revision *release.Release, upgraded bool) string {
 	headline := "does not exist. Installing it now."
 	if upgraded {
 		headline = "has been upgraded. Happy Helming!"

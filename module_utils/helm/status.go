@@ -11,6 +11,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/manifests"
+	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/valuemap"
 )
 
@@ -83,26 +84,34 @@ func notesOf(revision *release.Release) string {
 // Read returns the release if its state is one of those that `helm list` takes as flags, and else nil.
 func (r Release) Read(ctx context.Context, task *ansible.Task, states []string, allValues bool) (details *Details, err error) {
 	err = r.withSession(ctx, task, func(s session) error {
-		past, err := s.store.Read()
-		if err != nil || len(past) == 0 {
+		history, err := s.store.Read()
+		if err != nil {
 			return err
 		}
-		revision := past[0]
-		// As in helm, older revisions are searched only when superseded is the one state that is asked for.
-		if slices.Equal(states, []string{"superseded"}) {
-			if revision = past.Newest(release.StatusSuperseded); revision == nil {
-				return nil
-			}
-		}
-		if len(states) == 0 {
-			states = []string{"deployed", "failed"}
-		}
-		if state, _, _ := strings.Cut(revision.Info.Status.String(), "-"); slices.Contains(states, state) || slices.Contains(states, "all") {
+		if revision := revisionIn(history, states); revision != nil {
 			details, err = detailsOf(revision, allValues)
 		}
 		return err
 	})
 	return details, err
+}
+
+// revisionIn returns the revision that `helm list` shows with these states as flags, or nil.
+func revisionIn(history records.History, states []string) *release.Release {
+	switch {
+	case len(history) == 0:
+		return nil
+	case slices.Equal(states, []string{"superseded"}):
+		// As in helm, older revisions are searched only when superseded is the one state that is asked for.
+		return history.Newest(release.StatusSuperseded)
+	case len(states) == 0:
+		states = []string{"deployed", "failed"}
+	}
+	state, _, _ := strings.Cut(history[0].Info.Status.String(), "-")
+	if slices.Contains(states, state) || slices.Contains(states, "all") {
+		return history[0]
+	}
+	return nil
 }
 
 func detailsOf(revision *release.Release, allValues bool) (details *Details, err error) {

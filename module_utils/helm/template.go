@@ -94,7 +94,7 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 		}
 		return showOnly(output, t.ShowOnly)
 	}
-	// Going through a temporary folder tells which files change.
+	// The files are rendered to a temporary folder first, to learn which of them change.
 	err = home.InTempFolder(func(folder string) error {
 		install.OutputDir = folder
 		rendered, err := install.RunWithContext(ctx, loaded, values)

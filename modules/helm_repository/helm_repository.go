@@ -122,7 +122,7 @@ func (o *options) add(ctx context.Context, task *ansible.Task, files *home.Home,
 		}
 	}
 	logins := shellopts.Login{Username: o.RepoUsername, Password: o.RepoPassword}.Readings(task)
-	// A reading that is stored already stays: a public index would accept the other too.
+	// Keep the login that is stored, quoted or not: a public index accepts both, so trying them would not tell.
 	if i := slices.IndexFunc(logins, func(l shellopts.Login) bool { return files.HasLogin(o.RepoName, l.Username, l.Password) }); i > 0 {
 		logins[0], logins[i] = logins[i], logins[0]
 	}

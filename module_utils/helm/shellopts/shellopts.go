@@ -49,7 +49,7 @@ func (o Options) Read(task *ansible.Task) (given map[string]bool, err error) {
 		} else {
 			*o.Values[name] = unquote(*o.Values[name])
 		}
-		// Only now does a quoted URL look like one.
+		// A password in a quoted URL can be found only once the quotes are gone.
 		task.Secret(ansible.URLPasswords(value)...)
 		task.Secret(ansible.URLTokens(value)...)
 		found = append(found, flags...)

@@ -154,7 +154,7 @@ func TestAChecksumOfAKeptPassword(t *testing.T) {
 	h.Kubectl("patch", "configmap", "source", "-p", `{"data": {"host": "two"}}`)
 	converge(t, h, "helm", theirs)
 
-	// What a chart adds once its Secret exists is no matter of chance.
+	// What a chart adds once its Secret exists is a real change.
 	staged := release(h, "staged", write(t, h, "staged", with(keeping, files{
 		"templates/late.yaml": `{{ if lookup "v1" "Secret" .Release.Namespace .Release.Name }}` + configMap("late", "a: b") + "{{ end }}",
 	})))

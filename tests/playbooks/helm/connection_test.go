@@ -50,3 +50,32 @@ func TestAnExpiredCredentialDoesNotFailAnAtomicInstall(t *testing.T) {
 	assert.Equal(t, "deployed", status)
 	assert.Greater(t, refusals(), 1)
 }
+
+func TestAUserWithRightsInOneNamespace(t *testing.T) {
+	h := harness.New(t)
+	shop := release(h, "shop", write(t, h, "app", app))
+	limited := h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [secrets, configmaps], verbs: [get, list, create, update, patch, delete]}]`)
+	converge(t, h, "helm", with(shop, args{"kubeconfig_path": limited, "create_namespace": true, "wait": true}))
+}
+
+func TestAUserWithNoRights(t *testing.T) {
+	h := harness.New(t)
+	refused := h.Module("helm_info", args{"name": "shop", "namespace": h.Namespace, "impersonate_user": "nobody"})
+	assert.Contains(t, failure(t, refused), `"nobody"`)
+	assert.Equal(t, "Forbidden", refused.Get("reason"))
+}
+
+func TestHelmsVariables(t *testing.T) {
+	h := harness.New(t)
+	shop := release(h, "shop", write(t, h, "app", app))
+	ok(t, h.Module("helm", shop))
+	info := args{"name": "shop", "namespace": h.Namespace}
+	delete(h.Env, "KUBECONFIG")
+	h.Env["HELM_KUBEAPISERVER"], h.Env["HELM_KUBETOKEN"] = h.Admin.Server, h.Token
+	assert.Contains(t, failure(t, h.Module("helm_info", info)), "certificate verify failed")
+	assert.Equal(t, "1", ok(t, h.Module("helm_info", with(info, args{"validate_certs": false}))).Get("status.revision"))
+	h.Env["HELM_KUBECAFILE"], h.Env["HELM_DRIVER"] = h.WriteFile("ca.pem", h.Admin.CA), "configmap"
+	assert.False(t, ok(t, h.Module("helm_info", info)).Has("status"))
+	converge(t, h, "helm", with(shop, args{"name": "other"}))
+	assert.NotNil(t, h.Get("configmap", "sh.helm.release.v1.other.v1"))
+}

@@ -42,36 +42,39 @@ func TestRepairDrift(t *testing.T) {
 		  kubego.core.helm: {name: shop, namespace: "{{ ns }}", chart_ref: ./web, repair_drift: true}
 	`)
 	repair, in := res.Task("repair"), " "+h.Namespace+"/"
-	for _, run := range []*harness.Result{repair, repair.Check} {
-		assert.ElementsMatch(t, []string{"Secret" + in + "shop", "ConfigMap" + in + "shop", "Deployment" + in + "shop", "Widget" + in + "one"}, run.Strings("drifted"))
-		assert.Len(t, run.List("diff"), 4)
-		assert.NotContains(t, run.JSON(), marker)
-	}
-	assert.Equal(t, "1", repair.Get("status.revision"))
-	assert.Equal(t, "nginx", h.Get("deployment", "shop").Get("spec.template.spec.containers.0.image"))
-	assert.Equal(t, 0, h.Get("deployment", "shop").Get("spec.replicas"))
-	assert.Equal(t, "shop", h.Get("configmap", "shop").Get("metadata.annotations.meta.helm.sh/release-name"))
-	assert.Equal(t, password, h.Get("secret", "shop").Get("data.password"))
-	assert.Equal(t, "mine", h.Get("secret", "shop").Get("metadata.annotations.note"))
-	assert.JSONEq(t, `{"extra": true, "size": 1}`, h.Get(widgets, "one").Map("spec").JSON())
-
+	t.Run("the result names each object", func(t *testing.T) {
+		for _, run := range []*harness.Result{repair, repair.Check} {
+			assert.ElementsMatch(t, []string{"Secret" + in + "shop", "ConfigMap" + in + "shop", "Deployment" + in + "shop", "Widget" + in + "one"}, run.Strings("drifted"))
+			assert.Len(t, run.List("diff"), 4)
+			assert.NotContains(t, run.JSON(), marker)
+		}
+	})
+	t.Run("no revision is made", func(t *testing.T) {
+		assert.Equal(t, "1", repair.Get("status.revision"))
+	})
+	t.Run("the manifest is restored", func(t *testing.T) {
+		assert.Equal(t, "nginx", h.Get("deployment", "shop").Get("spec.template.spec.containers.0.image"))
+		assert.Equal(t, "shop", h.Get("configmap", "shop").Get("metadata.annotations.meta.helm.sh/release-name"))
+		assert.Equal(t, password, h.Get("secret", "shop").Get("data.password"))
+	})
+	t.Run("what others set survives", func(t *testing.T) {
+		assert.Equal(t, 0, h.Get("deployment", "shop").Get("spec.replicas"))
+		assert.Equal(t, "mine", h.Get("secret", "shop").Get("metadata.annotations.note"))
+		assert.JSONEq(t, `{"extra": true, "size": 1}`, h.Get(widgets, "one").Map("spec").JSON())
+	})
 	// Helm's own upgrade would leave a custom resource as it is.
 	h.Kubectl("patch", widgets, "one", "--type", "merge", "-p", `{"spec": {"size": 9}}`)
 	converge(t, h, "helm", with(repairing, args{"values": args{"image": "redis"}}))
 	assert.JSONEq(t, `{"extra": true, "size": 1}`, h.Get(widgets, "one").Map("spec").JSON())
 }
 
-func TestRepairOfClusterObjects(t *testing.T) {
+func TestWhatControllersFillInIsNoDrift(t *testing.T) {
 	h := harness.New(t)
 	group := h.Namespace + ".example.com"
-	widgets := "widgets." + group
 	t.Cleanup(func() {
-		h.Kubectl("delete", "crd/"+widgets, "crd/widgets.other."+group, "clusterrole/"+group, "clusterrole/part."+group, "validatingwebhookconfiguration/"+group, "--ignore-not-found", "--wait=false")
+		h.Kubectl("delete", "clusterrole/"+group, "clusterrole/part."+group, "validatingwebhookconfiguration/"+group, "--ignore-not-found", "--wait=false")
 	})
 	shop := with(release(h, "shop", write(t, h, "app", with(app, files{
-		"templates/crd.yaml":    crd(group),
-		"templates/widget.yaml": "{{ if .Release.IsUpgrade }}" + widget(group) + "{{ end }}",
-		// Controllers fill in what these leave empty.
 		"templates/blanks.yaml": strings.ReplaceAll(`
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: GROUP}, rules: [], aggregationRule: {clusterRoleSelectors: [{matchLabels: {of: GROUP}}]}}
 ---
@@ -86,12 +89,32 @@ func TestRepairOfClusterObjects(t *testing.T) {
 	h.Kubectl("patch", "validatingwebhookconfiguration", group, "--type", "json", "-p", `[{"op": "add", "path": "/webhooks/0/clientConfig/caBundle", "value": "Y2E="}]`)
 	require.Eventually(t, func() bool { return len(h.Get("clusterrole", group).List("rules")) > 0 }, time.Minute, 100*time.Millisecond)
 	steady(t, h, "helm", shop)
+}
+
+func TestARepairRestoresACRDBeforeItsObjects(t *testing.T) {
+	h := harness.New(t)
+	group := h.Namespace + ".example.com"
+	widgets := "widgets." + group
+	t.Cleanup(func() {
+		h.Kubectl("delete", "crd/"+widgets, "crd/widgets.other."+group, "--ignore-not-found", "--wait=false")
+	})
+	shop := with(release(h, "shop", write(t, h, "app", with(app, files{
+		"templates/crd.yaml":    crd(group),
+		"templates/widget.yaml": "{{ if .Release.IsUpgrade }}" + widget(group) + "{{ end }}",
+	}))), args{"repair_drift": true, "wait": true})
+	ok(t, h.Module("helm", with(shop, args{"values": args{"colour": "blue"}})))
+	ok(t, h.Module("helm", shop))
 
 	h.Apply(crd("other." + group))
 	h.Kubectl("delete", "crd", widgets)
 	assert.Equal(t, []string{"CustomResourceDefinition " + widgets, "Widget " + h.Namespace + "/one"}, converge(t, h, "helm", shop).Strings("drifted"))
 	assert.Equal(t, 1, h.Get(widgets, "one").Get("spec.size"))
+}
 
+func TestARepairNamesTheFinalizerOfADeletedObject(t *testing.T) {
+	h := harness.New(t)
+	shop := with(release(h, "shop", write(t, h, "app", app)), args{"repair_drift": true})
+	ok(t, h.Module("helm", shop))
 	h.Kubectl("patch", "configmap", "shop", "-p", `{"metadata": {"finalizers": ["example.com/hold"]}}`)
 	h.Kubectl("delete", "configmap", "shop", "--wait=false")
 	assert.Contains(t, failure(t, h.Module("helm", shop)), "example.com/hold")

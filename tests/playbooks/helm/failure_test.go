@@ -17,13 +17,14 @@ import (
 
 const missingImage = "nginx:9999999"
 
-func TestBadInput(t *testing.T) {
+var lowerCasePassword = files{"values.schema.json": `{"properties": {"password": {"pattern": "^[a-z]+$"}}}`}
+
+func TestBadInputWritesNothing(t *testing.T) {
 	h := harness.New(t)
 	shop := with(release(h, "shop", write(t, h, "app", app)), args{"values": args{"password": marker}})
 	chart := func(folder string, changes files) args {
 		return args{"chart_ref": write(t, h, folder, with(app, changes))}
 	}
-	strict := chart("strict", files{"values.schema.json": `{"properties": {"password": {"pattern": "^[a-z]+$"}}}`})
 	closed := httptest.NewServer(nil)
 	closed.Close()
 	for want, changes := range map[string]args{
@@ -33,7 +34,7 @@ func TestBadInput(t *testing.T) {
 		"Chart.yaml":                  chart("broken", files{"Chart.yaml": "name: [x"}),
 		"library charts":              chart("library", files{"Chart.yaml": chartYAML("app", "0.1.0") + "type: library\n"}),
 		"set dependency_update":       chart("lacking", files{"Chart.yaml": umbrella["Chart.yaml"]}),
-		"/password":                   strict,
+		"/password":                   chart("strict", lowerCasePassword),
 		"templates/fail.yaml":         chart("failing", files{"templates/fail.yaml": `{{ fail (print "bad " .Values.password) }}`}),
 		"templates/alias.yaml":        chart("alias", files{"templates/alias.yaml": configMap("a", "a: *{{ .Values.password }}")}),
 		"set_values item 1":           {"set_values": []args{{"value": "a=b," + marker + "x"}}},
@@ -51,9 +52,20 @@ func TestBadInput(t *testing.T) {
 		assert.False(t, result.Changed(), want)
 	}
 	assert.Empty(t, harness.Writes(h.Requests()))
-	converge(t, h, "helm", with(with(shop, strict), args{"skip_schema_validation": true, "server_side": "auto"}))
+}
 
-	refused := h.Module("helm", with(shop, chart("refused", files{"templates/config.yaml": strings.Replace(configMap("shop", "a: b"), "metadata:", "metadata:\n  labels: {a: '{{ .Values.password }} !'}", 1)})))
+func TestSkippingTheSchema(t *testing.T) {
+	h := harness.New(t)
+	shop := with(release(h, "shop", write(t, h, "strict", with(app, lowerCasePassword))), args{"values": args{"password": marker}})
+	converge(t, h, "helm", with(shop, args{"skip_schema_validation": true, "server_side": "auto"}))
+}
+
+func TestAnObjectThatTheServerRefuses(t *testing.T) {
+	h := harness.New(t)
+	shop := with(release(h, "shop", write(t, h, "app", app)), args{"values": args{"password": marker}})
+	ok(t, h.Module("helm", shop))
+	invalid := edited(app, "templates/config.yaml", "metadata:", "metadata:\n  labels: {a: '{{ .Values.password }} !'}")
+	refused := h.Module("helm", with(shop, args{"chart_ref": write(t, h, "refused", invalid)}))
 	assert.Contains(t, failure(t, refused), `ConfigMap "shop" is invalid`)
 	assert.NotContains(t, refused.Msg()+refused.Text("stderr"), marker)
 	assert.True(t, refused.Changed(), "a failed revision was stored")
@@ -83,7 +95,7 @@ func TestAtomicExplainsAndRollsBack(t *testing.T) {
 	assert.Nil(t, h.Get("secret", "sh.helm.release.v1.new.v1"))
 }
 
-func TestFailedJobsStopTheWait(t *testing.T) {
+func TestAFailedHookStopsTheWait(t *testing.T) {
 	h := harness.New(t)
 	h.NeedPods()
 	hook := func(command string) files {
@@ -100,10 +112,14 @@ func TestFailedJobsStopTheWait(t *testing.T) {
 	write(t, h, "app", hook("true"))
 	converge(t, h, "helm", with(shop, args{"replace": true}))
 	assert.Equal(t, 1, h.Get("job", "migrate").Get("status.succeeded"))
+}
 
-	write(t, h, "app", with(app, files{"templates/job.yaml": strings.Replace(job("", "exit 4"), "migrate", "batch", 1)}))
+func TestOnlyWaitForJobsAwaitsAJob(t *testing.T) {
+	h := harness.New(t)
+	h.NeedPods()
+	shop := release(h, "shop", write(t, h, "app", with(app, files{"templates/job.yaml": strings.Replace(job("", "exit 4"), "migrate", "batch", 1)})))
 	ok(t, h.Module("helm", with(shop, args{"wait": true})))
-	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"wait_for_jobs": true, "values": args{}}))), "Job "+h.Namespace+"/batch")
+	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"wait_for_jobs": true, "values": args{"colour": "blue"}}))), "Job "+h.Namespace+"/batch")
 }
 
 func TestUninstallNamesAFinalizer(t *testing.T) {
@@ -138,40 +154,58 @@ func TestARefusedUninstallBlocksNeitherState(t *testing.T) {
 	}
 }
 
-func TestInterruptedUpgrades(t *testing.T) {
-	h := harness.New(t)
-	shop := release(h, "shop", write(t, h, "web", web))
-	image := func() string { return h.Get("deployment", "shop").Text("spec.template.spec.containers.0.image") }
-	interrupt := func(signal syscall.Signal, changes args) *harness.ModuleProcess {
-		ok(t, h.Module("helm", shop))
-		process := h.StartModule("helm", with(with(shop, changes), args{"values": args{"image": missingImage}}))
-		require.Eventually(t, func() bool { return image() == missingImage }, time.Minute, 100*time.Millisecond)
-		process.Signal(signal)
-		return process
-	}
-	status := func() string { _, status := state(h, "shop"); return status }
+func liveImage(h *harness.H) string {
+	return h.Get("deployment", "shop").Text("spec.template.spec.containers.0.image")
+}
 
-	result := interrupt(syscall.SIGTERM, args{"wait": true}).Result()
+func statusOf(h *harness.H, name string) string {
+	_, status := state(h, name)
+	return status
+}
+
+// interruptUpgrade installs the release shop, and signals an upgrade of it that waits for a missing image.
+func interruptUpgrade(t *testing.T, h *harness.H, signal syscall.Signal, options args) (shop args, upgrade *harness.ModuleProcess) {
+	shop = release(h, "shop", write(t, h, "web", web))
+	ok(t, h.Module("helm", shop))
+	upgrade = h.StartModule("helm", with(with(shop, options), args{"values": args{"image": missingImage}}))
+	require.Eventually(t, func() bool { return liveImage(h) == missingImage }, time.Minute, 100*time.Millisecond)
+	upgrade.Signal(signal)
+	return shop, upgrade
+}
+
+func TestAnInterruptedUpgradeIsMarkedAsFailed(t *testing.T) {
+	h := harness.New(t)
+	shop, upgrade := interruptUpgrade(t, h, syscall.SIGTERM, args{"wait": true})
+	result := upgrade.Result()
 	assert.Contains(t, failure(t, result), "interrupted")
 	assert.True(t, result.Changed())
-	assert.Equal(t, "failed", status())
+	assert.Equal(t, "failed", statusOf(h, "shop"))
+	assert.True(t, ok(t, h.Module("helm", shop)).Changed())
+}
 
-	assert.Contains(t, failure(t, interrupt(syscall.SIGTERM, args{"atomic": true}).Result()), "rolled back")
-	assert.Equal(t, "deployed", status())
-	assert.Equal(t, "nginx", image())
+func TestAnInterruptedAtomicUpgradeIsRolledBack(t *testing.T) {
+	h := harness.New(t)
+	_, upgrade := interruptUpgrade(t, h, syscall.SIGTERM, args{"atomic": true})
+	assert.Contains(t, failure(t, upgrade.Result()), "rolled back")
+	assert.Equal(t, "deployed", statusOf(h, "shop"))
+	assert.Equal(t, "nginx", liveImage(h))
+}
 
-	interrupt(syscall.SIGKILL, args{"wait": true}).Wait()
+func TestAKilledUpgradeNeedsRecoverPending(t *testing.T) {
+	h := harness.New(t)
+	shop, upgrade := interruptUpgrade(t, h, syscall.SIGKILL, args{"wait": true})
+	upgrade.Wait()
 	assert.Regexp(t, `revision \d has been pending-upgrade for \w+s; .* recover_pending`, failure(t, h.Module("helm", shop)))
 	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"recover_pending": "1h"}))), "left alone")
 	recovering := with(shop, args{"recover_pending": "1ms"})
 	assert.True(t, ok(t, h.Module("helm", with(recovering, checkMode))).Changed())
-	assert.Equal(t, "pending-upgrade", status())
+	assert.Equal(t, "pending-upgrade", statusOf(h, "shop"))
 	assert.Contains(t, converge(t, h, "helm", recovering).Warnings()[0], "marks it as failed")
-	assert.Equal(t, "deployed", status())
-	assert.Equal(t, "nginx", image())
+	assert.Equal(t, "deployed", statusOf(h, "shop"))
+	assert.Equal(t, "nginx", liveImage(h))
 }
 
-func TestFaults(t *testing.T) {
+func TestAnUnreliableServer(t *testing.T) {
 	h := harness.New(t)
 	var requests, created atomic.Int32
 	var stalled atomic.Bool
@@ -201,7 +235,7 @@ func TestFaults(t *testing.T) {
 	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"request_timeout": 0.5}))), "request_timeout")
 }
 
-func TestWaitingForMore(t *testing.T) {
+func TestWaitForAndWaitStrategy(t *testing.T) {
 	h := harness.New(t)
 	group := h.Namespace + ".example.com"
 	t.Cleanup(func() { h.Kubectl("delete", "crd", "widgets."+group, "--ignore-not-found", "--wait=false") })

@@ -156,7 +156,7 @@ func steady(t *testing.T, h *harness.H, module string, arguments args) {
 	}
 }
 
-// state gives the newest revision's number and state, by the word of the helm program.
+// state gives the newest revision's number and state, as the helm program reports them.
 func state(h *harness.H, name string) (revision int, status string) {
 	found := h.ParseJSON(helm3(h, "status", name, "-n", h.Namespace, "-o", "json"))
 	revision, _ = found.Get("version").(int)

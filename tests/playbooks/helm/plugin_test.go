@@ -54,16 +54,26 @@ func TestPluginsFromEachKindOfSource(t *testing.T) {
 		- {name: "fails: empty", kubego.core.helm_plugin: {plugin_path: ""}}
 		- {name: "fails: verify", kubego.core.helm_plugin: {plugin_path: ./linked, verify: true}}
 	`)
-	assert.False(t, res.Task("local archive").Changed())
-	assert.Equal(t, "hooked cloned\nInstalled plugin: cloned\n", res.Task("constraint").Get("stdout"))
-	assert.Equal(t, []string{"1.1.0", "0.1.0", "0.1.0"}, res.Task("list").Strings("plugin_list.*.version"))
-	assert.False(t, res.Task("list").Changed())
-	assert.Equal(t, []string{"2.0.0"}, res.Task("one").Strings("plugin_list.*.version"))
-	assert.FileExists(t, filepath.Join(h.Dir, "linked", "plugin.yaml"))
-	assert.Contains(t, res.Task("version").Msg(), `"v9.0.0" does not exist`)
-	assert.Contains(t, res.Task("source").Msg(), "did not come from git")
-	assert.Contains(t, res.Task("verify").Msg(), "Helm 4")
-	assert.Contains(t, res.Task("empty").Msg(), "plugin_path is empty")
+	t.Run("the same plugin from another source is no change", func(t *testing.T) {
+		assert.False(t, res.Task("local archive").Changed())
+	})
+	t.Run("a hook prints to stdout", func(t *testing.T) {
+		assert.Equal(t, "hooked cloned\nInstalled plugin: cloned\n", res.Task("constraint").Get("stdout"))
+	})
+	t.Run("helm_plugin_info lists the versions", func(t *testing.T) {
+		assert.Equal(t, []string{"1.1.0", "0.1.0", "0.1.0"}, res.Task("list").Strings("plugin_list.*.version"))
+		assert.False(t, res.Task("list").Changed())
+		assert.Equal(t, []string{"2.0.0"}, res.Task("one").Strings("plugin_list.*.version"))
+	})
+	t.Run("removing a link keeps its folder", func(t *testing.T) {
+		assert.FileExists(t, filepath.Join(h.Dir, "linked", "plugin.yaml"))
+	})
+	t.Run("a refusal says why", func(t *testing.T) {
+		assert.Contains(t, res.Task("version").Msg(), `"v9.0.0" does not exist`)
+		assert.Contains(t, res.Task("source").Msg(), "did not come from git")
+		assert.Contains(t, res.Task("verify").Msg(), "Helm 4")
+		assert.Contains(t, res.Task("empty").Msg(), "plugin_path is empty")
+	})
 }
 
 func TestAFailedHookPutsThePluginBack(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"kubego/tests/harness"
 )
 
+// The subjects share one playbook, since each needs the revisions before it.
 func TestLifeOfARelease(t *testing.T) {
 	h := harness.New(t)
 	write(t, h, "app", app)
@@ -43,37 +44,55 @@ func TestLifeOfARelease(t *testing.T) {
 		    - {name: force, kubego.core.helm: {force: true, history_max: 2}}
 		    - {name: "converges: uninstall", kubego.core.helm: {state: absent, wait: true}}
 	`)
-	install := res.Task("install")
-	assert.Equal(t, "1", install.Again.Get("status.revision"))
-	assert.Equal(t, "app-0.1.0", install.Get("status.chart"))
-	assert.Equal(t, marker, install.Get("status.values.password"))
-	assert.Equal(t, marker, install.Check.Get("status.values.declared.password"))
-	assert.Contains(t, install.Text("stdout"), "Hello from shop")
-	for _, run := range []*harness.Result{install, install.Check, res.Task("uninstall"), res.Task("uninstall").Check} {
-		assert.ElementsMatch(t, []string{"Secret " + h.Namespace + "/shop", "ConfigMap " + h.Namespace + "/shop"}, run.Strings("diff.*.after_header"))
-	}
-	assert.Len(t, install.Again.Requests(), 1, "an unchanged release costs one request")
-	assert.NotContains(t, res.Output, marker)
-	assert.NotContains(t, res.Output, base64.StdEncoding.EncodeToString([]byte(marker)))
-	assert.NotContains(t, install.Text("command")+install.Map("invocation").JSON(), marker)
-
+	install, info := res.Task("install"), res.Task("info")
 	merged := `{"colour":"set","count":3,"list":[1,{"a":null}],"motd":"a, b\n","nested":{"a":1,"b":2},"shape":"file","size":"dict","tag":"1.10"}`
-	assert.JSONEq(t, merged, res.Task("merge").Map("status.release_values").JSON())
-	assert.Equal(t, "the values differ", res.Task("merge").Get("change_reason"))
-	info := res.Task("info")
-	assert.JSONEq(t, merged, info.Text("status.manifest.1.data.values"))
-	assert.Equal(t, "changeme", info.Get("status.values.password"))
-	assert.Equal(t, "NOTES:\nHello from shop\n\n", info.Get("status.notes"))
-	assert.False(t, res.Task("other state").Has("status"))
-	assert.Equal(t, "1", res.Task("superseded").Get("status.revision"))
-	assert.Contains(t, res.Task("state").Msg(), "happy")
-	assert.False(t, res.Task("hidden").Has("status"))
-	assert.Equal(t, "uninstalled", res.Task("uninstalled").Get("status.status"))
-	assert.Equal(t, "3", res.Task("reinstall").Get("status.revision"))
-	assert.True(t, res.Task("force").Changed())
-	assert.Equal(t, "4", res.Task("force").Get("status.revision"))
-	assert.Nil(t, res.Task("uninstall").Get("status"))
-	assert.Empty(t, h.Kubectl("get", "secrets", "-o", "name"))
+	t.Run("an install returns its status", func(t *testing.T) {
+		assert.Equal(t, "1", install.Again.Get("status.revision"))
+		assert.Equal(t, "app-0.1.0", install.Get("status.chart"))
+		assert.Equal(t, marker, install.Get("status.values.password"))
+		assert.Equal(t, marker, install.Check.Get("status.values.declared.password"))
+		assert.Contains(t, install.Text("stdout"), "Hello from shop")
+	})
+	t.Run("the diff names each object", func(t *testing.T) {
+		for _, run := range []*harness.Result{install, install.Check, res.Task("uninstall"), res.Task("uninstall").Check} {
+			assert.ElementsMatch(t, []string{"Secret " + h.Namespace + "/shop", "ConfigMap " + h.Namespace + "/shop"}, run.Strings("diff.*.after_header"))
+		}
+	})
+	t.Run("an unchanged release costs one request", func(t *testing.T) {
+		assert.Len(t, install.Again.Requests(), 1)
+	})
+	t.Run("no value is printed", func(t *testing.T) {
+		assert.NotContains(t, res.Output, marker)
+		assert.NotContains(t, res.Output, base64.StdEncoding.EncodeToString([]byte(marker)))
+		assert.NotContains(t, install.Text("command")+install.Map("invocation").JSON(), marker)
+	})
+	t.Run("values merge in order", func(t *testing.T) {
+		assert.JSONEq(t, merged, res.Task("merge").Map("status.release_values").JSON())
+		assert.Equal(t, "the values differ", res.Task("merge").Get("change_reason"))
+	})
+	t.Run("helm_info returns what a revision holds", func(t *testing.T) {
+		assert.JSONEq(t, merged, info.Text("status.manifest.1.data.values"))
+		assert.Equal(t, "changeme", info.Get("status.values.password"))
+		assert.Equal(t, "NOTES:\nHello from shop\n\n", info.Get("status.notes"))
+	})
+	t.Run("helm_info selects by state", func(t *testing.T) {
+		assert.False(t, res.Task("other state").Has("status"))
+		assert.Equal(t, "1", res.Task("superseded").Get("status.revision"))
+		assert.Contains(t, res.Task("state").Msg(), "happy")
+		assert.False(t, res.Task("hidden").Has("status"))
+		assert.Equal(t, "uninstalled", res.Task("uninstalled").Get("status.status"))
+	})
+	t.Run("a reinstall continues the history", func(t *testing.T) {
+		assert.Equal(t, "3", res.Task("reinstall").Get("status.revision"))
+	})
+	t.Run("force makes a revision", func(t *testing.T) {
+		assert.True(t, res.Task("force").Changed())
+		assert.Equal(t, "4", res.Task("force").Get("status.revision"))
+	})
+	t.Run("an uninstall leaves no record", func(t *testing.T) {
+		assert.Nil(t, res.Task("uninstall").Get("status"))
+		assert.Empty(t, h.Kubectl("get", "secrets", "-o", "name"))
+	})
 }
 
 func TestNamespaceAndCRDs(t *testing.T) {
@@ -135,25 +154,4 @@ func TestOwnership(t *testing.T) {
 	}
 	converge(t, h, "helm", with(shop, args{"take_ownership": true}))
 	assert.Equal(t, "shop", h.Get("configmap", "shop").Get("metadata.annotations.meta.helm.sh/release-name"))
-}
-
-func TestConnection(t *testing.T) {
-	h := harness.New(t)
-	shop := release(h, "shop", write(t, h, "app", app))
-	limited := h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [secrets, configmaps], verbs: [get, list, create, update, patch, delete]}]`)
-	converge(t, h, "helm", with(shop, args{"kubeconfig_path": limited, "create_namespace": true, "wait": true}))
-
-	info := args{"name": "shop", "namespace": h.Namespace}
-	refused := h.Module("helm_info", with(info, args{"impersonate_user": "nobody"}))
-	assert.Contains(t, failure(t, refused), `"nobody"`)
-	assert.Equal(t, "Forbidden", refused.Get("reason"))
-
-	delete(h.Env, "KUBECONFIG")
-	h.Env["HELM_KUBEAPISERVER"], h.Env["HELM_KUBETOKEN"] = h.Admin.Server, h.Token
-	assert.Contains(t, failure(t, h.Module("helm_info", info)), "certificate verify failed")
-	assert.Equal(t, "1", ok(t, h.Module("helm_info", with(info, args{"validate_certs": false}))).Get("status.revision"))
-	h.Env["HELM_KUBECAFILE"], h.Env["HELM_DRIVER"] = h.WriteFile("ca.pem", h.Admin.CA), "configmap"
-	assert.False(t, ok(t, h.Module("helm_info", info)).Has("status"))
-	converge(t, h, "helm", with(shop, args{"name": "other"}))
-	assert.NotNil(t, h.Get("configmap", "sh.helm.release.v1.other.v1"))
 }

@@ -47,16 +47,30 @@ func TestPrivateRepository(t *testing.T) {
 		  kubego.core.helm_pull:
 		    {chart_ref: app, repo_url: "{{ url }}", chart_devel: true, chart_ca_cert: ca.pem, username: deploy, password: "{{ secret }}", destination: pulled}
 	`, "-vvv")
-	assert.Contains(t, res.Task("untrusted").Msg(), "certificate verify failed")
-	assert.Contains(t, res.Task("password").Msg(), "401")
-	assert.False(t, res.Task("no slash").Changed())
-	assert.Equal(t, "Repository already have a repository named private", res.Task("taken").Msg())
-	assert.Equal(t, "app-0.1.0", res.Task("install").Get("status.chart"))
-	assert.Equal(t, "app-0.2.0", res.Task("newest").Get("status.chart"))
-	assert.False(t, res.Task("by URL").Changed())
-	assert.Equal(t, h.ReadFile("repo/app-0.3.0-rc.1.tgz"), h.ReadFile("pulled/app-0.3.0-rc.1.tgz"))
-	assert.NotContains(t, res.Output, marker)
-	assert.Contains(t, helm3(h, "show", "chart", "private/app"), "0.2.0")
+	t.Run("a bad certificate or login is refused", func(t *testing.T) {
+		assert.Contains(t, res.Task("untrusted").Msg(), "certificate verify failed")
+		assert.Contains(t, res.Task("password").Msg(), "401")
+	})
+	t.Run("a name keeps its URL", func(t *testing.T) {
+		assert.False(t, res.Task("no slash").Changed())
+		assert.Equal(t, "Repository already have a repository named private", res.Task("taken").Msg())
+	})
+	t.Run("chart_version picks the chart", func(t *testing.T) {
+		assert.Equal(t, "app-0.1.0", res.Task("install").Get("status.chart"))
+		assert.Equal(t, "app-0.2.0", res.Task("newest").Get("status.chart"))
+	})
+	t.Run("a URL gets the stored login", func(t *testing.T) {
+		assert.False(t, res.Task("by URL").Changed())
+	})
+	t.Run("chart_devel pulls a prerelease", func(t *testing.T) {
+		assert.Equal(t, h.ReadFile("repo/app-0.3.0-rc.1.tgz"), h.ReadFile("pulled/app-0.3.0-rc.1.tgz"))
+	})
+	t.Run("the password is not printed", func(t *testing.T) {
+		assert.NotContains(t, res.Output, marker)
+	})
+	t.Run("helm can use the repository", func(t *testing.T) {
+		assert.Contains(t, helm3(h, "show", "chart", "private/app"), "0.2.0")
+	})
 }
 
 // addPrivateRepository serves app 0.1.0, and adds it under the name private.
@@ -143,14 +157,20 @@ func TestCredentialsStayWithTheRepository(t *testing.T) {
 	forgetArchives(t, h)
 	ok(t, h.Module("helm_pull", with(pull, args{"pass_credentials": true})))
 	assert.True(t, told.Load())
+}
 
+func TestATokenInAURLIsNotPassedOnOrPrinted(t *testing.T) {
+	h := harness.Offline(t)
+	charts := publish(t, h, app)
+	elsewhere := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		assert.NotContains(t, r.Referer(), marker)
+		charts.ServeHTTP(w, r)
+	}))
+	redirecting := serve(t, http.RedirectHandler(elsewhere+"/index.yaml", http.StatusFound))
 	ok(t, h.Module("helm_template", args{"chart_ref": "./published", "values_files": []string{redirecting + "/values.yml?token=" + marker}}))
 	signed := h.Module("helm_template", args{"chart_ref": elsewhere + "/missing.tgz?token=" + marker})
 	assert.Contains(t, failure(t, signed), "404")
 	assert.NotContains(t, signed.Msg()+signed.Text("stderr")+signed.Text("command"), marker)
-
-	huge := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9999999999") }))
-	assert.Contains(t, failure(t, h.Module("helm_pull", with(pull, args{"repo_url": huge}))), "256 MiB")
 }
 
 func TestRegistry(t *testing.T) {
@@ -175,14 +195,22 @@ func TestRegistry(t *testing.T) {
 		- name: "converges: pull"
 		  kubego.core.helm_pull: {chart_ref: "oci://{{ private }}/charts/app", chart_ca_cert: ca.pem, destination: pulled}
 	`, "-vvv")
-	assert.Equal(t, "app-0.1.0+build.7", res.Task("install").Get("status.chart"))
-	assert.Equal(t, helm3(h, "template", "app"), res.Task("render").Text("stdout"))
-	assert.Contains(t, res.Task("anonymous").Msg(), "cannot pull oci://"+private)
-	assert.Contains(t, res.Task("password").Msg(), "401")
-	assert.Equal(t, h.ReadFile("app-0.1.0+build.7.tgz"), h.ReadFile("pulled/app-0.1.0+build.7.tgz"))
-	for _, unwanted := range []string{marker, "Pulled:", "Digest:", "underscore"} {
-		assert.NotContains(t, res.Output, unwanted)
-	}
+	t.Run("a chart installs and renders", func(t *testing.T) {
+		assert.Equal(t, "app-0.1.0+build.7", res.Task("install").Get("status.chart"))
+		assert.Equal(t, helm3(h, "template", "app"), res.Task("render").Text("stdout"))
+	})
+	t.Run("a missing or wrong login is refused", func(t *testing.T) {
+		assert.Contains(t, res.Task("anonymous").Msg(), "cannot pull oci://"+private)
+		assert.Contains(t, res.Task("password").Msg(), "401")
+	})
+	t.Run("a pull saves the archive", func(t *testing.T) {
+		assert.Equal(t, h.ReadFile("app-0.1.0+build.7.tgz"), h.ReadFile("pulled/app-0.1.0+build.7.tgz"))
+	})
+	t.Run("neither the password nor the log of the SDK is printed", func(t *testing.T) {
+		for _, unwanted := range []string{marker, "Pulled:", "Digest:", "underscore"} {
+			assert.NotContains(t, res.Output, unwanted)
+		}
+	})
 	top := write(t, h, "top", files{"Chart.yaml": chartYAML("top", "0.1.0") + "dependencies: [{name: app, version: ^0.1, repository: 'oci://" + private + "/charts'}]\n"})
 	assert.Contains(t, ok(t, h.Module("helm_template", args{"chart_ref": top, "dependency_update": true, "insecure_registry": true})).Text("stdout"), "top/charts/app")
 	show := []string{"show", "chart", "oci://" + private + "/charts/app", "--ca-file", "ca.pem"}
@@ -216,18 +244,20 @@ func TestDependencyUpdate(t *testing.T) {
 	assert.Contains(t, failure(t, h.Module("helm", shop)), "404")
 }
 
-func TestDependencyDownloads(t *testing.T) {
+// dependingOn gives the arguments that render a chart whose one dependency is app from a repository.
+func dependingOn(t *testing.T, h *harness.H, repository string) args {
+	return args{"dependency_update": true, "chart_ref": write(t, h, "top", files{
+		"Chart.yaml": chartYAML("top", "0.1.0") + "dependencies: [{name: app, version: 0.1.0, repository: '" + repository + "'}]\n",
+	})}
+}
+
+func TestADependencyGetsItsRepositorysLogin(t *testing.T) {
 	h := harness.Offline(t)
 	charts := publish(t, h, app)
-	render := func(repository string) args {
-		return args{"dependency_update": true, "chart_ref": write(t, h, "top", files{
-			"Chart.yaml": chartYAML("top", "0.1.0") + "dependencies: [{name: app, version: 0.1.0, repository: '" + repository + "'}]\n",
-		})}
-	}
 	private := servePrivately(t, h, charts)
 	login := args{"name": "private", "url": private, "username": "deploy", "password": marker, "repo_ca_cert": "ca.pem"}
 	ok(t, h.Module("helm_repository", login))
-	assert.Contains(t, ok(t, h.Module("helm_template", render("@private"))).Text("stdout"), "top/charts/app")
+	assert.Contains(t, ok(t, h.Module("helm_template", dependingOn(t, h, "@private"))).Text("stdout"), "top/charts/app")
 
 	var told atomic.Bool
 	helm3(h, "repo", "index", "repo", "--url", serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -237,19 +267,25 @@ func TestDependencyDownloads(t *testing.T) {
 	for _, passed := range []bool{false, true} {
 		forgetArchives(t, h)
 		ok(t, h.Module("helm_repository", with(login, args{"pass_credentials": passed})))
-		ok(t, h.Module("helm_template", render(private)))
+		ok(t, h.Module("helm_template", dependingOn(t, h, private)))
 		assert.Equal(t, passed, told.Load())
 	}
-	ok(t, h.Module("helm_repository", args{"name": "private", "state": "absent"}))
+}
 
+func TestAHugeIndexIsRefused(t *testing.T) {
+	h := harness.Offline(t)
 	huge := serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9999999999") }))
-	refused := h.Module("helm_template", render(strings.Replace(huge, "//", "//deploy:"+marker+"@", 1)))
+	assert.Contains(t, failure(t, h.Module("helm_pull", args{"chart_ref": "app", "repo_url": huge, "destination": h.Dir})), "256 MiB")
+	refused := h.Module("helm_template", dependingOn(t, h, strings.Replace(huge, "//", "//deploy:"+marker+"@", 1)))
 	assert.Contains(t, failure(t, refused), "256 MiB")
 	assert.NotContains(t, refused.JSON(), marker)
 	assert.NotContains(t, refused.Msg(), "helm repo update")
+}
 
+func TestASignalEndsADependencyUpdate(t *testing.T) {
+	h := harness.Offline(t)
 	var asked atomic.Bool
-	process := h.StartModule("helm_template", render(serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	process := h.StartModule("helm_template", dependingOn(t, h, serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		asked.Store(true)
 		harness.Stall(r)
 	}))))

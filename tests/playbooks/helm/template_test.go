@@ -40,14 +40,22 @@ func TestTemplateEqualsTheProgram(t *testing.T) {
 	}
 	assert.Regexp(t, `b: v1\.(3[7-9]|[4-9]\d)\.0`, h.Module("helm_template", args{"chart_ref": chart, "values": args{"version": true}}).Text("stdout"))
 	assert.Contains(t, failure(t, h.Module("helm_template", args{"chart_ref": chart, "show_only": "nope.yaml"})), "could not find template nope.yaml")
+}
 
+func TestOutputDirEqualsThatOfTheProgram(t *testing.T) {
+	h := harness.Offline(t)
+	chart := write(t, h, "app", rendered)
 	h.Play(`
 		- name: "converges: files"
 		  kubego.core.helm_template: {chart_ref: ./app, output_dir: ours, include_crds: true}
 	`)
 	helm3(h, "template", chart, "--output-dir", "theirs", "--include-crds")
 	assert.Equal(t, tree(t, filepath.Join(h.Dir, "theirs")), tree(t, filepath.Join(h.Dir, "ours")))
+}
 
+func TestHelmCLIEqualsTheProgram(t *testing.T) {
+	h := harness.Offline(t)
+	chart := write(t, h, "app", rendered)
 	forKustomize := []string{"template", "--generate-name", chart, "--name-template", "{{ lower `AB` }}", "--skip-tests", "--debug", "--devel"}
 	assert.Equal(t, helm3(h, append(forKustomize[:1:1], forKustomize[2:]...)...),
 		h.Command(filepath.Join(h.Checkout, "build", "bin", "kubego-helm"), append([]string{"helm-cli"}, forKustomize...)...).OK().Stdout)

@@ -11,8 +11,8 @@ import (
 // ErrNotRecorded says that an operation succeeded, and only its record does not say so.
 var ErrNotRecorded = errors.New("its objects were applied, but that could not be recorded")
 
-// FinishRevision takes the error of the SDK's install, upgrade or rollback, and returns the operation's true one.
-// With it comes this task's revision as it is stored, or nil if it is not known to be.
+// FinishRevision takes the error of the SDK's install, upgrade or rollback, and returns the error to report.
+// It also returns this task's revision as it is stored, or nil if it is not known to be stored.
 //
 // The SDK leaves a revision pending after some failures, which would block every later run. That is corrected here.
 func (s *Store) FinishRevision(actionErr error) (*release.Release, error) {

@@ -31,8 +31,8 @@ const (
 //
 // If the revision's labels show that every input is as it was, the renderings are not compared: only chance,
 // the clock or the order of a map could tell them apart.
-func (d *Desired) SameRendering(ctx context.Context, cluster *sdk.Cluster, past records.History, uses Uses) (bool, error) {
-	deployed := past[0]
+func (d *Desired) SameRendering(ctx context.Context, cluster *sdk.Cluster, history records.History, uses Uses) (bool, error) {
+	deployed := history[0]
 	source, labelled := fingerprint.SourceOf(deployed)
 	// What a post-renderer depends on is unknown.
 	sameSource := labelled && source == d.Source() && d.PostRenderer == nil
@@ -49,7 +49,7 @@ func (d *Desired) SameRendering(ctx context.Context, cluster *sdk.Cluster, past 
 	}
 
 	// Only a rendering shows what the chart looks up.
-	asDeployed := sampler{d, environment{release: past.RenderedAs(), capabilities: capabilities, cluster: cluster.Config()}, deployed, labelled}
+	asDeployed := sampler{d, environment{release: history.RenderedAs(), capabilities: capabilities, cluster: cluster.Config()}, deployed, labelled}
 	current, err := asDeployed.through(recorder.Wrap).sample(0)
 	if err == nil && sameSource && recorder.recordedIn(deployed, capabilities) {
 		return true, nil
@@ -71,7 +71,7 @@ func (d *Desired) SameRendering(ctx context.Context, cluster *sdk.Cluster, past 
 	if today.couldProduce(ctx, []any{current}, stored) {
 		return true, nil
 	}
-	created := createdData(past)
+	created := createdData(history)
 	if !uses.Lookup || len(created) == 0 {
 		return false, ctx.Err()
 	}
@@ -85,7 +85,7 @@ type sampler struct {
 	desired  *Desired
 	env      environment
 	deployed *release.Release
-	// sameSubcharts says that the revision's label vouches for the whole chart.
+	// sameSubcharts says that the revision's label shows the whole chart to be the same.
 	sameSubcharts bool
 }
 

@@ -16,7 +16,7 @@ import (
 
 // Outage finds out whether the next revision's rendering would depend on an API that is down.
 // It renders only while one is.
-func (d *Desired) Outage(cluster *sdk.Cluster, past records.History, prepared *chart.Chart, uses Uses) (plan.Outage, error) {
+func (d *Desired) Outage(cluster *sdk.Cluster, history records.History, prepared *chart.Chart, uses Uses) (plan.Outage, error) {
 	if !uses.APIs {
 		return plan.Outage{}, nil
 	}
@@ -25,7 +25,7 @@ func (d *Desired) Outage(cluster *sdk.Cluster, past records.History, prepared *c
 		return plan.Outage{}, err
 	}
 	env := environment{cluster: cluster.Config(), release: chartutil.ReleaseOptions{
-		Name: cluster.Name, Namespace: cluster.Namespace, Revision: past.Next(), IsInstall: !past.Installed(), IsUpgrade: past.Installed(),
+		Name: cluster.Name, Namespace: cluster.Namespace, Revision: history.Next(), IsInstall: !history.Installed(), IsUpgrade: history.Installed(),
 	}}
 	if env.capabilities, err = cluster.Capabilities(true, true); err != nil {
 		return plan.Outage{}, err

@@ -27,9 +27,9 @@ type hideOwnObjects struct {
 }
 
 // createdData returns the data of the Secrets and ConfigMaps that the newest revision added, by API path.
-func createdData(past records.History) map[string]map[string]string {
-	created := dataByPath(past[0])
-	if previous := past[1:]; previous.Installed() {
+func createdData(history records.History) map[string]map[string]string {
+	created := dataByPath(history[0])
+	if previous := history[1:]; previous.Installed() {
 		for path := range dataByPath(previous[0]) {
 			delete(created, path)
 		}

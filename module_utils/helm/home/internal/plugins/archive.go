@@ -36,7 +36,7 @@ func unpack(data []byte, folder string) error {
 		} else if err != nil {
 			return err
 		}
-		// Counting a block for each entry bounds their number too.
+		// Each entry counts as one block, so that the size limit also bounds the number of entries.
 		room -= max(header.Size, 4096)
 		if room < 0 {
 			return text.TooLarge(maxUnpackedBytes)

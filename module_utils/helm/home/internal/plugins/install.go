@@ -119,7 +119,7 @@ func (m Manager) stagePlugin(ctx context.Context, source, version, folder string
 	if staged, err = readPlugin(folder); err != nil {
 		return staged, cloned, err
 	}
-	// The SDK's stricter reading: one plugin that fails it keeps helm from loading any.
+	// The SDK checks more strictly, and one plugin that fails its check keeps helm from loading any.
 	if _, err := plugin.LoadDir(folder); err != nil {
 		return staged, cloned, fmt.Errorf("it is not a plugin for Helm 3: %w", err)
 	}

@@ -72,7 +72,7 @@ func (m Manager) Update(ctx context.Context, name, version string) (Change, erro
 			}
 			if !m.Task.CheckMode {
 				if change.Output, err = m.advance(ctx, repository, remote, newest.head(ctx)); err != nil {
-					// Going back makes the next run try again.
+					// Back at the old commit, the next run tries the update again.
 					_, undo := repository.git(context.WithoutCancel(ctx), "reset", "--quiet", "--keep", before)
 					return errors.Join(err, undo)
 				}
