@@ -22,6 +22,10 @@ type scenario struct {
 	changed int
 	// setUp runs once, and reset before each run.
 	setUp, reset func(b bench)
+	// far puts the cluster at the distance of a cloud one, behind a credential plugin.
+	far bool
+	// ourOptions go in place of OURS, and are left out for kubernetes.core, which does not have them.
+	ourOptions string
 }
 
 func startPod(b bench) {
@@ -30,7 +34,7 @@ func startPod(b bench) {
 	b.Kubectl("wait", "--for=condition=Ready", "pod/box", "--timeout=120s")
 }
 
-var scenarios = []scenario{{
+var nearScenarios = []scenario{{
 	name: "info", title: "30 `k8s_info` tasks, one object each", goal: 12, tasks: 30,
 	task:  `CORE.k8s_info: {kind: ConfigMap, name: map-INDEX, namespace: "{{ ns }}"}`,
 	setUp: func(b bench) { b.seed(30, configMap) },
@@ -70,9 +74,13 @@ var scenarios = []scenario{{
 	task:  `CORE.k8s_info: {kind: ConfigMap, namespace: "{{ ns }}"}`,
 	setUp: func(b bench) { b.seed(3000, configMap) },
 }, {
-	name: "raw", title: "40 `raw` tasks over the kubectl connection", goal: 1.5, tasks: 40, changed: 40,
+	name: "raw", title: "40 `raw` tasks over the kubectl connection", goal: 2.3, tasks: 40, changed: 40,
 	task:  `{raw: hostname, vars: {ansible_connection: CORE.kubectl, ansible_kubectl_pod: box, ansible_kubectl_namespace: "{{ ns }}"}}`,
 	setUp: startPod,
+}, {
+	name: "index", title: "5 unchanged `helm` tasks, chart from a repository whose index is 30 MB", goal: 12, tasks: 5,
+	task:  `CORE.helm: {name: shop, chart_ref: big/shop, namespace: "{{ ns }}", values: {replicaCount: 0}}`,
+	setUp: installFromBigRepository,
 }}
 
 // playbook returns a function that runs count copies of a task.
@@ -89,6 +97,10 @@ func (b bench) playbook(collection, task string, count, changed int) func(args .
 }
 
 func TestPlaybooks(t *testing.T) {
+	printTable(t, nearScenarios)
+}
+
+func printTable(t *testing.T, scenarios []scenario) {
 	rows := []string{
 		"| Playbook | kubernetes.core | kubego.core | Floor | Ratio | Goal | API requests | Module's peak memory |",
 		"|---|---|---|---|---|---|---|---|",
@@ -100,13 +112,19 @@ func TestPlaybooks(t *testing.T) {
 }
 
 func (s scenario) measure(b bench) string {
-	s.setUp(b)
+	if s.setUp != nil {
+		s.setUp(b)
+	}
+	if s.far {
+		b.moveFar()
+	}
 	reset := func() {
 		if s.reset != nil {
 			s.reset(b)
 		}
 	}
-	theirs, ours := b.playbook("kubernetes.core", s.task, s.tasks, s.changed), b.playbook("kubego.core", s.task, s.tasks, s.changed)
+	theirs := b.playbook("kubernetes.core", strings.ReplaceAll(s.task, "OURS", ""), s.tasks, s.changed)
+	ours := b.playbook("kubego.core", strings.ReplaceAll(s.task, "OURS", s.ourOptions), s.tasks, s.changed)
 	floor := b.playbook("floor", "debug: {msg: hello}", s.tasks, 0)
 
 	// This untimed run also warms the caches.
