@@ -12,7 +12,7 @@ FUZZTIME ?= 30s
 # package, tests mostly wait for the cluster, so more of them run than there are cores.
 GO_TEST = build/test-cluster run -- go test -count=1 -vet=off -p 1 -parallel 4 -timeout 20m -run '$(value RUN)' $(TESTFLAGS)
 
-.PHONY: help build install install-compat dist generate lint test fuzz cluster demo compare bench clean build/collections build/test-cluster
+.PHONY: help build install install-compat dist generate lint test safety fuzz cluster demo compare bench clean build/collections build/test-cluster
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -43,6 +43,10 @@ lint: ## Run the linters and type checkers, and look for stale generated files
 test: build/collections build/test-cluster ## Run all tests on a throwaway cluster; PKG= and RUN= narrow them
 	@scripts/tools cluster ansible ansible-2.16 helm3 helm4 git postgresql >/dev/null
 	$(GO_TEST) $(PKG)
+
+safety: ## Run the safety suite with the run's helper in every test, then with it in none
+	KUBEGO_TEST_REUSE=true $(MAKE) test PKG=./tests/playbooks/safety
+	KUBEGO_TEST_REUSE=false $(MAKE) test PKG=./tests/playbooks/safety
 
 fuzz: ## Fuzz each parser for FUZZTIME (default 30s); RUN= picks targets
 	scripts/fuzz $(FUZZTIME) '$(value RUN)'

@@ -25,7 +25,7 @@ import (
 var Command = ansible.Command{Name: "connection", Run: serve}
 
 type request struct {
-	Action string `opt:"action,required" choices:"exec,put,fetch"`
+	Action string `opt:"action,required" choices:"exec,put,fetch,reset"`
 	// Argv is for exec, whose input is the attachment "stdin".
 	Argv []string `opt:"argv,private"`
 	// Local and Remote are for put and fetch.
@@ -54,6 +54,8 @@ func serve(args []string) int {
 		fmt.Fprintln(os.Stderr, "this command serves the kubego.core.kubectl connection plugin, and has no other use")
 		return 2
 	}
+	// The run's helper, which this may start, must not keep the file open.
+	syscall.CloseOnExec(int(descriptor))
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 	task := ansible.NewTask("kubego.core.kubectl")
@@ -91,10 +93,14 @@ func (r *request) act(ctx context.Context, task *ansible.Task, options kube.Conn
 	}
 	name := podPrefix.ReplaceAllString(r.Pod, "")
 	container := pod.Container{Client: client, Pod: kube.Pods.Ref(cmp.Or(r.Namespace, client.Namespace), name), Name: r.Container}
-	if _, err := container.Choose(ctx); err != nil {
+	session, err := container.Open(ctx)
+	if err != nil {
 		return 0, err
 	}
 	switch r.Action {
+	case "reset":
+		session.Reset(ctx)
+		return 0, nil
 	case "put":
 		return 0, container.Put(ctx, r.Local, r.Remote)
 	case "fetch":
@@ -107,5 +113,5 @@ func (r *request) act(ctx context.Context, task *ansible.Task, options kube.Conn
 	for _, input := range task.Attachments("stdin") {
 		command.Stdin = bytes.NewReader(input.Data)
 	}
-	return container.Exec(ctx, command)
+	return session.Exec(ctx, command)
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"kubego/internal/helper"
 	"kubego/lookup/kustomize"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/cli"
@@ -25,5 +26,5 @@ func main() {
 		helmregistryauth.Module,
 		helmrepository.Module,
 		helmtemplate.Module,
-	}, kustomize.Lookup, cli.Command)
+	}, helper.Command, kustomize.Lookup, cli.Command)
 }

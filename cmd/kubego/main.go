@@ -3,6 +3,7 @@ package main
 
 import (
 	"kubego/connection"
+	"kubego/internal/helper"
 	"kubego/inventory"
 	"kubego/lookup"
 	"kubego/module_utils/ansible"
@@ -42,5 +43,5 @@ func main() {
 		k8staint.Module,
 		k8stoken.Module,
 		kubeconfig.Module,
-	}, connection.Command, inventory.Script, inventory.K8s, inventory.OpenShift, lookup.K8s, lookup.ResourceName)
+	}, helper.Command, connection.Command, inventory.Script, inventory.K8s, inventory.OpenShift, lookup.K8s, lookup.ResourceName)
 }

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 
+	"kubego/internal/helper"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/retry"
 )
@@ -48,7 +48,7 @@ type Client struct {
 	reached        *atomic.Bool
 	discoveryCache *discoveryCache
 	concealed      *sync.Map
-	pluginOutput   func() string
+	route          route
 	// withheld says why the kubeconfig's credential is not sent, if it is not.
 	withheld string
 	// rotatedToken is what the token file held after a 401.
@@ -105,19 +105,37 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 	task.Conceal(config.BearerToken, config.Password)
 	config.UserAgent = FieldManager
 	config.Wrap(client.wrapTransport)
-	if client.pluginOutput, err = capturePluginOutput(config); err != nil {
-		return nil, err
+	if config.ExecProvider != nil {
+		config.ExecProvider.StdinUnavailable = true
 	}
-	client.http, err = newHTTPClient(config)
-	return client, err
+	return client, client.buildTransport(proxy)
 }
 
-func newHTTPClient(config *rest.Config) (*http.Client, error) {
-	transport, err := rest.TransportFor(config)
+// buildTransport stacks, from the top: client-go's headers for static credentials and impersonation,
+// a serverTransport, a credential plugin if there is one, and the connector.
+func (c *Client) buildTransport(proxy *url.URL) error {
+	credentialPlugin, err := newPlugin(c.Config)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return &http.Client{Transport: transport, CheckRedirect: checkRedirect}, nil
+	c.route = route{
+		config: &rest.Config{Host: c.Config.Host, TLSClientConfig: c.Config.TLSClientConfig, DisableCompression: c.Config.DisableCompression},
+		proxy:  proxy, proxyHeader: c.ProxyHeader, helper: helper.FromEnvironment(),
+		identity: sync.OnceValue(func() string { return identityOf(c.Config, proxy, c.ProxyHeader, credentialPlugin) }),
+	}
+	static, err := c.route.connector()
+	if err != nil {
+		return err
+	}
+	var transport http.RoundTripper = static
+	if credentialPlugin != nil {
+		transport = &pluginTransport{credentials: credentialPlugin.cache(c.route.helper), conceal: c.Conceal, withoutCertificate: static}
+	}
+	withoutPlugin := rest.CopyConfig(c.Config)
+	withoutPlugin.ExecProvider = nil
+	transport, err = rest.HTTPWrappersForConfig(withoutPlugin, transport)
+	c.http = &http.Client{Transport: transport, CheckRedirect: checkRedirect}
+	return err
 }
 
 // DryRun returns a client whose writes are all dry runs.
@@ -146,16 +164,8 @@ func (c *Client) Conceal(values ...string) {
 
 // wrapTransport adds a serverTransport, and gives the innermost transport the proxy's header.
 func (c *Client) wrapTransport(next http.RoundTripper) http.RoundTripper {
-	for inner := next; ; {
-		if transport, ok := inner.(*http.Transport); ok {
-			transport.ProxyConnectHeader = c.ProxyHeader
-		}
-		wrapper, ok := inner.(utilnet.RoundTripperWrapper)
-		if !ok {
-			return serverTransport{next, c.server, c.Conceal}
-		}
-		inner = wrapper.WrappedRoundTripper()
-	}
+	setProxyHeader(next, c.ProxyHeader)
+	return serverTransport{next, c.server, c.Conceal}
 }
 
 // serverTransport refuses a redirect to another host. It sits below client-go's wrappers, which add
@@ -170,7 +180,7 @@ func (t serverTransport) RoundTrip(request *http.Request) (*http.Response, error
 	if request.Response != nil && (request.URL.Host != t.server.Host || request.URL.Scheme != t.server.Scheme) {
 		return nil, fmt.Errorf("it redirects to %s://%s, where credentials are not sent; if that is the API server, set host to it", request.URL.Scheme, request.URL.Host)
 	}
-	// A gateway may quote the header in its refusal, and only here is a plugin's token known.
+	// A gateway may quote the header in its refusal, and only here is the token from a file or from OIDC known.
 	_, credential, _ := strings.Cut(request.Header.Get("Authorization"), " ")
 	t.conceal(credential)
 	return t.next.RoundTrip(request)

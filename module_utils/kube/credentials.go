@@ -2,14 +2,10 @@ package kube
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"slices"
-	"strings"
-	"sync"
 
 	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // registers the provider
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"kubego/module_utils/ansible"
@@ -68,32 +64,4 @@ func concealTokens(task *ansible.Task, settings map[string]string) {
 			task.Conceal(value)
 		}
 	}
-}
-
-var stderrSwap sync.Mutex
-
-// capturePluginOutput returns a function that gives what the exec credential plugin has printed.
-// client-go hands a plugin whatever os.Stderr was when it first saw that plugin's settings.
-func capturePluginOutput(config *rest.Config) (func() string, error) {
-	silent := func() string { return "" }
-	if config.ExecProvider == nil {
-		return silent, nil
-	}
-	config.ExecProvider.StdinUnavailable = true
-	file, err := os.CreateTemp("", "kubego-")
-	if err != nil {
-		return silent, nil //nolint:nilerr // the plugin works without its output being kept
-	}
-	_ = os.Remove(file.Name())
-
-	stderrSwap.Lock()
-	defer stderrSwap.Unlock()
-	stderr := os.Stderr
-	os.Stderr = file
-	_, err = config.TransportConfig()
-	os.Stderr = stderr
-	return func() string {
-		output, _ := io.ReadAll(io.NewSectionReader(file, 0, 4096))
-		return strings.TrimSpace(string(output))
-	}, err
 }

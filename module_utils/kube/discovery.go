@@ -21,7 +21,7 @@ type Discovery struct {
 	Unavailable []string
 }
 
-// discoveryCache remembers discovery for one task. Nothing is kept on disk, so nothing goes stale.
+// discoveryCache remembers discovery for one task.
 type discoveryCache struct {
 	mu       sync.Mutex
 	versions map[string][]Resource
@@ -54,7 +54,10 @@ func (c *Client) groupVersion(ctx context.Context, apiVersion string) ([]Resourc
 
 func (c *Client) fetchGroupVersion(ctx context.Context, apiVersion string) ([]Resource, error) {
 	var list metav1.APIResourceList
-	err := c.getJSON(ctx, Request{Path: groupVersionPath(apiVersion)}, &list)
+	data, err := c.describeVersion(ctx, apiVersion)
+	if err == nil {
+		err = c.decode(data, &list)
+	}
 	// Every cluster has v1, so its absence means that this is not one.
 	if StatusCode(err) == http.StatusNotFound && apiVersion != "v1" {
 		return nil, nil
@@ -189,6 +192,10 @@ func (c *Client) getJSON(ctx context.Context, request Request, target any) error
 	if err != nil {
 		return err
 	}
+	return c.decode(data, target)
+}
+
+func (c *Client) decode(data []byte, target any) error {
 	if err := json.Unmarshal(data, target); err != nil {
 		return fmt.Errorf("%s does not answer as a Kubernetes API server: %w", c.server.Redacted(), err)
 	}

@@ -129,7 +129,7 @@ func (c *Client) connectionFailure(ctx context.Context, err error, writes bool) 
 }
 
 // Explain adds what users need to an error from a library that was given Config: the way out of an
-// untrusted certificate, or what a credential plugin printed.
+// untrusted certificate.
 func (c *Client) Explain(err error) error {
 	if err == nil {
 		return nil
@@ -139,11 +139,6 @@ func (c *Client) Explain(err error) error {
 			return fmt.Errorf("certificate verify failed: %w; set ca_cert to a file with the authorities of both the proxy and the cluster", err)
 		}
 		return fmt.Errorf("certificate verify failed: %w; set ca_cert or tls_server_name", err)
-	}
-	if strings.Contains(err.Error(), "getting credentials") {
-		if output := c.pluginOutput(); output != "" {
-			return fmt.Errorf("%w: %s", err, output)
-		}
 	}
 	return err
 }

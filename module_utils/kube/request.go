@@ -172,12 +172,8 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 	if token := c.rotatedToken.Load(); token != nil {
 		outgoing.Header.Set("Authorization", "Bearer "+*token)
 	}
-	if request.upgrade != nil {
-		maps.Copy(outgoing.Header, request.upgrade)
-		// net/http would repeat a GET that fails on a reused connection.
-		utilnet.CloseIdleConnectionsFor(c.http.Transport)
-	}
-	// Credential plugins and OIDC refreshes run inside the round trip and ignore its context.
+	maps.Copy(outgoing.Header, request.upgrade)
+	// An OIDC refresh runs inside the round trip and ignores its context.
 	var response *http.Response
 	done := make(chan error, 1)
 	go func() {

@@ -41,6 +41,18 @@ func (c Container) Exec(ctx context.Context, command Command) (int, error) {
 	return transport.Container(c).Exec(ctx, command)
 }
 
+// Session is a container in which the tasks of a run execute one command after another.
+type Session = transport.Session
+
+// Open chooses the container as Choose does, and returns a Session in it.
+func (c *Container) Open(ctx context.Context) (Session, error) {
+	session, err := transport.Container(*c).Open(ctx)
+	if err == nil {
+		c.Name = session.Name
+	}
+	return session, err
+}
+
 // NotStarted reports whether an error of Exec came before the program could run.
 func NotStarted(err error) bool { return transport.NotStarted(err) }
 

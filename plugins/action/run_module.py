@@ -10,7 +10,7 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils import binaries, envelope, task_pipe
+from ..plugin_utils import binaries, envelope, reuse, task_pipe
 from ..plugin_utils.module_table import MODULES
 
 
@@ -29,7 +29,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         try:
             payload = self._payload(name, local, task_vars)
             binary = self._binary(MODULES[name].binary, local, task_vars)
-            self._task.environment = [*(environment or []), {"KUBEGO_BINARY": binary}]
+            # An async task may outlast the run, and so its helper.
+            run = reuse.from_variables(task_vars, self._templar.template) if local and not wrap_async else {}
+            self._task.environment = [*(environment or []), {"KUBEGO_BINARY": binary, **run}]
             # Pipelining spares a temporary folder and three processes, but sudo may insist on a terminal.
             # The local connection starts a shell of its own, so a second one and its `sleep 0` can go too.
             if local and not wrap_async and not connection.become:

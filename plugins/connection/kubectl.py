@@ -120,6 +120,14 @@ options:
     type: int
     default: 0
     vars: [{name: ansible_kubectl_inventory_index}]
+  reuse_connections:
+    description:
+      - Whether the run keeps its connection and credential between commands, and starts each command's shell ahead of time.
+        The default is true.
+      - The API server's audit log then shows that shell in place of most commands.
+    type: bool
+    env: [{name: KUBEGO_REUSE_CONNECTIONS}]
+    vars: [{name: kubego_reuse_connections}]
   remote_addr:
     description: The pod's name when O(kubectl_pod) is unset.
     type: str

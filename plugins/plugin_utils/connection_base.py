@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import multiprocessing
 import os
@@ -14,7 +15,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.connection import ConnectionBase
 from ansible.utils.display import Display
 
-from . import binaries, files, helper, inventory_source
+from . import binaries, files, helper, inventory_source, reuse
 
 display = Display()
 
@@ -49,7 +50,10 @@ class PodConnection(ConnectionBase):  # type: ignore[misc]
         self._connected = False
 
     def reset(self) -> None:
-        """Nothing stays open between commands."""
+        """End the shells that wait in the container. A pod that cannot be reached has none."""
+        if self._reuse() != reuse.OFF:
+            with contextlib.suppress(AnsibleError):
+                self._ask({"action": "reset"})
 
     def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
         super().exec_command(cmd, in_data=in_data, sudoable=sudoable)
@@ -71,8 +75,12 @@ class PodConnection(ConnectionBase):  # type: ignore[misc]
     def _pod(self) -> str:
         return str(self.get_option("kubectl_pod") or self.get_option("remote_addr") or self._play_context.remote_addr)
 
+    def _reuse(self) -> dict[str, str]:
+        return reuse.environment(self.get_option("reuse_connections"))
+
     def _ask(self, action: dict[str, Any], stdin: bytes | None = None) -> tuple[int, bytes, bytes]:
         variables = {key: str(value) for key, value in self.get_option("kubectl_local_env_vars").items()}
+        variables |= self._reuse()
         request, pipe = self._request(action, stdin), subprocess.PIPE
         with tempfile.TemporaryFile() as report:
             argv = [binaries.locate("kubego"), "connection", str(report.fileno())]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
-from . import binaries, envelope
+from . import binaries, envelope, reuse
 
 
 def request(
@@ -27,11 +28,12 @@ def run(
     args: Mapping[str, Any],
     attachments: Mapping[str, list[tuple[str, bytes]]] | None = None,
     check_mode: bool = False,
+    environment: Mapping[str, str] = reuse.OFF,
 ) -> str:
     """Show the command's warnings, and return its result as JSON text."""
     argv = [binaries.locate(binary), command, "-"]
     question = request(plugin, args, attachments or {}, check_mode)
-    done = subprocess.run(argv, input=question, capture_output=True, check=False)
+    done = subprocess.run(argv, input=question, capture_output=True, check=False, env={**os.environ, **environment})
     first, _, result = done.stdout.partition(b"\n")
     if not first:
         raise AnsibleError(f"{binary} {command} ended with status {done.returncode}: {done.stderr[:2000]!r}")

@@ -12,8 +12,9 @@ from ansible.inventory.data import InventoryData
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
 from ansible.utils.unsafe_proxy import wrap_var
+from ansible.utils.vars import load_extra_vars
 
-from . import files, helper, inventory_merge, inventory_source
+from . import files, helper, inventory_merge, inventory_source, reuse
 
 ANSIBLE_OPTIONS = {"plugin", "strict", "compose", "groups", "keyed_groups", "use_extra_vars", "leading_separator"}
 ANSIBLE_OPTIONS |= {"cache", "cache_plugin", "cache_timeout", "cache_connection", "cache_prefix"}
@@ -45,7 +46,9 @@ class ClusterInventory(BaseInventoryPlugin, Constructable, Cacheable):  # type: 
         args["connections"] = inventory_source.connections(self.loader, path)
         _, kubeconfigs = files.resolve([entry.get("kubeconfig") for entry in args["connections"]], several=True)
         attachments = {"source": [(path, b"")], "vault": files.decrypt(self.loader, kubeconfigs)}
-        return helper.run("kubego", self.COMMAND, self.NAME, args, attachments, bool(context.CLIARGS.get("check")))
+        check_mode = bool(context.CLIARGS.get("check"))
+        environment = reuse.from_variables(load_extra_vars(self.loader), self.templar.template)
+        return helper.run("kubego", self.COMMAND, self.NAME, args, attachments, check_mode, environment)
 
     def _construct(self, hosts: list[str]) -> None:
         compose, groups, keyed_groups, strict = map(self.get_option, ("compose", "groups", "keyed_groups", "strict"))

@@ -9,7 +9,7 @@ from typing import Any
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
-from . import files, helper
+from . import files, helper, reuse
 
 
 class HelperLookup(LookupBase):  # type: ignore[misc]
@@ -31,7 +31,8 @@ class HelperLookup(LookupBase):  # type: ignore[misc]
                 paths += found
         attachments = {"vault": files.decrypt(self._loader, paths) if self.VAULTED else []}
         check_mode = bool(variables.get("ansible_check_mode"))
-        answer = helper.run(self.BINARY, f"{self.NAME}-lookup", plugin, options, attachments, check_mode)
+        environment = reuse.from_variables(variables, self._templar.template)
+        answer = helper.run(self.BINARY, f"{self.NAME}-lookup", plugin, options, attachments, check_mode, environment)
         return list(json.loads(answer))
 
     def _find(self, path: str, variables: dict[str, Any]) -> str:

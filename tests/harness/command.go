@@ -138,6 +138,9 @@ func (h *H) Module(name string, args map[string]any) *Result {
 func (h *H) StartModule(name string, args map[string]any) *ModuleProcess {
 	h.t.Helper()
 	env := map[string]string{"PATH": ""}
+	if os.Getenv(reuseVariable) == "true" {
+		env["KUBEGO_RUN"] = h.standInRun()
+	}
 	maps.Copy(env, h.Env)
 	result := Result{Name: name, Status: "ok", CheckMode: args["_ansible_check_mode"] == true, Start: time.Now(), h: h}
 	return &ModuleProcess{h.start(env, filepath.Join(h.Checkout, "build", "modules", name), h.scratchFile(Object(args).JSON())), result}

@@ -40,6 +40,18 @@ func (h *H) privateEnvironment() map[string]string {
 	}
 }
 
+// reuseVariable set to false turns the run's helper off in playbooks. Set to true, it gives one also to
+// the modules that a test runs without Ansible.
+const reuseVariable = "KUBEGO_TEST_REUSE"
+
+// standInRun names the test as if it were a run of Ansible. Its helper ends when the test's folder is removed.
+func (h *H) standInRun() string {
+	h.t.Helper()
+	folder := filepath.Join(h.scratch, "run")
+	require.NoError(h.t, os.MkdirAll(folder, 0o700))
+	return fmt.Sprintf("%d:%s", os.Getpid(), folder)
+}
+
 // Tool gives the path of a program in a set of scripts/tools.
 func (h *H) Tool(set, name string) string {
 	h.t.Helper()

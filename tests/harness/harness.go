@@ -131,6 +131,9 @@ func prepare(t *testing.T) *H {
 	}
 	h.Vars = map[string]any{"ns": h.Namespace}
 	h.Env = h.privateEnvironment()
+	if os.Getenv(reuseVariable) == "false" {
+		h.Env["KUBEGO_REUSE_CONNECTIONS"] = "false"
+	}
 	for _, dir := range []string{h.Dir, h.Home, h.Env["TMPDIR"]} {
 		require.NoError(t, os.Mkdir(dir, 0o755))
 	}

@@ -32,10 +32,10 @@ type upgrade struct {
 // node, which can reset a stream that has output on its way, and reports a stream that was cut as a success.
 func (command Command) upgrades() (first, second upgrade) {
 	// Over SPDY a command starts only once we have opened its streams, so even a gateway's 502 means that nothing ran.
-	spdy, translated := upgrade{dialSPDY, streamSPDY, []int{http.StatusNotFound, http.StatusBadGateway}}, webSocket("v5.channel.k8s.io")
+	spdy, translated := upgrade{dialSPDY, streamSPDY, []int{http.StatusNotFound, http.StatusBadGateway}}, webSocket(webSocketV5)
 	switch {
 	case command.Stdin == nil:
-		return webSocket("v4.channel.k8s.io"), spdy
+		return webSocket(webSocketV4), spdy
 	case command.script:
 		return translated, spdy
 	}
@@ -46,16 +46,21 @@ func (command Command) upgrades() (first, second upgrade) {
 // A role may also allow just one: a WebSocket is a GET, and SPDY a POST.
 var fallbackStatuses = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusUpgradeRequired, http.StatusNotImplemented}
 
-func (c Container) dial(ctx context.Context, command Command) (io.ReadWriteCloser, protocol, error) {
+func (c Container) execRequest(argv []string, hasStdin bool) (kube.Request, error) {
 	path, err := c.Pod.Sub("exec").Path()
-	if err != nil {
-		return nil, nil, err
-	}
 	request := kube.Request{Path: path, Query: url.Values{
-		"command": command.Argv, "stdin": {strconv.FormatBool(command.Stdin != nil)}, "stdout": {"true"}, "stderr": {"true"},
+		"command": argv, "stdin": {strconv.FormatBool(hasStdin)}, "stdout": {"true"}, "stderr": {"true"},
 	}}
 	if c.Name != "" {
 		request.Query.Set("container", c.Name)
+	}
+	return request, err
+}
+
+func (c Container) dial(ctx context.Context, command Command) (io.ReadWriteCloser, protocol, error) {
+	request, err := c.execRequest(command.Argv, command.Stdin != nil)
+	if err != nil {
+		return nil, nil, err
 	}
 	first, second := command.upgrades()
 	connection, declined := first.dial(ctx, c.Client, request)

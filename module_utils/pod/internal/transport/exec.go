@@ -74,6 +74,11 @@ func (c Container) exec(ctx context.Context, command Command) (int, error) {
 		}
 		return 0, notStartedError{err}
 	}
+	return c.await(ctx, connection, stream, command)
+}
+
+// await carries the command's streams, and returns its exit code.
+func (c Container) await(ctx context.Context, connection io.ReadWriteCloser, stream protocol, command Command) (int, error) {
 	encoded, err := runProtocol(ctx, connection, stream, command)
 	if err != nil {
 		return 0, err

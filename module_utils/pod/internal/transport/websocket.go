@@ -17,6 +17,11 @@ import (
 	"kubego/module_utils/kube"
 )
 
+const (
+	webSocketV4 = "v4.channel.k8s.io"
+	webSocketV5 = "v5.channel.k8s.io"
+)
+
 // A message's first byte is its channel.
 const (
 	stdinChannel  = 0
@@ -32,13 +37,17 @@ func webSocket(version string) upgrade {
 	}, streamWebSocket, nil}
 }
 
-func dialWebSocket(ctx context.Context, client *kube.Client, request kube.Request, version string) (io.ReadWriteCloser, error) {
-	connection, answer, err := client.Upgrade(ctx, request, http.Header{
+func webSocketHeader(version string) http.Header {
+	return http.Header{
 		"Upgrade":                {"websocket"},
 		"Sec-Websocket-Version":  {"13"},
 		"Sec-Websocket-Key":      {base64.StdEncoding.EncodeToString([]byte(rand.Text()[:16]))},
 		"Sec-Websocket-Protocol": {version},
-	})
+	}
+}
+
+func dialWebSocket(ctx context.Context, client *kube.Client, request kube.Request, version string) (io.ReadWriteCloser, error) {
+	connection, answer, err := client.Upgrade(ctx, request, webSocketHeader(version))
 	if err == nil && answer.Get("Sec-Websocket-Protocol") != version {
 		return nil, errors.Join(errors.New("the server opened a WebSocket without agreeing to "+version), connection.Close())
 	}

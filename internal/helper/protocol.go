@@ -1,0 +1,77 @@
+// Package helper is a process that lasts for one Ansible run, and the client through which tasks use it.
+// It keeps three things in memory for them: connections to API servers, values such as a plugin's
+// credential, and streams that are opened ahead of their use.
+//
+// It holds no logic of any module. Authentication, dry runs, retries, warnings and masking stay in the
+// task's process, so a task that cannot reach the helper behaves the same, only slower.
+package helper
+
+import (
+	"bufio"
+	"encoding/json"
+	"net"
+	"net/http"
+	"time"
+)
+
+// protocolVersion is part of the socket's name, so that a run whose collection is upgraded half way starts a second helper.
+const protocolVersion = 1
+
+// call is a task's one question on a connection to the socket. Exactly one field is set.
+// The helper speaks first, with an empty message, so a task knows of a dead one before it has sent anything.
+type call struct {
+	Forward *request    `json:",omitempty"`
+	Value   *Query      `json:",omitempty"`
+	Spare   *spareQuery `json:",omitempty"`
+	// DropSpares is a Target.Name.
+	DropSpares string `json:",omitempty"`
+}
+
+type request struct {
+	Endpoint    *Endpoint
+	Method, URL string
+	Header      http.Header
+	Body        []byte
+}
+
+// response answers Forward, and is followed by the body in chunked encoding, so that one which is cut short shows.
+// It also answers Spare, and is then followed by the stream.
+type response struct {
+	// StatusCode is zero if the server gave no answer, or there is no spare.
+	StatusCode int
+	Status     string
+	Header     http.Header
+
+	Error string
+	// Connected says that the request may have reached the server.
+	Connected bool
+	TimedOut  bool
+}
+
+// socket is one end of a connection between a task and the helper. A message is a line of JSON.
+type socket struct {
+	net.Conn
+	reader *bufio.Reader
+}
+
+func newSocket(connection net.Conn) *socket {
+	return &socket{connection, bufio.NewReaderSize(connection, 64<<10)}
+}
+
+func (s *socket) Read(data []byte) (int, error) { return s.reader.Read(data) }
+
+func (s *socket) send(message any) error { return json.NewEncoder(s.Conn).Encode(message) }
+
+func (s *socket) receive(message any) error {
+	line, err := s.reader.ReadBytes('\n')
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(line, message)
+}
+
+func (s *socket) receiveWithin(limit time.Duration, message any) error {
+	_ = s.SetReadDeadline(time.Now().Add(limit))
+	defer func() { _ = s.SetReadDeadline(time.Time{}) }()
+	return s.receive(message)
+}

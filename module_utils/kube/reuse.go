@@ -1,0 +1,99 @@
+package kube
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"time"
+
+	"k8s.io/client-go/rest"
+
+	"kubego/internal/helper"
+)
+
+// identityOf is a digest of everything that decides where a request goes, and as whom. Tasks share a connection, a credential or
+// an answer only if theirs are equal. Files count by their content, which an earlier task may have changed.
+func identityOf(config *rest.Config, proxy *url.URL, proxyHeader http.Header, credentialPlugin *plugin) string {
+	parts := []any{
+		config.Host, config.ServerName, config.Insecure, config.CAData, config.CertData, config.KeyData,
+		config.BearerToken, config.Username, config.Password, config.AuthProvider, config.Impersonate, proxyHeader,
+	}
+	for _, path := range []string{config.CAFile, config.CertFile, config.KeyFile, config.BearerTokenFile} {
+		content, _ := os.ReadFile(path) // one that cannot be read fails the request
+		parts = append(parts, content)
+	}
+	if proxy != nil {
+		parts = append(parts, proxy.String())
+	}
+	if credentialPlugin != nil {
+		parts = append(parts, credentialPlugin.key())
+	}
+	return helper.Digest(parts...)
+}
+
+// builtInVersions are served by the API server itself. No CRD can add to them, and no kind ever leaves them.
+var builtInVersions = []string{
+	"v1", "apps/v1", "batch/v1", "policy/v1", "autoscaling/v1", "autoscaling/v2",
+	"admissionregistration.k8s.io/v1", "apiextensions.k8s.io/v1", "apiregistration.k8s.io/v1", "authentication.k8s.io/v1",
+	"authorization.k8s.io/v1", "certificates.k8s.io/v1", "coordination.k8s.io/v1", "discovery.k8s.io/v1", "events.k8s.io/v1",
+	"networking.k8s.io/v1", "node.k8s.io/v1", "rbac.authorization.k8s.io/v1", "scheduling.k8s.io/v1", "storage.k8s.io/v1",
+}
+
+// builtInLifetime bounds how long an upgrade of the cluster can go unnoticed in a built-in version's subresources.
+const builtInLifetime = time.Minute
+
+// describeVersion reads what an API version serves. The run's tasks share the answer for a built-in version. For any other,
+// each task asks, because anyone may have added or removed a CRD since the last one.
+func (c *Client) describeVersion(ctx context.Context, apiVersion string) ([]byte, error) {
+	request := Request{Path: groupVersionPath(apiVersion)}
+	if !slices.Contains(builtInVersions, apiVersion) {
+		return c.Do(ctx, request)
+	}
+	return c.doShared(ctx, request, builtInLifetime, false)
+}
+
+// DoRecent is Do for a read whose answer may be one that an earlier task of the run got, at most maxAge ago and since the run's last write.
+func (c *Client) DoRecent(ctx context.Context, request Request, maxAge time.Duration) ([]byte, error) {
+	return c.doShared(ctx, request, maxAge, true)
+}
+
+func (c *Client) doShared(ctx context.Context, request Request, maxAge time.Duration, untilWrite bool) ([]byte, error) {
+	if !c.ReusesConnections() {
+		return c.Do(ctx, request)
+	}
+	ctx, _, release := c.withTimeout(ctx)
+	defer release()
+	key := helper.Digest(c.route.identity(), request.Path, request.Query, request.Accept)
+	value, err := c.route.helper.Remember(ctx, helper.Query{Key: key}, func() (helper.Value, error) {
+		data, err := c.Do(ctx, request)
+		return helper.Value{Data: data, Expires: time.Now().Add(maxAge), UntilWrite: untilWrite}, err
+	})
+	return value.Data, err
+}
+
+// ReusesConnections reports whether the task is part of a run that keeps connections between its tasks.
+func (c *Client) ReusesConnections() bool { return c.route.helper != nil }
+
+type spareTargetKey struct{}
+
+// UpgradeAhead is Upgrade for a request that does nothing until its stream is written to. It returns a stream that was opened ahead
+// of time, or nil if there is none, and has more opened for later tasks. The stream leads to the same instance of the named target.
+func (c *Client) UpgradeAhead(ctx context.Context, request Request, header http.Header, target, instance string) (io.ReadWriteCloser, http.Header) {
+	if !c.ReusesConnections() {
+		return nil, nil
+	}
+	ctx = context.WithValue(ctx, spareTargetKey{}, helper.Target{Name: helper.Digest(c.route.identity(), target), Instance: instance})
+	stream, answer, err := c.Upgrade(ctx, request, header)
+	if err != nil {
+		return nil, nil
+	}
+	return stream, answer
+}
+
+// CloseAhead closes the streams that UpgradeAhead has had opened to the target.
+func (c *Client) CloseAhead(ctx context.Context, target string) {
+	c.route.helper.DropSpares(ctx, helper.Digest(c.route.identity(), target))
+}

@@ -1,0 +1,33 @@
+"""Tells a binary which run it is part of, so that it can use the run's helper: see internal/helper."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ansible import constants
+from ansible.errors import AnsibleError
+from ansible.module_utils.parsing.convert_bool import boolean
+
+VARIABLE = "kubego_reuse_connections"
+OFF = {"KUBEGO_RUN": ""}
+
+
+def from_variables(variables: Mapping[str, Any], template: Callable[[Any], Any]) -> dict[str, str]:
+    """Return what to add to a binary's environment, given the playbook's variables."""
+    return environment(template(variables[VARIABLE]) if VARIABLE in variables else None)
+
+
+def environment(setting: Any) -> dict[str, str]:
+    """Return what to add to a binary's environment, given the variable's value or None."""
+    if setting is None:
+        setting = os.environ.get(VARIABLE.upper()) or True
+    try:
+        wanted = boolean(setting)
+    except TypeError:
+        raise AnsibleError(f"{VARIABLE} must be true or false, and is {setting!r}") from None
+    # Tasks run in workers that the run's process forks, and inventories in that process itself.
+    run = multiprocessing.parent_process() or multiprocessing.current_process()
+    return {"KUBEGO_RUN": f"{run.pid}:{constants.DEFAULT_LOCAL_TMP}"} if wanted else OFF
