@@ -42,11 +42,12 @@ func (o Options) Read(task *ansible.Task) (given map[string]bool, err error) {
 	var found []flag
 	for _, name := range slices.Sorted(maps.Keys(o.Values)) {
 		value, flags, problem := o.cutFlags(*o.Values[name])
-		if problem != nil {
+		switch {
+		case problem != nil:
 			err = errors.Join(err, fmt.Errorf("%s: %w", name, problem))
-		} else if flags != nil {
+		case flags != nil:
 			*o.Values[name] = ansible.ExpandPath(value)
-		} else {
+		default:
 			*o.Values[name] = unquote(*o.Values[name])
 		}
 		// A password in a quoted URL can be found only once the quotes are gone.
