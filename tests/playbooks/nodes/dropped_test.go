@@ -27,6 +27,7 @@ func resetByWebhook(t *testing.T, h *harness.H, resources, path, canary string) 
 		if review.Has("request.object.metadata.labels.canary") {
 			patch = []byte(`[{"op": "add", "path": "/metadata/labels/canary", "value": "seen"}]`)
 		}
+		w.Header().Set("Content-Type", "application/json")
 		assert.NoError(t, json.NewEncoder(w).Encode(args{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
 			"response": args{"uid": review.Get("request.uid"), "allowed": true, "patchType": "JSONPatch", "patch": patch}}))
 	}))
@@ -44,9 +45,11 @@ webhooks:
   matchConditions: [{name: own, expression: "'%[1]s' in [request.name, has(request.namespace) ? request.namespace : '']"}]`,
 		h.Namespace, server.URL, base64.StdEncoding.EncodeToString([]byte(harness.Certificate(server))), resources))
 	t.Cleanup(func() { h.Kubectl("delete", "mutatingwebhookconfiguration", h.Namespace) })
-	require.Eventually(t, func() bool {
-		label, _ := h.TryKubectl("", "label", canary, "canary=new", "--dry-run=server", "-o=jsonpath={.metadata.labels.canary}")
-		return label == "seen"
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		// kubectl label would print its own copy of the object, and not the server's answer.
+		label, err := h.TryKubectl("", "patch", canary, "-p", `{"metadata": {"labels": {"canary": "new"}}}`, "--dry-run=server", "-o=jsonpath={.metadata.labels.canary}")
+		require.NoError(t, err)
+		assert.Equal(t, "seen", label)
 	}, time.Minute, 50*time.Millisecond)
 }
 
@@ -67,8 +70,7 @@ func TestWorkloadWriteThatAWebhookUndoesFails(t *testing.T) {
 	rollOut(h, "deployment/web", "redis")
 	resetByWebhook(t, h, "deployments, deployments/scale", "spec", "deployment/web")
 	web := func(more args) args {
-		more["kind"], more["namespace"], more["name"] = "Deployment", h.Namespace, "web"
-		return more
+		return deploymentArgs(h, "web", more)
 	}
 	refusesDroppedWrite(t, h, "k8s_scale", web(args{"replicas": 2}), "accepted 2 replicas but stored 0")
 	refusesDroppedWrite(t, h, "k8s_rollout", web(args{"state": "paused"}), "left spec.paused unchanged")
@@ -112,7 +114,9 @@ func TestRolloutsKeepListsWhoseKeysRepeat(t *testing.T) {
 			h.Apply(workload(h, kind, "dns", "nginx", "replicas: 0"))
 			first := version(`ports: [{containerPort: 53, name: udp, protocol: UDP}, {containerPort: 53, name: tcp}], env: [{name: A, value: a}, {name: A, value: b}]`)
 			version(`ports: [{containerPort: 53, name: other}, {containerPort: 53, protocol: SCTP}], env: [{name: A, value: c}, {name: B}, {name: A, value: d}]`)
-			assert.Empty(t, succeeds(t, h, "k8s_rollback", args{"kind": kind, "namespace": h.Namespace, "name": "dns"}).Warnings())
+			warnings := succeeds(t, h, "k8s_rollback", args{"kind": kind, "namespace": h.Namespace, "name": "dns"}).Warnings()
+			require.Len(t, warnings, 1, "only the API server's own, and none of a dropped write")
+			assert.Contains(t, warnings[0], `hides previous definition of "A"`)
 			assert.Equal(t, first, h.Get(kind, "dns").Map(container))
 			succeeds(t, h, "k8s_rollout", args{"kind": kind, "namespace": h.Namespace, "name": "dns", "state": "restarted"})
 			assert.Equal(t, first, h.Get(kind, "dns").Map(container))

@@ -71,6 +71,12 @@ func loseFirstAnswer(h *harness.H, method string) string {
 	})
 }
 
+// deploymentArgs completes a module's arguments.
+func deploymentArgs(h *harness.H, name string, more args) args {
+	more["kind"], more["namespace"], more["name"] = "Deployment", h.Namespace, name
+	return more
+}
+
 func succeeds(t *testing.T, h *harness.H, module string, with args) *harness.Result {
 	t.Helper()
 	result := h.Module(module, with)
