@@ -109,7 +109,7 @@ func (t *Task) bindValue(name string, option Option, kind string, raw any, targe
 	}
 	value, err := coerce(kind, raw)
 	if err != nil {
-		return nil, fmt.Errorf("argument '%s' %w, got %s", name, err, sketch(raw, option))
+		return nil, fmt.Errorf("argument '%s' %w, got %s", name, err, describeValue(raw, option))
 	}
 	if option.needsUTF8() && !isUTF8(value) {
 		return nil, fmt.Errorf("argument '%s' holds bytes that are not UTF-8, and can carry only text: pass such data in base64", name)
@@ -192,8 +192,8 @@ func foundIn(prefix string) string {
 	return " found in " + strings.TrimSuffix(prefix, ".")
 }
 
-// sketch shows a refused value, or only its type where it could hold a secret.
-func sketch(value any, option Option) string {
+// describeValue shows a refused value, or only its type where it could hold a secret.
+func describeValue(value any, option Option) string {
 	switch value.(type) {
 	case nil:
 		return "null"

@@ -46,7 +46,7 @@ func (f *valueFinder) index() {
 		}
 		forms := []string{trimmed, base64.StdEncoding.EncodeToString([]byte(value))}
 		if !utf8.ValidString(trimmed) {
-			// JSON has U+FFFD for each byte that is not UTF-8, and so has this conversion.
+			// This conversion turns each byte that is not UTF-8 into U+FFFD, as a JSON encoder does.
 			forms = append(forms, string([]rune(trimmed)))
 		}
 		for _, form := range forms {

@@ -20,23 +20,23 @@ func printLongText(to io.Writer, task *Task, result any, failure error) error {
 	common := task.Render(nil, failure)
 	task.mu.Lock()
 	defer task.mu.Unlock()
-	p := &pieces{out: bufio.NewWriterSize(to, 64<<10), mask: task.masker()}
+	p := &streamEncoder{out: bufio.NewWriterSize(to, 64<<10), mask: task.masker()}
 	p.put(strings.TrimSuffix(string(common), "}\n"))
 	p.fields(value, ",")
 	p.put("}\n")
 	return errors.Join(p.err, p.out.Flush())
 }
 
-// pieces writes masked JSON in ASCII. An error in writing stays in out until it is flushed.
-type pieces struct {
+// streamEncoder writes masked JSON in ASCII. An error in writing stays in out until it is flushed.
+type streamEncoder struct {
 	out  *bufio.Writer
 	mask func(string) string
 	err  error
 }
 
-func (p *pieces) put(text string) { _, _ = p.out.WriteString(text) }
+func (p *streamEncoder) put(text string) { _, _ = p.out.WriteString(text) }
 
-func (p *pieces) fields(object reflect.Value, separator string) {
+func (p *streamEncoder) fields(object reflect.Value, separator string) {
 	for field, value := range object.Fields() {
 		name, omit, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if field.IsExported() && (omit == "" || !value.IsZero()) {
@@ -47,7 +47,7 @@ func (p *pieces) fields(object reflect.Value, separator string) {
 	}
 }
 
-func (p *pieces) value(value reflect.Value) {
+func (p *streamEncoder) value(value reflect.Value) {
 	switch kind := value.Kind(); {
 	case kind == reflect.String:
 		p.text(value.String())
@@ -69,7 +69,7 @@ func (p *pieces) value(value reflect.Value) {
 	}
 }
 
-func (p *pieces) text(text string) {
+func (p *streamEncoder) text(text string) {
 	if p.mask != nil {
 		text = p.mask(text)
 	}

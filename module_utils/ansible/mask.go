@@ -12,7 +12,7 @@ const (
 	Stars  = "********"
 )
 
-// minConcealed spares messages from losing every "1" or "on" to a value that could hide nothing.
+// minConcealed is the shortest value that Conceal masks. Masking every "1" or "on" would make messages unreadable.
 const minConcealed = 4
 
 // Secret masks credentials wherever they appear in the result.

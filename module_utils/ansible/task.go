@@ -15,7 +15,7 @@ import (
 type Task struct {
 	// CheckMode forbids every write.
 	CheckMode bool
-	// DiffMode says that AddDiff is not in vain.
+	// DiffMode says that the user asked for diffs. Without it AddDiff does nothing.
 	DiffMode bool
 
 	name        string

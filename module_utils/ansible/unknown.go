@@ -51,7 +51,7 @@ func refuseUnknown(module, prefix string, options []Option, args map[string]any)
 		module, strings.Join(unknown, ", "), strings.Join(hints, ""), strings.Join(known, ", "))
 }
 
-// Nearest returns the candidate that word is most likely a slip for, or "" if none is close.
+// Nearest returns the candidate that word is most likely a typo of, or "" if none is close.
 func Nearest(word string, candidates []string) string {
 	best, bound := "", max(2, len(word)/3)+1
 	for _, candidate := range candidates {

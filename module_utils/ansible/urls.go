@@ -54,7 +54,8 @@ func (t *Task) maskURL(text string) string {
 		passwords, likely = nil, append(likely, passwords...)
 	}
 	t.Secret(passwords...)
-	if likely = slices.DeleteFunc(likely, func(value string) bool { return value == "" }); len(likely) == 0 {
+	likely = slices.DeleteFunc(likely, func(value string) bool { return value == "" })
+	if len(likely) == 0 {
 		return text
 	}
 	t.Conceal(likely...)

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
 )
@@ -96,7 +97,7 @@ func groupKind(resource kube.Resource) string {
 
 // Label marks a definition as a member.
 func (s *Set) Label(object *kube.Object) error {
-	if labels, _, _ := unstructured.NestedFieldNoCopy(object.Object, "metadata", "labels"); labels == nil {
+	if nested.Get[any](object.Object, "metadata", "labels") == nil {
 		object.SetLabels(map[string]string{})
 	}
 	return unstructured.SetNestedField(object.Object, s.id, "metadata", "labels", MemberLabel)

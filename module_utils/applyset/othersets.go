@@ -100,7 +100,7 @@ func (s *Set) refusal(ctx context.Context, taken []found) error {
 		"and remove its label before the other runs again: %s%s", first.ref, s.describeSet(ctx, first.object.GetLabels()[MemberLabel]), command, also)
 }
 
-// describeSet names a set by its record, if the user may find that. An id is a hash, which tells nobody much.
+// describeSet names a set by its record, if the user may find that. The id alone is only a hash.
 func (s *Set) describeSet(ctx context.Context, id string) string {
 	for _, namespace := range []string{s.Parent.Namespace, ""} {
 		records, _, _ := s.client.List(ctx, secrets.Ref(namespace, ""), kube.Selector{Labels: []string{idLabel + "=" + id}, MetadataOnly: true})

@@ -12,14 +12,14 @@ import (
 	"kubego/module_utils/text"
 )
 
-// bounded stops a program that prints too much, and then keeps none of it.
-type bounded struct {
+// limitedOutput stops a program that prints too much, and then keeps none of it.
+type limitedOutput struct {
 	data  bytes.Buffer
 	limit int64
 	stop  context.CancelCauseFunc
 }
 
-func (b *bounded) Write(chunk []byte) (int, error) {
+func (b *limitedOutput) Write(chunk []byte) (int, error) {
 	if int64(b.data.Len()+len(chunk)) > b.limit {
 		b.data.Reset()
 		b.stop(fmt.Errorf("its output is refused: %w", text.TooLarge(b.limit)))

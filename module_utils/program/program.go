@@ -55,7 +55,7 @@ func (c Call) Run(ctx context.Context) (stdout []byte, stderr string, err error)
 	if err != nil {
 		return nil, "", err
 	}
-	output := &bounded{limit: c.MaxOutput, stop: stop}
+	output := &limitedOutput{limit: c.MaxOutput, stop: stop}
 	command := exec.CommandContext(ctx, c.Path, c.Args...)
 	command.Env, command.Stdin, command.Stdout, command.Stderr = c.environment(), bytes.NewReader(c.Input), output, stderrPipe
 	// In a process group of its own, one signal stops the program with its children. But such a group

@@ -77,7 +77,8 @@ func CheckJSONDepth(data []byte) error {
 			quoted = !quoted
 		case quoted:
 		case c == '{' || c == '[':
-			if depth++; depth > MaxDepth {
+			depth++
+			if depth > MaxDepth {
 				return ErrTooDeep
 			}
 		case c == '}' || c == ']':

@@ -54,15 +54,15 @@ func (w *Waiter) Await(ctx context.Context, targets ...*Target) error {
 	if w.Together {
 		w.awaitFirstStatus(ctx, targets)
 	}
-	feeds, err := w.settle(ctx, deadline, targets)
+	feeds, err := w.followAll(ctx, deadline, targets)
 	if err != nil {
 		return err
 	}
 	return w.failure(ctx, targets, feeds)
 }
 
-// awaitFirstStatus gives controllers a moment to notice new custom resources. With no status at all
-// one counts as ready, and must in the end, because many kinds never get any.
+// awaitFirstStatus gives controllers a moment to notice new custom resources. One with no status
+// counts as ready afterwards, because many kinds never get a status.
 func (w *Waiter) awaitFirstStatus(ctx context.Context, targets []*Target) {
 	hasStatus := func(object *kube.Object) Verdict {
 		if object.Object["status"] == nil {
@@ -77,15 +77,15 @@ func (w *Waiter) awaitFirstStatus(ctx context.Context, targets []*Target) {
 			copies[target] = &Target{Ref: target.Ref, Object: object, Rule: hasStatus}
 		}
 	}
-	// The wait proper meets any error again.
-	_, _ = w.settle(ctx, time.Now().Add(min(firstStatusGrace, w.Timeout)), slices.Collect(maps.Values(copies)))
+	// The main wait will get and report the same error.
+	_, _ = w.followAll(ctx, time.Now().Add(min(firstStatusGrace, w.Timeout)), slices.Collect(maps.Values(copies)))
 	for target, latest := range copies {
 		target.Object = latest.Object
 	}
 }
 
-// settle follows the targets until all are ready, one has failed or the deadline has passed.
-func (w *Waiter) settle(ctx context.Context, deadline time.Time, targets []*Target) ([]*feed, error) {
+// followAll follows the targets until all are ready, one has failed or the deadline has passed.
+func (w *Waiter) followAll(ctx context.Context, deadline time.Time, targets []*Target) ([]*feed, error) {
 	groups, failed := map[string][]*Target{}, false
 	update := func(target *Target, object *kube.Object) {
 		target.update(object, w.forResource(ctx, target.Ref.Resource, target.Rule))
@@ -126,7 +126,7 @@ func (w *Waiter) settle(ctx context.Context, deadline time.Time, targets []*Targ
 	return feeds, errors.Join(refusals...)
 }
 
-func feedFor(group []*Target, update func(*Target, *kube.Object), giveUp func()) *feed {
+func feedFor(group []*Target, update func(*Target, *kube.Object), stopAll func()) *feed {
 	first := group[0].Ref
 	f := &feed{ref: first.Ref(first.Namespace, "")}
 	if len(group) == 1 {
@@ -138,13 +138,13 @@ func feedFor(group []*Target, update func(*Target, *kube.Object), giveUp func())
 		open[key], f.named = append(open[key], target), append(f.named, target.Ref)
 	}
 	f.done = func() bool { return len(open) == 0 }
-	f.see = func(key string, object *kube.Object) {
+	f.observe = func(key string, object *kube.Object) {
 		waiting := false
 		for _, target := range open[key] {
 			update(target, object)
 			waiting = waiting || target.Verdict.State == Pending
 			if target.Verdict.State == Failed {
-				giveUp()
+				stopAll()
 			}
 		}
 		if !waiting {

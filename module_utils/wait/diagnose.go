@@ -24,83 +24,83 @@ var (
 	claims = kube.Resource{Version: "v1", Kind: "PersistentVolumeClaim", Plural: "persistentvolumeclaims", Namespaced: true}
 )
 
-// Diagnose looks into why each target has its verdict. It does with what it can read in a few seconds.
+// Diagnose looks into why each target has its verdict. It uses only what it can read in a few seconds.
 func Diagnose(ctx context.Context, client *kube.Client, unready []*Target) []Diagnostic {
 	ctx, cancel := context.WithTimeout(ctx, diagnoseTimeout)
 	defer cancel()
 	diagnostics := make([]Diagnostic, len(unready))
 	parallel.Each(len(unready), maxExplained, func(i int) bool {
 		ref := unready[i].Ref
-		diagnostics[i] = Diagnostic{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name, Reason: brief(unready[i].Verdict.Reason), title: ref.String()}
+		diagnostics[i] = Diagnostic{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name, Reason: oneLine(unready[i].Verdict.Reason), title: ref.String()}
 		if object := unready[i].Object; object != nil && i < maxExplained {
-			(&inquiry{client: client, object: object, concerned: map[string]bool{}}).fill(ctx, &diagnostics[i], unready[i].Rule != nil)
+			(&diagnosis{client: client, object: object, eventSubjects: map[string]bool{}}).fill(ctx, &diagnostics[i], unready[i].Rule != nil)
 		}
 		return true
 	})
 	return diagnostics
 }
 
-type inquiry struct {
+type diagnosis struct {
 	client *kube.Client
 	object *kube.Object
-	// concerned holds the UIDs whose events matter.
-	concerned map[string]bool
+	// eventSubjects holds the UIDs whose events matter.
+	eventSubjects map[string]bool
 }
 
-func (q *inquiry) fill(ctx context.Context, d *Diagnostic, withPods bool) {
-	q.concerned[string(q.object.GetUID())] = true
-	n := fields(q.object.Object)
-	if q.object.GetDeletionTimestamp() != nil {
-		d.Finalizers = q.object.GetFinalizers()
+func (g *diagnosis) fill(ctx context.Context, d *Diagnostic, withPods bool) {
+	g.eventSubjects[string(g.object.GetUID())] = true
+	n := fields(g.object.Object)
+	if g.object.GetDeletionTimestamp() != nil {
+		d.Finalizers = g.object.GetFinalizers()
 		for _, kind := range []string{"NamespaceContentRemaining", "NamespaceFinalizersRemaining", "NamespaceDeletionDiscoveryFailure"} {
 			if n.holds(kind) {
-				d.Reason += "; " + brief(n.condition(kind).text("message"))
+				d.Reason += "; " + oneLine(n.condition(kind).text("message"))
 			}
 		}
 	}
 	if withPods {
-		pods := slices.DeleteFunc(q.currentPods(ctx), func(p *kube.Object) bool { return pod(p.Object).State == Ready })
+		pods := slices.DeleteFunc(g.currentPods(ctx), func(p *kube.Object) bool { return pod(p.Object).State == Ready })
 		for _, p := range pods {
-			q.concerned[string(p.GetUID())] = true
+			g.eventSubjects[string(p.GetUID())] = true
 		}
-		d.Pods, d.Claims = troublesOf(pods), q.unboundClaims(ctx, pods)
+		d.Pods, d.Claims = troublesOf(pods), g.unboundClaims(ctx, pods)
 	}
-	d.Events = q.warnings(ctx)
+	d.Events = g.warnings(ctx)
 }
 
-func (q *inquiry) list(ctx context.Context, resource kube.Resource, selector kube.Selector) []*kube.Object {
-	objects, _, _ := q.client.List(ctx, resource.Ref(cmp.Or(q.object.GetNamespace(), "default"), ""), selector)
+func (g *diagnosis) list(ctx context.Context, resource kube.Resource, selector kube.Selector) []*kube.Object {
+	objects, _, _ := g.client.List(ctx, resource.Ref(cmp.Or(g.object.GetNamespace(), "default"), ""), selector)
 	return objects
 }
 
-// currentPods leaves out older revisions, whose troubles the task may be curing.
-func (q *inquiry) currentPods(ctx context.Context) []*kube.Object {
-	selector, _ := kube.PodSelector(q.object)
-	owner, labels := q.object, []string{selector}
-	switch groupKind(q.object) {
+// currentPods leaves out older revisions, whose failures the task may be fixing.
+func (g *diagnosis) currentPods(ctx context.Context) []*kube.Object {
+	selector, _ := kube.PodSelector(g.object)
+	owner, labels := g.object, []string{selector}
+	switch groupKind(g.object) {
 	case "Pod":
-		return []*kube.Object{q.object}
+		return []*kube.Object{g.object}
 	case "Deployment.apps":
-		sets := q.list(ctx, kube.ReplicaSets, kube.Selector{Labels: labels, MetadataOnly: true})
+		sets := g.list(ctx, kube.ReplicaSets, kube.Selector{Labels: labels, MetadataOnly: true})
 		i := slices.IndexFunc(sets, func(set *kube.Object) bool {
-			return metav1.IsControlledBy(set, q.object) && set.GetAnnotations()[revisionAnnotation] == q.object.GetAnnotations()[revisionAnnotation]
+			return metav1.IsControlledBy(set, g.object) && set.GetAnnotations()[revisionAnnotation] == g.object.GetAnnotations()[revisionAnnotation]
 		})
 		if i < 0 {
 			return nil
 		}
 		owner = sets[i]
-		q.concerned[string(owner.GetUID())] = true
+		g.eventSubjects[string(owner.GetUID())] = true
 	case "StatefulSet.apps", "Job.batch", "ReplicaSet.apps", "ReplicationController":
 		// An old pod that is unready blocks a StatefulSet's rollout, so it is part of the answer.
 	case "DaemonSet.apps":
-		labels = append(labels, "pod-template-generation="+q.object.GetAnnotations()["deprecated.daemonset.template.generation"])
+		labels = append(labels, "pod-template-generation="+g.object.GetAnnotations()["deprecated.daemonset.template.generation"])
 	default:
 		return nil
 	}
-	return slices.DeleteFunc(q.list(ctx, kube.Pods, kube.Selector{Labels: labels}), func(p *kube.Object) bool { return !metav1.IsControlledBy(p, owner) })
+	return slices.DeleteFunc(g.list(ctx, kube.Pods, kube.Selector{Labels: labels}), func(p *kube.Object) bool { return !metav1.IsControlledBy(p, owner) })
 }
 
-func (q *inquiry) unboundClaims(ctx context.Context, pods []*kube.Object) []string {
+func (g *diagnosis) unboundClaims(ctx context.Context, pods []*kube.Object) []string {
 	needed := map[string]bool{}
 	for _, p := range pods {
 		for _, volume := range fields(p.Object).list("spec.volumes") {
@@ -113,18 +113,18 @@ func (q *inquiry) unboundClaims(ctx context.Context, pods []*kube.Object) []stri
 		return nil
 	}
 	var unbound []string
-	for _, found := range q.list(ctx, claims, kube.Selector{}) {
+	for _, found := range g.list(ctx, claims, kube.Selector{}) {
 		if needed[found.GetName()] && claim(found.Object).State != Ready && len(unbound) < maxTroubles {
 			unbound = append(unbound, found.GetName())
-			q.concerned[string(found.GetUID())] = true
+			g.eventSubjects[string(found.GetUID())] = true
 		}
 	}
 	return unbound
 }
 
-func (q *inquiry) warnings(ctx context.Context) []string {
-	all := slices.DeleteFunc(q.list(ctx, events, kube.Selector{Fields: []string{"type=Warning"}}), func(event *kube.Object) bool {
-		return !q.concerned[fields(event.Object).text("involvedObject.uid")]
+func (g *diagnosis) warnings(ctx context.Context) []string {
+	all := slices.DeleteFunc(g.list(ctx, events, kube.Selector{Fields: []string{"type=Warning"}}), func(event *kube.Object) bool {
+		return !g.eventSubjects[fields(event.Object).text("involvedObject.uid")]
 	})
 	when := func(event *kube.Object) string {
 		n := fields(event.Object)
@@ -138,15 +138,15 @@ func (q *inquiry) warnings(ctx context.Context) []string {
 		// Many pods report the same thing, each under its own name.
 		key := strings.NewReplacer(n.text("involvedObject.name"), "", n.text("involvedObject.uid"), "").Replace(n.why())
 		if !seen[key] && len(found) < maxEvents {
-			found = append(found, brief(n.why()))
+			found = append(found, oneLine(n.why()))
 		}
 		seen[key] = true
 	}
 	return found
 }
 
-// brief makes one short line of the cluster's words.
-func brief(words string) string {
+// oneLine shortens a message from the cluster to one line.
+func oneLine(words string) string {
 	words = strings.Join(strings.Fields(words), " ")
 	if short := fmt.Sprintf("%.400s", words); short != words {
 		return short + "..."

@@ -46,7 +46,7 @@ type Error struct {
 	TimedOut bool
 
 	timeout time.Duration
-	fault   error
+	readErr error
 }
 
 func (w *Waiter) failure(ctx context.Context, targets []*Target, feeds []*feed) error {
@@ -60,8 +60,8 @@ func (w *Waiter) failure(ctx context.Context, targets []*Target, feeds []*feed) 
 	}
 	failure := &Error{Diagnostics: Diagnose(ctx, w.Client, unready), TimedOut: len(failed) == 0, timeout: w.Timeout}
 	for _, f := range feeds {
-		if f.fault != nil {
-			failure.fault = f.fault
+		if f.readErr != nil {
+			failure.readErr = f.readErr
 		}
 	}
 	return failure
@@ -74,8 +74,8 @@ func (e *Error) Error() string {
 		head = fmt.Sprintf("%q %q: Timed out waiting on resource after %s", first.Kind, first.Name, e.timeout.Round(time.Second))
 	}
 	message := head + ".\n" + Summary(e.Diagnostics)
-	if e.fault != nil {
-		message += "\nThat may be out of date, as the last read failed: " + e.fault.Error()
+	if e.readErr != nil {
+		message += "\nThat may be out of date, as the last read failed: " + e.readErr.Error()
 	}
 	return message
 }
@@ -86,7 +86,7 @@ func (e *Error) ResultFields() map[string]any { return map[string]any{"diagnosti
 // Summary puts diagnostics into a few lines. A cause that several objects share is given once.
 func Summary(diagnostics []Diagnostic) string {
 	var lines []string
-	said := map[string]bool{}
+	printed := map[string]bool{}
 	for _, d := range diagnostics[:min(len(diagnostics), maxExplained)] {
 		line := d.title + ": " + d.Reason
 		if d.Claims != nil {
@@ -97,20 +97,20 @@ func Summary(diagnostics []Diagnostic) string {
 		}
 		lines = append(lines, line)
 		for _, trouble := range d.Pods {
-			if !said[trouble.cause()] {
+			if !printed[trouble.cause()] {
 				lines = append(lines, "  "+trouble.String())
 			}
-			said[trouble.cause()] = true
+			printed[trouble.cause()] = true
 		}
 		var events []string
 		for _, event := range d.Events {
-			if reason, _, _ := strings.Cut(event, ":"); !said[reason] {
+			if reason, _, _ := strings.Cut(event, ":"); !printed[reason] {
 				events = append(events, event)
 			}
 		}
 		for _, event := range events {
 			reason, _, _ := strings.Cut(event, ":")
-			said[reason] = true
+			printed[reason] = true
 		}
 		if events != nil {
 			lines = append(lines, "  events: "+strings.Join(events, "; "))

@@ -14,8 +14,8 @@ var otherRules = map[string]func(fields) Verdict{
 	// kstatus also waits out minReadySeconds.
 	"ReplicaSet.apps": byKstatus,
 	"Secret":          secret,
-	"CustomResourceDefinition.apiextensions.k8s.io": Condition{Type: "Established", Status: "True"}.judge,
-	"APIService.apiregistration.k8s.io":             Condition{Type: "Available", Status: "True"}.judge,
+	"CustomResourceDefinition.apiextensions.k8s.io": Condition{Type: "Established", Status: "True"}.evaluate,
+	"APIService.apiregistration.k8s.io":             Condition{Type: "Available", Status: "True"}.evaluate,
 }
 
 // Everything is the rule of wait_strategy: all. Our own rules come first, because kstatus takes a

@@ -11,34 +11,34 @@ import (
 
 const (
 	// A watch that has stalled looks just like a quiet one, so none is trusted for longer than this.
-	watchSpan = 30 * time.Second
-	// reviewSpan replaces it while the answer depends on objects that the watch does not cover.
-	reviewSpan = 2 * time.Second
+	watchDuration = 30 * time.Second
+	// reviewInterval replaces it while the answer depends on objects that the watch does not cover.
+	reviewInterval = 2 * time.Second
 	// lastReadTimeout is how long the read at the deadline may take.
 	lastReadTimeout = 3 * time.Second
 )
 
-// feed keeps its caller told of a set of objects: by watching, or by reading again where that is refused.
+// feed reports the changes to a set of objects, by watching or, where that is refused, by polling.
 type feed struct {
 	ref      kube.Ref
 	selector kube.Selector
 	// named are the objects of interest, if those are known, for a user who may get but not list.
 	named []kube.Ref
-	// see gets nil for an object that is missing.
-	see  func(key string, object *kube.Object)
-	done func() bool
+	// observe gets nil for an object that is missing.
+	observe func(key string, object *kube.Object)
+	done    func() bool
 	// reviewer may be nil.
 	reviewer reviewer
 
 	present map[string]bool
-	// fault is why the latest read failed.
-	fault error
+	// readErr is why the latest read failed.
+	readErr error
 }
 
 // reviewer reads other objects on which the verdict depends, such as the controllers of pods.
 type reviewer interface {
 	needsReview() bool
-	// review follows a list.
+	// review is called after each list, and says whether the objects must be listed again.
 	review(ctx context.Context) (listAgain bool, _ error)
 }
 
@@ -46,17 +46,17 @@ func (f *feed) needsReview() bool { return f.reviewer != nil && f.reviewer.needs
 
 func keyOf(namespace, name string) string { return namespace + "/" + name }
 
-// follow returns nil when done or at the deadline, and an error when reading on is pointless.
+// follow returns nil when done or at the deadline, and an error when a retry cannot help.
 func (w *Waiter) follow(ctx context.Context, deadline time.Time, f *feed) error {
 	timed, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	everRead, polling := false, false
-	for faults := 0; timed.Err() == nil; {
+	for failures := 0; timed.Err() == nil; {
 		version, err := w.read(timed, f)
 		if f.done() {
 			return nil
 		}
-		// A server that is starting refuses for a moment what it allowed before.
+		// Only the first read fails the wait: a server that is restarting briefly refuses what it allowed before.
 		if err != nil && !everRead && timed.Err() == nil && !kube.IsTransient(err) && !kube.IsTimeout(err) {
 			return err
 		}
@@ -71,12 +71,12 @@ func (w *Waiter) follow(ctx context.Context, deadline time.Time, f *feed) error 
 				return nil
 			}
 			if time.Since(started) > time.Second {
-				faults = 0
+				failures = 0
 			}
 			code := kube.StatusCode(err)
 			polling = polling || version != "" && (code == http.StatusForbidden || code == http.StatusMethodNotAllowed)
-			pause = retry.Backoff(faults)
-			faults++
+			pause = retry.Backoff(failures)
+			failures++
 		}
 		_ = retry.Sleep(timed, pause)
 	}
@@ -85,13 +85,14 @@ func (w *Waiter) follow(ctx context.Context, deadline time.Time, f *feed) error 
 	}
 	last, cancelLast := context.WithTimeout(ctx, lastReadTimeout)
 	defer cancelLast()
-	_, f.fault = w.read(last, f)
+	_, f.readErr = w.read(last, f)
 	return nil
 }
 
 // read brings the feed up to date, and returns the version to watch from.
 func (w *Waiter) read(ctx context.Context, f *feed) (version string, err error) {
-	if version, err = w.list(ctx, f); err != nil || !f.needsReview() {
+	version, err = w.list(ctx, f)
+	if err != nil || !f.needsReview() {
 		return version, err
 	}
 	listAgain, err := f.reviewer.review(ctx)
@@ -122,41 +123,41 @@ func (w *Waiter) list(ctx context.Context, f *feed) (version string, err error) 
 	missing := f.present
 	f.present = map[string]bool{}
 	for _, object := range objects {
-		f.note(object, false)
+		f.record(object, false)
 	}
 	for _, ref := range f.named {
 		if key := keyOf(ref.Namespace, ref.Name); !f.present[key] {
-			f.see(key, nil)
+			f.observe(key, nil)
 		}
 	}
 	for key := range missing {
 		if !f.present[key] {
-			f.see(key, nil)
+			f.observe(key, nil)
 		}
 	}
 	return version, nil
 }
 
 func (w *Waiter) watch(ctx context.Context, f *feed, version string) error {
-	span := watchSpan
+	span := watchDuration
 	if f.needsReview() {
-		span = reviewSpan
+		span = reviewInterval
 	}
 	ctx, cancel := context.WithTimeout(ctx, span)
 	defer cancel()
 	return w.Client.Watch(ctx, f.ref, f.selector, version, func(object *kube.Object, deleted bool) bool {
-		f.note(object, deleted)
-		return !f.done() && (span == reviewSpan || !f.needsReview())
+		f.record(object, deleted)
+		return !f.done() && (span == reviewInterval || !f.needsReview())
 	})
 }
 
-func (f *feed) note(object *kube.Object, deleted bool) {
+func (f *feed) record(object *kube.Object, deleted bool) {
 	key := keyOf(object.GetNamespace(), object.GetName())
 	// A deleted object's last state still counts: a Job may be removed the moment it completes.
-	f.see(key, object)
+	f.observe(key, object)
 	f.present[key] = true
 	if deleted {
 		delete(f.present, key)
-		f.see(key, nil)
+		f.observe(key, nil)
 	}
 }

@@ -17,8 +17,8 @@ type selection struct {
 	ref     kube.Ref
 	rule    Rule
 	matches map[string]*match
-	// lost is the latest match to be deleted.
-	lost *Target
+	// lastDeleted is the latest match to be deleted.
+	lastDeleted *Target
 	// successorDue holds the wait from the deletion of a controller's pod until the next list, which should show its successor.
 	successorDue bool
 }
@@ -26,23 +26,23 @@ type selection struct {
 type match struct {
 	*Target
 	// pod is nil unless the wait is for pods by selector.
-	pod      *podInfo
-	standing standing
-	// reviewed says that standing was decided since the pod last changed course.
+	pod  *podInfo
+	role podRole
+	// reviewed says that role was decided since the pod last ended or began to terminate.
 	reviewed bool
 }
 
-// final reports a standing that no later event can change. A rollback can make a live pod current again.
-func (m *match) final() bool { return m.standing == superseded && !m.pod.live() }
+// final reports a role that no later event can change. A rollback can make a live pod current again.
+func (m *match) final() bool { return m.role == superseded && !m.pod.live() }
 
-func (s *selection) see(key string, object *kube.Object) {
+func (s *selection) observe(key string, object *kube.Object) {
 	previous := s.matches[key]
 	delete(s.matches, key)
 	if object == nil {
 		if previous != nil {
 			previous.update(nil, s.rule)
-			s.lost = previous.Target
-			s.successorDue = s.successorDue || previous.pod != nil && previous.pod.controller != nil && previous.standing != superseded
+			s.lastDeleted = previous.Target
+			s.successorDue = s.successorDue || previous.pod != nil && previous.pod.controller != nil && previous.role != superseded
 		}
 		return
 	}
@@ -54,8 +54,8 @@ func (s *selection) see(key string, object *kube.Object) {
 	case s.ref.Name == "":
 		m.pod = podInfoOf(object, m.Verdict)
 		if previous != nil && previous.Object.GetUID() == object.GetUID() &&
-			(previous.standing == superseded || previous.pod.terminating == m.pod.terminating && previous.pod.ended == m.pod.ended) {
-			m.standing, m.reviewed = previous.standing, previous.reviewed
+			(previous.role == superseded || previous.pod.terminating == m.pod.terminating && previous.pod.ended == m.pod.ended) {
+			m.role, m.reviewed = previous.role, previous.reviewed
 		}
 	case m.Verdict.State == Failed && podInfoOf(object, m.Verdict).controlledBy("StatefulSet"):
 		// Its successor will have the same name.
@@ -78,7 +78,7 @@ func (s *selection) undecided() []*match {
 	var found []*match
 	suspect := candidates(s.pods())
 	for _, m := range s.matches {
-		if (suspect[m.pod] || m.standing != current) && !m.final() {
+		if (suspect[m.pod] || m.role != current) && !m.final() {
 			found = append(found, m)
 		}
 	}
@@ -99,9 +99,9 @@ func (s *selection) review(ctx context.Context) (listAgain bool, _ error) {
 		return false, err
 	}
 	for _, m := range undecided {
-		next := standingOf(m.pod, pods, owners)
-		listAgain = listAgain || next == superseded && m.standing != superseded
-		m.standing, m.reviewed = next, true
+		next := podRoleOf(m.pod, pods, owners)
+		listAgain = listAgain || next == superseded && m.role != superseded
+		m.role, m.reviewed = next, true
 	}
 	return listAgain, nil
 }
@@ -112,12 +112,12 @@ func (s *selection) needsReview() bool { return s.successorDue || len(s.undecide
 func (s *selection) verdicts() map[*match]Verdict {
 	verdicts := map[*match]Verdict{}
 	for _, m := range s.matches {
-		if m.standing != superseded {
+		if m.role != superseded {
 			verdicts[m] = m.Verdict
 		}
 	}
 	for _, m := range s.undecided() {
-		if m.standing == awaitingReplacement {
+		if m.role == awaitingReplacement {
 			verdicts[m] = pending("%s", joinWords("; ", m.Verdict.Reason, "its controller has not replaced it yet"))
 		} else if !m.reviewed {
 			verdicts[m] = pending("%s", joinWords("; ", m.Verdict.Reason, "its controller was not read"))
@@ -132,7 +132,7 @@ func (s *selection) done() bool {
 		count[verdict.State]++
 	}
 	// Only a controller would bring back an object of the same name.
-	goneForGood := s.ref.Name != "" && s.lost != nil && metav1.GetControllerOfNoCopy(s.lost.Object) == nil
+	goneForGood := s.ref.Name != "" && s.lastDeleted != nil && metav1.GetControllerOfNoCopy(s.lastDeleted.Object) == nil
 	return goneForGood || count[Failed] > 0 || count[Ready] > 0 && count[Pending] == 0 && !s.successorDue
 }
 
@@ -160,7 +160,7 @@ func (w *Waiter) AwaitMatches(ctx context.Context, ref kube.Ref, selector kube.S
 	deadline := time.Now().Add(w.Timeout)
 	w.WarnOfUnusedFields(ref.Resource)
 	s := &selection{waiter: w, ref: ref, rule: w.forResource(ctx, ref.Resource, w.rule(ref.Resource)), matches: map[string]*match{}}
-	f := &feed{ref: ref, selector: selector, see: s.see, done: s.done, reviewer: s}
+	f := &feed{ref: ref, selector: selector, observe: s.observe, done: s.done, reviewer: s}
 	if ref.Name != "" {
 		f.named = []kube.Ref{ref}
 	}
@@ -168,24 +168,24 @@ func (w *Waiter) AwaitMatches(ctx context.Context, ref kube.Ref, selector kube.S
 		return nil, err
 	}
 	targets := s.targets()
-	var companions []*Target
+	var related []*Target
 	var objects []*kube.Object
 	for _, target := range targets {
 		objects = append(objects, target.Object)
-		companions = append(companions, w.Targets(target.Ref, target.Object)[1:]...)
+		related = append(related, w.Targets(target.Ref, target.Object)[1:]...)
 	}
-	if targets == nil && s.lost != nil {
-		targets = []*Target{s.lost}
+	if targets == nil && s.lastDeleted != nil {
+		targets = []*Target{s.lastDeleted}
 	} else if targets == nil {
-		if f.fault == nil && w.task != nil {
+		if f.readErr == nil && w.task != nil {
 			w.task.Warn("No %s matched within %s, so the wait ends with nothing.", ref, w.Timeout)
 		}
-		return nil, f.fault
+		return nil, f.readErr
 	}
 	if err := w.failure(ctx, targets, []*feed{f}); err != nil {
 		return objects, err
 	}
 	rest := *w
 	rest.Timeout = time.Until(deadline)
-	return objects, rest.Await(ctx, companions...)
+	return objects, rest.Await(ctx, related...)
 }

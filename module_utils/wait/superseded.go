@@ -13,12 +13,12 @@ import (
 	"kubego/module_utils/kube"
 )
 
-// standing is the part that a pod plays in a wait by selector.
-type standing int
+// podRole is the part that a pod plays in a wait by selector.
+type podRole int
 
 const (
 	// current pods are judged by the wait's rule.
-	current standing = iota
+	current podRole = iota
 	// awaitingReplacement pods have ended or are terminating, and hold the wait until their controller has made another.
 	awaitingReplacement
 	// superseded pods are left out of the wait and of its result.
@@ -27,7 +27,7 @@ const (
 
 const revisionAnnotation = "deployment.kubernetes.io/revision"
 
-// podInfo is what standingOf needs of a pod.
+// podInfo is what podRoleOf needs of a pod.
 type podInfo struct {
 	name, namespace, node string
 	created               time.Time
@@ -92,8 +92,8 @@ func candidates(pods []*podInfo) map[*podInfo]bool {
 // gone is nil, and one that the user may not read is missing.
 type controllers map[types.UID]*kube.Object
 
-// standingOf decides on one of the candidates among the pods that match.
-func standingOf(p *podInfo, pods []*podInfo, owners controllers) standing {
+// podRoleOf decides on one of the candidates among the pods that match.
+func podRoleOf(p *podInfo, pods []*podInfo, owners controllers) podRole {
 	var owner *kube.Object
 	readable := false
 	if p.controller != nil {
@@ -107,7 +107,7 @@ func standingOf(p *podInfo, pods []*podInfo, owners controllers) standing {
 	case p.controller == nil:
 		return current
 	case p.controlledBy("Job"):
-		return jobPodStanding(p, pods, owner)
+		return jobPodRole(p, pods, owner)
 	case isReplaced(p, pods, owner, owners):
 		return superseded
 	case p.live():
@@ -116,8 +116,8 @@ func standingOf(p *podInfo, pods []*podInfo, owners controllers) standing {
 	return awaitingReplacement
 }
 
-// jobPodStanding takes nil for a Job that the user may not read.
-func jobPodStanding(p *podInfo, pods []*podInfo, job *kube.Object) standing {
+// jobPodRole takes nil for a Job that the user may not read.
+func jobPodRole(p *podInfo, pods []*podInfo, job *kube.Object) podRole {
 	retried := hasSibling(p, pods, func(other *podInfo) bool {
 		return other.completionIndex == p.completionIndex && other.created.After(p.created)
 	})

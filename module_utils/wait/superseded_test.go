@@ -43,7 +43,7 @@ func (p testPod) object(t *testing.T) *kube.Object {
 		metadata, p.name, p.minute, p.labels, p.node, status))
 }
 
-func TestStanding(t *testing.T) {
+func TestWhichPodsAreSuperseded(t *testing.T) {
 	owner := func(name, metadata, rest string) *kube.Object {
 		return parse(t, fmt.Sprintf("{metadata: {%sname: %s}, %s}", metadata, name, rest))
 	}
@@ -77,7 +77,7 @@ func TestStanding(t *testing.T) {
 		// The first pod is decided on.
 		pods   []testPod
 		owners controllers
-		want   standing
+		want   podRole
 	}{
 		"bare, terminating":           {[]testPod{{phase: "Ready", terminating: true}}, nil, superseded},
 		"bare, failed":                {[]testPod{{phase: "Failed"}, {phase: "Ready", minute: 1}}, nil, current},
@@ -123,7 +123,7 @@ func TestStanding(t *testing.T) {
 		}
 		got := current
 		if candidates(pods)[pods[0]] {
-			got = standingOf(pods[0], pods, c.owners)
+			got = podRoleOf(pods[0], pods, c.owners)
 		}
 		assert.Equal(t, c.want, got, name)
 	}
@@ -132,7 +132,7 @@ func TestStanding(t *testing.T) {
 func TestPodsOfOneRevisionNeedNoReview(t *testing.T) {
 	s := &selection{ref: kube.Pods.Ref("shop", ""), rule: Workload, matches: map[string]*match{}}
 	see := func(name, phase string) {
-		s.see(name, testPod{name: name, controller: "ReplicaSet web-a", labels: "pod-template-hash: a", phase: phase}.object(t))
+		s.observe(name, testPod{name: name, controller: "ReplicaSet web-a", labels: "pod-template-hash: a", phase: phase}.object(t))
 	}
 	see("one", "Ready")
 	see("two", "Pending")

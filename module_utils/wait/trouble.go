@@ -54,7 +54,7 @@ func troublesOf(pods []*kube.Object) []PodTrouble {
 		for _, trouble := range podTroubles(p.Object) {
 			if _, known := index[trouble.cause()]; !known {
 				index[trouble.cause()] = len(troubles)
-				trouble.Pod, trouble.Message = p.GetName(), brief(trouble.Message)
+				trouble.Pod, trouble.Message = p.GetName(), oneLine(trouble.Message)
 				troubles = append(troubles, trouble)
 			}
 			troubles[index[trouble.cause()]].Count++

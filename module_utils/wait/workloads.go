@@ -132,5 +132,5 @@ func clusterOperator(n fields) Verdict {
 			return pending("%s", joinWords(": ", "it is "+kind, n.condition(kind).why()))
 		}
 	}
-	return Condition{Type: "Available", Status: "True"}.judge(n)
+	return Condition{Type: "Available", Status: "True"}.evaluate(n)
 }

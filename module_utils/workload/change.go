@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
@@ -56,7 +56,7 @@ func Patch(ctx context.Context, task *ansible.Task, waiter *wait.Waiter, refs []
 	return changes, err
 }
 
-// patchOne plans once: a second look after a lost answer would undo a rollback, or restart twice.
+// patchOne calls plan only once. Planning again after a lost answer would undo a rollback, or restart twice.
 func patchOne(ctx context.Context, client *kube.Client, ref kube.Ref, plan Plan) (change Change, err error) {
 	change.Outcome, err = reconcile.Edit(ctx, client, ref, nil, func(live *kube.Object) (_ *kube.Object, err error) {
 		if live != nil && change.Patch == nil {
@@ -76,8 +76,7 @@ func patchOne(ctx context.Context, client *kube.Client, ref kube.Ref, plan Plan)
 
 // IsPaused reports whether a Deployment's rollouts are on hold.
 func IsPaused(object *kube.Object) bool {
-	paused, _, _ := unstructured.NestedBool(object.Object, "spec", "paused")
-	return paused
+	return nested.Get[bool](object.Object, "spec", "paused")
 }
 
 // ExpectRollout refuses a workload that would ignore a new template, and warns of one that leaves
@@ -86,7 +85,7 @@ func ExpectRollout(task *ansible.Task, ref kube.Ref, live *kube.Object) error {
 	if IsPaused(live) {
 		return fmt.Errorf("%s is paused, so nothing would roll out; resume it first, with k8s_rollout and state: resumed", ref)
 	}
-	if strategy, _, _ := unstructured.NestedString(live.Object, "spec", "updateStrategy", "type"); strategy == "OnDelete" {
+	if nested.Get[string](live.Object, "spec", "updateStrategy", "type") == "OnDelete" {
 		task.Warn("%s has the OnDelete strategy: its pods change only when they are deleted.", ref)
 	}
 	return nil

@@ -15,7 +15,7 @@ import (
 // A field that holds some third value, as when a webhook rewrites an image, is in neither list.
 type effect struct{ applied, dropped []string }
 
-// compare takes replace for a part of the patch in which a missing field is to be removed.
+// compare adds the fields at and below path. With replace, a field that the patch lacks is meant to be removed.
 func (e *effect) compare(path string, patch, before, after any, replace bool) {
 	fields, isMap := patch.(map[string]any)
 	items, _ := patch.([]any)

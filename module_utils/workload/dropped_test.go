@@ -6,7 +6,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
 	"kubego/module_utils/manifest"
+	"kubego/module_utils/reconcile"
 )
 
 func TestEffectOfAPatch(t *testing.T) {
@@ -33,5 +36,26 @@ func TestEffectOfAPatch(t *testing.T) {
 		var got effect
 		got.compare("", parse(c.patch), parse(c.before), parse(c.after), false)
 		assert.Equal(t, c.want, got, name)
+	}
+}
+
+func TestDroppedWriteFailsOrWarns(t *testing.T) {
+	object := func(cause, image, replicas string) *kube.Object {
+		return &kube.Object{Object: map[string]any{"metadata": map[string]any{"cause": cause}, "spec": map[string]any{"image": image, "replicas": replicas}}}
+	}
+	for name, c := range map[string]struct {
+		after        *kube.Object
+		fails, warns bool
+	}{
+		"all stored":              {object("new", "new", "new"), false, false},
+		"nothing stored":          {object("old", "old", "old"), true, false},
+		"only metadata stored":    {object("new", "old", "old"), true, false},
+		"part of the spec stored": {object("new", "new", "old"), false, true},
+		"only the spec stored":    {object("old", "new", "new"), false, true},
+	} {
+		task := ansible.NewTask("")
+		err := checkStored(task, Change{reconcile.Outcome{Before: object("old", "old", "old"), After: c.after}, object("new", "new", "new").Object})
+		assert.Equal(t, c.fails, err != nil, name)
+		assert.Equal(t, c.warns, len(task.Warnings()) > 0, name)
 	}
 }

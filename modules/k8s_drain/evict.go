@@ -19,27 +19,30 @@ import (
 	"kubego/module_utils/retry"
 )
 
-// maxFaults is small because a 500 may last: it is the answer for a pod with two budgets.
-const maxFaults = 5
+// maxServerErrors is small because a 500 may be permanent: the server answers so for a pod with two budgets.
+const maxServerErrors = 5
 
 // remove tries all pods in rounds, so that those which a budget holds never keep the others waiting.
 func (d *drain) remove(ctx context.Context, pods []*pod) error {
 	deadline := time.Now().Add(d.waiter.Timeout)
 	timed, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	held := slices.Clone(pods)
+	blocked := slices.Clone(pods)
 	for round := 0; ; round++ {
-		failures := make([]error, len(held))
-		parallel.Each(len(held), parallel.Requests, func(i int) bool {
-			failures[i] = d.try(timed, held[i])
+		failures := make([]error, len(blocked))
+		parallel.Each(len(blocked), parallel.Requests, func(i int) bool {
+			failures[i] = d.tryRemove(timed, blocked[i])
 			return failures[i] == nil
 		})
 		if err := cmp.Or(failures...); err != nil {
 			return err
 		}
-		held = slices.DeleteFunc(held, func(p *pod) bool { return p.leaving })
+		blocked = slices.DeleteFunc(blocked, func(p *pod) bool { return p.terminating })
 		pause := min(250*time.Millisecond<<min(round, 10), max(d.waiter.Sleep, 250*time.Millisecond))
-		if len(held) == 0 || d.task.CheckMode || retry.Sleep(timed, pause) != nil {
+		if len(blocked) == 0 || d.task.CheckMode {
+			break
+		}
+		if err := retry.Sleep(timed, pause); err != nil {
 			break
 		}
 	}
@@ -47,60 +50,60 @@ func (d *drain) remove(ctx context.Context, pods []*pod) error {
 	case ctx.Err() != nil:
 		return fmt.Errorf("while draining node %s: %w", d.Name, context.Cause(ctx))
 	case d.task.CheckMode:
-		d.predict(held)
+		d.predict(blocked)
 		return nil
 	}
-	return d.awaitGone(ctx, deadline, pods, held)
+	return d.awaitGone(ctx, deadline, pods, blocked)
 }
 
-// predict expects the best, since a budget may well free up during a real drain.
-func (d *drain) predict(held []*pod) {
-	for _, p := range held {
+// predict counts blocked pods as removed in check mode, since a budget may allow them during a real drain.
+func (d *drain) predict(blocked []*pod) {
+	for _, p := range blocked {
 		p.removed = true
 		d.task.SetChanged()
 	}
-	for _, line := range obstacles(held) {
+	for _, line := range blockedLines(blocked) {
 		d.task.Warn("A real drain would have to wait for %s", line)
 	}
 }
 
-// try returns an error only where another try is pointless.
-func (d *drain) try(ctx context.Context, p *pod) error {
+// tryRemove returns an error only where another try is pointless.
+func (d *drain) tryRemove(ctx context.Context, p *pod) error {
 	grace := d.DeleteOptions.TerminateGracePeriod
 	if given := p.DeletionGracePeriodSeconds; p.DeletionTimestamp != nil && (grace <= 0 || given == nil || *given <= grace) {
-		p.leaving = true
+		p.terminating = true
 		return nil
 	}
-	err := d.send(ctx, p)
+	err := d.evictOrDelete(ctx, p)
 	if err == nil || kube.MaybeWritten(err) {
 		d.task.SetChanged()
 	}
 	switch {
 	case err == nil:
-		p.removed, p.leaving = true, true
+		p.removed, p.terminating = true, true
 		return nil
 	case apierrors.IsNotFound(err), apierrors.IsConflict(err) && d.isReplaced(ctx, p):
-		p.removed, p.leaving = kube.MaybeWritten(p.refusal), true
+		p.removed, p.terminating = kube.MaybeWritten(p.lastError), true
 		return nil
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
-		p.leaving = true
+		p.terminating = true
 		return nil
 	case ctx.Err() != nil:
 		// The budget's refusal says more than the deadline that cut the last try short.
-		p.refusal = cmp.Or(p.refusal, err)
+		p.lastError = cmp.Or(p.lastError, err)
 		return nil
 	case kube.StatusCode(err) == http.StatusTooManyRequests, apierrors.IsConflict(err):
-		p.refusal, p.faults = err, 0
+		p.lastError, p.serverErrors = err, 0
 		return nil
-	case kube.IsTransient(err) && p.faults < maxFaults && !d.task.CheckMode:
-		p.refusal, p.faults = err, p.faults+1
+	case kube.IsTransient(err) && p.serverErrors < maxServerErrors && !d.task.CheckMode:
+		p.lastError, p.serverErrors = err, p.serverErrors+1
 		return nil
 	}
 	return fmt.Errorf("Failed to delete pod %s: %w", p, err)
 }
 
-// send is safe to repeat, because it names the pod's UID: a StatefulSet's next pod has the same name.
-func (d *drain) send(ctx context.Context, p *pod) error {
+// evictOrDelete is safe to repeat, because it names the pod's UID: a StatefulSet's next pod has the same name.
+func (d *drain) evictOrDelete(ctx context.Context, p *pod) error {
 	options := metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(p.UID))}
 	if grace := d.DeleteOptions.TerminateGracePeriod; grace > 0 {
 		options.GracePeriodSeconds = &grace

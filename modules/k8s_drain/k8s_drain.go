@@ -2,7 +2,7 @@
 //
 // A drain marks the node unschedulable, evicts its pods side by side and waits until they are gone, by
 // kubectl's rules. An eviction that a disruption budget refuses is tried again until the deadline.
-// A drain that a pod rules out changes nothing; one that fails later leaves the node cordoned.
+// If a pod needs an option that is not set, nothing is changed. A later failure leaves the node cordoned.
 package k8sdrain
 
 import (
@@ -13,9 +13,9 @@ import (
 	"math"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
@@ -67,7 +67,7 @@ type drain struct {
 	task   *ansible.Task
 	client *kube.Client
 	waiter *wait.Waiter
-	// daemonSets remembers which exist.
+	// daemonSets caches whether each DaemonSet exists.
 	daemonSets map[string]bool
 }
 
@@ -83,31 +83,34 @@ func run(ctx context.Context, task *ansible.Task, o *options) (_ *result, err er
 	if o.State == "drain" {
 		return d.run(ctx)
 	}
-	outcome, err := d.mark(ctx, o.State == "cordon")
-	if outcome.Record(task, nil); err != nil {
+	outcome, err := d.setUnschedulable(ctx, o.State == "cordon")
+	outcome.Record(task, nil)
+	if err != nil {
 		return nil, err
 	}
-	return &result{Result: d.marked(outcome)}, nil
+	return &result{Result: d.cordonMessage(outcome)}, nil
 }
 
 func (d *drain) run(ctx context.Context) (*result, error) {
-	if _, err := d.removable(ctx); err != nil {
+	if _, err := d.podsToRemove(ctx); err != nil {
 		return nil, err
 	}
-	cordon, err := d.mark(ctx, true)
+	cordon, err := d.setUnschedulable(ctx, true)
 	var pods []*pod
 	if err == nil {
 		// A pod may have arrived before the cordon.
-		if pods, err = d.removable(ctx); err != nil && cordon.Changed {
-			_, undoing := d.mark(ctx, false)
+		pods, err = d.podsToRemove(ctx)
+		if err != nil && cordon.Changed {
+			_, undoing := d.setUnschedulable(ctx, false)
 			cordon.Changed, err = undoing != nil, errors.Join(err, undoing)
 		}
 	}
-	if cordon.Record(d.task, nil); err != nil {
+	cordon.Record(d.task, nil)
+	if err != nil {
 		return nil, err
 	}
 	err = d.remove(ctx, pods)
-	out := &result{Result: d.marked(cordon), Pods: []string{}}
+	out := &result{Result: d.cordonMessage(cordon), Pods: []string{}}
 	for _, p := range pods {
 		if p.removed {
 			out.Pods = append(out.Pods, p.String())
@@ -124,7 +127,7 @@ func (d *drain) run(ctx context.Context) (*result, error) {
 	return out, err
 }
 
-func (d *drain) mark(ctx context.Context, unschedulable bool) (reconcile.Outcome, error) {
+func (d *drain) setUnschedulable(ctx context.Context, unschedulable bool) (reconcile.Outcome, error) {
 	ref := kube.Nodes.Ref("", d.Name)
 	outcome, err := reconcile.Edit(ctx, d.client, ref, nil, func(live *kube.Object) (*kube.Object, error) {
 		if live == nil {
@@ -148,11 +151,10 @@ func (d *drain) mark(ctx context.Context, unschedulable bool) (reconcile.Outcome
 }
 
 func isCordoned(node *kube.Object) bool {
-	unschedulable, _, _ := unstructured.NestedBool(node.Object, "spec", "unschedulable")
-	return unschedulable
+	return nested.Get[bool](node.Object, "spec", "unschedulable")
 }
 
-func (d *drain) marked(outcome reconcile.Outcome) string {
+func (d *drain) cordonMessage(outcome reconcile.Outcome) string {
 	already, state := "already ", "unschedulable"
 	if outcome.Changed {
 		already = ""

@@ -18,7 +18,7 @@ const maxNamed = 20
 
 var daemonSets = kube.Resource{Group: "apps", Version: "v1", Kind: "DaemonSet", Plural: "daemonsets", Namespaced: true}
 
-// pod is what a drain needs to know of one, and how far it has come with it.
+// pod has the fields that a drain reads, and the progress of its removal.
 type pod struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -28,11 +28,11 @@ type pod struct {
 		Phase string `json:"phase"`
 	} `json:"status"`
 
-	// removed means by this task, and leaving by anyone.
-	removed, leaving bool
-	// refusal is the answer to the latest try, and faults counts those that were the server's fault.
-	refusal error
-	faults  int
+	// removed says that this task evicted or deleted it, and terminating that anyone did.
+	removed, terminating bool
+	// lastError is the answer to the latest try, and serverErrors counts transient failures in a row.
+	lastError    error
+	serverErrors int
 }
 
 type volume struct {
@@ -43,27 +43,36 @@ func (p *pod) String() string { return p.Namespace + "/" + p.Name }
 
 func (p *pod) ref() kube.Ref { return kube.Pods.Ref(p.Namespace, p.Name) }
 
-// rule is a sort of pod that needs an option's consent. Playbooks match on its words.
-type rule struct {
+// filter is a class of pod that a drain removes or leaves only if an option allows it. Playbooks match on its messages.
+type filter struct {
 	refusal, warning string
 	allowed          bool
 	pods             []*pod
 }
 
-// removable returns the pods to remove, or refuses if any stands in the way.
-func (d *drain) removable(ctx context.Context) ([]*pod, error) {
+// podsToRemove lists the node's pods, and fails if one needs an option that is not set.
+func (d *drain) podsToRemove(ctx context.Context) ([]*pod, error) {
 	onNode := fields.OneTermEqualSelector("spec.nodeName", d.Name).String()
 	all, _, err := kube.ListAs[*pod](ctx, d.client, kube.Pods.Ref("", ""), kube.Selector{Labels: d.PodSelectors, Fields: []string{onNode}})
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the pods of node %s: %w", d.Name, err)
 	}
+	pods, warnings, err := d.DeleteOptions.filterPods(all, func(namespace string, owner *metav1.OwnerReference) (bool, error) {
+		return d.daemonSetExists(ctx, namespace, owner)
+	})
+	for _, warning := range warnings {
+		d.task.Warn("%s", warning)
+	}
+	return pods, err
+}
+
+// filterPods applies kubectl's rules, and returns the pods to remove.
+func (o deleteOptions) filterPods(all []*pod, daemonSetExists func(namespace string, owner *metav1.OwnerReference) (bool, error)) (pods []*pod, warnings []string, err error) {
 	const noController = "Pods not managed by ReplicationController, ReplicaSet, Job, DaemonSet or StatefulSet"
-	o := d.DeleteOptions
-	unmanaged := &rule{"cannot delete " + noController + " (use option force set to yes)", "Deleting " + noController, o.Force, nil}
-	local := &rule{"cannot delete Pods with local storage (use option delete_emptydir_data set to yes)", "Deleting Pods with local storage", o.DeleteEmptyDirData, nil}
-	daemons := &rule{"cannot delete DaemonSet-managed Pods (use option ignore_daemonsets set to yes)", "Ignoring DaemonSet-managed Pods", o.IgnoreDaemonSets, nil}
-	mirrors := &rule{"", "Ignoring mirror Pods, which the API server cannot delete", true, nil}
-	var pods []*pod
+	unmanaged := &filter{"cannot delete " + noController + " (use option force set to yes)", "Deleting " + noController, o.Force, nil}
+	local := &filter{"cannot delete Pods with local storage (use option delete_emptydir_data set to yes)", "Deleting Pods with local storage", o.DeleteEmptyDirData, nil}
+	daemons := &filter{"cannot delete DaemonSet-managed Pods (use option ignore_daemonsets set to yes)", "Ignoring DaemonSet-managed Pods", o.IgnoreDaemonSets, nil}
+	mirrors := &filter{"", "Ignoring mirror Pods, which the API server cannot delete", true, nil}
 	for _, p := range all {
 		owner := metav1.GetControllerOf(p)
 		running := p.Status.Phase != "Succeeded" && p.Status.Phase != "Failed"
@@ -72,9 +81,11 @@ func (d *drain) removable(ctx context.Context) ([]*pod, error) {
 			continue
 		}
 		if running && owner != nil && owner.Kind == daemonSets.Kind {
-			if exists, err := d.hasDaemonSet(ctx, p.Namespace, owner); err != nil {
-				return nil, err
-			} else if exists {
+			exists, err := daemonSetExists(p.Namespace, owner)
+			if err != nil {
+				return nil, nil, err
+			}
+			if exists {
 				daemons.pods = append(daemons.pods, p)
 				continue
 			}
@@ -88,31 +99,30 @@ func (d *drain) removable(ctx context.Context) ([]*pod, error) {
 		}
 		pods = append(pods, p)
 	}
-	return pods, d.judge(unmanaged, local, daemons, mirrors)
-}
-
-func (d *drain) judge(rules ...*rule) error {
-	rules = slices.DeleteFunc(rules, func(r *rule) bool { return r.pods == nil })
 	var refusals []string
-	for _, r := range rules {
-		if !r.allowed {
-			refusals = append(refusals, r.refusal+": "+names(r.pods)+".")
+	for _, f := range []*filter{unmanaged, local, daemons, mirrors} {
+		switch {
+		case f.pods == nil:
+		case f.allowed:
+			warnings = append(warnings, f.warning+": "+names(f.pods)+".")
+		default:
+			refusals = append(refusals, f.refusal+": "+names(f.pods)+".")
 		}
 	}
 	if refusals != nil {
-		return fmt.Errorf("Pod deletion errors: %s", strings.Join(refusals, " "))
+		return nil, nil, fmt.Errorf("Pod deletion errors: %s", strings.Join(refusals, " "))
 	}
-	for _, r := range rules {
-		d.task.Warn("%s: %s.", r.warning, names(r.pods))
-	}
-	return nil
+	return pods, warnings, nil
 }
 
-// hasDaemonSet takes the pod's word for it when the owner is another group's, or the user may not look.
-func (d *drain) hasDaemonSet(ctx context.Context, namespace string, owner *metav1.OwnerReference) (bool, error) {
+// daemonSetExists assumes that it does if it is of another API group, or the user may not read it.
+func (d *drain) daemonSetExists(ctx context.Context, namespace string, owner *metav1.OwnerReference) (bool, error) {
 	ref := daemonSets.Ref(namespace, owner.Name)
-	if exists, known := d.daemonSets[ref.String()]; known || owner.APIVersion != ref.APIVersion() {
-		return exists || owner.APIVersion != ref.APIVersion(), nil
+	if owner.APIVersion != ref.APIVersion() {
+		return true, nil
+	}
+	if exists, known := d.daemonSets[ref.String()]; known {
+		return exists, nil
 	}
 	found, err := d.client.GetIfExists(ctx, ref)
 	if err != nil && kube.StatusCode(err) != http.StatusForbidden {

@@ -13,7 +13,7 @@ import (
 	"kubego/module_utils/wait"
 )
 
-// timeoutError names the pods that were never let go, and those that were but are still there.
+// timeoutError names the pods whose eviction was refused, and those that were evicted but still exist.
 type timeoutError struct {
 	message     string
 	diagnostics []wait.Diagnostic
@@ -26,10 +26,10 @@ func (e *timeoutError) ResultFields() map[string]any {
 	return map[string]any{"diagnostics": e.diagnostics}
 }
 
-func (d *drain) awaitGone(ctx context.Context, deadline time.Time, pods, held []*pod) error {
+func (d *drain) awaitGone(ctx context.Context, deadline time.Time, pods, blocked []*pod) error {
 	var targets []*wait.Target
 	for _, p := range pods {
-		if p.leaving {
+		if p.terminating {
 			known := &kube.Object{}
 			known.SetUID(p.UID)
 			targets = append(targets, &wait.Target{Ref: p.ref(), Object: known})
@@ -38,31 +38,31 @@ func (d *drain) awaitGone(ctx context.Context, deadline time.Time, pods, held []
 	waiter := *d.waiter
 	waiter.Timeout = time.Until(deadline)
 	err := waiter.Await(ctx, targets...)
-	lingering, timedOut := errors.AsType[*wait.Error](err)
-	if !timedOut && (err != nil || len(held) == 0) {
+	remaining, timedOut := errors.AsType[*wait.Error](err)
+	if !timedOut && (err != nil || len(blocked) == 0) {
 		return err
 	}
 	failure := &timeoutError{}
 	lines := []string{fmt.Sprintf("Failed to drain node %s: timeout reached while pods were still running, after %s.", d.Name, d.waiter.Timeout)}
-	for _, p := range held {
-		failure.diagnostics = append(failure.diagnostics, wait.Diagnostic{Kind: "Pod", Namespace: p.Namespace, Name: p.Name, Reason: d.task.Scrub(p.obstacle())})
+	for _, p := range blocked {
+		failure.diagnostics = append(failure.diagnostics, wait.Diagnostic{Kind: "Pod", Namespace: p.Namespace, Name: p.Name, Reason: d.task.Scrub(p.blockedReason())})
 	}
-	for _, line := range obstacles(held) {
+	for _, line := range blockedLines(blocked) {
 		lines = append(lines, "Could not evict "+line)
 	}
 	if timedOut {
-		lines = append(lines, wait.Summary(lingering.Diagnostics))
-		failure.diagnostics = append(failure.diagnostics, lingering.Diagnostics...)
+		lines = append(lines, wait.Summary(remaining.Diagnostics))
+		failure.diagnostics = append(failure.diagnostics, remaining.Diagnostics...)
 	}
 	failure.message = strings.Join(lines, "\n")
 	return failure
 }
 
-// obstacles has a line for each cause, with the pods that it holds.
-func obstacles(held []*pod) []string {
+// blockedLines has a line for each cause, with the pods that it holds.
+func blockedLines(blocked []*pod) []string {
 	byCause := map[string][]*pod{}
-	for _, p := range held {
-		byCause[p.obstacle()] = append(byCause[p.obstacle()], p)
+	for _, p := range blocked {
+		byCause[p.blockedReason()] = append(byCause[p.blockedReason()], p)
 	}
 	var lines []string
 	for _, cause := range slices.Sorted(maps.Keys(byCause)) {
@@ -71,12 +71,12 @@ func obstacles(held []*pod) []string {
 	return lines
 }
 
-// obstacle prefers the refusal's cause, which alone names the budget.
-func (p *pod) obstacle() string {
-	if refused, ok := errors.AsType[*kube.APIError](p.refusal); ok {
+// blockedReason prefers the error's cause to its message, because only the cause names the budget.
+func (p *pod) blockedReason() string {
+	if refused, ok := errors.AsType[*kube.APIError](p.lastError); ok {
 		if details := refused.Status().Details; details != nil && len(details.Causes) > 0 {
 			return details.Causes[0].Message
 		}
 	}
-	return fmt.Sprint(p.refusal)
+	return fmt.Sprint(p.lastError)
 }

@@ -101,7 +101,8 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 }
 
 func (o *options) words() (argv []string, err error) {
-	switch argv = o.Argv; {
+	argv = o.Argv
+	switch {
 	case o.Command != nil:
 		if argv, err = pod.Split(*o.Command); err != nil {
 			return nil, fmt.Errorf("cannot split command into words: %w", err)

@@ -78,12 +78,17 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	for _, object := range objects {
-		if o.MetadataOnly {
-			object.Object = map[string]any{"apiVersion": resource.APIVersion(), "kind": resource.Kind, "metadata": object.Object["metadata"]}
-		}
-		out.Resources = append(out.Resources, hidden.Shown(object.Object, err))
+		out.Resources = append(out.Resources, hidden.Shown(o.fieldsOf(resource, object), err))
 	}
 	return out, err
+}
+
+// fieldsOf applies metadata_only. The server gives a list of metadata the kind PartialObjectMetadata.
+func (o *options) fieldsOf(resource kube.Resource, object *kube.Object) map[string]any {
+	if !o.MetadataOnly {
+		return object.Object
+	}
+	return map[string]any{"apiVersion": resource.APIVersion(), "kind": resource.Kind, "metadata": object.Object["metadata"]}
 }
 
 func (o *options) read(ctx context.Context, waiter *wait.Waiter, ref kube.Ref) (objects []*kube.Object, err error) {
@@ -101,7 +106,8 @@ func (o *options) read(ctx context.Context, waiter *wait.Waiter, ref kube.Ref) (
 		}
 	case ref.Name != "" && (ref.Namespace != "" || !ref.Namespaced):
 		var object *kube.Object
-		if object, err = waiter.Client.GetIfExists(ctx, ref); object != nil {
+		object, err = waiter.Client.GetIfExists(ctx, ref)
+		if object != nil {
 			objects = append(objects, object)
 		}
 	default:

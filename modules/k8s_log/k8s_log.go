@@ -74,8 +74,8 @@ type containerLog struct {
 	// The container's log.
 	Log string `json:"log"`
 
-	// oneOfAll says that all_pods found the pod, and the task does not name it.
-	oneOfAll bool
+	// optional says that all_pods found the pod, so a missing log is a warning and not a failure.
+	optional bool
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
@@ -94,6 +94,10 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if logs, err = readAll(ctx, task, client, logs, query); err != nil {
 		return nil, err
 	}
+	return o.resultOf(logs), nil
+}
+
+func (o *options) resultOf(logs []containerLog) *result {
 	var parts []string
 	for i, one := range logs {
 		// A log may stop in the middle of a line.
@@ -107,7 +111,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if o.AllPods {
 		out.Logs = logs
 	}
-	return out, nil
+	return out
 }
 
 func (o *options) query() (url.Values, error) {

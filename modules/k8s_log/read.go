@@ -35,8 +35,8 @@ func readAll(ctx context.Context, task *ansible.Task, client *kube.Client, logs 
 		}
 		var err error
 		logs[i].Log, err = read(ctx, client, ref, own, &total)
-		if err != nil && logs[i].oneOfAll {
-			missing[i] = excuse(err)
+		if err != nil && logs[i].optional {
+			missing[i] = missingLogReason(err)
 		}
 		if err != nil && missing[i] == "" {
 			failures[i] = explain(ref, err)
@@ -54,7 +54,7 @@ func readAll(ctx context.Context, task *ansible.Task, client *kube.Client, logs 
 	return kept, cmp.Or(failures...)
 }
 
-// The kubelet gives these no code of their own. The second it sends as if it were the log.
+// The kubelet has no status code for these cases, and sends removedLog's text with a 200, as if it were the log.
 var (
 	noLog      = regexp.MustCompile(`container ".*" in pod ".*" (is not available|is terminated|is waiting to start|not found)`)
 	removedLog = regexp.MustCompile(`^unable to retrieve container logs for [\w-]+://\w+$`)
@@ -62,8 +62,8 @@ var (
 
 var errRemoved = errors.New("its node has removed the container and its log, as it does after an eviction")
 
-// excuse says why a pod has no log to give, and is empty for a failure to read one.
-func excuse(err error) string {
+// missingLogReason says why a pod has no log to give, and is empty for a failure to read one.
+func missingLogReason(err error) string {
 	switch code := kube.StatusCode(err); {
 	case code == http.StatusNotFound:
 		return "was deleted before its log could be read"
@@ -110,7 +110,8 @@ type collector struct {
 
 func (c *collector) Write(data []byte) (int, error) {
 	c.progress()
-	if c.total.Add(int64(len(data))) > maxLogBytes {
+	total := c.total.Add(int64(len(data)))
+	if total > maxLogBytes {
 		return 0, fmt.Errorf("%w; set tail_lines, since_seconds or limit_bytes", text.TooLarge(maxLogBytes))
 	}
 	return c.text.Write(data)

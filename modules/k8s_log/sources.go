@@ -63,12 +63,17 @@ func (o *options) matching(ctx context.Context, task *ansible.Task, client *kube
 	if len(pods) == 0 {
 		return nil, fmt.Errorf("No pods in namespace %s matched selector %s", cmp.Or(namespace, "(all)"), strings.Join(labels, ","))
 	}
+	return o.pick(task, pods), nil
+}
+
+// pick chooses the logs to read from one or more pods that match.
+func (o *options) pick(task *ansible.Task, pods []*corev1.Pod) []containerLog {
 	if !o.AllPods {
 		first := slices.IndexFunc(pods, func(p *corev1.Pod) bool {
 			lacksLog := slices.ContainsFunc(o.containersOf(p), func(log containerLog) bool { return o.whyNoLog(p, log.Container) != "" })
 			return p.DeletionTimestamp == nil && p.Status.Reason != "Evicted" && !lacksLog
 		})
-		return o.containersOf(pods[max(first, 0)]), nil
+		return o.containersOf(pods[max(first, 0)])
 	}
 	logs := []containerLog{}
 	for _, p := range pods {
@@ -76,12 +81,12 @@ func (o *options) matching(ctx context.Context, task *ansible.Task, client *kube
 			if why := o.whyNoLog(p, log.Container); why != "" {
 				task.Warn("Pod %s/%s %s.", p.Namespace, p.Name, why)
 			} else {
-				log.oneOfAll = true
+				log.optional = true
 				logs = append(logs, log)
 			}
 		}
 	}
-	return logs, nil
+	return logs
 }
 
 // whyNoLog goes by the container's own status: a pod is Pending until the last of them has started.

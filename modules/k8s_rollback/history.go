@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 
@@ -43,14 +43,19 @@ func readHistory(ctx context.Context, client *kube.Client, ref kube.Ref, live *k
 	if err != nil {
 		return nil, err
 	}
-	keeper := controllerRevisions
+	revisionKind := controllerRevisions
 	if ref.Kind == "Deployment" {
-		keeper = kube.ReplicaSets
+		revisionKind = kube.ReplicaSets
 	}
-	objects, _, err := client.List(ctx, keeper.Ref(ref.Namespace, ""), kube.Selector{Labels: []string{selector}})
+	objects, _, err := client.List(ctx, revisionKind.Ref(ref.Namespace, ""), kube.Selector{Labels: []string{selector}})
 	if err != nil {
 		return nil, err
 	}
+	return historyOf(live, objects), nil
+}
+
+// historyOf picks the workload's own revisions from ReplicaSets or ControllerRevisions.
+func historyOf(live *kube.Object, objects []*kube.Object) history {
 	var all history
 	template := templateAt(live, "spec", "template")
 	for _, object := range objects {
@@ -61,12 +66,13 @@ func readHistory(ctx context.Context, client *kube.Client, ref kube.Ref, live *k
 		}
 	}
 	slices.SortFunc(all, func(a, b *revision) int { return cmp.Compare(b.number, a.number) })
-	// A ControllerRevision is stored as it was written, so it lacks the defaults of a newer Kubernetes.
-	observed, _, _ := unstructured.NestedInt64(live.Object, "status", "observedGeneration")
-	if ref.Kind != "Deployment" && len(all) > 0 && observed >= live.GetGeneration() {
+	// A ControllerRevision lacks the defaults that a newer Kubernetes adds to the workload, so the templates
+	// may differ. The newest is current all the same, once the controller has seen the workload's spec.
+	observed := nested.Get[int64](live.Object, "status", "observedGeneration")
+	if live.GetKind() != "Deployment" && len(all) > 0 && observed >= live.GetGeneration() {
 		all[0].current = true
 	}
-	return all, nil
+	return all
 }
 
 func revisionOf(object, owner *kube.Object) *revision {
@@ -77,7 +83,7 @@ func revisionOf(object, owner *kube.Object) *revision {
 		r.template = templateAt(object, "spec", "template")
 		return r
 	}
-	r.number, _, _ = unstructured.NestedInt64(object.Object, "revision")
+	r.number = nested.Get[int64](object.Object, "revision")
 	if number, name, _ := strings.Cut(owner.GetAnnotations()[restoredKey], "="); name == object.GetName() {
 		r.former = []string{number}
 	}
@@ -85,13 +91,11 @@ func revisionOf(object, owner *kube.Object) *revision {
 	return r
 }
 
-// templateAt returns a copy of a pod template without what controllers add to it.
+// templateAt returns a pod template without what controllers add to it.
 func templateAt(object *kube.Object, path ...string) map[string]any {
-	template, _, _ := unstructured.NestedMap(object.Object, path...)
-	unstructured.RemoveNestedField(template, "$patch")
-	unstructured.RemoveNestedField(template, "metadata", "creationTimestamp")
-	unstructured.RemoveNestedField(template, "metadata", "labels", "pod-template-hash")
-	return template
+	template := nested.Without(nested.Map(object.Object, path...), "$patch")
+	template = nested.Without(template, "metadata", "creationTimestamp")
+	return nested.Without(template, "metadata", "labels", "pod-template-hash")
 }
 
 // find takes 0 for the previous revision. That is not always the second newest: the newest template
@@ -113,7 +117,7 @@ func (h history) String() string {
 	return cmp.Or(strings.Join(numbers, ", "), "none")
 }
 
-// patch restores the change cause too, or the history would give this revision that of the bad one.
+// patch restores the change cause too, or the history would show the replaced revision's cause for this one.
 func (r *revision) patch(ref kube.Ref, asked int64) map[string]any {
 	annotations := map[string]any{changeCauseKey: nil}
 	if cause, ok := r.GetAnnotations()[changeCauseKey]; ok {

@@ -77,14 +77,15 @@ func run(ctx context.Context, task *ansible.Task, o *options) (_ *result, err er
 		return out, s.scaleAll(ctx, refs, out, o.ContinueOnError)
 	}
 	err = s.scaleAll(ctx, refs, out, false)
-	if out.entry = *s.blank(); len(out.Results) == 1 && out.Results[0].Result != nil {
+	out.entry = *s.emptyEntry()
+	if len(out.Results) == 1 && out.Results[0].Result != nil {
 		out.entry = *out.Results[0]
 	}
 	out.Results = nil
 	return out, err
 }
 
-func (s *scaler) blank() *entry {
+func (s *scaler) emptyEntry() *entry {
 	item := &entry{Result: map[string]any{}}
 	if s.Wait {
 		item.Duration = new(0)
@@ -95,9 +96,9 @@ func (s *scaler) blank() *entry {
 	return item
 }
 
-func (s *scaler) scaleAll(ctx context.Context, refs []kube.Ref, out *result, carryOn bool) error {
-	excuse := func(err error) error {
-		if err == nil || !carryOn || ctx.Err() != nil {
+func (s *scaler) scaleAll(ctx context.Context, refs []kube.Ref, out *result, continueOnError bool) error {
+	tolerate := func(err error) error {
+		if err == nil || !continueOnError || ctx.Err() != nil {
 			return err
 		}
 		s.task.Warn("%s", err)
@@ -112,11 +113,11 @@ func (s *scaler) scaleAll(ctx context.Context, refs []kube.Ref, out *result, car
 		if item != nil {
 			out.Results = append(out.Results, item)
 		}
-		if err := excuse(err); err != nil {
+		if err := tolerate(err); err != nil {
 			return err
 		}
 	}
-	return excuse(s.await(ctx, out.Results))
+	return tolerate(s.await(ctx, out.Results))
 }
 
 func (s *scaler) await(ctx context.Context, items []*entry) error {

@@ -34,8 +34,7 @@ func (s *scaler) target(ctx context.Context, ref kube.Ref, object *kube.Object) 
 	return target
 }
 
-// replicasReady covers what the general rule passes at once: ReplicaSets, ReplicationControllers,
-// and paused Deployments, which scale all the same.
+// replicasReady is needed for a paused Deployment, which scales although the general rule takes it for ready.
 func replicasReady(object *kube.Object) wait.Verdict {
 	want, have, ready := number(object, "spec", "replicas"), number(object, "status", "replicas"), number(object, "status", "readyReplicas")
 	switch {
@@ -49,7 +48,7 @@ func replicasReady(object *kube.Object) wait.Verdict {
 	return wait.Verdict{State: wait.Ready}
 }
 
-// replicasReported asks the scale subresource, since only the server knows where a custom resource counts.
+// replicasReported asks the scale subresource, since only the server knows which field has a custom resource's count.
 func (s *scaler) replicasReported(ctx context.Context, ref kube.Ref) wait.Verdict {
 	ctx, cancel := context.WithTimeout(ctx, max(s.waiter.Timeout, time.Second))
 	defer cancel()

@@ -7,54 +7,53 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
 )
 
-// unmetError is a precondition that does not hold.
-type unmetError struct{ error }
+// preconditionError is a precondition that does not hold.
+type preconditionError struct{ error }
 
-// knob is where an object's number is set: a field of spec, in the object or in its scale subresource.
-type knob struct {
-	ref   kube.Ref
-	field string
+// replicaField is where an object's number is set: a field of spec, in the object or in its scale subresource.
+type replicaField struct {
+	ref  kube.Ref
+	name string
 }
 
-func knobOf(ref kube.Ref) (knob, error) {
+func replicaFieldOf(ref kube.Ref) (replicaField, error) {
 	switch {
 	case ref.Is("batch", "Job"):
-		return knob{ref, "parallelism"}, nil
+		return replicaField{ref, "parallelism"}, nil
 	case slices.Contains(ref.Subresources, "scale"):
-		return knob{ref.Sub("scale"), "replicas"}, nil
+		return replicaField{ref.Sub("scale"), "replicas"}, nil
 	}
-	return knob{}, fmt.Errorf("Failed to retrieve the available count for %s: this kind has no scale subresource", label(ref))
+	return replicaField{}, fmt.Errorf("Failed to retrieve the available count for %s: this kind has no scale subresource", describe(ref))
 }
 
-func (k knob) at(count int64) *kube.Object {
-	return &kube.Object{Object: map[string]any{"spec": map[string]any{k.field: count}}}
+func (field replicaField) objectWith(count int64) *kube.Object {
+	return &kube.Object{Object: map[string]any{"spec": map[string]any{field.name: count}}}
 }
 
-func label(ref kube.Ref) string {
+func describe(ref kube.Ref) string {
 	return fmt.Sprintf("object kind=%s name=%s namespace=%s", ref.Kind, ref.Name, ref.Namespace)
 }
 
 func number(object *kube.Object, path ...string) int64 {
-	value, _, _ := unstructured.NestedInt64(object.Object, path...)
-	return value
+	return nested.Get[int64](object.Object, path...)
 }
 
-// scale returns no entry for an object that it failed on before any change.
+// scale returns a nil entry if it fails before changing the object.
 func (s *scaler) scale(ctx context.Context, ref kube.Ref) (*entry, error) {
-	k, err := knobOf(ref)
+	field, err := replicaFieldOf(ref)
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := s.turn(ctx, k)
-	if _, unmet := errors.AsType[unmetError](err); unmet {
-		s.task.Warn("%s for %s.", err, label(ref))
+	outcome, err := s.setReplicas(ctx, field)
+	if _, unmet := errors.AsType[preconditionError](err); unmet {
+		s.task.Warn("%s for %s.", err, describe(ref))
 		return &entry{}, nil
 	} else if err != nil {
 		if outcome.Changed {
@@ -62,24 +61,24 @@ func (s *scaler) scale(ctx context.Context, ref kube.Ref) (*entry, error) {
 		}
 		return nil, err
 	}
-	was, wanted := number(outcome.Before, "spec", k.field), int64(s.Replicas)
-	item := s.blank()
+	was, wanted := number(outcome.Before, "spec", field.name), int64(s.Replicas)
+	item := s.emptyEntry()
 	item.Changed = outcome.Changed
-	shown := reconcile.Outcome{Ref: ref, Before: k.at(was), After: k.at(number(outcome.After, "spec", k.field)), Changed: outcome.Changed}
+	shown := reconcile.Outcome{Ref: ref, Before: field.objectWith(was), After: field.objectWith(number(outcome.After, "spec", field.name)), Changed: outcome.Changed}
 	if difference := shown.Record(s.task, nil); difference != nil {
 		item.Diff = difference
 	}
-	if stored := number(outcome.After, "spec", k.field); stored != wanted {
+	if stored := number(outcome.After, "spec", field.name); stored != wanted {
 		return item, fmt.Errorf("Scale request failed: %s: the server accepted %d %s but stored %d; look for an admission webhook or policy that resets it",
-			ref, wanted, k.field, stored)
+			ref, wanted, field.name, stored)
 	}
 	object, err := s.client.Get(ctx, ref)
 	if err != nil {
 		return item, fmt.Errorf("Failed to retrieve requested object: %s: %w", ref, err)
 	}
-	// A custom resource may keep its number elsewhere, which only its CRD would tell.
-	if spec, _ := object.Object["spec"].(map[string]any); s.task.CheckMode && spec[k.field] == was {
-		spec[k.field] = wanted
+	// Check mode predicts the count, unless a custom resource keeps it in another field, which only its CRD names.
+	if spec := nested.Map(object.Object, "spec"); s.task.CheckMode && spec[field.name] == was {
+		spec[field.name] = wanted
 	}
 	item.Result = object.Object
 	if s.waiter.Enabled && !s.task.CheckMode {
@@ -88,29 +87,39 @@ func (s *scaler) scale(ctx context.Context, ref kube.Ref) (*entry, error) {
 	return item, nil
 }
 
-// turn checks the preconditions on the very version that its write is pinned to.
-func (s *scaler) turn(ctx context.Context, k knob) (reconcile.Outcome, error) {
-	faulted := false
-	return reconcile.Edit(ctx, s.client, k.ref, nil, func(live *kube.Object) (*kube.Object, error) {
+// needsWrite decides on an object's count and resourceVersion, and returns a preconditionError if they rule the write out.
+func (o *options) needsWrite(count int64, version string, mayHaveWritten bool) (bool, error) {
+	switch {
+	case mayHaveWritten && count == int64(o.Replicas):
+		// An earlier try whose answer was lost has changed what the preconditions compare.
+		return false, nil
+	case o.ResourceVersion != "" && o.ResourceVersion != version:
+		return false, preconditionError{fmt.Errorf("expected resource version %s does not match with actual %s", o.ResourceVersion, version)}
+	case o.CurrentReplicas != nil && *o.CurrentReplicas != count:
+		return false, preconditionError{fmt.Errorf("current replicas %d does not match with actual %d", *o.CurrentReplicas, count)}
+	}
+	return count != int64(o.Replicas), nil
+}
+
+// setReplicas checks the preconditions against the resourceVersion that its write is pinned to.
+func (s *scaler) setReplicas(ctx context.Context, field replicaField) (reconcile.Outcome, error) {
+	mayHaveWritten := false
+	return reconcile.Edit(ctx, s.client, field.ref, nil, func(live *kube.Object) (*kube.Object, error) {
 		if live == nil {
-			_, err := s.client.Get(ctx, k.ref)
-			return nil, fmt.Errorf("Failed to retrieve requested object: %s: %w", k.ref, cmp.Or(err, errors.New("not found")))
+			_, err := s.client.Get(ctx, field.ref)
+			return nil, fmt.Errorf("Failed to retrieve requested object: %s: %w", field.ref, cmp.Or(err, errors.New("not found")))
 		}
-		count, wanted := number(live, "spec", k.field), int64(s.Replicas)
-		switch {
-		case faulted && count == wanted: // our own write is what broke the preconditions
-			return live, nil
-		case s.ResourceVersion != "" && s.ResourceVersion != live.GetResourceVersion():
-			return nil, unmetError{fmt.Errorf("expected resource version %s does not match with actual %s", s.ResourceVersion, live.GetResourceVersion())}
-		case s.CurrentReplicas != nil && *s.CurrentReplicas != count:
-			return nil, unmetError{fmt.Errorf("current replicas %d does not match with actual %d", *s.CurrentReplicas, count)}
-		case count == wanted:
-			return live, nil
-		}
-		after, err := s.client.Patch(ctx, k.ref, types.MergePatchType, reconcile.Pin(k.at(wanted).Object, live), kube.WriteOptions{})
+		needed, err := s.needsWrite(number(live, "spec", field.name), live.GetResourceVersion(), mayHaveWritten)
 		if err != nil {
-			faulted = faulted || kube.IsTransient(err)
-			return nil, fmt.Errorf("Scale request failed: %s: %w", k.ref, err)
+			return nil, err
+		}
+		if !needed {
+			return live, nil
+		}
+		after, err := s.client.Patch(ctx, field.ref, types.MergePatchType, reconcile.Pin(field.objectWith(int64(s.Replicas)).Object, live), kube.WriteOptions{})
+		if err != nil {
+			mayHaveWritten = mayHaveWritten || kube.IsTransient(err)
+			return nil, fmt.Errorf("Scale request failed: %s: %w", field.ref, err)
 		}
 		return after, nil
 	})

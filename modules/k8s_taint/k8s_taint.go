@@ -10,9 +10,9 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
@@ -85,10 +85,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	return out, nil
 }
 
-// taintsOf returns a copy.
+// taintsOf returns a copy of the list, which edit may change.
 func taintsOf(node *kube.Object) []any {
-	taints, _, _ := unstructured.NestedSlice(node.Object, "spec", "taints")
-	return taints
+	return slices.Clone(nested.Get[[]any](node.Object, "spec", "taints"))
 }
 
 func (o *options) check() error {
@@ -111,26 +110,27 @@ func (o *options) check() error {
 	return nil
 }
 
-// edit leaves a taint that is already right as it is, with its place and its time.
+// edit applies the options to a node's taints. One that is already right keeps its position and its timeAdded.
 func (o *options) edit(taints []any) (_ []any, changed bool) {
 	count := len(taints)
 	taints = slices.DeleteFunc(taints, func(live any) bool {
-		listed := slices.ContainsFunc(o.Taints, func(t taint) bool { return t.names(live) })
+		listed := slices.ContainsFunc(o.Taints, func(t taint) bool { return t.matches(live) })
 		return listed && o.State == "absent" || !listed && o.Replace
 	})
-	if changed = len(taints) != count; o.State == "absent" {
+	changed = len(taints) != count
+	if o.State == "absent" {
 		return taints, changed
 	}
 	for _, t := range o.Taints {
-		if !slices.ContainsFunc(taints, func(live any) bool { return t.names(live) && field(live, "value") == t.Value }) {
-			taints, changed = append(slices.DeleteFunc(taints, t.names), t.object()), true
+		if !slices.ContainsFunc(taints, func(live any) bool { return t.matches(live) && nested.Get[string](live, "value") == t.Value }) {
+			taints, changed = append(slices.DeleteFunc(taints, t.matches), t.object()), true
 		}
 	}
 	return taints, changed
 }
 
-func (t taint) names(live any) bool {
-	return field(live, "key") == t.Key && (t.Effect == "" || field(live, "effect") == t.Effect)
+func (t taint) matches(live any) bool {
+	return nested.Get[string](live, "key") == t.Key && (t.Effect == "" || nested.Get[string](live, "effect") == t.Effect)
 }
 
 func (t taint) object() map[string]any {
@@ -139,10 +139,4 @@ func (t taint) object() map[string]any {
 		object["timeAdded"] = t.TimeAdded
 	}
 	return object
-}
-
-func field(live any, name string) string {
-	object, _ := live.(map[string]any)
-	value, _ := object[name].(string)
-	return value
 }

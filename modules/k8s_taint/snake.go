@@ -13,8 +13,8 @@ var (
 	afterWord    = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 )
 
-// snakeNode gives a node the shape that playbooks read from this module alone. It follows the Node
-// type, which tells a field from a key of the user's, such as a label.
+// snakeNode gives a node the snake_case keys that kubernetes.core returns from this one module. It follows
+// the Node type, so that the user's own keys, such as labels, are not renamed.
 func snakeNode(node map[string]any) any { return snake(node, reflect.TypeFor[corev1.Node]()) }
 
 func snake(value any, t reflect.Type) any {
@@ -44,7 +44,7 @@ func snakeFields(object map[string]any, t reflect.Type) map[string]any {
 	out := map[string]any{}
 	for _, field := range reflect.VisibleFields(t) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		// An embedded struct with a name, as metadata is, keeps its fields to itself.
+		// The fields of an embedded struct that has a JSON name, such as metadata, belong under that name.
 		if name != "" && (len(field.Index) == 1 || t.Field(field.Index[0]).Name == "TypeMeta") {
 			key := afterWord.ReplaceAllString(afterAcronym.ReplaceAllString(name, "${1}_$2"), "${1}_$2")
 			out[strings.ToLower(key)] = snake(object[name], field.Type)

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 )
@@ -55,12 +56,12 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	}
 	out := &result{}
 	out.Audiences, _, _ = unstructured.NestedStringSlice(answer.Object, "spec", "audiences")
-	out.ExpirationTimestamp, _, _ = unstructured.NestedString(answer.Object, "status", "expirationTimestamp")
+	out.ExpirationTimestamp = nested.Get[string](answer.Object, "status", "expirationTimestamp")
 	// The server signs a working token on a dry run too.
 	if !task.CheckMode {
-		out.Token, _, _ = unstructured.NestedString(answer.Object, "status", "token")
+		out.Token = nested.Get[string](answer.Object, "status", "token")
 	}
-	if granted, _, _ := unstructured.NestedInt64(answer.Object, "spec", "expirationSeconds"); granted < o.ExpirationSeconds {
+	if granted := nested.Get[int64](answer.Object, "spec", "expirationSeconds"); granted < o.ExpirationSeconds {
 		task.Warn("The token for %s lasts %d seconds, the longest that the server grants.", ref, granted)
 	}
 	return out, nil

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
@@ -43,14 +44,10 @@ func masked(config map[string]any) map[string]any {
 
 // markHiddenChanges tells two masked values apart where the real ones differ.
 func markHiddenChanges(before, after, older, newer map[string]any) {
-	child := func(parent map[string]any, key string) map[string]any {
-		found, _ := parent[key].(map[string]any)
-		return found
-	}
 	for key := range older {
 		switch {
-		case child(older, key) != nil && child(newer, key) != nil:
-			markHiddenChanges(child(before, key), child(after, key), child(older, key), child(newer, key))
+		case nested.Map(older, key) != nil && nested.Map(newer, key) != nil:
+			markHiddenChanges(nested.Map(before, key), nested.Map(after, key), nested.Map(older, key), nested.Map(newer, key))
 		case reflect.DeepEqual(older[key], newer[key]) && !reflect.DeepEqual(before[key], after[key]):
 			older[key], newer[key] = ansible.Stars+" (before)", ansible.Stars+" (after)"
 		}

@@ -125,7 +125,7 @@ func (o *options) plan(task *ansible.Task, path, dest string) (*plan, error) {
 	if p.wanted, err = o.edit(task, source.content); err != nil {
 		return nil, err
 	}
-	// Any entry or setting would be a key beside apiVersion and kind.
+	// With only apiVersion and kind, the file would have no entry or setting.
 	p.nothingToRemove = !source.exists && !p.old.exists && len(p.wanted) == 2 && len(o.Clusters)+len(o.Users)+len(o.Contexts) > 0
 	if p.text, err = source.render(p.wanted); err != nil {
 		return nil, fmt.Errorf("cannot edit %s: %w", path, err)

@@ -8,6 +8,7 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 )
@@ -107,9 +108,7 @@ func merge(old any, given map[string]any) map[string]any {
 }
 
 func nameOf(item any) string {
-	entry, _ := item.(map[string]any)
-	name, _ := entry["name"].(string)
-	return name
+	return nested.Get[string](item, "name")
 }
 
 func indexOf(list []any, name string) int {

@@ -12,8 +12,8 @@ DOCUMENTATION:
   description:
   - A drain marks the node unschedulable, evicts its pods side by side and waits until
     they are gone, by kubectl's rules. An eviction that a disruption budget refuses
-    is tried again until the deadline. A drain that a pod rules out changes nothing;
-    one that fails later leaves the node cordoned.
+    is tried again until the deadline. If a pod needs an option that is not set, nothing
+    is changed. A later failure leaves the node cordoned.
   module: k8s_drain
   notes:
   - Takes C(module_defaults) from C(group/kubego.core.k8s).

@@ -24,7 +24,7 @@ func addFragments(files output) {
 		{"kustomize_lookup", "kubego-helm", "kustomize-lookup"},
 	} {
 		var description ansible.Description
-		ask(&description, plugin.binary, plugin.command, "--describe")
+		runAndDecode(&description, plugin.binary, plugin.command, "--describe")
 		text, err := yaml.Marshal(dict{"options": entries(description.Options, "suboptions")})
 		must(err)
 		files["plugins/doc_fragments/"+plugin.fragment+".py"] = fmt.Sprintf(fragment, notice, text)

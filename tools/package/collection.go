@@ -72,8 +72,8 @@ func (c *collection) folders() []string {
 	return slices.Sorted(maps.Keys(folders))
 }
 
-// seal adds the two manifests by which ansible-galaxy lists and verifies a collection.
-func (c *collection) seal() error {
+// addManifests adds the two manifests by which ansible-galaxy lists and verifies a collection.
+func (c *collection) addManifests() error {
 	entry := func(name string) map[string]any {
 		content, ok := c.files[name]
 		if !ok {
@@ -117,7 +117,7 @@ func loadCore(binaries map[string]string) (*collection, error) {
 		}
 	}
 	core.files[noticesFile] = file{[]byte(strings.Join(slices.Sorted(maps.Values(licences)), "\n")), 0o644}
-	return core, core.seal()
+	return core, core.addManifests()
 }
 
 func loadRedirects() ([]*collection, error) {
@@ -128,7 +128,7 @@ func loadRedirects() ([]*collection, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := redirect.seal(); err != nil {
+		if err := redirect.addManifests(); err != nil {
 			return nil, err
 		}
 		all = append(all, redirect)

@@ -92,7 +92,8 @@ func (x *extraction) commit() error {
 
 func (x *extraction) rename() (err error) {
 	if x.newFolder != "" {
-		if err = x.temporaries.root.Rename(x.newFolder, filepath.Base(x.top)); errors.Is(err, fs.ErrExist) {
+		err = x.temporaries.root.Rename(x.newFolder, filepath.Base(x.top))
+		if errors.Is(err, fs.ErrExist) {
 			return errDestinationAppeared
 		}
 		return err

@@ -38,7 +38,8 @@ func (x *extraction) extractFile(name string, old fs.FileInfo, mode fs.FileMode,
 		// A file that cannot be read is simply replaced.
 		if existing, err := x.root.Open(name); err == nil {
 			defer existing.Close()
-			if content, err = compare(existing, content, size); content == nil {
+			content, err = compare(existing, content, size)
+			if content == nil {
 				x.members[name] = member{file, name}
 				return false, err
 			}

@@ -45,7 +45,8 @@ func sendFile(to io.Writer, local string, size int64) error {
 		return err
 	}
 	defer handle.Close()
-	if _, err = io.CopyN(to, handle, size); errors.Is(err, io.EOF) {
+	_, err = io.CopyN(to, handle, size)
+	if errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s shrank while it was being copied", local)
 	}
 	return err

@@ -23,9 +23,9 @@ type Condition struct {
 	Reason string `opt:"reason"`
 }
 
-func (c Condition) rule(object *kube.Object) Verdict { return c.judge(object.Object) }
+func (c Condition) rule(object *kube.Object) Verdict { return c.evaluate(object.Object) }
 
-func (c Condition) judge(n fields) Verdict {
+func (c Condition) evaluate(n fields) Verdict {
 	found := n.condition(c.Type)
 	if found == nil {
 		return pending("it has no condition %s", c.Type)
