@@ -167,7 +167,8 @@ func untemplated(args map[string]any, options []ansible.Option) map[string]any {
 		if inner, ok := value.(map[string]any); ok && i >= 0 {
 			out[key] = untemplated(inner, options[i].Options)
 		} else if text, _ := value.(string); i >= 0 && strings.Contains(text, "{{") {
-			if out[key] = standIns[options[i].Type]; options[i].Choices != nil {
+			out[key] = standIns[options[i].Type]
+			if options[i].Choices != nil {
 				out[key] = options[i].Choices[0]
 			} else if out[key] == nil {
 				out[key] = "text"

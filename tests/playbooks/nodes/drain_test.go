@@ -93,7 +93,7 @@ func TestDrainRules(t *testing.T) {
 		boundPod(node, "mirror", "annotations: {kubernetes.io/config.mirror: x}", "") + boundPod(node, "daemon", owned("DaemonSet", "example.com/v1"), ""))
 	h.Kubectl("patch", "pod", "done", "--subresource=status", "-p", `{"status": {"phase": "Succeeded"}}`)
 	res := h.Play(`
-		- name: "fails: no consent"
+		- name: "fails: no option allows it"
 		  kubego.core.k8s_drain: {name: "{{ ns }}"}
 		- name: "converges: cordon"
 		  kubego.core.k8s_drain: {name: "{{ ns }}", state: cordon}
@@ -102,7 +102,7 @@ func TestDrainRules(t *testing.T) {
 		    name: "{{ ns }}"
 		    delete_options: {force: true, delete_emptydir_data: true, ignore_daemonsets: true, terminate_grace_period: 0, wait_timeout: 0}
 	`)
-	assert.Regexp(t, `force set to yes\): \S+/bare\. .*local storage.*: \S+/local\. .*DaemonSet-managed.*: \S+/daemon\.$`, res.Task("no consent").Msg())
+	assert.Regexp(t, `force set to yes\): \S+/bare\. .*local storage.*: \S+/local\. .*DaemonSet-managed.*: \S+/daemon\.$`, res.Task("no option allows it").Msg())
 	assert.Equal(t, "node "+node+" already marked unschedulable.", res.Task("cordon").Again.Get("result"))
 	assert.Len(t, res.Task("drain").Warnings(), 4)
 	assert.Equal(t, []string{"daemon", "mirror"}, podNames(h))
@@ -111,8 +111,8 @@ func TestDrainRules(t *testing.T) {
 	refuses(t, h, "k8s_drain", args{"name": node, "kubeconfig": h.ServiceAccountKubeconfig("[]")}, "cannot list the pods of node")
 }
 
-// guard makes the pods with the label guarded=yes ready, under a budget that lets none go.
-func guard(h *harness.H, pods ...string) {
+// protectByBudget makes the pods with the label guarded=yes ready, under a budget that lets none go.
+func protectByBudget(h *harness.H, pods ...string) {
 	for _, name := range pods {
 		h.Kubectl("patch", "pod", name, "--subresource=status", "-p", `{"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}`)
 	}
@@ -127,7 +127,7 @@ func TestDrainRetriesOnABudget(t *testing.T) {
 	h := harness.New(t)
 	node := spareNode(t, h)
 	h.Apply(boundPod(node, "a-guarded", guarded, "") + boundPod(node, "z-free", "", ""))
-	guard(h, "a-guarded")
+	protectByBudget(h, "a-guarded")
 	draining := h.StartModule("k8s_drain", args{"name": node, "delete_options": args{"force": true, "wait_sleep": 1}})
 	h.Kubectl("wait", "--timeout=2m", "--for=delete", "pod/z-free")
 	assert.Equal(t, []string{"a-guarded"}, podNames(h))
@@ -142,7 +142,7 @@ func TestDrainTimeout(t *testing.T) {
 	h := harness.New(t)
 	node := spareNode(t, h)
 	h.Apply(boundPod(node, "guarded", guarded, "") + boundPod(node, "held", "finalizers: [example.com/hold]", ""))
-	guard(h, "guarded")
+	protectByBudget(h, "guarded")
 	drain := args{"name": node, "delete_options": args{"force": true, "wait_timeout": 4}, "_ansible_check_mode": true}
 	assert.Regexp(t, `would have to wait for \S+/guarded: .*keep-all`, strings.Join(succeeds(t, h, "k8s_drain", drain).Warnings(), "\n"))
 

@@ -54,45 +54,61 @@ func TestRollback(t *testing.T) {
 	}
 }
 
-func TestRollbackEdges(t *testing.T) {
+func TestRollbackIsNotRepeatedAfterALostAnswer(t *testing.T) {
 	h := harness.New(t)
-	h.Apply(workload(h, "Deployment", "web", "nonesuch", "replicas: 0") + workload(h, "Deployment", "single", "nginx", "replicas: 0"))
-	rollOut(h, "deployment/web", "nginx", "redis")
-	named := func(name string, more args) args {
-		more["kind"], more["namespace"], more["name"] = "Deployment", h.Namespace, name
-		return more
-	}
-
-	lost := succeeds(t, h, "k8s_rollback", named("web", args{"kubeconfig": loseFirstAnswer(h, http.MethodPatch)}))
+	h.Apply(workload(h, "Deployment", "web", "nginx", "replicas: 0"))
+	rollOut(h, "deployment/web", "redis")
+	lost := succeeds(t, h, "k8s_rollback", deploymentArgs(h, "web", args{"kubeconfig": loseFirstAnswer(h, http.MethodPatch)}))
 	assert.True(t, lost.Changed())
-	assert.Equal(t, "nginx", h.Get("deployment", "web").Get(image), "a lost answer must not undo the rollback")
+	assert.Equal(t, "nginx", h.Get("deployment", "web").Get(image))
+}
 
+func TestRollbackWarnsWithNothingToRestore(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(workload(h, "Deployment", "single", "nginx", "replicas: 0"))
+	rollOut(h, "deployment/single")
 	for name, warning := range map[string]string{"single": "No rollout history", "missing": "was not found"} {
-		idle := succeeds(t, h, "k8s_rollback", named(name, args{}))
+		idle := succeeds(t, h, "k8s_rollback", deploymentArgs(h, name, args{}))
 		assert.False(t, idle.Changed())
 		assert.Contains(t, idle.Warnings()[0], warning)
 	}
+}
+
+func TestRollbackBySelector(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(workload(h, "Deployment", "web", "redis", "replicas: 0") + workload(h, "Deployment", "single", "nginx", "replicas: 0"))
+	rollOut(h, "deployment/web", "nginx")
 	selected := succeeds(t, h, "k8s_rollback", args{
-		"kind": "Deployment", "label_selectors": "suite=" + h.Namespace, "field_selectors": "metadata.name!=single", "to_revision": 3,
+		"kind": "Deployment", "label_selectors": "suite=" + h.Namespace, "field_selectors": "metadata.name!=single", "to_revision": 1,
 	})
 	assert.Equal(t, []any{"redis"}, selected.Get("rollback_info.*.resources."+image))
+}
 
+func TestRollbackWaits(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(workload(h, "Deployment", "web", "nonesuch", "replicas: 0"))
+	rollOut(h, "deployment/web", "nginx")
 	h.Kubectl("scale", "deployment/web", "--replicas=1")
-	stuck := h.Module("k8s_rollback", named("web", args{"to_revision": 1, "wait": true, "wait_timeout": 1}))
+	stuck := h.Module("k8s_rollback", deploymentArgs(h, "web", args{"to_revision": 1, "wait": true, "wait_timeout": 1}))
 	assert.True(t, stuck.Changed())
 	assert.Contains(t, stuck.Msg(), "Timed out waiting on resource")
 	assert.Equal(t, "web", stuck.Get("diagnostics.0.name"))
-	succeeds(t, h, "k8s_rollback", named("web", args{"to_revision": 1, "wait_for": []args{{"jsonpath": ".status.updatedReplicas", "equals": 1}}}))
+	succeeds(t, h, "k8s_rollback", deploymentArgs(h, "web", args{"to_revision": 1, "wait_for": []args{{"jsonpath": ".status.updatedReplicas", "equals": 1}}}))
+}
 
+func TestRollbackRefusals(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(workload(h, "Deployment", "web", "nginx", "replicas: 0"))
+	rollOut(h, "deployment/web", "redis")
 	h.Kubectl("rollout", "pause", "deployment/web")
-	refuses(t, h, "k8s_rollback", named("web", args{}), "is paused")
+	refuses(t, h, "k8s_rollback", deploymentArgs(h, "web", args{}), "is paused")
 	refuses(t, h, "k8s_rollback", args{"kind": "Pod", "name": "a"}, "Cannot perform rollback on resource of kind Pod")
 	refuses(t, h, "k8s_rollback", args{"name": "a"}, "kind")
 }
 
-func TestRollout(t *testing.T) {
+func TestRolloutPausesResumesAndRestarts(t *testing.T) {
 	h := harness.New(t)
-	h.Apply(workload(h, "Deployment", "web", "nginx", "") + workload(h, "StatefulSet", "db", "redis", "replicas: 0, updateStrategy: {type: OnDelete}"))
+	h.Apply(workload(h, "Deployment", "web", "nginx", ""))
 	h.Kubectl("rollout", "status", "--timeout=2m", "deployment/web")
 	res := h.Play(`
 		- name: "converges: pause"
@@ -113,12 +129,20 @@ func TestRollout(t *testing.T) {
 	restarted := res.Task("restart").Map("resources.0")
 	assert.Equal(t, "2", restarted.Get("metadata.annotations.deployment.kubernetes.io/revision"))
 	assert.Equal(t, []any{1, 1, 1}, []any{restarted.Get("status.replicas"), restarted.Get("status.updatedReplicas"), restarted.Get("status.readyReplicas")})
+}
 
+func TestRestartWarnsOfOnDelete(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(workload(h, "StatefulSet", "db", "redis", "replicas: 0, updateStrategy: {type: OnDelete}"))
 	for range 2 {
 		manual := succeeds(t, h, "k8s_rollout", args{"kind": "sts", "namespace": h.Namespace, "state": "restarted"})
 		assert.True(t, manual.Changed())
 		assert.Contains(t, manual.Warnings()[0], "OnDelete")
 	}
+}
+
+func TestRolloutRefusals(t *testing.T) {
+	h := harness.New(t)
 	refuses(t, h, "k8s_rollout", args{"kind": "sts", "name": "db", "state": "paused"}, "only a Deployment can")
 	refuses(t, h, "k8s_rollout", args{"kind": "sts", "namespace": h.Namespace, "name": "", "state": "restarted"}, "name picks none")
 	refuses(t, h, "k8s_rollout", args{"kind": "Pod", "name": "db", "state": "restarted"}, "has no rollouts")

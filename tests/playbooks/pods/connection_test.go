@@ -130,18 +130,18 @@ func TestConnectionWithPython(t *testing.T) {
 	onBothAnsibles(t, func(t *testing.T, ansible string) {
 		// The image has no Python.
 		h := startOnly(t, func(h *harness.H) string {
-			return borrowing("app", filepath.Dir(filepath.Dir(h.Tool(ansible, "python3"))))
+			return podWithHostFolder("app", filepath.Dir(filepath.Dir(h.Tool(ansible, "python3"))))
 		})
 		h.Ansible = ansible
 		inApp(h, "mkdir -p /etc /tmp /root; chmod 1777 /tmp; echo root:x:0:0::/root:/bin/sh >/etc/passwd; echo guest:x:1000:1000::/tmp:/bin/sh >>/etc/passwd; echo guest:x:1000: >>/etc/group")
-		writeNoise(t, filepath.Join(h.Dir, "noise"), 5)
+		writeRandomFile(t, filepath.Join(h.Dir, "noise"), 5)
 		res := h.Playbook(`
 			- hosts: all
 			  gather_facts: false
 			  vars:
 			    ansible_connection: kubego.core.kubectl
 			    ansible_kubectl_namespace: "{{ ns }}"
-			    ansible_python_interpreter: /borrowed/bin/python3
+			    ansible_python_interpreter: /host/bin/python3
 			    ansible_pipelining: true
 			    odd: /tmp/it's a "file"
 			  tasks:
@@ -151,8 +151,8 @@ func TestConnectionWithPython(t *testing.T) {
 			    - {name: not pipelined, command: hostname, vars: {ansible_pipelining: false}}
 			    - {name: become, raw: id -u, become: true, become_method: su, become_user: guest}
 		`, "-i", "app,").OK()
-		require.Equal(t, here(h, "md5sum <noise"), inApp(h, `md5sum <"/tmp/it's a \"file\""`))
-		here(h, `cmp noise "it's back"`)
+		require.Equal(t, runLocally(h, "md5sum <noise"), inApp(h, `md5sum <"/tmp/it's a \"file\""`))
+		runLocally(h, `cmp noise "it's back"`)
 		assert.Equal(t, "app", res.Task("pipelined").Get("stdout"))
 		assert.Equal(t, "app", res.Task("not pipelined").Get("stdout"))
 		assert.Less(t, len(res.Task("pipelined").Requests()), len(res.Task("not pipelined").Requests()))

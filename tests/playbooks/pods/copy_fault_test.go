@@ -31,7 +31,7 @@ func awaitNoCopy(t *testing.T, h *harness.H) {
 func stallingAfterAMegabyte(t *testing.T, h *harness.H) (kubeconfig string, stalled func() bool, resume func()) {
 	var reached atomic.Bool
 	resumed := make(chan struct{})
-	return meddling(h, false, func(total int64) bool {
+	return monitorStreams(h, false, func(total int64) bool {
 		if total > 1e6 {
 			reached.Store(true)
 			select {
@@ -49,7 +49,7 @@ func TestRefusedWriteFailsWithItsCause(t *testing.T) {
   containers: [{name: main, image: busybox, command: [sleep, "9999"], volumeMounts: [{name: v, mountPath: /small}]}]`)
 	})
 	h.WriteFile("site/index", "")
-	writeNoise(t, filepath.Join(h.Dir, "site/noise"), 20)
+	writeRandomFile(t, filepath.Join(h.Dir, "site/noise"), 20)
 	for remote, cause := range map[string]string{"/etc/x": "Permission denied", "/small/x": "No space left"} {
 		for _, local := range []string{"site", "site/noise"} {
 			res := h.Module("k8s_cp", onApp(h, map[string]any{"local_path": local, "remote_path": remote, "timeout": 60}))
@@ -77,7 +77,7 @@ func TestInterruptedDownloadLeavesNothingBehind(t *testing.T) {
 		interrupt := func(signal syscall.Signal) {
 			kubeconfig, stalled, resume := stallingAfterAMegabyte(t, h)
 			module := h.StartModule("k8s_cp", download(kubeconfig))
-			require.Eventually(t, func() bool { return stalled() && here(h, "find . -name '.kubego-*-*'") != "" }, time.Minute, 50*time.Millisecond)
+			require.Eventually(t, func() bool { return stalled() && runLocally(h, "find . -name '.kubego-*-*'") != "" }, time.Minute, 50*time.Millisecond)
 			module.Signal(signal)
 			module.Wait()
 			resume()
@@ -85,11 +85,11 @@ func TestInterruptedDownloadLeavesNothingBehind(t *testing.T) {
 		}
 		rerun := func() {
 			assert.True(t, h.Module("k8s_cp", download(h.Kubeconfig)).Changed())
-			assert.Equal(t, "down\ndown/copy\ndown/copy/large", here(h, "find down"))
+			assert.Equal(t, "down\ndown/copy\ndown/copy/large", runLocally(h, "find down"))
 		}
 
 		interrupt(syscall.SIGTERM)
-		assert.Empty(t, here(h, "ls -A down"))
+		assert.Empty(t, runLocally(h, "ls -A down"))
 		interrupt(syscall.SIGKILL)
 		rerun()
 
@@ -102,7 +102,7 @@ func TestInterruptedDownloadLeavesNothingBehind(t *testing.T) {
 
 func TestCopyTimeout(t *testing.T) {
 	h := start(t, "")
-	writeNoise(t, filepath.Join(h.Dir, "noise"), 3)
+	writeRandomFile(t, filepath.Join(h.Dir, "noise"), 3)
 	inApp(h, "mkdir /up")
 	kubeconfig, _, resume := stallingAfterAMegabyte(t, h)
 
@@ -112,15 +112,15 @@ func TestCopyTimeout(t *testing.T) {
 	resume()
 	awaitNoCopy(t, h)
 	// What was on its way may have been the whole file.
-	assert.Contains(t, []string{"", here(h, "md5sum <noise")}, inApp(h, `cd /up; for f in $(ls -A); do md5sum <$f; done`))
+	assert.Contains(t, []string{"", runLocally(h, "md5sum <noise")}, inApp(h, `cd /up; for f in $(ls -A); do md5sum <$f; done`))
 }
 
 func TestForksCopyANewFolderToOnePlace(t *testing.T) {
 	eachShell(t, func(t *testing.T, h *harness.H) {
 		h.WriteFile("site/sub/index", "")
-		writeNoise(t, filepath.Join(h.Dir, "site/noise"), 1)
+		writeRandomFile(t, filepath.Join(h.Dir, "site/noise"), 1)
 		inApp(h, "mkdir /up")
-		here(h, "mkdir down")
+		runLocally(h, "mkdir down")
 		for _, args := range []map[string]any{
 			{"local_path": "site", "remote_path": "/up/copy"},
 			{"local_path": "down/copy", "remote_path": "/up/copy", "state": "from_pod"},
@@ -134,8 +134,8 @@ func TestForksCopyANewFolderToOnePlace(t *testing.T) {
 				assert.False(t, res.Failed(), res.Msg())
 			}
 		}
-		want := here(h, "cd site; "+listing)
+		want := runLocally(h, "cd site; "+listing)
 		assert.Equal(t, "copy\n"+want, inApp(h, "ls -A /up; cd /up/copy; "+listing))
-		assert.Equal(t, "copy\n"+want, here(h, "ls -A down; cd down/copy; "+listing))
+		assert.Equal(t, "copy\n"+want, runLocally(h, "ls -A down; cd down/copy; "+listing))
 	})
 }

@@ -18,7 +18,7 @@ import (
 const listing = `find . -mindepth 1 -exec stat -c '%a %F %n' {} + | sort | md5sum
 find . -type f -exec sh -c 'for f do md5sum <"$f"; done' - {} + | sort | md5sum; find . -type l -exec readlink {} \;`
 
-func here(h *harness.H, script string) string {
+func runLocally(h *harness.H, script string) string {
 	return strings.TrimSpace(h.Command("/bin/sh", "-ec", "export LC_ALL=C; "+script).OK().Stdout)
 }
 
@@ -26,7 +26,7 @@ func writeAwkwardTree(h *harness.H) {
 	for _, name := range []string{"a b", "it's", `"$(touch x)"`, "-rf", "new\nline", `back\slash`, "é", ".hidden", "a ./b", "%s", strings.Repeat("long", 60)} {
 		h.WriteFile("files/site/"+name, name)
 	}
-	here(h, `cd files/site; mkdir -m 750 empty; : >nothing; chmod 751 ./-rf; chmod 666 é; ln -s 'a b' link`)
+	runLocally(h, `cd files/site; mkdir -m 750 empty; : >nothing; chmod 751 ./-rf; chmod 666 é; ln -s 'a b' link`)
 }
 
 func TestCopyFolders(t *testing.T) {
@@ -49,12 +49,12 @@ func TestCopyFolders(t *testing.T) {
 		- name: "converges: back into a folder"
 		  kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /into/site, local_path: "{{ playbook_dir }}/into"}
 	`)
-	want := here(h, "cd files/site; "+listing)
+	want := runLocally(h, "cd files/site; "+listing)
 	assert.Equal(t, want, inApp(h, "cd '/new/my site'; "+listing))
 	assert.Equal(t, want, inApp(h, "cd /into/site; "+listing))
 	assert.Equal(t, want, inApp(h, "cd /merged; rm own; "+listing))
-	assert.Equal(t, want, here(h, "cd deep/back; "+listing))
-	assert.Equal(t, want, here(h, "cd into/site; "+listing))
+	assert.Equal(t, want, runLocally(h, "cd deep/back; "+listing))
+	assert.Equal(t, want, runLocally(h, "cd into/site; "+listing))
 	assert.Equal(t, "1777\n1777", inApp(h, "stat -c %a /into /merged"))
 	for _, task := range []string{"to a new path", "back to a new path"} {
 		assert.Equal(t, res.Task(task).Get("diff"), res.Task(task).Check.Get("diff"))
@@ -62,65 +62,81 @@ func TestCopyFolders(t *testing.T) {
 	}
 
 	// Same size, another mode, and a new name.
-	here(h, `cd files/site; printf 'A B' >'a b'; chmod 600 many/7; echo >added`)
+	runLocally(h, `cd files/site; printf 'A B' >'a b'; chmod 600 many/7; echo >added`)
 	up := h.Module("k8s_cp", onApp(h, map[string]any{"local_path": "files/site", "remote_path": "/new/my site", "_ansible_diff": true}))
 	assert.Equal(t, "/new/my site/a b: file, mode 0644, new content\n/new/my site/added: file, mode 0644\n/new/my site/many/7: file, mode 0600\n", up.Get("diff.after"))
 	down := h.Module("k8s_cp", onApp(h, map[string]any{"state": "from_pod", "local_path": "deep/back", "remote_path": "/new/my site", "_ansible_diff": true}))
 	assert.Equal(t, 3, strings.Count(down.Text("diff.after"), "\n"))
-	assert.Equal(t, here(h, "cd files/site; "+listing), here(h, "cd deep/back; "+listing))
+	assert.Equal(t, runLocally(h, "cd files/site; "+listing), runLocally(h, "cd deep/back; "+listing))
 }
 
-func TestCopyFiles(t *testing.T) {
-	h := start(t, pair("pair", "")+initializing+`---
-{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {key: value}}
-`+pod("plain", "", `securityContext: {runAsUser: 1000}, volumes: [{name: v, emptyDir: {}}, {name: c, configMap: {name: settings}}],
-  containers: [{name: main, image: nginx, command: [sleep, "9999"], securityContext: {readOnlyRootFilesystem: true},
-  volumeMounts: [{name: v, mountPath: /v}, {name: c, mountPath: /c}]}]`))
-	ready(h, "pair", "plain")
-	awaitInit(h)
+func TestUploadedFilesGetTheRightModeAndOwner(t *testing.T) {
+	h := start(t, "")
 	h.WriteFile("tool", "#!/bin/sh\n")
-	h.WriteFile("kept", "old")
-	here(h, "chmod 770 tool; chown 1234:5678 tool; chmod 640 kept")
-	inApp(h, `mkdir /d /odd; echo old >/d/conf; chmod 664 /d/conf; chown 7:8 /d/conf; echo UTC >/zone; ln -s zone /localtime
-		cd /odd; echo twin >a; ln a b; ln -s /etc/passwd absolute; ln -s ../.. climbs; mkfifo pipe`)
-	h.Vars["here"] = h.Dir
+	runLocally(h, "chmod 770 tool; chown 1234:5678 tool")
+	inApp(h, `mkdir /d; echo old >/d/conf; chmod 664 /d/conf; chown 7:8 /d/conf; echo UTC >/zone; ln -s zone /localtime`)
 	res := h.Play(`
 		- {name: "converges: file", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, local_path: tool, remote_path: /d}}
 		- {name: "converges: no_preserve", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, local_path: tool, remote_path: d/bare, no_preserve: true}}
 		- {name: "converges: content", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, content: "hunter2\n", remote_path: /d/new/secret}}
 		- {name: "converges: over a file", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, content: "", remote_path: /d/conf}}
 		- {name: over a link, kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, content: CET, remote_path: /localtime}}
-		- {name: "converges: init", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: starting, container: setup, content: go, remote_path: /go}}
-		- {name: "converges: not root", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: plain, local_path: tool, remote_path: /v/bin/}}
-		- {name: "converges: mounted key", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: plain, state: from_pod, remote_path: /c/key, local_path: "{{ here }}/key"}}
-		- {name: "converges: mounted folder", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: plain, state: from_pod, remote_path: /c, local_path: "{{ here }}/c"}}
-		- {name: "converges: keeps its mode", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /d/tool, local_path: kept, no_preserve: true}}
-		- {name: "converges: odd", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /odd, local_path: "{{ here }}/odd"}}
-		- {name: "fails: read-only", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: plain, content: x, remote_path: /x}}
-		- {name: "fails: onto a folder", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, content: x, remote_path: /d}}
-		- {name: "fails: onto a device", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, content: x, remote_path: /dev/null}}
-		- {name: "fails: no local", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, local_path: gone, remote_path: /d}}
-		- {name: "fails: no remote", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, local_path: gone, remote_path: /gone}}
-		- {name: "fails: no pod", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: gone, container: main, state: from_pod, local_path: gone, remote_path: /d}}
-		- {name: "fails: which container", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: pair, content: x, remote_path: /x}}
-		- {name: remove sh, kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: pair, container: second, command: sh -c 'while p=$(which sh); do rm $p; done'}}
-		- {name: "fails: no sh", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: pair, container: second, content: x, remote_path: /x}}
 	`, "-vvv")
 	assert.Equal(t, "770 1234:5678\n750 0:0\n600 0:0\n664 7:8", inApp(h, "cd /d; stat -c '%a %u:%g' tool bare new/secret conf"))
 	assert.Equal(t, "hunter2", inApp(h, "cat /d/new/secret /d/conf"))
 	assert.Equal(t, "UTC\nCET", inApp(h, "cat /zone /localtime"))
 	assert.Equal(t, "bare\nconf\nnew\ntool", inApp(h, "ls -A /d"))
 	assert.NotContains(t, res.Task("content").JSON(), "hunter2")
-	assert.Equal(t, "valuevalue#!/bin/sh\n640", here(h, "cat key c/key kept; stat -c %a kept"))
-	assert.Equal(t, "a\nb\ntwin\ntwin", here(h, "ls -A odd; cat odd/*"))
+}
+
+func TestDownloadKeepsALocalModeAndSkipsUnsafeLinks(t *testing.T) {
+	h := start(t, "")
+	h.WriteFile("kept", "old")
+	runLocally(h, "chmod 640 kept")
+	inApp(h, `echo new >/tool; chmod 770 /tool; mkdir /odd; cd /odd; echo twin >a; ln a b; ln -s /etc/passwd absolute; ln -s ../.. climbs; mkfifo pipe`)
+	res := h.Play(`
+		- {name: "converges: keeps its mode", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /tool, local_path: kept, no_preserve: true}}
+		- {name: "converges: odd", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /odd, local_path: "{{ playbook_dir }}/odd"}}
+	`)
+	assert.Equal(t, "new\n640", runLocally(h, "cat kept; stat -c %a kept"))
+	assert.Equal(t, "a\nb\ntwin\ntwin", runLocally(h, "ls -A odd; cat odd/*"))
 	assert.Len(t, res.Task("odd").Warnings(), 3)
-	for task, phrase := range map[string]string{
-		"read-only": "Read-only file system", "onto a folder": "/d is a folder", "onto a device": "is a special file",
-		"no local": "gone does not exist in local filesystem", "no remote": "/gone does not exist in remote pod filesystem",
-		"no pod": `pods "gone" not found`, "which container": "option 'container' should be set", "no sh": "needs sh and tar",
+}
+
+func TestCopyInInitAndRestrictedContainers(t *testing.T) {
+	h := startOnly(t, func(*harness.H) string {
+		return initializing + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {key: value}}\n" +
+			pod("app", "", `securityContext: {runAsUser: 1000}, volumes: [{name: v, emptyDir: {}}, {name: c, configMap: {name: settings}}],
+  containers: [{name: main, image: nginx, command: [sleep, "9999"], securityContext: {readOnlyRootFilesystem: true},
+  volumeMounts: [{name: v, mountPath: /v}, {name: c, mountPath: /c}]}]`)
+	})
+	awaitInit(h)
+	h.WriteFile("tool", "#!/bin/sh\n")
+	runLocally(h, "chmod 770 tool; chown 1234:5678 tool")
+	h.Play(`
+		- {name: "converges: init", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: starting, container: setup, content: go, remote_path: /go}}
+		- {name: "converges: not root", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, local_path: tool, remote_path: /v/bin/}}
+		- {name: "converges: mounted key", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /c/key, local_path: "{{ playbook_dir }}/key"}}
+		- {name: "converges: mounted folder", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /c, local_path: "{{ playbook_dir }}/c"}}
+	`)
+	assert.Equal(t, "valuevalue", runLocally(h, "cat key c/key"))
+	assertRefused(t, h.Module("k8s_cp", onApp(h, map[string]any{"content": "x", "remote_path": "/x"})), "Read-only file system")
+}
+
+func TestCopyRefusals(t *testing.T) {
+	h := startOnly(t, func(*harness.H) string { return pair("app", "") })
+	h.Kubectl("exec", "app", "--container=second", "--", "sh", "-c", "while p=$(which sh); do rm $p; done")
+	for phrase, args := range map[string]map[string]any{
+		"/bin is a folder":                              {"pod": "app", "container": "first", "content": "x", "remote_path": "/bin"},
+		"is a special file":                             {"pod": "app", "container": "first", "content": "x", "remote_path": "/dev/null"},
+		"gone does not exist in local filesystem":       {"pod": "app", "container": "first", "local_path": "gone", "remote_path": "/d"},
+		"/gone does not exist in remote pod filesystem": {"pod": "app", "container": "first", "state": "from_pod", "local_path": "gone", "remote_path": "/gone"},
+		`pods "gone" not found`:                         {"pod": "gone", "container": "first", "state": "from_pod", "local_path": "gone", "remote_path": "/d"},
+		"option 'container' should be set":              {"pod": "app", "content": "x", "remote_path": "/x"},
+		"needs sh and tar":                              {"pod": "app", "container": "second", "content": "x", "remote_path": "/x"},
 	} {
-		assert.Contains(t, res.Task(task).Msg(), phrase)
-		assert.False(t, res.Task(task).Changed(), task)
+		args["namespace"] = h.Namespace
+		assertRefused(t, h.Module("k8s_cp", args), phrase)
 	}
 }
 
@@ -133,7 +149,7 @@ func TestCopyWithGNUTools(t *testing.T) {
 	} {
 		assertConverges(t, h, args)
 	}
-	assert.Equal(t, here(h, "cd files/site; "+listing), here(h, "cd back; "+listing))
+	assert.Equal(t, runLocally(h, "cd files/site; "+listing), runLocally(h, "cd back; "+listing))
 }
 
 func assertConverges(t *testing.T, h *harness.H, args map[string]any) {
@@ -146,18 +162,18 @@ func assertConverges(t *testing.T, h *harness.H, args map[string]any) {
 
 func TestCopyLargeFile(t *testing.T) {
 	h := start(t, "")
-	writeNoise(t, filepath.Join(h.Dir, "large"), 200)
+	writeRandomFile(t, filepath.Join(h.Dir, "large"), 200)
 	for _, args := range []map[string]any{
 		{"local_path": "large", "remote_path": "/large"},
 		{"local_path": "back", "remote_path": "/large", "state": "from_pod"},
 	} {
 		assertConverges(t, h, args)
 	}
-	here(h, "cmp large back")
+	runLocally(h, "cmp large back")
 	inApp(h, "rm /large")
 }
 
-func writeNoise(t *testing.T, path string, megabytes int) {
+func writeRandomFile(t *testing.T, path string, megabytes int) {
 	file, err := os.Create(path)
 	require.NoError(t, err)
 	noise, block := rand.NewChaCha8([32]byte{}), make([]byte, 1e6)

@@ -19,42 +19,43 @@ import (
 	"kubego/tests/harness"
 )
 
-// meddler shows a test the traffic of an upgraded connection. If see returns false, it is cut.
-type meddler struct {
+// monitoredWriter shows a test the traffic of an upgraded connection. If onTraffic returns false, it is cut.
+type monitoredWriter struct {
 	http.ResponseWriter
-	see func(total int64) bool
+	onTraffic func(total int64) bool
 }
 
-type meddledConn struct {
+type monitoredConn struct {
 	net.Conn
-	see   func(total int64) bool
-	total atomic.Int64
+	onTraffic func(total int64) bool
+	total     atomic.Int64
 }
 
-func (m meddler) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+func (m monitoredWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	conn, buffered, err := http.NewResponseController(m.ResponseWriter).Hijack()
-	return &meddledConn{Conn: conn, see: m.see}, buffered, err
+	return &monitoredConn{Conn: conn, onTraffic: m.onTraffic}, buffered, err
 }
 
-func (c *meddledConn) count(n int, err error) (int, error) {
-	if !c.see(c.total.Add(int64(n))) {
+func (c *monitoredConn) count(n int, err error) (int, error) {
+	keepOpen := c.onTraffic(c.total.Add(int64(n)))
+	if !keepOpen {
 		_ = c.Conn.Close()
 		return 0, net.ErrClosed
 	}
 	return n, err
 }
 
-func (c *meddledConn) Read(data []byte) (int, error)  { return c.count(c.Conn.Read(data)) }
-func (c *meddledConn) Write(data []byte) (int, error) { return c.count(c.Conn.Write(data)) }
+func (c *monitoredConn) Read(data []byte) (int, error)  { return c.count(c.Conn.Read(data)) }
+func (c *monitoredConn) Write(data []byte) (int, error) { return c.count(c.Conn.Write(data)) }
 
-// meddling gives a kubeconfig whose streams pass through see. It declines all but SPDY, or all but WebSockets.
-func meddling(h *harness.H, spdy bool, see func(total int64) bool) string {
+// monitorStreams gives a kubeconfig whose streams pass through onTraffic. It declines all but SPDY, or all but WebSockets.
+func monitorStreams(h *harness.H, spdy bool, onTraffic func(total int64) bool) string {
 	return h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 		if isExec(r) && spdy == (r.Header.Get("Upgrade") == "websocket") {
 			harness.Answer(w, http.StatusBadRequest)
 			return
 		}
-		pass.ServeHTTP(meddler{w, see}, r)
+		pass.ServeHTTP(monitoredWriter{w, onTraffic}, r)
 	})
 }
 
@@ -62,7 +63,7 @@ func TestStreamsThatAreCut(t *testing.T) {
 	for name, spdy := range map[string]bool{"websocket": false, "spdy": true} {
 		t.Run(name, func(t *testing.T) {
 			h := start(t, "")
-			kubeconfig := meddling(h, spdy, func(total int64) bool { return total < 1e6 })
+			kubeconfig := monitorStreams(h, spdy, func(total int64) bool { return total < 1e6 })
 			run := func(module string, args map[string]any) *harness.Result {
 				args["kubeconfig"] = kubeconfig
 				return h.Module(module, onApp(h, args))
@@ -76,18 +77,18 @@ func TestStreamsThatAreCut(t *testing.T) {
 			assert.False(t, cut.Has("rc"))
 			assert.Equal(t, "ran", inApp(h, "cat /runs"))
 
-			writeNoise(t, filepath.Join(h.Dir, "noise"), 3)
+			writeRandomFile(t, filepath.Join(h.Dir, "noise"), 3)
 			h.WriteFile("down/file", "old")
 			inApp(h, "mkdir /up; echo old >/up/file; head -c 3000000 /dev/urandom >/noise")
 			up := map[string]any{"local_path": "noise", "remote_path": "/up/file"}
 			assert.Contains(t, run("k8s_cp", up).Msg(), "closed before")
 			assert.Contains(t, run("k8s_cp", map[string]any{"state": "from_pod", "local_path": "down/file", "remote_path": "/noise"}).Msg(), "closed before")
-			assert.Equal(t, "file\nold", here(h, "ls -A down; cat down/file"))
+			assert.Equal(t, "file\nold", runLocally(h, "ls -A down; cat down/file"))
 			assert.Equal(t, "file\nold", inApp(h, `for i in $(seq 300); do [ "$(ls -A /up)" = file ] && break; sleep 0.1; done; ls -A /up; cat /up/file`))
 
-			kubeconfig = meddling(h, spdy, func(int64) bool { return true })
+			kubeconfig = monitorStreams(h, spdy, func(int64) bool { return true })
 			assert.True(t, run("k8s_cp", up).Changed())
-			assert.Equal(t, here(h, "md5sum <noise"), inApp(h, "md5sum </up/file"))
+			assert.Equal(t, runLocally(h, "md5sum <noise"), inApp(h, "md5sum </up/file"))
 		})
 	}
 }
@@ -99,7 +100,7 @@ func TestOutputOverASlowLink(t *testing.T) {
 	const size, duration = 14_000_000, 12 * time.Second
 	started := time.Now()
 	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		pass.ServeHTTP(meddler{w, func(total int64) bool {
+		pass.ServeHTTP(monitoredWriter{w, func(total int64) bool {
 			time.Sleep(time.Until(started.Add(duration / size * time.Duration(total))))
 			return true
 		}}, r)
@@ -120,7 +121,7 @@ func TestCopyThatIsTerminated(t *testing.T) {
 	h.WriteFile("down/file", "old")
 	inApp(h, "head -c 3000000 /dev/urandom >/noise")
 	var halfway atomic.Bool
-	kubeconfig := meddling(h, false, func(total int64) bool {
+	kubeconfig := monitorStreams(h, false, func(total int64) bool {
 		if total > 1e6 {
 			halfway.Store(true)
 			<-t.Context().Done()
@@ -131,7 +132,7 @@ func TestCopyThatIsTerminated(t *testing.T) {
 	require.Eventually(t, halfway.Load, time.Minute, 10*time.Millisecond)
 	module.Signal(syscall.SIGTERM)
 	assert.Contains(t, module.Result().Msg(), "interrupted")
-	assert.Equal(t, "file\nold", here(h, "ls -A down; cat down/file"))
+	assert.Equal(t, "file\nold", runLocally(h, "ls -A down; cat down/file"))
 }
 
 func TestHandshakeFaults(t *testing.T) {
@@ -230,7 +231,7 @@ func TestStreamCredentials(t *testing.T) {
 func TestCopyWhenTarFails(t *testing.T) {
 	h := startOnly(t, withGNUTools)
 	h.WriteFile("down/file", "old")
-	inApp(h, `mkdir /d /override; echo new >/d/file; cd /override; printf '#!/bin/sh\n/borrowed/bin/tar "$@"; echo disk trouble >&2; exit 2' >tar; chmod +x tar`)
+	inApp(h, `mkdir /d /override; echo new >/d/file; cd /override; printf '#!/bin/sh\n/host/bin/tar "$@"; echo disk trouble >&2; exit 2' >tar; chmod +x tar`)
 	for _, args := range []map[string]any{
 		{"state": "from_pod", "remote_path": "/d/", "local_path": "down"},
 		{"remote_path": "/d", "local_path": "down/"},
@@ -239,7 +240,7 @@ func TestCopyWhenTarFails(t *testing.T) {
 		assert.Contains(t, res.Msg(), "disk trouble (exit code 2)")
 		assert.False(t, res.Changed())
 	}
-	assert.Equal(t, "file\nold", here(h, "ls -A down; cat down/file"))
+	assert.Equal(t, "file\nold", runLocally(h, "ls -A down; cat down/file"))
 	assert.Equal(t, "file\nnew", inApp(h, "ls -A /d; cat /d/file"))
 
 	// Were a new destination left behind, the next run would copy into it.
@@ -250,7 +251,7 @@ func TestCopyWhenTarFails(t *testing.T) {
 	assert.NoDirExists(t, filepath.Join(h.Dir, "fresh"))
 
 	// BusyBox's own sh would find its built-in tar.
-	inApp(h, `cd /override; rm tar; printf '#!/borrowed/bin/sh\nPATH=/nowhere exec /borrowed/bin/sh "$@"' >sh; chmod +x sh`)
+	inApp(h, `cd /override; rm tar; printf '#!/host/bin/sh\nPATH=/nowhere exec /host/bin/sh "$@"' >sh; chmod +x sh`)
 	for _, state := range []string{"to_pod", "from_pod"} {
 		res := h.Module("k8s_cp", onApp(h, map[string]any{"state": state, "remote_path": "/d", "local_path": "down"}))
 		assert.Contains(t, res.Msg(), "the image has no tar")

@@ -10,65 +10,91 @@ import (
 	"kubego/tests/harness"
 )
 
-func TestLog(t *testing.T) {
-	const named = `containers: [{name: main, image: busybox, command: [sh, -c, "hostname; exec sleep 9999"]}]`
-	h := start(t, pair("pair", "")+pair("annotated", prefersSecond)+initializing+
-		pod("web-a", "labels: {app: web}", "nodeSelector: {no: such}, "+named)+
-		pod("web-b", "labels: {app: web}", named)+pod("web-c", "labels: {app: web}", named)+
-		pod("crashed", "", `volumes: [{name: v, emptyDir: {}}], containers: [{name: main, image: busybox, volumeMounts: [{name: v, mountPath: /v}],
-  command: [sh, -c, "[ -f /v/ran ] && exec sleep 9999; touch /v/ran; echo first run"]}]`)+`---
-{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80}]}}
----
-{apiVersion: apps/v1, kind: Deployment, metadata: {name: worker}, spec: {selector: {matchExpressions: [{key: app, operator: In, values: [worker]}]},
- template: {metadata: {labels: {app: worker}}, spec: {terminationGracePeriodSeconds: 0, `+named+`}}}}
-`)
-	ready(h, "pair", "annotated", "web-b", "web-c")
-	awaitInit(h)
-	h.Kubectl("rollout", "status", "--timeout=120s", "deployment/worker")
-	h.Kubectl("wait", "--timeout=120s", "--for=jsonpath={.status.containerStatuses[0].restartCount}=1", "pod/crashed")
-	h.Vars["reader"] = h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods/log], verbs: [get]}]`)
+func readLog(h *harness.H, args map[string]any) *harness.Result {
+	args["namespace"] = h.Namespace
+	return h.Module("k8s_log", args)
+}
+
+func assertLog(t *testing.T, want string, result *harness.Result) {
+	t.Helper()
+	assert.Equal(t, want, result.Get("log"), result.Msg())
+	assert.False(t, result.Changed() || result.Failed())
+}
+
+func TestLogOptionsNarrowTheText(t *testing.T) {
+	h := start(t, "")
 	res := h.Play(`
 		- {name: by name, kubego.core.k8s_log: {namespace: "{{ ns }}", name: app}, check_mode: true}
 		- {name: tail, kubego.core.k8s_log: {namespace: "{{ ns }}", name: app, tail_lines: 1, since_seconds: 3600}}
 		- {name: bytes, kubego.core.k8s_log: {namespace: "{{ ns }}", name: app, limit_bytes: 2}}
 		- {name: timestamps, kubego.core.k8s_log: {namespace: "{{ ns }}", name: app, timestamps: true}}
 		- {name: long ago, kubego.core.k8s_log: {namespace: "{{ ns }}", name: app, since_seconds: 1}, register: old, until: "old.log == ''", delay: 1}
-		- {name: previous, kubego.core.k8s_log: {namespace: "{{ ns }}", name: crashed, previous: true}}
-		- {name: container, kubego.core.k8s_log: {namespace: "{{ ns }}", name: pair, container: first}}
-		- {name: all containers, kubego.core.k8s_log: {namespace: "{{ ns }}", name: pair, all_containers: true}}
-		- {name: annotated, kubego.core.k8s_log: {namespace: "{{ ns }}", name: annotated}}
-		- {name: init, kubego.core.k8s_log: {namespace: "{{ ns }}", name: starting, container: setup}}
-		- {name: selector, kubego.core.k8s_log: {namespace: "{{ ns }}", label_selectors: [app=web]}}
-		- {name: all pods, kubego.core.k8s_log: {namespace: "{{ ns }}", kind: Service, name: web, all_pods: true}}
-		- {name: workload, kubego.core.k8s_log: {namespace: "{{ ns }}", kind: Deployment, name: worker}}
-		- {name: few rights, kubego.core.k8s_log: {namespace: "{{ ns }}", name: app, kubeconfig: "{{ reader }}"}}
-		- {name: "fails: no right to list", kubego.core.k8s_log: {namespace: "{{ ns }}", label_selectors: [app=web], kubeconfig: "{{ reader }}"}}
-		- {name: "fails: which container", kubego.core.k8s_log: {namespace: "{{ ns }}", name: pair}}
-		- {name: "fails: no pod", kubego.core.k8s_log: {namespace: "{{ ns }}", name: gone}}
-		- {name: "fails: no match", kubego.core.k8s_log: {namespace: "{{ ns }}", label_selectors: [app=gone]}}
-		- {name: "fails: no selector", kubego.core.k8s_log: {namespace: "{{ ns }}", kind: Namespace, name: default}}
-		- {name: "fails: since", kubego.core.k8s_log: {namespace: "{{ ns }}", name: app, since_seconds: 5m}}
 	`)
-	for task, log := range map[string]string{
-		"by name": "one\ntwo\n", "tail": "two\n", "bytes": "on", "previous": "first run\n", "container": "from first\n",
-		"all containers": "from first\nfrom second\n", "annotated": "from second\n", "init": "setting up\n",
-		"selector": "web-b\n", "all pods": "web-b\nweb-c\n", "few rights": "one\ntwo\n",
-	} {
-		assert.Equal(t, log, res.Task(task).Get("log"), task)
-		assert.False(t, res.Task(task).Changed(), task)
+	for task, log := range map[string]string{"by name": "one\ntwo\n", "tail": "two\n", "bytes": "on"} {
+		assertLog(t, log, res.Task(task))
 	}
 	assert.Equal(t, []string{"one", "two", ""}, res.Task("by name").Strings("log_lines"))
 	assert.Regexp(t, `^\d{4}-\S+ one\n`, res.Task("timestamps").Text("log"))
-	assert.Regexp(t, `^worker-`, res.Task("workload").Text("log"))
-	assert.Equal(t, []string{"web-b", "web-c"}, res.Task("all pods").Strings("logs.*.pod"))
-	assert.Contains(t, res.Task("all pods").Warnings()[0], "web-a has not started")
-	assert.Equal(t, "Forbidden", res.Task("no right to list").Get("reason"))
-	for task, phrase := range map[string]string{
-		"which container": "choose one of: [first second]", "no pod": "Pod " + h.Namespace + "/gone not found.",
-		"no match": "matched selector app=gone", "no selector": "has no spec.selector", "since": "whole number",
+}
+
+func TestLogOfThePreviousRun(t *testing.T) {
+	h := harness.New(t)
+	h.NeedPods()
+	h.Apply(pod("crashed", "", `volumes: [{name: v, emptyDir: {}}], containers: [{name: main, image: busybox, volumeMounts: [{name: v, mountPath: /v}],
+  command: [sh, -c, "[ -f /v/ran ] && exec sleep 9999; touch /v/ran; echo first run"]}]`))
+	h.Kubectl("wait", "--timeout=120s", "--for=jsonpath={.status.containerStatuses[0].restartCount}=1", "pod/crashed")
+	assertLog(t, "first run\n", readLog(h, map[string]any{"name": "crashed", "previous": true}))
+}
+
+func TestLogChoosesItsContainer(t *testing.T) {
+	h := startOnly(t, func(*harness.H) string { return pair("app", "") + pair("annotated", prefersSecond) + initializing })
+	ready(h, "annotated")
+	awaitInit(h)
+	assertLog(t, "from first\n", readLog(h, map[string]any{"name": "app", "container": "first"}))
+	assertLog(t, "from first\nfrom second\n", readLog(h, map[string]any{"name": "app", "all_containers": true}))
+	assertLog(t, "from second\n", readLog(h, map[string]any{"name": "annotated"}))
+	assertLog(t, "setting up\n", readLog(h, map[string]any{"name": "starting", "container": "setup"}))
+	assertRefused(t, readLog(h, map[string]any{"name": "app"}), "choose one of: [first second]")
+}
+
+func TestLogWithOnlyTheRightToReadLogs(t *testing.T) {
+	h := start(t, "")
+	reader := h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods/log], verbs: [get]}]`)
+	assertLog(t, "one\ntwo\n", readLog(h, map[string]any{"name": "app", "kubeconfig": reader}))
+	assert.Equal(t, "Forbidden", readLog(h, map[string]any{"label_selectors": "app=web", "kubeconfig": reader}).Get("reason"))
+}
+
+func TestLogRefusals(t *testing.T) {
+	h := harness.New(t)
+	for phrase, args := range map[string]map[string]any{
+		"Pod " + h.Namespace + "/gone not found.": {"name": "gone"},
+		"matched selector app=gone":               {"label_selectors": "app=gone"},
+		"has no spec.selector":                    {"kind": "Namespace", "name": "default"},
+		"whole number":                            {"name": "app", "since_seconds": "5m"},
 	} {
-		assert.Contains(t, res.Task(task).Msg(), phrase)
+		assertRefused(t, readLog(h, args), phrase)
 	}
+}
+
+func TestLogFindsPodsBySelector(t *testing.T) {
+	const named = `containers: [{name: main, image: busybox, command: [sh, -c, "hostname; exec sleep 9999"]}]`
+	h := harness.New(t)
+	h.NeedPods()
+	h.Apply(pod("web-a", "labels: {app: web}", "nodeSelector: {no: such}, "+named) +
+		pod("web-b", "labels: {app: web}", named) + pod("web-c", "labels: {app: web}", named) + `---
+{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80}]}}
+---
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: worker}, spec: {selector: {matchExpressions: [{key: app, operator: In, values: [worker]}]},
+ template: {metadata: {labels: {app: worker}}, spec: {terminationGracePeriodSeconds: 0, ` + named + `}}}}
+`)
+	ready(h, "web-b", "web-c")
+	h.Kubectl("rollout", "status", "--timeout=120s", "deployment/worker")
+	assertLog(t, "web-b\n", readLog(h, map[string]any{"label_selectors": []string{"app=web"}}))
+	assert.Regexp(t, `^worker-`, readLog(h, map[string]any{"kind": "Deployment", "name": "worker"}).Text("log"))
+	all := readLog(h, map[string]any{"kind": "Service", "name": "web", "all_pods": true})
+	assertLog(t, "web-b\nweb-c\n", all)
+	assert.Equal(t, []string{"web-b", "web-c"}, all.Strings("logs.*.pod"))
+	assert.Contains(t, all.Warnings()[0], "web-a has not started")
 
 	rolling := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 		if strings.HasSuffix(r.URL.Path, "/web-b/log") {
@@ -102,7 +128,8 @@ func TestLogsOfPodsThatHaveNone(t *testing.T) {
 		}
 	})
 	read := func(args map[string]any) *harness.Result {
-		if args["kubeconfig"], args["namespace"] = kubeconfig, h.Namespace; args["name"] == nil {
+		args["kubeconfig"], args["namespace"] = kubeconfig, h.Namespace
+		if args["name"] == nil {
 			args["label_selectors"] = "app=web"
 		}
 		return h.Module("k8s_log", args)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
@@ -33,18 +34,18 @@ func pair(name, metadata string) string {
   {name: second, image: busybox, env: [{name: WHO, value: second}], command: [sh, -c, "printf 'from second\n'; exec sleep 9999"]}]`)
 }
 
-// borrowing is a pod that sees a folder of this machine at /borrowed, with the libraries that its
+// podWithHostFolder is a pod that sees a folder of this machine at /host, with the libraries that its
 // programs link to. Its PATH starts with /override, then the folder's bin.
-func borrowing(name, folder string) string {
+func podWithHostFolder(name, folder string) string {
 	var volumes, mounts []string
-	for at, path := range map[string]string{"borrowed": folder, "lib": "/lib", "lib64": "/lib64"} {
+	for at, path := range map[string]string{"host": folder, "lib": "/lib", "lib64": "/lib64"} {
 		if _, err := os.Stat(path); err == nil {
 			volumes = append(volumes, fmt.Sprintf("{name: %s, hostPath: {path: %q}}", at, path))
 			mounts = append(mounts, fmt.Sprintf("{name: %s, mountPath: /%[1]s, readOnly: true}", at))
 		}
 	}
 	return pod(name, "", fmt.Sprintf(`volumes: [%s], containers: [{name: main, image: busybox, command: [sleep, "9999"], volumeMounts: [%s],
-  env: [{name: PATH, value: "/override:/borrowed/bin:/bin"}]}]`, strings.Join(volumes, ", "), strings.Join(mounts, ", ")))
+  env: [{name: PATH, value: "/override:/host/bin:/bin"}]}]`, strings.Join(volumes, ", "), strings.Join(mounts, ", ")))
 }
 
 // startOnly is start for a pod "app" of the test's own design.
@@ -57,7 +58,7 @@ func startOnly(t *testing.T, app func(*harness.H) string) *harness.H {
 }
 
 // withGNUTools has this machine's sh, tar and coreutils in place of BusyBox's.
-func withGNUTools(*harness.H) string { return borrowing("app", "/usr") }
+func withGNUTools(*harness.H) string { return podWithHostFolder("app", "/usr") }
 
 const prefersSecond = "annotations: {kubectl.kubernetes.io/default-container: second}"
 
@@ -81,6 +82,14 @@ func inApp(h *harness.H, script string) string {
 func onApp(h *harness.H, args map[string]any) map[string]any {
 	args["namespace"], args["pod"] = h.Namespace, "app"
 	return args
+}
+
+// assertRefused checks a task that must fail before it changes anything.
+func assertRefused(t *testing.T, result *harness.Result, phrase string) {
+	t.Helper()
+	assert.True(t, result.Failed(), phrase)
+	assert.False(t, result.Changed(), phrase)
+	assert.Contains(t, result.Msg(), phrase)
 }
 
 func isExec(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/exec") }

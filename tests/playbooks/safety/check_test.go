@@ -10,7 +10,7 @@ import (
 // The harness reads the audit log after each run in check mode. A write inside a pod would leave the
 // real run nothing to change.
 func TestCheckModeWritesNothing(t *testing.T) {
-	each(t, always, func(t *testing.T, x *trial) {
+	each(t, always, func(t *testing.T, x *testCase) {
 		x.reset()
 		for _, first := range []bool{true, false} {
 			before := x.files()
@@ -20,9 +20,9 @@ func TestCheckModeWritesNothing(t *testing.T) {
 			if predicted.Skipped() {
 				assert.Empty(t, predicted.Requests())
 			} else {
-				x.succeeded(predicted, first, "in check mode")
+				x.requireSuccess(predicted, first, "in check mode")
 			}
-			x.succeeded(x.run(), first, "for real")
+			x.requireSuccess(x.run(), first, "for real")
 		}
 	})
 }

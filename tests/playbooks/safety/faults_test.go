@@ -20,30 +20,29 @@ type fault struct {
 	// code is the answer. Without one the connection is dropped, at once or when the client gives up.
 	code   int
 	stalls bool
-	// lands says that the server acts on the request, and signal that the module is then sent SIGTERM.
-	lands, signal bool
-	// passing says that a read must outlast it.
-	passing bool
+	// reachesServer says that the server acts on the request, and signal that the module is then sent SIGTERM.
+	reachesServer, signal bool
+	// transient says that a read must be retried and succeed.
+	transient bool
 }
 
 var faults = []fault{
 	{name: "409", code: http.StatusConflict},
 	{name: "410", code: http.StatusGone},
-	{name: "429", code: http.StatusTooManyRequests, passing: true},
-	{name: "500", code: http.StatusInternalServerError, passing: true},
-	{name: "503", code: http.StatusServiceUnavailable, passing: true},
-	{name: "a dropped connection", passing: true},
-	{name: "a lost answer", lands: true, passing: true},
-	{name: "504 from a gateway", lands: true, code: http.StatusGatewayTimeout, passing: true},
-	{name: "a stall", lands: true, stalls: true},
-	{name: "SIGTERM", lands: true, signal: true},
-	{name: "SIGTERM in a stall", lands: true, signal: true, stalls: true},
+	{name: "429", code: http.StatusTooManyRequests, transient: true},
+	{name: "500", code: http.StatusInternalServerError, transient: true},
+	{name: "503", code: http.StatusServiceUnavailable, transient: true},
+	{name: "a dropped connection", transient: true},
+	{name: "a lost answer", reachesServer: true, transient: true},
+	{name: "504 from a gateway", reachesServer: true, code: http.StatusGatewayTimeout, transient: true},
+	{name: "a stall", reachesServer: true, stalls: true},
+	{name: "SIGTERM", reachesServer: true, signal: true},
+	{name: "SIGTERM in a stall", reachesServer: true, signal: true, stalls: true},
 }
 
-// meets picks the faults for a request. The main one, which is the first write or else the last read,
-// meets all. Other writes are spared those that cost a wait, and other reads meet one that is final
-// and one that passes.
-func (f fault) meets(target step, main bool) bool {
+// appliesTo picks the faults for a request. The main one, which is the first write or else the last read,
+// gets all. Other writes skip those that cost a wait, and other reads get one permanent and one transient fault.
+func (f fault) appliesTo(target step, main bool) bool {
 	switch {
 	case main, *thorough:
 		return true
@@ -53,11 +52,11 @@ func (f fault) meets(target step, main bool) bool {
 	return f.code == http.StatusGone || f.code == http.StatusInternalServerError
 }
 
-// Faults meet each request that an undisturbed run makes. Watches have tests of their own.
+// Faults are injected at each request that a normal run makes. Watches have tests of their own.
 func TestFaults(t *testing.T) {
-	each(t, always, func(_ *testing.T, x *trial) {
+	each(t, always, func(_ *testing.T, x *testCase) {
 		x.reset()
-		steps := x.observe(step{}, nil, func() { x.succeeded(x.run(args{"kubeconfig": x.proxied}), true, "undisturbed") }).steps
+		steps := x.recordRequests(step{}, nil, func() { x.requireSuccess(x.run(args{"kubeconfig": x.proxied}), true, "undisturbed") }).steps
 		main := slices.IndexFunc(steps, step.isWrite)
 		if main < 0 {
 			main = len(steps) - 1
@@ -65,16 +64,16 @@ func TestFaults(t *testing.T) {
 		untouched := false
 		for i, target := range steps {
 			for _, f := range faults {
-				if f.meets(target, i == main) {
+				if f.appliesTo(target, i == main) {
 					if !untouched {
 						x.reset()
 					}
-					untouched = x.suffer(f, target)
+					untouched = x.checkFault(f, target)
 				}
 			}
 		}
 		if untouched {
-			x.succeeded(x.run(), true, "the last rerun")
+			x.requireSuccess(x.run(), true, "the last rerun")
 		}
 	})
 }
@@ -93,14 +92,14 @@ func (f fault) answer(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (x *trial) inflict(f fault, target step) (result *harness.Result, seen *journal) {
+func (x *testCase) runWithFault(f fault, target step) (result *harness.Result, seen *requestLog) {
 	options := args{"kubeconfig": x.proxied}
 	if f.stalls && !f.signal {
 		options["request_timeout"], options["download_timeout"] = 0.5, 0.5
 	}
 	started := make(chan int, 1)
-	seen = x.observe(target, func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if f.lands {
+	seen = x.recordRequests(target, func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if f.reachesServer {
 			pass.ServeHTTP(httptest.NewRecorder(), r)
 		}
 		if f.signal {
@@ -117,11 +116,11 @@ func (x *trial) inflict(f fault, target step) (result *harness.Result, seen *jou
 	return result, seen
 }
 
-// suffer judges one disturbed run. If that claims to have changed nothing, the next run serves as its
+// checkFault checks one run with a fault. If that claims to have changed nothing, the next run serves as its
 // rerun, and has to find all the work still to do.
-func (x *trial) suffer(f fault, target step) (untouched bool) {
+func (x *testCase) checkFault(f fault, target step) (untouched bool) {
 	t, when := x.t, fmt.Sprintf("%s at %s", f.name, target)
-	result, seen := x.inflict(f, target)
+	result, seen := x.runWithFault(f, target)
 	again := target
 	again.earlier++
 	hit, retry := slices.Index(seen.steps, target), slices.Index(seen.steps, again)
@@ -129,18 +128,18 @@ func (x *trial) suffer(f fault, target step) (untouched bool) {
 	if throttled && retry >= 0 {
 		assert.GreaterOrEqual(t, seen.times[retry].Sub(seen.times[hit]), time.Second, "%s: Retry-After", when)
 	}
-	landed := target.write && f.lands && hit >= 0
+	landed := target.write && f.reachesServer && hit >= 0
 	if x.Unrepeatable && landed {
 		assert.False(t, slices.ContainsFunc(seen.steps[hit+1:], step.isWrite), "%s: it was repeated: %v", when, seen.steps)
 	}
 	if !result.Failed() {
-		x.succeeded(result, true, when)
+		x.requireSuccess(result, true, when)
 		if x.converges() {
-			x.succeeded(x.run(), false, "the rerun after "+when)
+			x.requireSuccess(x.run(), false, "the rerun after "+when)
 		}
 		return x.Changes == "never"
 	}
-	assert.False(t, throttled || f.passing && !target.write && target.retried(), "%s must not fail it: %s", when, result.Msg())
+	assert.False(t, throttled || f.transient && !target.write && target.retried(), "%s must not fail it: %s", when, result.Msg())
 	assert.NotEmpty(t, result.Msg(), when)
 	assert.NotRegexp(t, "internal error|did not stop in time|%!", result.Msg(), when)
 	assert.Empty(t, x.files(x.Env["TMPDIR"]), when)
@@ -156,7 +155,7 @@ func (x *trial) suffer(f fault, target step) (untouched bool) {
 	rerun := x.run(recovery)
 	require.False(t, rerun.Failed(), "the rerun after %s: %s", when, rerun.Msg())
 	if x.converges() && rerun.Changed() {
-		x.succeeded(x.run(), false, "the second rerun after "+when)
+		x.requireSuccess(x.run(), false, "the second rerun after "+when)
 	}
 	return false
 }

@@ -19,7 +19,7 @@ var fileOptions = map[string]string{"kubeconfig": "", "src": "resource_definitio
 
 // eachFile runs a test for each module and option in fileOptions, with the text of a file that leaves
 // the scenario's meaning as it is, and a way to pass a path in its place. The scenario has run once.
-func eachFile(t *testing.T, test func(t *testing.T, x *trial, clean string, passing func(path string) args)) {
+func eachFile(t *testing.T, test func(t *testing.T, x *testCase, clean string, passing func(path string) args)) {
 	t.Parallel()
 	for option, inline := range fileOptions {
 		chosen := map[string]*scenario{}
@@ -38,12 +38,12 @@ func eachFile(t *testing.T, test func(t *testing.T, x *trial, clean string, pass
 		for module, s := range chosen {
 			require.NotNil(t, s, "%s takes %s, and so needs a scenario with a dictionary as %s", module, option, inline)
 			t.Run(s.String()+"/"+option, func(t *testing.T) {
-				x := newWorld(t, harness.New(t)).stage(*s)
+				x := newTestEnv(t, harness.New(t)).newCase(*s)
 				clean, err := yaml.Marshal(x.arguments()[inline])
 				require.NoError(t, err)
 				x.reset()
 				plain := x.run()
-				x.succeeded(plain, true, "without the file")
+				x.requireSuccess(plain, true, "without the file")
 				if inline == "" {
 					// Some modules take connection options only for the sake of module_defaults.
 					if len(plain.Requests()) == 0 {
@@ -66,18 +66,18 @@ func TestEveryVaultedOptionIsAFileOption(t *testing.T) {
 }
 
 func TestFilesAsUsersSaveThem(t *testing.T) {
-	eachFile(t, func(t *testing.T, x *trial, clean string, passing func(string) args) {
+	eachFile(t, func(t *testing.T, x *testCase, clean string, passing func(string) args) {
 		for form, text := range harness.SavedForms(t, clean) {
 			if x.Changes == "always" {
 				x.reset()
 			}
-			x.succeeded(x.run(passing(x.WriteFile(form, text))), !x.converges(), form)
+			x.requireSuccess(x.run(passing(x.WriteFile(form, text))), !x.converges(), form)
 		}
 	})
 }
 
 func TestBadFilesAreRefusedBeforeAnyWrite(t *testing.T) {
-	eachFile(t, func(t *testing.T, x *trial, clean string, passing func(string) args) {
+	eachFile(t, func(t *testing.T, x *testCase, clean string, passing func(string) args) {
 		broken := clean + "---\n# empty\n---\npassword: a: " + passwordMarker + "\n"
 		refusals := x.OversizedFiles()
 		refusals[x.WriteFile("broken", broken)] = fmt.Sprintf("document 3: line %d:", strings.Count(broken, "\n"))

@@ -20,7 +20,7 @@ const object = "{apiVersion: v1, kind: ConfigMap, metadata: {name: downloaded}}"
 
 // gitAndFiles starts a server for those who know the password. It has an object at /files/object.yml, the
 // website's charts, and the repositories in Dir. The repository /other has a password of its own.
-func (w *world) gitAndFiles() string {
+func (w *testEnv) gitAndFiles() string {
 	git := &cgi.Handler{
 		Path: "/usr/bin/env", Args: []string{"git", "http-backend"}, Stderr: io.Discard,
 		Env: []string{"PATH=" + w.Path(), "GIT_PROJECT_ROOT=" + w.Dir, "GIT_HTTP_EXPORT_ALL=1"},
@@ -55,18 +55,18 @@ func (w *world) gitAndFiles() string {
 	return address
 }
 
-func (w *world) repository(name, kustomization string) {
-	w.private(name+"/kustomization.yaml", kustomization)
+func (w *testEnv) repository(name, kustomization string) {
+	w.writePrivateFile(name+"/kustomization.yaml", kustomization)
 	w.WriteFile(name+"/object.yml", object)
 	w.Command("sh", "-ec", `cd "$0"; git init -q; git add .; git -c user.name=a -c user.email=a@example.com commit -qm a`, name).OK()
 }
 
-func (w *world) kustomization(name, text string) args {
-	return args{"dir": filepath.Dir(w.private(name+"/kustomization.yaml", text)), "enable_helm": true}
+func (w *testEnv) kustomization(name, text string) args {
+	return args{"dir": filepath.Dir(w.writePrivateFile(name+"/kustomization.yaml", text)), "enable_helm": true}
 }
 
 // kustomizations are the ways of handing kustomize a secret. Those named "bad ..." fail.
-func (w *world) kustomizations() map[string]args {
+func (w *testEnv) kustomizations() map[string]args {
 	server := withPassword(w.gitAndFiles())
 	w.repository("repository", "resources: [object.yml]")
 	return map[string]args{
@@ -84,15 +84,15 @@ func (w *world) kustomizations() map[string]args {
 
 func TestKustomizationsKeepLoginsOffCommandLines(t *testing.T) {
 	t.Parallel()
-	t.Run("the system's git", func(t *testing.T) { tryLogins(t, newWorld(t, harness.New(t))) })
+	t.Run("the system's git", func(t *testing.T) { tryLogins(t, newTestEnv(t, harness.New(t))) })
 	t.Run("a recent git and curl", func(t *testing.T) {
-		w := newWorld(t, harness.New(t))
+		w := newTestEnv(t, harness.New(t))
 		w.Env["PATH"] = w.Tool("git", "") + ":" + w.Env["PATH"]
 		tryLogins(t, w)
 	})
 }
 
-func tryLogins(t *testing.T, w *world) {
+func tryLogins(t *testing.T, w *testEnv) {
 	plain := w.gitAndFiles()
 	server := withPassword(plain)
 	other := strings.Replace(server, passwordMarker, passwordMarker+"-other", 1)
@@ -117,8 +117,8 @@ func tryLogins(t *testing.T, w *world) {
 
 	fill := strings.NewReplacer("${server}", server, "${other}", other, "${plain}", plain).Replace
 	build := func(name, text string) (answer, failure string) {
-		w.during(w.spy, func() {
-			answer, failure = w.askHelper("kubego-helm", "kustomize-lookup", w.kustomization("try/"+name, fill(text)))
+		w.withFault(w.assertNoSecretsExposed, func() {
+			answer, failure = w.callHelper("kubego-helm", "kustomize-lookup", w.kustomization("try/"+name, fill(text)))
 		})
 		return answer, failure
 	}

@@ -57,8 +57,8 @@ func TestMarkersAreFound(t *testing.T) {
 	}, time.Minute, 10*time.Millisecond, "the process list cannot be read")
 }
 
-// discreet checks a result. Ansible prints a failed one unasked, so nothing in that may show a secret.
-func (x *trial) discreet(result *harness.Result, when string) {
+// assertNoSecrets checks a result. Ansible prints a failed one unasked, so nothing in that may show a secret.
+func (x *testCase) assertNoSecrets(result *harness.Result, when string) {
 	x.t.Helper()
 	for key, value := range result.Object {
 		markers := []string{passwordMarker, dataMarker}
@@ -71,8 +71,8 @@ func (x *trial) discreet(result *harness.Result, when string) {
 	}
 }
 
-// tidy checks what is left on disk. A file that was asked for may hold a credential only at mode 0600.
-func (w *world) tidy(keeps []string, when string) {
+// assertNoSecretsOnDisk checks what is left on disk. A file that was asked for may hold a credential only at mode 0600.
+func (w *testEnv) assertNoSecretsOnDisk(keeps []string, when string) {
 	w.t.Helper()
 	assert.Empty(w.t, w.files(w.Env["TMPDIR"]), when)
 	for path, f := range w.files() {
@@ -86,8 +86,8 @@ func (w *world) tidy(keeps []string, when string) {
 	}
 }
 
-// spy looks, while a module waits for an answer, at what another user of the machine could see.
-func (w *world) spy(rw http.ResponseWriter, r *http.Request, pass http.Handler) {
+// assertNoSecretsExposed checks, while a module waits for an answer, what another user of the machine could see.
+func (w *testEnv) assertNoSecretsExposed(rw http.ResponseWriter, r *http.Request, pass http.Handler) {
 	for _, line := range commandLines(fmt.Sprint(os.Getpid())) {
 		assert.Empty(w.t, findAny(line), "in the process list")
 	}

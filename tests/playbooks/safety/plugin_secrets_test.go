@@ -17,21 +17,21 @@ import (
 	"kubego/tests/harness"
 )
 
-// private writes a file of the user's own, which may hold credentials.
-func (w *world) private(name, text string) string {
+// writePrivateFile writes a file of the user's own, which may hold credentials.
+func (w *testEnv) writePrivateFile(name, text string) string {
 	path := w.WriteFile(name, text)
 	require.NoError(w.t, os.Chmod(path, 0o600))
 	return path
 }
 
-func (w *world) inventoryFile(plugin, name string, connection args) string {
-	return w.private(name+"/k8s.yml", fmt.Sprintf(
+func (w *testEnv) inventoryFile(plugin, name string, connection args) string {
+	return w.writePrivateFile(name+"/k8s.yml", fmt.Sprintf(
 		"plugin: kubego.core.%s\nobject_types: [pods]\ncache: true\ncache_plugin: jsonfile\ncache_connection: %s/cache\nconnections:\n- %s\n",
 		plugin, w.Dir, harness.Object(merged(connection, args{"name": name, "namespaces": []string{w.Namespace}})).JSON()))
 }
 
 // hostVariables are the ways of handing the connection a credential without an inventory file.
-func (x *trial) hostVariables() map[string]args {
+func (x *testCase) hostVariables() map[string]args {
 	oidc, server := x.kubeconfigFor(x.oidcUser(farFuture), nil)
 	flags := func(words string) args { return args{"ansible_kubectl_extra_args": words} }
 	return map[string]args{
@@ -64,7 +64,7 @@ func pluginPlaybook(lookups map[string]map[string]args) string {
 }
 
 func TestPluginsKeepCredentialsSecret(t *testing.T) {
-	x := podTrial(t)
+	x := podCase(t)
 	x.Env["KUBECONFIG"] = x.proxied
 	ways, hosts := x.credentials(), x.hostVariables()
 	delete(ways, "the scenario's own")
@@ -92,31 +92,31 @@ func TestPluginsKeepCredentialsSecret(t *testing.T) {
 		hosts[cluster+"-entry"] = args{"ansible_kubectl_inventory_source": file}
 	}
 	clusters, sources = append(clusters, "script"), append(sources, "-i", x.binary("kubego"))
-	x.Env["KUBEGO_INVENTORY_CONFIG"] = x.private("script.yml", harness.Object(x.inventoryOf(merged(ways["a kubeconfig's OIDC"], args{"name": "script"}))).JSON())
-	static := x.private("hosts.json", harness.Object{"static": args{"hosts": hosts, "vars": args{
+	x.Env["KUBEGO_INVENTORY_CONFIG"] = x.writePrivateFile("script.yml", harness.Object(x.inventoryOf(merged(ways["a kubeconfig's OIDC"], args{"name": "script"}))).JSON())
+	static := x.writePrivateFile("hosts.json", harness.Object{"static": args{"hosts": hosts, "vars": args{
 		"ansible_connection": "kubego.core.kubectl", "ansible_kubectl_namespace": x.Namespace, "ansible_kubectl_pod": x.id, "ansible_kubectl_container": "main",
 	}}}.JSON())
-	variables := x.private("variables.json", harness.Object{"lookups": lookups}.JSON())
+	variables := x.writePrivateFile("variables.json", harness.Object{"lookups": lookups}.JSON())
 
 	play := func(when string, works bool) {
 		run := x.Playbook(playbook, slices.Concat(sources, []string{"-vvvv", "-i", static, "-e", "@" + variables})...)
 		assert.Empty(t, findAny(run.Output), when)
-		judge := func(way string, succeeded bool, msg string) {
+		assertOutcome := func(way string, succeeded bool, msg string) {
 			assert.Equal(t, works && !strings.HasPrefix(way, "bad"), succeeded, "%s, %s: %s", way, when, msg)
 		}
 		for lookup, ways := range lookups {
 			for way := range ways {
 				result := run.Task("lookup/" + lookup + ": " + way)
-				judge(way, !result.Failed(), result.Msg())
+				assertOutcome(way, !result.Failed(), result.Msg())
 			}
 		}
 		for _, cluster := range clusters {
-			judge(cluster, run.Task("groups").Has("msg."+cluster+".0"), run.Stderr)
+			assertOutcome(cluster, run.Task("groups").Has("msg."+cluster+".0"), run.Stderr)
 		}
 		assert.Contains(t, run.Stderr, "Unable to parse", when)
 		for host := range hosts {
 			result := run.TaskOn(host, "connection/kubectl")
-			judge(host, result.Get("stdout") == "ran\n", result.Msg())
+			assertOutcome(host, result.Get("stdout") == "ran\n", result.Msg())
 		}
 	}
 	elsewhere := x.serve(func(w http.ResponseWriter, r *http.Request) {
@@ -124,20 +124,20 @@ func TestPluginsKeepCredentialsSecret(t *testing.T) {
 		assert.Empty(t, findAny(string(request)), "it was sent on to another server")
 		harness.Answer(w, http.StatusNotFound)
 	})
-	x.during(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+	x.withFault(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 		if r.Header.Get("Authorization") == "" {
 			pass.ServeHTTP(w, r)
 		} else {
 			http.Redirect(w, r, elsewhere+r.URL.RequestURI(), http.StatusTemporaryRedirect)
 		}
 	}, func() { play("redirected", false) })
-	x.during(quote, func() { play("refused", false) })
+	x.withFault(echoRefusal, func() { play("refused", false) })
 	// The failures must have left nothing in the cache.
-	x.during(x.spy, func() { play("accepted", true) })
+	x.withFault(x.assertNoSecretsExposed, func() { play("accepted", true) })
 
 	listed := x.Command("ansible-inventory", append(sources, "--list", "-vvvv")...).OK()
 	assert.Contains(t, listed.Stdout, x.id+"_main")
 	assert.Empty(t, findAny(listed.Output))
 	assert.NotEmpty(t, x.files(filepath.Join(x.Dir, "cache")))
-	x.tidy([]string{"k8s.yml", "script.yml", "hosts.json", "variables.json", "kustomization.yaml"}, "at the end")
+	x.assertNoSecretsOnDisk([]string{"k8s.yml", "script.yml", "hosts.json", "variables.json", "kustomization.yaml"}, "at the end")
 }

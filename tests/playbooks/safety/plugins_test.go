@@ -17,38 +17,38 @@ import (
 	"kubego/tests/harness"
 )
 
-// A plugin is asked as its Python half asks it, which spares each fault a start of Ansible. It
-// gives its answer, or else why it failed.
+// A plugin is called as its Python half calls it, which saves starting Ansible for each fault. It
+// returns its answer, or else why it failed.
 type plugin struct {
-	ask   func(x *trial, connection args) (answer, failure string)
+	call  func(x *testCase, connection args) (answer, failure string)
 	shows string
 }
 
 // plugins are named by their files. A lookup or a connection also needs a task in pluginPlaybook.
 var plugins = map[string]plugin{
-	"lookup/k8s": {shows: `"kind":"Pod"`, ask: func(x *trial, connection args) (string, string) {
-		return x.askHelper("kubego", "k8s-lookup", merged(connection, args{"kind": "Pod", "namespace": x.Namespace}))
+	"lookup/k8s": {shows: `"kind":"Pod"`, call: func(x *testCase, connection args) (string, string) {
+		return x.callHelper("kubego", "k8s-lookup", merged(connection, args{"kind": "Pod", "namespace": x.Namespace}))
 	}},
-	"lookup/kustomize": {shows: "name: downloaded", ask: func(x *trial, connection args) (string, string) {
+	"lookup/kustomize": {shows: "name: downloaded", call: func(x *testCase, connection args) (string, string) {
 		x.WriteFile("overlay/kustomization.yaml", "resources: ['"+withPassword(x.gitAndFiles())+"/files/object.yml']")
-		return x.askHelper("kubego-helm", "kustomize-lookup", args{"dir": "overlay", "request_timeout": connection["request_timeout"]})
+		return x.callHelper("kubego-helm", "kustomize-lookup", args{"dir": "overlay", "request_timeout": connection["request_timeout"]})
 	}},
-	"inventory/k8s": {shows: "_main", ask: func(x *trial, connection args) (string, string) {
-		return x.askHelper("kubego", "k8s-inventory", x.inventoryOf(connection))
+	"inventory/k8s": {shows: "_main", call: func(x *testCase, connection args) (string, string) {
+		return x.callHelper("kubego", "k8s-inventory", x.inventoryOf(connection))
 	}},
-	"inventory/openshift": {shows: "_main", ask: func(x *trial, connection args) (string, string) {
-		return x.askHelper("kubego", "openshift-inventory", merged(x.inventoryOf(connection), args{"object_types": "pods"}))
+	"inventory/openshift": {shows: "_main", call: func(x *testCase, connection args) (string, string) {
+		return x.callHelper("kubego", "openshift-inventory", merged(x.inventoryOf(connection), args{"object_types": "pods"}))
 	}},
-	script: {shows: "_main", ask: func(x *trial, connection args) (string, string) {
-		run := x.Command(x.binary("kubego"), "--list", "--config", x.private("script.yml", harness.Object(x.inventoryOf(connection)).JSON()))
+	script: {shows: "_main", call: func(x *testCase, connection args) (string, string) {
+		run := x.Command(x.binary("kubego"), "--list", "--config", x.writePrivateFile("script.yml", harness.Object(x.inventoryOf(connection)).JSON()))
 		if run.Code == 0 {
 			return run.Stdout, ""
 		}
 		return run.Stdout, run.Stderr
 	}},
-	"connection/kubectl": {shows: "ran", ask: func(x *trial, connection args) (string, string) {
+	"connection/kubectl": {shows: "ran", call: func(x *testCase, connection args) (string, string) {
 		request := args{"action": "exec", "argv": []string{"echo", "ran"}, "namespace": x.Namespace, "pod": x.id, "settings": connection}
-		run := x.Command("sh", "-c", `"$0" connection 2 <"$1"`, x.binary("kubego"), x.private("request", harness.Object(request).JSON())).OK()
+		run := x.Command("sh", "-c", `"$0" connection 2 <"$1"`, x.binary("kubego"), x.writePrivateFile("request", harness.Object(request).JSON())).OK()
 		return run.Stdout, x.ParseJSON(run.Stderr).Text("msg")
 	}},
 }
@@ -63,22 +63,22 @@ func merged(parts ...args) args {
 	return all
 }
 
-func (w *world) binary(name string) string { return filepath.Join(w.Checkout, "build", "bin", name) }
+func (w *testEnv) binary(name string) string { return filepath.Join(w.Checkout, "build", "bin", name) }
 
-func (w *world) askHelper(binary, command string, options args) (answer, failure string) {
-	run := w.Command(w.binary(binary), command, w.private("request", harness.Object(options).JSON()))
+func (w *testEnv) callHelper(binary, command string, options args) (answer, failure string) {
+	run := w.Command(w.binary(binary), command, w.writePrivateFile("request", harness.Object(options).JSON()))
 	outcome, answer, _ := strings.Cut(run.Stdout, "\n")
 	return answer, w.ParseJSON(outcome).Text("msg")
 }
 
-func (w *world) inventoryOf(connection args) args {
+func (w *testEnv) inventoryOf(connection args) args {
 	return args{"connections": []args{merged(connection, args{"namespaces": []string{w.Namespace}})}}
 }
 
-// podTrial has a running pod, and the credentials of a module that takes the connection options.
-func podTrial(t *testing.T) *trial {
+// podCase has a running pod, and the credentials of a module that takes the connection options.
+func podCase(t *testing.T) *testCase {
 	all := scenarios(t)
-	return newWorld(t, harness.New(t)).stage(all[slices.IndexFunc(all, func(s scenario) bool { return s.module.Name == "k8s_log" })])
+	return newTestEnv(t, harness.New(t)).newCase(all[slices.IndexFunc(all, func(s scenario) bool { return s.module.Name == "k8s_log" })])
 }
 
 func TestEveryPluginIsCovered(t *testing.T) {
@@ -96,17 +96,17 @@ func TestPluginsUnderFaults(t *testing.T) {
 	t.Parallel()
 	for name, p := range plugins {
 		t.Run(name, func(t *testing.T) {
-			x := podTrial(t)
-			steps := x.observe(step{}, nil, func() {
-				answer, failure := p.ask(x, args{"kubeconfig": x.proxied})
+			x := podCase(t)
+			steps := x.recordRequests(step{}, nil, func() {
+				answer, failure := p.call(x, args{"kubeconfig": x.proxied})
 				require.Contains(t, answer, p.shows, failure)
 			}).steps
 			require.NotEmpty(t, steps)
-			// The last request meets every fault, and those before it one that is final and one that passes.
+			// The last request gets every fault, and those before it one permanent and one transient fault.
 			for i, target := range steps {
 				for _, f := range faults {
 					if !f.signal && (i == len(steps)-1 || f.code == http.StatusGone || f.code == http.StatusInternalServerError) {
-						p.suffer(x, f, target)
+						p.checkFault(x, f, target)
 					}
 				}
 			}
@@ -114,18 +114,18 @@ func TestPluginsUnderFaults(t *testing.T) {
 	}
 }
 
-func (p plugin) suffer(x *trial, f fault, target step) {
+func (p plugin) checkFault(x *testCase, f fault, target step) {
 	t, when, connection := x.t, fmt.Sprintf("%s at %s", f.name, target), args{"kubeconfig": x.proxied}
 	if f.stalls {
 		connection["request_timeout"] = 0.5
 	}
 	var answer, failure string
-	seen := x.observe(target, func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if f.lands {
+	seen := x.recordRequests(target, func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if f.reachesServer {
 			pass.ServeHTTP(httptest.NewRecorder(), r)
 		}
 		f.answer(w, r)
-	}, func() { answer, failure = p.ask(x, connection) })
+	}, func() { answer, failure = p.call(x, connection) })
 
 	throttled := f.code == http.StatusTooManyRequests
 	if hit := slices.Index(seen.steps, target); target.write && hit >= 0 && !throttled {
@@ -137,7 +137,7 @@ func (p plugin) suffer(x *trial, f fault, target step) {
 		return
 	}
 	assert.Empty(t, answer, when)
-	assert.False(t, throttled || f.passing && !target.write, "%s must not fail it: %s", when, failure)
+	assert.False(t, throttled || f.transient && !target.write, "%s must not fail it: %s", when, failure)
 	assert.NotRegexp(t, "internal error|did not stop in time|%!", failure, when)
 	if f.stalls {
 		assert.Contains(t, failure, "request_timeout", when)
@@ -146,16 +146,16 @@ func (p plugin) suffer(x *trial, f fault, target step) {
 }
 
 func TestPluginsInOneNamespace(t *testing.T) {
-	x := podTrial(t)
+	x := podCase(t)
 	x.Env["KUBECONFIG"] = x.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods, services], verbs: [list]}, {apiGroups: [""], resources: [pods/exec], verbs: [create]}]`)
 	for name, p := range plugins {
-		answer, failure := p.ask(x, nil)
+		answer, failure := p.call(x, nil)
 		assert.Contains(t, answer, p.shows, "%s: %s", name, failure)
 	}
 }
 
 func TestPluginsSaveNoTokenInCheckMode(t *testing.T) {
-	x := podTrial(t)
+	x := podCase(t)
 	fresh := harness.Object(x.oidcUser(farFuture)).Text("auth-provider.config.id-token")
 	x.web = x.serve(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")

@@ -1,5 +1,5 @@
 // Package safety holds every module to the same promises: check mode writes nothing, secrets stay
-// secret, and faults end in the truth. Its tests name no module: they follow from the module table
+// secret, and a fault ends in a true result or a clear error. Its tests name no module: they follow from the module table
 // and from scenarios/<module>.yml.
 package safety
 
@@ -115,11 +115,11 @@ func scenarios(t *testing.T) []scenario {
 }
 
 // each runs a test for the scenarios that it applies to, side by side.
-func each(t *testing.T, applies func(scenario) bool, test func(*testing.T, *trial)) {
+func each(t *testing.T, applies func(scenario) bool, test func(*testing.T, *testCase)) {
 	t.Parallel()
 	for _, s := range scenarios(t) {
 		if applies(s) {
-			t.Run(s.String(), func(t *testing.T) { test(t, newWorld(t, harness.New(t)).stage(s)) })
+			t.Run(s.String(), func(t *testing.T) { test(t, newTestEnv(t, harness.New(t)).newCase(s)) })
 		}
 	}
 }

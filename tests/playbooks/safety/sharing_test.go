@@ -10,21 +10,21 @@ import (
 )
 
 func TestOneNamespaceAndNoWatch(t *testing.T) {
-	each(t, func(s scenario) bool { return s.takes("kubeconfig") && !s.Node }, func(_ *testing.T, x *trial) {
+	each(t, func(s scenario) bool { return s.takes("kubeconfig") && !s.Node }, func(_ *testing.T, x *testCase) {
 		tenant := args{"wait": true, "wait_sleep": 1, "kubeconfig": x.ServiceAccountKubeconfig(
 			`[{apiGroups: ["*"], resources: ["*"], verbs: [get, list, create, update, patch, delete]}]`)}
 		x.reset()
 		if !x.module.SkipInCheckMode {
-			x.succeeded(x.run(tenant, checkMode), true, "in check mode")
+			x.requireSuccess(x.run(tenant, checkMode), true, "in check mode")
 		}
-		x.succeeded(x.run(tenant), true, "the first run")
-		x.succeeded(x.run(tenant), false, "the second run")
+		x.requireSuccess(x.run(tenant), true, "the first run")
+		x.requireSuccess(x.run(tenant), false, "the second run")
 	})
 }
 
 // Where ${fork} gives each fork a part of its own, a lost update shows as a change on its second run.
 func TestTwentyForks(t *testing.T) {
-	each(t, func(s scenario) bool { return s.converges() && s.Exclusive == "" }, func(t *testing.T, x *trial) {
+	each(t, func(s scenario) bool { return s.converges() && s.Exclusive == "" }, func(t *testing.T, x *testCase) {
 		x.reset()
 		var forks []*harness.ModuleProcess
 		for fork := range 20 {
@@ -41,7 +41,7 @@ func TestTwentyForks(t *testing.T) {
 			forks = forks[:1]
 		}
 		for fork := range forks {
-			x.succeeded(x.run(x.expand(x.Args, fork)), false, "after the forks")
+			x.requireSuccess(x.run(x.expand(x.Args, fork)), false, "after the forks")
 		}
 	})
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // serve starts a TLS server on loopback that modules trust.
-func (w *world) serve(handler http.HandlerFunc) string {
+func (w *testEnv) serve(handler http.HandlerFunc) string {
 	server := harness.ServeTLS(w.t, handler)
 	w.Env["SSL_CERT_FILE"] = w.WriteFile("ca.pem", harness.Certificate(server))
 	w.Env["SSL_CERT_DIR"] = w.Home
@@ -55,7 +55,8 @@ func website(t *testing.T) http.Handler {
 		fmt.Fprint(w, `{"access_token": "sha256~issued", "token_type": "Bearer"}`)
 	})
 	mux.HandleFunc("/apis/oauth.openshift.io/", func(w http.ResponseWriter, r *http.Request) {
-		if !loggedIn.CompareAndSwap(true, r.Method != http.MethodDelete) {
+		wasLoggedIn := loggedIn.CompareAndSwap(true, r.Method != http.MethodDelete)
+		if !wasLoggedIn {
 			harness.Answer(w, http.StatusUnauthorized)
 		}
 	})

@@ -35,7 +35,7 @@ func flagged(options []ansible.Option, flag string, value any) map[string]args {
 }
 
 // kubeconfigFor is the content of a kubeconfig for the intercepted cluster, and that cluster's address.
-func (w *world) kubeconfigFor(user, cluster args) (content args, server string) {
+func (w *testEnv) kubeconfigFor(user, cluster args) (content args, server string) {
 	config, err := clientcmd.BuildConfigFromFlags("", w.proxied)
 	require.NoError(w.t, err)
 	entry := args{"server": config.Host, "certificate-authority-data": config.CAData}
@@ -48,7 +48,7 @@ func (w *world) kubeconfigFor(user, cluster args) (content args, server string) 
 	}, config.Host
 }
 
-func (w *world) oidcUser(expiry int64) args {
+func (w *testEnv) oidcUser(expiry int64) args {
 	claims := base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"exp": %d}`, expiry))
 	return args{"auth-provider": args{"name": "oidc", "config": args{
 		"idp-issuer-url": w.web, "client-id": "test", "client-secret": passwordMarker + "-client",
@@ -59,7 +59,7 @@ func (w *world) oidcUser(expiry int64) args {
 const farFuture = 1 << 33
 
 // credentials are all the ways of handing the module a credential. Those named "bad ..." need not work.
-func (x *trial) credentials() map[string]args {
+func (x *testCase) credentials() map[string]args {
 	ways := map[string]args{"the scenario's own": {}}
 	for name, value := range x.arguments() {
 		if address, ok := value.(string); ok && strings.HasPrefix(address, x.web) {

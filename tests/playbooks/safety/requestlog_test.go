@@ -17,21 +17,21 @@ type step struct {
 	write        bool
 }
 
-// retried leaves out the one request that spends a code.
+// retried is false only for the OAuth token request, whose code works once.
 func (s step) retried() bool { return s.path != "/oauth/token" }
 
 func (s step) isWrite() bool { return s.write }
 
 func (s step) String() string { return fmt.Sprintf("%s %s (%d)", s.method, s.path, s.earlier+1) }
 
-// journal numbers the requests of one run.
-type journal struct {
+// requestLog numbers the requests of one run.
+type requestLog struct {
 	mutex sync.Mutex
 	steps []step
 	times []time.Time
 }
 
-func (j *journal) note(r *http.Request) step {
+func (j *requestLog) add(r *http.Request) step {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	s := step{method: r.Method, path: r.URL.Path, write: r.Method != http.MethodGet || r.Header.Get("Upgrade") != ""}
@@ -42,12 +42,12 @@ func (j *journal) note(r *http.Request) step {
 	return s
 }
 
-// observe runs a module with every request but a watch noted, and with fault in place of the server
-// for the target.
-func (x *trial) observe(target step, fault harness.Fault, run func()) *journal {
-	j := &journal{}
-	x.during(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if !r.URL.Query().Has("watch") && j.note(r) == target {
+// recordRequests calls run and logs every request except watches. The target request goes to fault
+// and not to the server.
+func (x *testCase) recordRequests(target step, fault harness.Fault, run func()) *requestLog {
+	j := &requestLog{}
+	x.withFault(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if !r.URL.Query().Has("watch") && j.add(r) == target {
 			fault(w, r, pass)
 		} else {
 			pass.ServeHTTP(w, r)
@@ -55,5 +55,5 @@ func (x *trial) observe(target step, fault harness.Fault, run func()) *journal {
 	}, run)
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	return &journal{steps: slices.Clone(j.steps), times: slices.Clone(j.times)}
+	return &requestLog{steps: slices.Clone(j.steps), times: slices.Clone(j.times)}
 }

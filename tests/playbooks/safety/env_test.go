@@ -17,20 +17,20 @@ import (
 	"kubego/tests/harness"
 )
 
-// world is a test's surroundings, in which every request of a module can be intercepted.
-type world struct {
+// testEnv is a test environment in which every request of a module can be intercepted.
+type testEnv struct {
 	*harness.H
 
 	t *testing.T
 	// proxied is a kubeconfig that leads through intercept, with any credentials.
-	proxied string
-	web     string
-	fault   atomic.Pointer[harness.Fault]
-	staged  int
+	proxied   string
+	web       string
+	fault     atomic.Pointer[harness.Fault]
+	caseCount int
 }
 
-func newWorld(t *testing.T, h *harness.H) *world {
-	w := &world{H: h, t: t}
+func newTestEnv(t *testing.T, h *harness.H) *testEnv {
+	w := &testEnv{H: h, t: t}
 	require.NoError(t, os.CopyFS(h.Dir, os.DirFS("files")))
 	h.Env["PATH"] = h.Path() // for git
 	w.proxied = h.FaultProxy(w.intercept)
@@ -39,7 +39,7 @@ func newWorld(t *testing.T, h *harness.H) *world {
 	return w
 }
 
-func (w *world) intercept(rw http.ResponseWriter, r *http.Request, pass http.Handler) {
+func (w *testEnv) intercept(rw http.ResponseWriter, r *http.Request, pass http.Handler) {
 	if fault := w.fault.Load(); fault != nil {
 		(*fault)(rw, r, pass)
 	} else {
@@ -47,8 +47,8 @@ func (w *world) intercept(rw http.ResponseWriter, r *http.Request, pass http.Han
 	}
 }
 
-// during subjects requests to a fault while run lasts.
-func (w *world) during(fault harness.Fault, run func()) {
+// withFault passes every request through fault until run returns.
+func (w *testEnv) withFault(fault harness.Fault, run func()) {
 	w.fault.Store(&fault)
 	defer w.fault.Store(nil)
 	run()
@@ -61,7 +61,7 @@ type file struct {
 
 // files is all that lies in the given folders, or else wherever a module could write. What vanishes
 // during the walk is left out.
-func (w *world) files(roots ...string) map[string]file {
+func (w *testEnv) files(roots ...string) map[string]file {
 	if roots == nil {
 		roots = []string{w.Dir, w.Home, w.Env["TMPDIR"]}
 	}
@@ -81,17 +81,17 @@ func (w *world) files(roots ...string) map[string]file {
 	return found
 }
 
-// trial is a scenario in a world.
-type trial struct {
-	*world
+// testCase is a scenario in a testEnv.
+type testCase struct {
+	*testEnv
 	scenario
 
 	id string
 }
 
-func (w *world) stage(s scenario) *trial {
-	w.staged++
-	x := &trial{w, s, fmt.Sprint(w.Namespace, "-", w.staged)}
+func (w *testEnv) newCase(s scenario) *testCase {
+	w.caseCount++
+	x := &testCase{w, s, fmt.Sprint(w.Namespace, "-", w.caseCount)}
 	if s.Node {
 		w.t.Cleanup(func() { w.Kubectl("delete", "node", x.id, "--ignore-not-found") })
 	}
@@ -104,7 +104,7 @@ func (w *world) stage(s scenario) *trial {
 	return x
 }
 
-func (x *trial) expand(given args, fork int) args {
+func (x *testCase) expand(given args, fork int) args {
 	text := strings.NewReplacer(
 		"${ns}", x.Namespace, "${name}", x.id, "${dir}", x.Dir, "${web}", x.web, "${fork}", fmt.Sprint(fork),
 		"${password}", passwordMarker, "${data}", dataMarker,
@@ -115,7 +115,7 @@ func (x *trial) expand(given args, fork int) args {
 }
 
 // arguments are the scenario's, with those changes that the module has an option for.
-func (x *trial) arguments(changes ...args) args {
+func (x *testCase) arguments(changes ...args) args {
 	all := args{}
 	maps.Copy(all, x.expand(x.Args, 0))
 	for _, change := range changes {
@@ -133,16 +133,17 @@ var (
 	verbose   = args{"_ansible_diff": true, "_ansible_verbosity": 4}
 )
 
-func (x *trial) start(changes ...args) *harness.ModuleProcess {
+func (x *testCase) start(changes ...args) *harness.ModuleProcess {
 	return x.StartModule(x.module.Name, x.arguments(changes...))
 }
 
-func (x *trial) run(changes ...args) *harness.Result { return x.start(changes...).Result() }
+func (x *testCase) run(changes ...args) *harness.Result { return x.start(changes...).Result() }
 
-func (x *trial) reset() {
+func (x *testCase) reset() {
 	for _, step := range x.Setup {
 		for name, given := range step {
-			if given = x.expand(given, 0); name == "sh" {
+			given = x.expand(given, 0)
+			if name == "sh" {
 				x.Command("sh", "-ec", fmt.Sprint(given["script"])).OK()
 			} else {
 				result := x.Module(name, given)
@@ -152,8 +153,8 @@ func (x *trial) reset() {
 	}
 }
 
-// succeeded requires a result that is right for the first run after reset, or for a later one.
-func (x *trial) succeeded(result *harness.Result, first bool, when string) {
+// requireSuccess requires a result that is right for the first run after reset, or for a later one.
+func (x *testCase) requireSuccess(result *harness.Result, first bool, when string) {
 	x.t.Helper()
 	require.False(x.t, result.Failed(), "%s: %s", when, result.Msg())
 	require.Equal(x.t, x.Changes == "always" || first && x.Changes != "never", result.Changed(), "%s: changed", when)

@@ -17,9 +17,9 @@ var printedResult = regexp.MustCompile(`(?ms)=> \{$.*?^\}$`)
 // Only Ansible itself shows what reaches the screen, and what the action plugin puts on command lines
 // and on disk.
 func TestScreenShowsNoSecret(t *testing.T) {
-	w := newWorld(t, harness.New(t))
+	w := newTestEnv(t, harness.New(t))
 	var tasks, keeps []string
-	trials := map[string]*trial{}
+	cases := map[string]*testCase{}
 	// The values are variables, because Ansible quotes the lines of a task that fails.
 	add := func(name, module string, given args) {
 		variable, templated := fmt.Sprint("args", len(tasks)), args{}
@@ -34,9 +34,9 @@ func TestScreenShowsNoSecret(t *testing.T) {
 		if !first(s) {
 			continue
 		}
-		x := w.stage(s)
+		x := w.newCase(s)
 		x.reset()
-		trials[s.String()], keeps = x, append(keeps, s.Keeps...)
+		cases[s.String()], keeps = x, append(keeps, s.Keeps...)
 		content, _ := w.kubeconfigFor(w.oidcUser(farFuture), args{"proxy-url": withPassword(harness.ConnectProxy(t, "").URL)})
 		add("fails: "+s.String()+" mistyped", s.module.Name, x.arguments(args{"kubeconfig": content, "_unknown": true}))
 		if s.takes("kubeconfig") && s.takes("api_key") && s.takes("password") {
@@ -46,20 +46,20 @@ func TestScreenShowsNoSecret(t *testing.T) {
 	}
 
 	var run *harness.Run
-	w.during(func(rw http.ResponseWriter, r *http.Request, pass http.Handler) {
+	w.withFault(func(rw http.ResponseWriter, r *http.Request, pass http.Handler) {
 		if strings.Contains(r.Header.Get("Authorization"), "refused-") {
-			quote(rw, r, pass)
+			echoRefusal(rw, r, pass)
 		} else {
-			w.spy(rw, r, pass)
+			w.assertNoSecretsExposed(rw, r, pass)
 		}
 	}, func() { run = w.Play(strings.Join(tasks, "\n"), "-vvvv") })
 
 	assert.Len(t, run.Tasks, len(tasks))
 	for _, task := range run.Tasks {
 		name := strings.TrimPrefix(task.Name, "fails: ")
-		trials[name[:strings.LastIndex(name, " ")]].discreet(task, task.Name)
+		cases[name[:strings.LastIndex(name, " ")]].assertNoSecrets(task, task.Name)
 	}
 	assert.Empty(t, find(run.Output, passwordMarker))
 	assert.Empty(t, findAny(printedResult.ReplaceAllString(run.Stdout, "")+run.Stderr))
-	w.tidy(keeps, "after the playbook")
+	w.assertNoSecretsOnDisk(keeps, "after the playbook")
 }
