@@ -43,6 +43,9 @@ var mergeKeys = map[string]mergeKey{
 	"containers.volumeMounts":        {field: "mountPath"},
 	"metadata.ownerReferences":       {field: "uid"},
 	"spec.containers":                {field: "name"},
+	"scheduling.resourceClaims":      {field: "name"},
+	"spec.drivers":                   {field: "name"},
+	"spec.evictionResponders":        {field: "name"},
 	"spec.hostAliases":               {field: "ip"},
 	"spec.imagePullSecrets":          {field: "name"},
 	"spec.matchConditions":           {field: "name"},
@@ -57,6 +60,14 @@ var mergeKeys = map[string]mergeKey{
 
 func mergeKeyAt(list path) (key mergeKey, merges bool) {
 	key, merges = mergeKeys[list[:len(list)-1].last()+"."+list.last()]
+	return key, merges
+}
+
+// itemKeyAt is mergeKeyAt, except that the items of a list that does not merge are matched by name.
+func itemKeyAt(list path) (key mergeKey, merges bool) {
+	if key, merges = mergeKeyAt(list); !merges {
+		key.field = "name"
+	}
 	return key, merges
 }
 

@@ -26,10 +26,8 @@ func (p pair) walk(visit func(pair)) {
 			inner.walk(visit)
 		case []any:
 			inner.at, inner.inList = p.at.with(field), true
-			key, merges := mergeKeyAt(inner.at)
-			if !merges {
-				key, inner.replaced = mergeKey{field: "name"}, true
-			}
+			key, merges := itemKeyAt(inner.at)
+			inner.replaced = p.replaced || !merges
 			list := nested.Maps(value)
 			for i, live := range key.counterparts(list, nested.Maps(p.live, field)) {
 				inner.desired, inner.live = list[i], live

@@ -121,7 +121,8 @@ func (r *Reconciler) patchTo(ctx context.Context, ref kube.Ref, target map[strin
 
 // isNoOp reports whether live has every value of a patch to the letter, so that the patch need not be sent.
 func isNoOp(resource kube.Resource, mergeType string, patch, live map[string]any) bool {
-	if mergeType != strategicMerge || !isBuiltIn(resource) {
+	// A MutatingAdmissionPolicy's variables are replaced whole, unlike those for which mergeKeys has a key.
+	if mergeType != strategicMerge || !isBuiltIn(resource) || resource.Kind == "MutatingAdmissionPolicy" {
 		return hasAll(nil, live, patch, false)
 	}
 	return hasAll(nil, live, patch, true) && !replacesWhole(resource, patch, live)

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/csaupgrade"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
 )
@@ -36,7 +37,7 @@ var clientSideManagers = []string{"kubectl-client-side-apply", "OpenAPI-Generato
 func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
 	body := applyBody(ref, desired, live)
 	if live == nil {
-		return r.sendApply(ctx, ref, body)
+		return r.sendApply(ctx, ref, body, nil)
 	}
 	if !r.options.ServerSide.Adopt || live.GetAnnotations()[diff.LastApplied] == "" {
 		return r.applySwitching(ctx, ref, body, live, lockOf(desired, live))
@@ -84,7 +85,7 @@ const switchManager = kube.FieldManager + "-switch"
 // rollingUpdate beside type Recreate. An apply cannot remove what its manager does not own, so a patch
 // makes the change, and its fields are then handed to the manager of the apply.
 func (r *Reconciler) applySwitching(ctx context.Context, ref kube.Ref, body map[string]any, live, lock *kube.Object) (*kube.Object, error) {
-	after, refusal := r.sendApply(ctx, ref, Pin(body, lock))
+	after, refusal := r.sendApply(ctx, ref, Pin(body, lock), live)
 	if !isInvalid(refusal) {
 		return after, refusal
 	}
@@ -109,7 +110,7 @@ func (r *Reconciler) applySwitching(ctx context.Context, ref kube.Ref, body map[
 		if err != nil {
 			return nil, err
 		}
-		return r.sendApply(ctx, ref, Pin(body, live))
+		return r.sendApply(ctx, ref, Pin(body, live), live)
 	})
 	if err != nil {
 		return nil, halfDoneError{fmt.Errorf("it was patched to switch fields that exclude each other, but then: %w", err)}
@@ -120,7 +121,7 @@ func (r *Reconciler) applySwitching(ctx context.Context, ref kube.Ref, body map[
 // previewAdoption stands in for two writes, of which the second depends on the first: the apply may
 // conflict only with the managers that hand over, and then removes what a client-side apply would.
 func (r *Reconciler) previewAdoption(ctx context.Context, ref kube.Ref, desired, live *kube.Object, managers sets.Set[string]) (*kube.Object, error) {
-	_, err := r.sendApply(ctx, ref, Pin(applyBody(ref, desired, live), lockOf(desired, live)))
+	_, err := r.sendApply(ctx, ref, Pin(applyBody(ref, desired, live), lockOf(desired, live)), live)
 	staying := func(cause metav1.StatusCause) bool { return !namesAny(cause.Message, managers.UnsortedList()) }
 	// The client-side apply below switches fields that exclude each other, and is refused for any other invalid value.
 	if err != nil && !isInvalid(err) && (!apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) || slices.ContainsFunc(causesOf(err), staying)) {
@@ -138,7 +139,7 @@ func (r *Reconciler) previewAdoption(ctx context.Context, ref kube.Ref, desired,
 	return preview, nil
 }
 
-func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[string]any) (*kube.Object, error) {
+func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[string]any, live *kube.Object) (*kube.Object, error) {
 	options := r.writeOptions()
 	options.FieldManager, options.Force = r.options.ServerSide.FieldManager, r.options.ServerSide.ForceConflicts
 	after, err := r.client.Patch(ctx, ref, types.ApplyPatchType, body, options)
@@ -149,10 +150,12 @@ func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[strin
 		}
 		return nil, fmt.Errorf("%w; %s", err, advice)
 	}
-	// On dropping the last field of a map that the definition keeps as {}, the server drops the map too,
-	// and the next apply would put it back. Better now than as a change in the next run.
-	if err == nil && !r.client.IsDryRun() && after.GetGeneration() > 1 && lostEmptyMap(body, after.Object) {
-		_, _ = r.client.Patch(ctx, ref, types.ApplyPatchType, unversioned(body), options)
+	// On removing the last field of a dictionary that the definition keeps as {}, the server removes the
+	// dictionary too, and likewise a list. The next apply would put it back: better now than as a change then.
+	if err == nil && !r.client.IsDryRun() && lostEmptied(nil, body, content(live), after.Object) {
+		if again, err := r.client.Patch(ctx, ref, types.ApplyPatchType, unversioned(body), options); err == nil {
+			return again, nil
+		}
 	}
 	return after, err
 }
@@ -162,15 +165,28 @@ func namesAny(conflict string, managers []string) bool {
 	return slices.ContainsFunc(managers, func(name string) bool { return strings.Contains(conflict, `"`+name+`"`) })
 }
 
-func lostEmptyMap(sent, stored any) bool {
-	fields, isMap := sent.(map[string]any)
-	have, kept := stored.(map[string]any)
-	for key, value := range fields {
-		if lostEmptyMap(value, have[key]) {
+// lostEmptied reports a dictionary or list that was sent empty, was not empty before, and is now gone.
+func lostEmptied(at path, sent, before, after map[string]any) bool {
+	for field, value := range sent {
+		switch value.(type) {
+		case map[string]any, []any:
+			if isZero(value) && !isZero(before[field]) && after[field] == nil {
+				return true
+			}
+		}
+		if lostEmptied(at.with(field), nested.Map(value), nested.Map(before, field), nested.Map(after, field)) {
 			return true
 		}
+		key, _ := itemKeyAt(at.with(field))
+		list := nested.Maps(value)
+		itemsBefore, itemsAfter := key.counterparts(list, nested.Maps(before, field)), key.counterparts(list, nested.Maps(after, field))
+		for i, item := range list {
+			if lostEmptied(at.with(field), item, itemsBefore[i], itemsAfter[i]) {
+				return true
+			}
+		}
 	}
-	return isMap && len(fields) == 0 && !kept
+	return false
 }
 
 func causesOf(err error) []metav1.StatusCause {

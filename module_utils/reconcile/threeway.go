@@ -73,7 +73,7 @@ func keepOthersMetadata(resource kube.Resource, previous, desired map[string]any
 			return
 		}
 		for _, field := range []string{"annotations", "labels"} {
-			if _, given := p.desired[field]; !given && len(nested.Map(p.live, field)) > 0 {
+			if _, given := p.desired[field]; !given && nested.Map(p.live, field) != nil {
 				p.desired[field] = map[string]any{}
 			}
 		}
