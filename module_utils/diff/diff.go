@@ -15,7 +15,7 @@ import (
 // LastApplied is kubectl's annotation for client-side apply.
 const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
-// bookkeeping is what the server moves by itself on a write, and differently in a dry run.
+// bookkeeping is the metadata that the server sets by itself on a write, and differently in a dry run.
 var bookkeeping = Hidden{
 	{"metadata", "managedFields"}, {"metadata", "resourceVersion"}, {"metadata", "generation"},
 	{"metadata", "uid"}, {"metadata", "creationTimestamp"}, {"metadata", "selfLink"},

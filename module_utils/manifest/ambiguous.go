@@ -18,7 +18,7 @@ import (
 type ambiguous struct {
 	text  string
 	value any
-	// kubectlReadsText is so for a number in base 60, such as 1:30.
+	// kubectlReadsText says that kubectl is the one that reads text, as for a number in base 60 such as 1:30.
 	kubectlReadsText bool
 }
 
@@ -57,7 +57,7 @@ func isAmbiguousWord(word string) bool {
 	return strings.Contains("0123456789+-.", word[:1]) && (numberLike.MatchString(word) && !yaml11Number.MatchString(word) || base60.MatchString(word))
 }
 
-// mayBeAmbiguous spares most files a second, slower decoding.
+// mayBeAmbiguous is a quick test that lets most files skip a second, slower decoding.
 func mayBeAmbiguous(data []byte) bool {
 	for word := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r <= ' ' || strings.ContainsRune(",[]{}", r) }) {
 		if word = bytes.TrimSuffix(word, []byte(":")); len(word) > 0 && isAmbiguousWord(string(word)) {

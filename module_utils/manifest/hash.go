@@ -17,7 +17,7 @@ import (
 var consonants = strings.NewReplacer("0", "g", "1", "h", "3", "k", "a", "m", "e", "t")
 
 // AppendHash adds a hash of a ConfigMap's or Secret's data to its name, and reports whether the
-// object is of those kinds. The names equal those of kubernetes.core, blind spots included, because
+// object is of those kinds. The names equal those of kubernetes.core, even where those ignore a field, because
 // workloads refer to them.
 func AppendHash(task *ansible.Task, object *unstructured.Unstructured) bool {
 	kind := object.GetKind()

@@ -120,7 +120,7 @@ func dropServerFields(object map[string]any) (saved bool) {
 	for _, key := range []string{"uid", "resourceVersion", "creationTimestamp", "generation", "selfLink", "managedFields"} {
 		delete(metadata, key)
 	}
-	annotations, _ := metadata["annotations"].(map[string]any)
+	annotations := nested.Map(metadata, "annotations")
 	for _, key := range []string{"kubectl.kubernetes.io/last-applied-configuration", "deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"} {
 		delete(annotations, key)
 	}

@@ -41,7 +41,7 @@ func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.O
 		switch {
 		case err == nil:
 			out.Response, out.After = response, nil
-			out.Changed = !terminating || hastened(live, response)
+			out.Changed = !terminating || changesDeletion(live, response)
 			return out, nil
 		case apierrors.IsNotFound(err), own && apierrors.IsConflict(err) && isGone(ctx, client, ref, live):
 			// After a fault it was most likely our own request that removed it.
@@ -50,14 +50,14 @@ func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.O
 		}
 		out.Changed = out.Changed || kube.MaybeWritten(err)
 		again := kube.IsTransient(err) && !client.IsDryRun() || own && apierrors.IsConflict(err)
-		if !again || attempt >= maxFruitless || retry.Sleep(ctx, retry.Backoff(attempt)) != nil {
+		if !again || attempt >= maxRetries || retry.Sleep(ctx, retry.Backoff(attempt)) != nil {
 			return out, failed("delete", ref, err)
 		}
 	}
 }
 
-// hastened reports whether deleting an object that was already on its way out did anything.
-func hastened(live, response *kube.Object) bool {
+// changesDeletion reports whether deleting an object that was already terminating did anything.
+func changesDeletion(live, response *kube.Object) bool {
 	return !reflect.DeepEqual(live.GetDeletionGracePeriodSeconds(), response.GetDeletionGracePeriodSeconds()) ||
 		!reflect.DeepEqual(live.GetFinalizers(), response.GetFinalizers())
 }

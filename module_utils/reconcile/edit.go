@@ -1,5 +1,10 @@
-// Package reconcile is the one path by which objects are created, patched, applied, replaced and
-// deleted. Given a dry-run client it sends the very same requests, so check mode has no code of its own.
+// Package reconcile creates, patches, applies, replaces and deletes objects, and knows what the API
+// server gets wrong or leaves out in doing so.
+//
+// Check mode is the same code with a dry-run client, wherever one request makes the change. A dry run
+// leaves nothing for a second request to build on, so the changes that take several have a preview of
+// their own: recreating an object, adopting its fields, and switching exclusive fields in a server-side
+// apply. A ProjectRequest, which ignores dryRun, is not sent at all.
 package reconcile
 
 import (
@@ -14,14 +19,15 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/retry"
 )
 
-// maxFruitless bounds the attempts that fail although nobody else wrote the object.
-const maxFruitless = 5
+// maxRetries bounds the repeats of a write that fails although nobody else wrote the object.
+const maxRetries = 5
 
 // Outcome is what happened to one object, or would.
 type Outcome struct {
@@ -62,18 +68,18 @@ func content(object *kube.Object) map[string]any {
 type Write func(live *kube.Object) (*kube.Object, error)
 
 // Edit reads an object and calls write, and starts over if someone else wrote first or the server
-// faltered. The write must Pin its request, and must have the same effect when repeated on its own
+// had a passing fault. The write must Pin its request, and must have the same effect when repeated on its own
 // result; if it has not, it returns a transient error as Final.
 func Edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, write Write) (Outcome, error) {
 	return edit(ctx, client, ref, hidden, nil, write)
 }
 
-// edit spares the first read if it is given the object as listed just before.
+// edit skips the first read if it is given the object as listed just before.
 func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, listed *kube.Object, write Write) (Outcome, error) {
 	out := Outcome{Ref: ref}
 	deadline := time.Now().Add(cmp.Or(client.RequestTimeout, time.Minute))
 	// After a fault our own write may have landed unseen, so the earlier reading stays the baseline.
-	faulted, fruitless, version := false, 0, ""
+	faulted, failures, version := false, 0, ""
 	for attempt := 0; ; attempt++ {
 		live, err := listed, error(nil)
 		if listed == nil || attempt > 0 {
@@ -86,7 +92,7 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 			out.Before, out.After = live, live
 		}
 		if live != nil && live.GetResourceVersion() != version {
-			version, fruitless = live.GetResourceVersion(), 0
+			version, failures = live.GetResourceVersion(), 0
 		}
 		after, err := write(live)
 		if err == nil {
@@ -98,7 +104,8 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 		transient := kube.IsTransient(err) && !client.IsDryRun()
 		faulted = faulted || transient || halfDone
 		_, final := errors.AsType[finalError](err)
-		if fruitless++; final || !transient && !lostRace(live, err) || fruitless > maxFruitless || time.Now().After(deadline) {
+		failures++
+		if final || !transient && !lostRace(live, err) || failures > maxRetries || time.Now().After(deadline) {
 			return out, err
 		}
 		if retry.Sleep(ctx, retry.Backoff(min(attempt, 3))) != nil {
@@ -143,9 +150,7 @@ func Pin(body map[string]any, live *kube.Object) map[string]any {
 func withMetadata(body map[string]any, edit func(metadata map[string]any)) map[string]any {
 	out, metadata := map[string]any{}, map[string]any{}
 	maps.Copy(out, body)
-	if own, ok := body["metadata"].(map[string]any); ok {
-		maps.Copy(metadata, own)
-	}
+	maps.Copy(metadata, nested.Map(body, "metadata"))
 	edit(metadata)
 	out["metadata"] = metadata
 	return out

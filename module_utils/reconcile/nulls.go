@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 
@@ -73,8 +74,7 @@ func overlay(live, patch map[string]any, meaning nullMeaning) map[string]any {
 	maps.Copy(out, live)
 	for field, value := range patch {
 		if inner, isMap := value.(map[string]any); isMap {
-			existing, _ := live[field].(map[string]any)
-			out[field] = overlay(existing, inner, meaning)
+			out[field] = overlay(nested.Map(live, field), inner, meaning)
 		} else if value != nil || meaning == nullIsStored {
 			out[field] = value
 		} else {

@@ -21,8 +21,8 @@ import (
 var immutability = regexp.MustCompile(`(?i)(is immutable( when .immutable. is set)?|may not change once set|cannot change roleRef|updates to \w+ are forbidden\.?|may not be changed in an update\.?)$` +
 	`|^Forbidden: (updates to statefulset spec for fields other than|pod updates may not |spec is immutable|spec.persistentvolumesource is immutable)`)
 
-// irreplaceable kinds take data, or other objects, with them.
-var irreplaceable = []string{"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume"}
+// neverRecreated are the kinds whose deletion takes data, or other objects, with it.
+var neverRecreated = []string{"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume"}
 
 func immutableFields(err error) []string {
 	var fields []string
@@ -81,7 +81,7 @@ func (r *Reconciler) recreate(ctx context.Context, refused Outcome, desired *kub
 func (r *Reconciler) mayRecreate(ctx context.Context, ref kube.Ref, desired, live *kube.Object, fields string, refusal error) error {
 	allowed := r.options.Recreate != nil && !r.options.OnlyExisting
 	switch advice := subresourceAdvice(ref, desired, live); {
-	case slices.Contains(irreplaceable, ref.Kind):
+	case slices.Contains(neverRecreated, ref.Kind):
 		return fmt.Errorf("%w; %s cannot change, and recreate_on_immutable never deletes a %s, since data would go with it", refusal, fields, ref.Kind)
 	case !allowed && advice != "":
 		return fmt.Errorf("%w; %s", refusal, advice)
@@ -133,7 +133,7 @@ func (r *Reconciler) deleteOnce(ctx context.Context, ref kube.Ref, live *kube.Ob
 			return deleted, failed("retrieve requested", ref, err)
 		}
 		options := metav1.DeleteOptions{PropagationPolicy: &propagation}
-		if attempt < maxFruitless && now.GetResourceVersion() != "" {
+		if attempt < maxRetries && now.GetResourceVersion() != "" {
 			options.Preconditions = &metav1.Preconditions{UID: new(now.GetUID()), ResourceVersion: new(now.GetResourceVersion())}
 		}
 		out, err := Delete(ctx, r.client, ref, now, options)

@@ -123,7 +123,7 @@ func send(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 			}
 		}
 		if err != nil {
-			return nil, fmt.Errorf("Failed to patch existing object: %s: %s%w", ref, failingOperation(live, operations, err), err)
+			return nil, fmt.Errorf("Failed to patch existing object: %s: %s%w", ref, failingOperation(live, operations, kube.StatusCode(err)), err)
 		}
 		return after, nil
 	})

@@ -38,9 +38,10 @@ func checkOperations(operations []map[string]any) error {
 	return nil
 }
 
-// failingOperation names the operation that does not apply to live. The server says only that one does not.
-func failingOperation(live *kube.Object, operations []map[string]any, refusal error) string {
-	if kube.StatusCode(refusal) != http.StatusUnprocessableEntity {
+// failingOperation names the operation that does not apply to live, if the HTTP status of the refusal
+// allows for one. The server says only that one does not apply.
+func failingOperation(live *kube.Object, operations []map[string]any, status int) string {
+	if status != http.StatusUnprocessableEntity {
 		return ""
 	}
 	document, err := json.Marshal(live.Object)

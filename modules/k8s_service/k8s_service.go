@@ -14,6 +14,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kubego/internal/nested"
 	"kubego/internal/openapi"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
@@ -154,8 +155,7 @@ func (o *options) layOver(defined map[string]any) map[string]any {
 	}
 	if o.Selector != nil {
 		selector := map[string]any{}
-		own, _ := spec["selector"].(map[string]any)
-		maps.Copy(selector, own)
+		maps.Copy(selector, nested.Map(defined, "selector"))
 		maps.Copy(selector, o.Selector)
 		spec["selector"] = selector
 	}
