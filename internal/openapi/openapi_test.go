@@ -21,6 +21,7 @@ components:
       x-kubernetes-group-version-kind: [{group: example.com, version: v1, kind: Thing}]
       properties:
         replicas: {type: integer}
+        optional: {type: string, nullable: true}
         data: {type: object, additionalProperties: {type: string}}
         free: {type: object, x-kubernetes-preserve-unknown-fields: true}
         size: {allOf: [{$ref: "#/components/schemas/Quantity"}]}
@@ -63,6 +64,15 @@ func TestTypesAt(t *testing.T) {
 		assert.Equal(t, want, schema.TypesAt(strings.Split(path, ".")), path)
 	}
 	assert.Nil(t, (*Schema)(nil).TypesAt([]string{"replicas"}))
+}
+
+func TestDropUnsetNulls(t *testing.T) {
+	var object map[string]any
+	require.NoError(t, yaml.Unmarshal([]byte(`{replicas: null, data: {a: null}, ports: [{name: a, target: null}], optional: null, free: {a: null}, unknown: null}`), &object))
+	parseKind(t, "v1", "Thing", false).DropUnsetNulls(object)
+	got, err := json.Marshal(object)
+	require.NoError(t, err)
+	assert.YAMLEq(t, `{data: {}, ports: [{name: a}], optional: null, free: {a: null}, unknown: null}`, string(got))
 }
 
 func TestFromCRD(t *testing.T) {

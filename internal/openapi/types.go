@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"k8s.io/kube-openapi/pkg/validation/spec"
+
+	"kubego/internal/nested"
 )
 
 // FromCRD reads a CRD's openAPIV3Schema, for a kind that the server does not have yet.
@@ -30,6 +32,10 @@ func (s *Schema) TypesAt(path []string) []string {
 			return nil
 		}
 	}
+	return typesOf(field)
+}
+
+func typesOf(field *spec.Schema) []string {
 	if intOrString, _ := field.Extensions.GetBool("x-kubernetes-int-or-string"); intOrString {
 		return []string{"integer", "string"}
 	}
@@ -38,6 +44,31 @@ func (s *Schema) TypesAt(path []string) []string {
 		types = append(types, choice.Type...)
 	}
 	return types
+}
+
+// DropUnsetNulls removes each null from a field that has a type and is not nullable, where it can
+// only mean "unset". A nil Schema removes none.
+func (s *Schema) DropUnsetNulls(object map[string]any) {
+	if s != nil {
+		s.dropUnsetNulls(s.root, object)
+	}
+}
+
+func (s *Schema) dropUnsetNulls(schema *spec.Schema, value any) {
+	if schema == nil {
+		return
+	}
+	for _, item := range nested.Maps(value) {
+		s.dropUnsetNulls(s.child(schema, ""), item)
+	}
+	fields := nested.Map(value)
+	for key, inner := range fields {
+		field := s.child(schema, key)
+		if inner == nil && field != nil && !field.Nullable && typesOf(field) != nil {
+			delete(fields, key)
+		}
+		s.dropUnsetNulls(field, inner)
+	}
 }
 
 func (s *Schema) child(parent *spec.Schema, key string) *spec.Schema {

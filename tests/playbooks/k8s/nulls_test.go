@@ -53,6 +53,17 @@ func TestNullIsDataInAFreeFormField(t *testing.T) {
 	assert.JSONEq(t, `{"cpu": null, "memory": null}`, res.Task("apply nulls").Map("result.spec.limits").JSON())
 }
 
+func TestNullIsUnsetInAFieldThatACRDDeclares(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(strings.Replace(widgets(h), "type: object,", "type: object, properties: {limits: {type: object, properties: {cpu: {type: integer}}}},", 1))
+	awaitOpenAPI(t, h, widgetVersion(h))
+	widget := "api_version: " + widgetVersion(h) + ", kind: Widget, name: w, " + ways["server"]
+	succeeds(t, h, widget+", definition: {limits: {cpu: 1}}")
+	nulled := converges(t, h, widget+", definition: {limits: null, free: null}")
+	assert.False(t, nulled.Has("result.limits"))
+	assert.True(t, nulled.Has("result.free"))
+}
+
 func TestBareAnnotationsAndLabelsAskForNothing(t *testing.T) {
 	h := harness.New(t)
 	manifest := workload("Deployment", "web", "replicas: 0,", "image: nginx")
