@@ -8,54 +8,76 @@ import (
 	"kubego/tests/harness"
 )
 
-func TestDelete(t *testing.T) {
+func TestDeleteByName(t *testing.T) {
 	h := harness.New(t)
-	h.Apply(configMaps("app", 6) + workload("Deployment", "web", "replicas: 0,", "image: nginx") + `---
-{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [example.com/hold]}}
----
+	h.Apply(configMaps("app", 2) + workload("Deployment", "web", "replicas: 0,", "image: nginx"))
+	res := play(h, `
+		- {name: "converges: bare kind", kubego.core.k8s: {state: absent, kind: Deployment, name: web, wait: true}}
+		- name: "converges: with options"
+		  kubego.core.k8s: {state: absent, kind: ConfigMap, name: app-0, delete_options: {gracePeriodSeconds: 0, propagationPolicy: Background}}
+		- name: "fails: precondition"
+		  kubego.core.k8s: {state: absent, kind: ConfigMap, name: app-1, delete_options: {preconditions: {uid: other}}}
+	`)
+	assert.Equal(t, []string{"app-1"}, names(h, "configmaps"))
+	assert.Nil(t, h.Get("deployment", "web"))
+	assert.Equal(t, "delete", res.Task("bare kind").Get("method"))
+	assert.Equal(t, "1", res.Task("with options").Check.Get("diff.before.data.a"))
+	assert.Equal(t, 0, harness.Writes(res.Task("with options").Requests())[0].Body.Get("gracePeriodSeconds"))
+	assert.Equal(t, "Conflict", res.Task("precondition").Get("reason"))
+}
+
+func TestDeleteBySelectorOrKind(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(configMaps("app", 4) + `---
 {apiVersion: v1, kind: Secret, metadata: {name: one}}
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: two}}`)
 	h.Kubectl("label", "configmap", "app-1", "app-2", "tier=old")
 	h.Kubectl("label", "configmap", "app-3", "owner="+h.Namespace)
 	res := h.Play(`
-		- {name: "converges: bare kind", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: Deployment, name: web, wait: true}}
-		- name: "converges: with options"
-		  kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: app-0, delete_options: {gracePeriodSeconds: 0, propagationPolicy: Background}}
 		- {name: "converges: selector", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, label_selectors: [tier=old]}}
 		- {name: "converges: selector anywhere", kubego.core.k8s: {state: absent, kind: ConfigMap, label_selectors: ["owner={{ ns }}"]}}
 		- {name: "converges: all", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: Secret, delete_all: true}}
-		- {name: "converges: lingers", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: held}}
-		- {name: "fails: held", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: held, wait: true, wait_timeout: 1}}
-		- {name: terminating, kubego.core.k8s: {namespace: "{{ ns }}", kind: ConfigMap, name: held}}
-		- {name: release, kubego.core.k8s: {namespace: "{{ ns }}", kind: ConfigMap, name: held, wait: true, definition: {metadata: {finalizers: null}}}}
-		- {name: name and selector, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: app-4, label_selectors: [tier=old]}}
-		- {name: no namespace, kubego.core.k8s: {state: absent, kind: ConfigMap, name: app-4}}
-		- {name: all and no namespace, kubego.core.k8s: {state: absent, kind: ConfigMap, delete_all: true}}
-		- {name: no name, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap}}
-		- {name: empty selector, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, label_selectors: [""]}}
-		- {name: all and an empty definition, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, delete_all: true, definition: ""}}
-		- {name: unknown kind, kubego.core.k8s: {state: absent, namespace: "{{ ns }}", api_version: none.example.com/v1, kind: Nonesuch, name: x}}
-		- {name: "fails: served elsewhere", kubego.core.k8s: {state: absent, namespace: "{{ ns }}", api_version: apps/v1beta2, kind: Deployment, name: x}}
-		- name: "fails: precondition"
-		  kubego.core.k8s: {state: absent, namespace: "{{ ns }}", kind: ConfigMap, name: app-5, delete_options: {preconditions: {uid: other}}}
 	`)
-	assert.Equal(t, []string{"app-4", "app-5"}, names(h, "configmaps"))
+	assert.Equal(t, []string{"app-0"}, names(h, "configmaps"))
 	assert.Empty(t, names(h, "secrets"))
-	assert.Nil(t, h.Get("deployment", "web"))
-	assert.Equal(t, "delete", res.Task("bare kind").Get("method"))
-	assert.Equal(t, "1", res.Task("with options").Check.Get("diff.before.data.a"))
-	assert.Equal(t, 0, harness.Writes(res.Task("with options").Requests())[0].Body.Get("gracePeriodSeconds"))
 	assert.Equal(t, []any{"app-1", "app-2"}, res.Task("selector").Get("result.*.details.name"))
 	assert.Equal(t, []any{"one", "two"}, res.Task("all").Get("result.results.*.result.details.name"))
-	assert.Regexp(t, "(?s)Timed out waiting on resource.*held by finalizers: example.com/hold", res.Task("held").Msg())
-	assert.Contains(t, warnings(res.Task("terminating")), "is being deleted")
-	assert.Contains(t, warnings(res.Task("no namespace")), "never guesses the namespace")
-	assert.Contains(t, warnings(res.Task("all and no namespace")), "never guesses the namespace")
-	assert.Contains(t, warnings(res.Task("no name")), "give a name")
-	assert.False(t, res.Task("unknown kind").Changed())
-	assert.Contains(t, res.Task("served elsewhere").Msg(), "apps/v1")
-	assert.Equal(t, "Conflict", res.Task("precondition").Get("reason"))
+}
+
+func TestDeleteOfAnObjectWithAFinalizer(t *testing.T) {
+	h := harness.New(t)
+	h.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [example.com/hold]}}")
+	const held = "kind: ConfigMap, name: held, "
+	converges(t, h, held+"state: absent")
+	assert.Regexp(t, "(?s)Timed out waiting on resource.*held by finalizers: example.com/hold", fails(t, h, held+"state: absent, wait: true, wait_timeout: 1").Msg())
+	assert.Contains(t, warnings(succeeds(t, h, held)), "is being deleted")
+	succeeds(t, h, held+"wait: true, definition: {metadata: {finalizers: null}}")
+	assert.Empty(t, names(h, "configmaps"))
+}
+
+func TestDeleteThatDoesNotSayWhichObjectDeletesNothing(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(configMap("app"))
+	for args, warning := range map[string]string{
+		"name: app, label_selectors: [tier=old]": "",
+		"name: app, namespace: null":             "never guesses the namespace",
+		"delete_all: true, namespace: null":      "never guesses the namespace",
+		"":                                       "give a name",
+		"label_selectors: ['']":                  "",
+		"delete_all: true, definition: ''":       "",
+	} {
+		result := succeeds(t, h, "state: absent, kind: ConfigMap, "+args)
+		assert.False(t, result.Changed(), args)
+		assert.Contains(t, warnings(result), warning, args)
+	}
+	assert.Equal(t, []string{"app"}, names(h, "configmaps"))
+}
+
+func TestDeleteOfAKindThatIsNotServed(t *testing.T) {
+	h := harness.New(t)
+	assert.False(t, succeeds(t, h, "state: absent, api_version: none.example.com/v1, kind: Nonesuch, name: x").Changed())
+	assert.Contains(t, fails(t, h, "state: absent, api_version: apps/v1beta2, kind: Deployment, name: x").Msg(), "apps/v1")
 }
 
 func TestAggregatedAPIDown(t *testing.T) {

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 
 	"kubego/tests/harness"
 )
@@ -18,6 +21,39 @@ func play(h *harness.H, tasks string, args ...string) *harness.Run {
     kubego.core.k8s: {namespace: "{{ ns }}"}
     kubego.core.k8s_info: {namespace: "{{ ns }}"}
   block:`+strings.ReplaceAll(strings.TrimRight(tasks, "\t"), "\n\t\t", "\n  "), args...)
+}
+
+// module runs k8s without Ansible, which takes a second to start. The arguments are the inside of a
+// YAML dictionary. The test's namespace is the default, and diff mode is on.
+func module(t *testing.T, h *harness.H, args string) *harness.Result {
+	t.Helper()
+	parsed := map[string]any{"namespace": h.Namespace, "_ansible_diff": true}
+	require.NoError(t, yaml.Unmarshal([]byte("{"+args+"}"), &parsed))
+	return h.Module("k8s", parsed)
+}
+
+func succeeds(t *testing.T, h *harness.H, args string) *harness.Result {
+	t.Helper()
+	result := module(t, h, args)
+	require.False(t, result.Failed(), "%s: %s", args, result.Msg())
+	return result
+}
+
+func fails(t *testing.T, h *harness.H, args string) *harness.Result {
+	t.Helper()
+	result := module(t, h, args)
+	require.True(t, result.Failed(), args)
+	return result
+}
+
+// converges makes the four runs of a playbook's "converges:" task.
+func converges(t *testing.T, h *harness.H, args string) *harness.Result {
+	t.Helper()
+	const checkMode = "_ansible_check_mode: true, "
+	check, result := succeeds(t, h, checkMode+args), succeeds(t, h, args)
+	result.Check, result.Again, result.CheckAgain = check, succeeds(t, h, args), succeeds(t, h, checkMode+args)
+	assert.Equal(t, []bool{true, true, false, false}, []bool{check.Changed(), result.Changed(), result.Again.Changed(), result.CheckAgain.Changed()}, args)
+	return result
 }
 
 // ways are the options for each way to write an existing object, but replacing it.
@@ -80,6 +116,14 @@ spec:
 // widgetsOfKind is for a test that deletes the CRD: absent fails while another group serves the kind.
 func widgetsOfKind(h *harness.H, kind string) string {
 	return strings.Replace(widgets(h), "kind: Widget", "kind: "+kind, 1)
+}
+
+// awaitOpenAPI waits for a new CRD's schema, which is published after its kind is served.
+func awaitOpenAPI(t *testing.T, h *harness.H, apiVersion string) {
+	require.Eventually(t, func() bool {
+		_, err := h.TryKubectl("", "get", "--raw", "/openapi/v3/apis/"+apiVersion)
+		return err == nil
+	}, time.Minute, 50*time.Millisecond)
 }
 
 func widgetVersion(h *harness.H) string { return h.Namespace + ".example.com/v1alpha7" }

@@ -6,10 +6,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -76,23 +74,24 @@ data: {{ texts | to_yaml }}
 	assert.Equal(t, []any{true, "129M"}, []any{container.Get("tty"), container.Get("resources.limits.memory")})
 	assert.Equal(t, []any{1000, "1e3"}, []any{objects.Get("all.3.count"), objects.Get("all.3.free")})
 
-	require.Eventually(t, func() bool {
-		_, err := h.TryKubectl("", "get", "--raw", "/openapi/v3/apis/"+widgetVersion(h))
-		return err == nil
-	}, time.Minute, 50*time.Millisecond)
+	awaitOpenAPI(t, h, widgetVersion(h))
 	later := h.Module("k8s", map[string]any{"src": "later.yml", "namespace": h.Namespace})
 	assert.Equal(t, []any{2000, "2e3"}, []any{later.Get("result.count"), later.Get("result.free")})
 }
 
-func TestSources(t *testing.T) {
+// onEachAnsible is for what the action plugin does, which differs with Ansible's version.
+func onEachAnsible(t *testing.T, test func(t *testing.T, h *harness.H)) {
+	t.Parallel()
 	for _, version := range []string{"ansible", "ansible-2.16"} {
-		t.Run(version, func(t *testing.T) { testSources(t, version) })
+		t.Run(version, func(t *testing.T) {
+			h := harness.New(t)
+			h.Ansible = version
+			test(t, h)
+		})
 	}
 }
 
-func testSources(t *testing.T, version string) {
-	h := harness.New(t)
-	h.Ansible = version
+func TestSourceMayBeAURL(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); r.URL.Path != "/app.yml" || password != "url-marker" {
 			http.NotFound(w, r)
@@ -100,57 +99,81 @@ func testSources(t *testing.T, version string) {
 		}
 		fmt.Fprint(w, configMap("url"))
 	}))
-	defer server.Close()
-	h.Vars["base"] = strings.Replace(server.URL, "//", "//me:url-marker@", 1)
-	h.Vars["who"] = "world"
-	h.Env["ANSIBLE_VAULT_PASSWORD_FILE"] = h.WriteFile("password", "open sesame")
-	h.Command("ansible-vault", "encrypt", h.WriteFile("files/vaulted.yml", configMap("vaulted")), h.WriteFile("files/folder/inner.yml", configMap("inner")),
-		h.WriteFile("files/kubeconfig", h.Admin.Kubeconfig())).OK()
-	inline := h.Command("ansible-vault", "encrypt_string", "inline secret", "--name", "inline").OK().Stdout
-	h.WriteFile("inline.yml", inline)
-	h.WriteFile("templates/plain.j2", "\ufeff# {{ ansible_managed }}\r\nkind: ConfigMap\r\nmetadata: {name: plain}\r\n{% include 'part.j2' %}\r\n")
-	h.WriteFile("templates/part.j2", `data: {hello: "{{ who }}\n"}`)
-	h.WriteFile("templates/square.j2", "kind: ConfigMap\nmetadata: {name: square}\n  <% if true %>\ndata: {hello: '[[ who ]] {{ kept }}'}\n  <% endif %>\n")
-	h.WriteFile("templates/empty.j2", "{% if false %}\nkind: ConfigMap\n{% endif %}\n")
-	h.WriteFile("templates/undefined.j2", "kind: {{ nonesuch }}\n")
-	h.WriteFile("broken.yml", configMap("unwritten")+"---\nkind: ConfigMap\nmetadata:\n\tname: tab\n")
-	res := play(h, `
-		- ansible.builtin.include_vars: inline.yml
+	t.Cleanup(server.Close)
+	onEachAnsible(t, func(t *testing.T, h *harness.H) {
+		h.Vars["base"] = strings.Replace(server.URL, "//", "//me:url-marker@", 1)
+		res := play(h, `
 		- {name: url, kubego.core.k8s: {src: "{{ base }}/app.yml"}}
-		- {name: "fails: url", kubego.core.k8s: {src: "{{ base }}/other.yml"}}
+		- {name: "fails: missing", kubego.core.k8s: {src: "{{ base }}/other.yml"}}
+		`)
+		assert.Equal(t, []string{"url"}, names(h, "configmaps"))
+		assert.Contains(t, res.Task("missing").Msg(), "/other.yml: the server answered 404")
+		assert.NotContains(t, res.Task("missing").JSON(), "url-marker")
+	})
+}
+
+func TestVaultedSources(t *testing.T) {
+	onEachAnsible(t, func(t *testing.T, h *harness.H) {
+		h.Env["ANSIBLE_VAULT_PASSWORD_FILE"] = h.WriteFile("password", "open sesame")
+		h.Command("ansible-vault", "encrypt", h.WriteFile("files/vaulted.yml", configMap("vaulted")), h.WriteFile("files/folder/inner.yml", configMap("inner")),
+			h.WriteFile("files/kubeconfig", h.Admin.Kubeconfig()), h.WriteFile("value", "inline secret")).OK()
+		h.WriteFile("inline.yml", "inline: !vault |\n  "+strings.ReplaceAll(h.ReadFile("value"), "\n", "\n  "))
+		res := play(h, `
+		- ansible.builtin.include_vars: inline.yml
 		- {name: vaulted, kubego.core.k8s: {src: vaulted.yml, kubeconfig: kubeconfig}, environment: {KUBECONFIG: /nonexistent}}
 		- {name: vaulted in a folder, kubego.core.k8s: {src: folder}}
 		- {name: inline vault, kubego.core.k8s: {kind: ConfigMap, name: inline, definition: {data: {a: "{{ inline }}", b: 2024-01-02, c: "syslog.LOG_USER $HOME '\u0085\U0001F600", __ansible_type: x}}},
 		   vars: {ansible_syslog_facility: LOG_LOCAL0}}
+		`)
+		assert.Equal(t, []string{"inline", "inner", "vaulted"}, names(h, "configmaps"))
+		assert.JSONEq(t, `{"a": "inline secret", "b": "2024-01-02", "c": "syslog.LOG_USER $HOME '\u0085😀", "__ansible_type_": "x"}`, res.Task("inline vault").Map("result.data").JSON())
+	})
+}
+
+func TestTemplates(t *testing.T) {
+	onEachAnsible(t, func(t *testing.T, h *harness.H) {
+		h.Vars["who"] = "world"
+		h.WriteFile("templates/plain.j2", "\ufeff# {{ ansible_managed }}\r\nkind: ConfigMap\r\nmetadata: {name: plain}\r\n{% include 'part.j2' %}\r\n")
+		h.WriteFile("templates/part.j2", `data: {hello: "{{ who }}\n"}`)
+		h.WriteFile("templates/square.j2", "kind: ConfigMap\nmetadata: {name: square}\n  <% if true %>\ndata: {hello: '[[ who ]] {{ kept }}'}\n  <% endif %>\n")
+		h.WriteFile("templates/empty.j2", "{% if false %}\nkind: ConfigMap\n{% endif %}\n")
+		h.WriteFile("templates/undefined.j2", "kind: {{ nonesuch }}\n")
+		res := play(h, `
 		- name: templates
 		  kubego.core.k8s:
 		    template:
 		      - plain.j2
 		      - {path: square.j2, variable_start_string: "[[", variable_end_string: "]]", block_start_string: "<%", block_end_string: "%>", lstrip_blocks: true}
-		- {name: renders to nothing, kubego.core.k8s: {template: empty.j2, kind: ConfigMap, name: url, state: absent}}
-		- {name: empty text, kubego.core.k8s: {definition: ""}}
+		- {name: renders to nothing, kubego.core.k8s: {template: empty.j2, kind: ConfigMap, name: plain, state: absent}}
 		- {name: "fails: undefined", kubego.core.k8s: {template: undefined.j2}}
 		- {name: "fails: setting", kubego.core.k8s: {template: {path: plain.j2, trim: true}}}
-		- {name: "fails: missing", kubego.core.k8s: {src: missing.yml}}
-		- {name: "fails: syntax", kubego.core.k8s: {src: broken.yml}}
-		- name: mixed
-		  kubego.core.k8s:
-		    definition:
-		      - "---\n# empty\n---\n{kind: ConfigMap, metadata: {name: text}}"
-		      - {kind: List, items: [{kind: ConfigMap, metadata: {name: listed}}]}
-		      - {kind: ConfigMapList, items: [{metadata: {name: typed}}]}
-		      - null
-	`)
-	assert.Equal(t, []string{"inline", "inner", "listed", "plain", "square", "text", "typed", "url", "vaulted"}, names(h, "configmaps"))
-	assert.Contains(t, res.Task("fails: url").Msg(), "/other.yml: the server answered 404")
-	assert.NotContains(t, res.Task("fails: url").JSON(), "url-marker")
-	assert.JSONEq(t, `{"a": "inline secret", "b": "2024-01-02", "c": "syslog.LOG_USER $HOME '\u0085😀", "__ansible_type_": "x"}`, res.Task("inline vault").Map("result.data").JSON())
-	assert.Equal(t, []any{"world\n", "world {{ kept }}"}, res.Task("templates").Get("result.results.*.result.data.hello"))
-	assert.False(t, res.Task("renders to nothing").Changed())
-	assert.Regexp(t, "(?s)undefined.j2.*nonesuch", res.Task("undefined").Msg())
-	assert.Contains(t, res.Task("setting").Msg(), "no setting trim")
-	assert.Contains(t, res.Task("missing").Msg(), "missing.yml: no such file")
-	assert.Contains(t, res.Task("syntax").Msg(), "broken.yml, document 2: line 6")
+		- {name: "fails: missing src", kubego.core.k8s: {src: missing.yml}}
+		`)
+		assert.Equal(t, []string{"plain", "square"}, names(h, "configmaps"))
+		assert.Equal(t, []any{"world\n", "world {{ kept }}"}, res.Task("templates").Get("result.results.*.result.data.hello"))
+		assert.False(t, res.Task("renders to nothing").Changed())
+		assert.Regexp(t, "(?s)undefined.j2.*nonesuch", res.Task("undefined").Msg())
+		assert.Contains(t, res.Task("setting").Msg(), "no setting trim")
+		assert.Contains(t, res.Task("missing src").Msg(), "missing.yml: no such file")
+	})
+}
+
+func TestSyntaxErrorComesBeforeAnyWrite(t *testing.T) {
+	h := harness.New(t)
+	h.WriteFile("broken.yml", configMap("unwritten")+"---\nkind: ConfigMap\nmetadata:\n\tname: tab\n")
+	assert.Contains(t, fails(t, h, "src: broken.yml").Msg(), "broken.yml, document 2: line 6")
+	assert.Empty(t, names(h, "configmaps"))
+}
+
+func TestDefinitionMayMixTextAndLists(t *testing.T) {
+	h := harness.New(t)
+	assert.False(t, succeeds(t, h, `definition: ""`).Changed())
+	succeeds(t, h, `definition: [
+		"---\n# empty\n---\n{kind: ConfigMap, metadata: {name: text}}",
+		{kind: List, items: [{kind: ConfigMap, metadata: {name: listed}}]},
+		{kind: ConfigMapList, items: [{metadata: {name: typed}}]},
+		null]`)
+	assert.Equal(t, []string{"listed", "text", "typed"}, names(h, "configmaps"))
 }
 
 func TestSavedKubectlOutput(t *testing.T) {

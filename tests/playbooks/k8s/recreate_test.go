@@ -12,30 +12,12 @@ import (
 
 func TestRecreateOnImmutable(t *testing.T) {
 	h := harness.New(t)
-	h.Apply(job("migrate", "echo one") + workload("Deployment", "web", "replicas: 0,", "image: nginx") + `---
-{apiVersion: v1, kind: ConfigMap, metadata: {name: frozen}, immutable: true, data: {a: "1"}}
----
-{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}`)
-	uid := h.Get("deployment", "web").Get("metadata.uid")
+	h.Apply(job("migrate", "echo one"))
 	h.WriteFile("job.yml", job("migrate", "echo two"))
 	res := play(h, `
 		- {name: "fails: without the option", kubego.core.k8s: {src: job.yml}}
 		- {name: "converges: job", kubego.core.k8s: {src: job.yml, recreate_on_immutable: true}}
 		- {name: "fails: unchanged under force", kubego.core.k8s: {src: job.yml, force: true, recreate_on_immutable: true}}
-		- name: "converges: config"
-		  kubego.core.k8s: {kind: ConfigMap, name: frozen, apply: true, recreate_on_immutable: true, definition: {immutable: true, data: {a: "2"}}}
-		- name: "fails: typo in the selector"
-		  kubego.core.k8s:
-		    kind: Deployment
-		    name: web
-		    recreate_on_immutable: true
-		    definition: {spec: {selector: {matchLabels: {app: wbe}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: nginx}]}}}}
-		- name: "fails: misspelt field"
-		  kubego.core.k8s: {kind: ConfigMap, name: frozen, recreate_on_immutable: true, definition: {immutable: true, data: {a: "3"}, dtaa: {b: "3"}}}
-		- name: "fails: another cause"
-		  kubego.core.k8s: {kind: Deployment, name: web, recreate_on_immutable: true, definition: {spec: {replicas: -1}}}
-		- name: "fails: claim"
-		  kubego.core.k8s: {kind: pvc, name: data, recreate_on_immutable: true, definition: {spec: {accessModes: [ReadWriteMany], resources: {requests: {storage: 1Mi}}}}}
 	`)
 	assert.Regexp(t, "^Failed to patch object: .{0,200}spec.template cannot change in place: set recreate_on_immutable", res.Task("without the option").Msg())
 	assert.Contains(t, res.Task("unchanged under force").Msg(), "use apply in place of force")
@@ -47,11 +29,29 @@ func TestRecreateOnImmutable(t *testing.T) {
 			assert.NotEmpty(t, request.Body.Get("preconditions.uid"))
 		}
 	}
-	assert.Contains(t, res.Task("typo in the selector").Msg(), "was not recreated")
-	assert.Contains(t, res.Task("misspelt field").Msg(), "dtaa")
+}
+
+func TestMistakenDefinitionRecreatesNothing(t *testing.T) {
+	h := harness.New(t)
+	h.Apply(workload("Deployment", "web", "replicas: 0,", "image: nginx") + "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: frozen}, immutable: true, data: {a: '1'}}")
+	uid := h.Get("deployment", "web").Get("metadata.uid")
+	const frozen, web = "kind: ConfigMap, name: frozen, recreate_on_immutable: true, ", "kind: Deployment, name: web, recreate_on_immutable: true, "
+	converges(t, h, frozen+"apply: true, definition: {immutable: true, data: {a: '2'}}")
+	assertRefusals(t, h, map[string]string{
+		frozen + "definition: {immutable: true, data: {a: '3'}, dtaa: {b: '3'}}": "dtaa",
+		web + "definition: {spec: {replicas: -1}}":                               "spec.replicas",
+		web + "definition: {spec: {selector: {matchLabels: {app: wbe}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: nginx}]}}}}": "was not recreated",
+	})
 	assert.Equal(t, "2", h.Get("configmap", "frozen").Get("data.a"))
 	assert.Equal(t, uid, h.Get("deployment", "web").Get("metadata.uid"))
-	assert.Contains(t, res.Task("claim").Msg(), "never deletes a PersistentVolumeClaim")
+}
+
+func TestClaimIsNeverRecreated(t *testing.T) {
+	h := harness.New(t)
+	const spec = "spec: {accessModes: [%s], resources: {requests: {storage: 1Mi}}}"
+	h.Apply(fmt.Sprintf("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, "+spec+"}", "ReadWriteOnce"))
+	refused := fails(t, h, fmt.Sprintf("kind: pvc, name: data, recreate_on_immutable: true, definition: {"+spec+"}", "ReadWriteMany"))
+	assert.Contains(t, refused.Msg(), "never deletes a PersistentVolumeClaim")
 	assert.False(t, h.Get("pvc", "data").Has("metadata.deletionTimestamp"))
 }
 

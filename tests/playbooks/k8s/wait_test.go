@@ -100,21 +100,57 @@ func TestTimeoutsExplain(t *testing.T) {
 	assert.Contains(t, res.Task("claim").Msg(), "unbound claims: data")
 }
 
-func TestWaitForAnything(t *testing.T) {
-	h := harness.New(t)
+// withWidgets installs the CRD, and returns what gives a widget with a Ready condition.
+func withWidgets(h *harness.H) func(name, ready string) string {
 	h.Apply(widgets(h))
 	h.AwaitCRD(widgetResource(h))
-	widget := func(name, ready string) string {
+	return func(name, ready string) string {
 		return fmt.Sprintf("---\n{apiVersion: %s, kind: Widget, metadata: {name: %s}, spec: {enabled: true}, status: {conditions: [{type: Ready, status: '%s'}]}}\n", widgetVersion(h), name, ready)
 	}
+}
+
+func TestWaitForConditionsAndFields(t *testing.T) {
+	h := harness.New(t)
+	widget := withWidgets(h)
 	h.WriteFile("five.yml", widget("a", "True")+widget("b", "False")+widget("c", "True")+widget("d", "False")+widget("e", "True"))
-	h.WriteFile("never.yml", widget("b", "False")+`---
+	h.WriteFile("two-kinds.yml", widget("b", "False")+"---\n{kind: Service, metadata: {name: front}, spec: {type: LoadBalancer, ports: [{port: 80}]}}\n"+configMap("other"))
+	h.Vars["version"] = widgetVersion(h)
+	res := play(h, `
+		- {name: by default they need only exist, kubego.core.k8s: {src: five.yml, wait: true}}
+		- {name: "fails: two of five", kubego.core.k8s_info: {api_version: "{{ version }}", kind: Widget, wait: true, wait_timeout: 1, wait_condition: {type: Ready}}}
+		- name: one kind
+		  kubego.core.k8s: {src: two-kinds.yml, wait_for: [{kind: Widget, jsonpath: .spec.enabled, equals: true}, {kind: Service, jsonpath: .spec.clusterIP}]}
+		- name: "fails: field"
+		  kubego.core.k8s: {src: five.yml, wait_timeout: 0, wait_for: [{jsonpath: '.status.conditions[?(@.type=="Ready")].status', matches: ^T}]}
+		- {name: misspelt kind, kubego.core.k8s: {src: five.yml, wait_for: [{kind: Wigdet, jsonpath: .spec.none}]}}
+		- {name: "fails: path", kubego.core.k8s: {kind: ConfigMap, name: unwritten, wait_for: [{jsonpath: ".a[?("}]}}
+	`)
+	assert.Equal(t, []any{"b", "d"}, res.Task("two of five").Get("diagnostics.*.name"))
+	assert.Regexp(t, "(?s)/b: condition Ready is False.*/d: condition Ready is False", res.Task("two of five").Msg())
+	assert.Contains(t, res.Task("field").Msg(), `is "False", and the wait is for a match of ^T`)
+	assert.Contains(t, warnings(res.Task("misspelt kind")), "no object is of kind Wigdet")
+	assert.Contains(t, res.Task("path").Msg(), "is not a JSONPath")
+	assert.Nil(t, h.Get("configmap", "unwritten"))
+}
+
+func TestWaitStrategyAllNamesEachUnreadyObject(t *testing.T) {
+	h := harness.New(t)
+	h.WriteFile("never.yml", withWidgets(h)("b", "False")+`---
 {kind: Service, metadata: {name: front}, spec: {type: LoadBalancer, ports: [{port: 80}]}}
 ---
 {kind: Ingress, metadata: {name: front}, spec: {defaultBackend: {service: {name: front, port: {number: 80}}}}}
 ---
 {kind: PersistentVolumeClaim, metadata: {name: unbound}, spec: {storageClassName: none, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}`)
-	h.WriteFile("soon.yml", widget("a", "True")+fmt.Sprintf(`---
+	const all = "src: never.yml, wait: true, wait_strategy: all, "
+	assert.Equal(t, []any{"Widget", "Service", "Ingress", "PersistentVolumeClaim"}, fails(t, h, all+"wait_timeout: 1").Get("diagnostics.*.kind"))
+	passedOver := succeeds(t, h, all+"wait_timeout: 0, continue_on_error: true")
+	assert.Contains(t, passedOver.Text("result.results.1.error.msg"), "no load balancer address")
+	assert.Regexp(t, "(?s)Going on after a failure.*no load balancer address", warnings(passedOver))
+}
+
+func TestWaitStrategyAllAwaitsWhatControllersAdd(t *testing.T) {
+	h := harness.New(t)
+	h.WriteFile("soon.yml", withWidgets(h)("a", "True")+fmt.Sprintf(`---
 {kind: PersistentVolumeClaim, metadata: {name: bound}, spec: {volumeName: %s, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}
 ---
 {kind: Secret, type: kubernetes.io/service-account-token, metadata: {name: token, annotations: {kubernetes.io/service-account.name: default}}}
@@ -123,33 +159,10 @@ func TestWaitForAnything(t *testing.T) {
 `, h.Namespace))
 	h.Apply(fmt.Sprintf(`{apiVersion: v1, kind: PersistentVolume, metadata: {name: %s},
   spec: {capacity: {storage: 1Mi}, accessModes: [ReadWriteOnce], hostPath: {path: /nonexistent}, claimRef: {namespace: %[1]s, name: bound}}}`, h.Namespace))
-	h.Vars["version"] = widgetVersion(h)
-	res := play(h, `
-		- {name: by default they need only exist, kubego.core.k8s: {src: five.yml, wait: true}}
-		- {name: "fails: two of five", kubego.core.k8s_info: {api_version: "{{ version }}", kind: Widget, wait: true, wait_timeout: 1, wait_condition: {type: Ready}}}
-		- {name: "fails: never", kubego.core.k8s: {src: never.yml, wait: true, wait_strategy: all, wait_timeout: 1}}
-		- {name: passed over, kubego.core.k8s: {src: never.yml, wait: true, wait_strategy: all, wait_timeout: 0, continue_on_error: true}}
-		- {name: soon, kubego.core.k8s: {src: soon.yml, wait: true, wait_strategy: all}}
-		- {name: account, kubego.core.k8s_info: {kind: sa, name: default, namespace: "{{ ns }}-new"}}
-		- name: one kind
-		  kubego.core.k8s: {src: never.yml, wait_for: [{kind: Widget, jsonpath: .spec.enabled, equals: true}, {kind: Service, jsonpath: .spec.clusterIP}]}
-		- name: "fails: field"
-		  kubego.core.k8s: {src: five.yml, wait_timeout: 0, wait_for: [{jsonpath: '.status.conditions[?(@.type=="Ready")].status', matches: ^T}]}
-		- {name: misspelt kind, kubego.core.k8s: {src: five.yml, wait_for: [{kind: Wigdet, jsonpath: .spec.none}]}}
-		- {name: "fails: path", kubego.core.k8s: {kind: ConfigMap, name: unwritten, wait_for: [{jsonpath: ".a[?("}]}}
-	`)
-	assert.Equal(t, []any{"b", "d"}, res.Task("two of five").Get("diagnostics.*.name"))
-	assert.Regexp(t, "(?s)/b: condition Ready is False.*/d: condition Ready is False", res.Task("two of five").Msg())
-	assert.Equal(t, []any{"Widget", "Service", "Ingress", "PersistentVolumeClaim"}, res.Task("never").Get("diagnostics.*.kind"))
-	assert.Contains(t, res.Task("passed over").Text("result.results.1.error.msg"), "no load balancer address")
-	assert.Regexp(t, "(?s)Going on after a failure.*no load balancer address", warnings(res.Task("passed over")))
-	assert.Equal(t, "Bound", res.Task("soon").Get("result.results.1.result.status.phase"))
-	assert.NotEmpty(t, res.Task("soon").Get("result.results.2.result.data.token"))
-	assert.Len(t, res.Task("account").List("resources"), 1)
-	assert.Contains(t, res.Task("field").Msg(), `is "False", and the wait is for a match of ^T`)
-	assert.Contains(t, warnings(res.Task("misspelt kind")), "no object is of kind Wigdet")
-	assert.Contains(t, res.Task("path").Msg(), "is not a JSONPath")
-	assert.Nil(t, h.Get("configmap", "unwritten"))
+	soon := succeeds(t, h, "src: soon.yml, wait: true, wait_strategy: all")
+	assert.NotNil(t, h.Get("serviceaccount", "default", "--namespace", h.Namespace+"-new"))
+	assert.Equal(t, "Bound", soon.Get("result.results.1.result.status.phase"))
+	assert.NotEmpty(t, soon.Get("result.results.2.result.data.token"))
 }
 
 func TestNewCustomResourceGetsTimeToShowAStatus(t *testing.T) {

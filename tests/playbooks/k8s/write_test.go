@@ -103,45 +103,54 @@ func TestWhatTheServerRewritesIsUnchanged(t *testing.T) {
 	assertNoWarnings(t, res)
 }
 
-func TestBadObjects(t *testing.T) {
+// assertRefusals takes arguments of k8s, each with a pattern for its failure's message.
+func assertRefusals(t *testing.T, h *harness.H, refusals map[string]string) {
+	t.Helper()
+	for args, want := range refusals {
+		result := fails(t, h, args)
+		assert.Regexp(t, want, result.Msg(), args)
+		assert.False(t, result.Changed(), args)
+	}
+}
+
+func TestValueOfTheWrongTypeIsNamed(t *testing.T) {
 	h := harness.New(t)
 	h.WriteFile("text.yml", workload("Deployment", "text", `replicas: "3",`, "image: nginx"))
+	h.Apply(workload("Deployment", "web", "replicas: 0,", "image: nginx"))
+	const edit = "kind: Deployment, name: web, definition: {spec: {replicas: '3'}}"
+	assertRefusals(t, h, map[string]string{
+		"src: text.yml":        "Failed to create object: Deployment " + h.Namespace + "/text: .*spec.replicas",
+		edit:                   "Failed to patch object: Deployment " + h.Namespace + "/web: .{0,99}spec.replicas",
+		edit + ", apply: true": "Failed to apply object: .*spec.replicas",
+	})
+}
+
+func TestUnknownFieldWarnsOrFailsAsValidateSays(t *testing.T) {
+	h := harness.New(t)
 	h.WriteFile("typo.yml", workload("Deployment", "typo", "replicas: 0, pasued: true,", "image: nginx"))
-	res := play(h, `
-		- {name: "fails: text for a number", kubego.core.k8s: {src: text.yml}}
-		- {name: "fails: strict", kubego.core.k8s: {src: typo.yml, validate: {strict: true, fail_on_error: true}}}
-		- {name: typo, kubego.core.k8s: {src: typo.yml}}
-		- {name: "fails: strict patch", kubego.core.k8s: {src: typo.yml, validate: {fail_on_error: true}}}
-		- {name: lax, kubego.core.k8s: {src: typo.yml, validate: {strict: false, version: "1.30"}}}
-		- {name: "fails: text in a patch", kubego.core.k8s: {kind: Deployment, name: typo, definition: {spec: {replicas: "3"}}}}
-		- {name: "fails: text in an apply", kubego.core.k8s: {kind: Deployment, name: typo, apply: true, definition: {spec: {replicas: "3"}}}}
-		- {name: "fails: old version", kubego.core.k8s: {api_version: extensions/v1beta1, kind: Deployment, name: x}}
-		- {name: "fails: misspelt kind", kubego.core.k8s: {kind: Deploymnet, name: x}}
-		- {name: "fails: no kind", kubego.core.k8s: {definition: {metadata: {name: x}}}}
-		- {name: "fails: number for a name", kubego.core.k8s: {kind: ConfigMap, definition: {metadata: {name: 123}}}}
-		- {name: "fails: path for a name", kubego.core.k8s: {kind: ConfigMap, name: ../secrets/x, state: absent}}
-		- {name: "fails: nothing", kubego.core.k8s: {}}
-		- {name: "fails: both", kubego.core.k8s: {src: typo.yml, definition: {kind: X}}}
-		- {name: "fails: missing namespace", check_mode: true, kubego.core.k8s: {kind: ConfigMap, name: x, namespace: "{{ ns }}-not"}}
-	`)
-	for task, want := range map[string]string{
-		"text for a number": "Failed to create object: Deployment " + h.Namespace + "/text: .*spec.replicas",
-		"strict":            `unknown field "spec.pasued"`,
-		"strict patch":      `unknown field "spec.pasued"`,
-		"text in a patch":   "Failed to patch object: Deployment " + h.Namespace + "/typo: .{0,99}spec.replicas",
-		"text in an apply":  "Failed to apply object: .*spec.replicas",
-		"old version":       "Failed to find exact match for extensions/v1beta1.Deployment.*serves Deployment as apps/v1",
-		"misspelt kind":     "did you mean Deployment",
-		"no kind":           "has no kind",
-		"number for a name": "metadata.name must be a string",
-		"path for a name":   "is not a valid name",
-		"nothing":           "give a definition",
-		"both":              `mutually exclusive: resource_definition\|src`,
-		"missing namespace": "-not\" not found",
-	} {
-		assert.Regexp(t, want, res.Task(task).Msg())
-		assert.False(t, res.Task(task).Changed(), task)
-	}
-	assert.Equal(t, []string{"Deployment " + h.Namespace + `/typo: unknown field "spec.pasued"`}, res.Task("typo").Warnings())
-	assert.Equal(t, []string{"validate.version has no effect: the API server validates by its own version."}, res.Task("lax").Warnings())
+	const unknown = `unknown field "spec.pasued"`
+	assertRefusals(t, h, map[string]string{"src: typo.yml, validate: {strict: true, fail_on_error: true}": unknown})
+	assert.Equal(t, []string{"Deployment " + h.Namespace + "/typo: " + unknown}, succeeds(t, h, "src: typo.yml").Warnings())
+	assertRefusals(t, h, map[string]string{"src: typo.yml, validate: {fail_on_error: true}": unknown})
+	assert.Equal(t, []string{"validate.version has no effect: the API server validates by its own version."},
+		succeeds(t, h, "src: typo.yml, validate: {strict: false, version: '1.30'}").Warnings())
+}
+
+func TestObjectThatCannotBeAddressed(t *testing.T) {
+	h := harness.New(t)
+	assertRefusals(t, h, map[string]string{
+		"api_version: extensions/v1beta1, kind: Deployment, name: x":                              "Failed to find exact match for extensions/v1beta1.Deployment.*serves Deployment as apps/v1",
+		"kind: Deploymnet, name: x":                                                               "did you mean Deployment",
+		"definition: {metadata: {name: x}}":                                                       "has no kind",
+		"kind: ConfigMap, definition: {metadata: {name: 123}}":                                    "metadata.name must be a string",
+		"kind: ConfigMap, name: ../secrets/x, state: absent":                                      "is not a valid name",
+		"_ansible_check_mode: true, kind: ConfigMap, name: x, namespace: " + h.Namespace + "-not": `-not" not found`,
+	})
+}
+
+func TestTaskNeedsExactlyOneSource(t *testing.T) {
+	assertRefusals(t, harness.New(t), map[string]string{
+		"":                                    "give a definition",
+		"src: app.yml, definition: {kind: X}": `mutually exclusive: resource_definition\|src`,
+	})
 }
