@@ -7,6 +7,8 @@ DIST ?= dist
 PKG ?= ./...
 RUN ?= .
 FUZZTIME ?= 30s
+SEED ?= 1
+SEEDS ?= 5
 
 # Packages take turns, because some tests drain or taint the one node. Within a
 # package, tests mostly wait for the cluster, so more of them run than there are cores.
@@ -57,9 +59,9 @@ cluster: build/test-cluster ## Keep a test cluster up until Ctrl-C, with its var
 demo: build/collections build/test-cluster ## Run examples/demo.yml twice on a throwaway cluster
 	KUBEGO_TEST_KUBECONFIG= build/test-cluster run -- scripts/demo
 
-compare: build/collections build/test-cluster ## Compare results with those of kubernetes.core
+compare: build/collections build/test-cluster ## Compare with kubernetes.core, and with kubectl on SEEDS random seeds from SEED on
 	@scripts/tools cluster ansible reference helm3 >/dev/null
-	$(GO_TEST) -tags compare ./tests/compare
+	$(GO_TEST) -tags compare ./tests/compare -seed=$(SEED) -seeds=$(SEEDS) -rounds=6
 
 bench: build/collections build/test-cluster ## Time both collections; RUN=Playbooks/info narrows it, TESTFLAGS=-runs=5 repeats more
 	@scripts/tools cluster reference helm3 >/dev/null

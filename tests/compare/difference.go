@@ -1,5 +1,6 @@
 // Package compare finds where our results differ from those of kubernetes.core.
-// `make compare` runs the task lists in cases/ on both.
+// `make compare` runs the task lists in cases/ on both. Its tests also compare the
+// objects that we write with those of kubectl, over random edits.
 package compare
 
 import (
