@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
@@ -36,9 +37,46 @@ func (r *Reconciler) applyOnClient(ctx context.Context, ref kube.Ref, desired, l
 		// Tools spell the same JSON differently, and rewriting it would be a change.
 		if reflect.DeepEqual(previous, wanted) {
 			annotation = []byte(text)
+			if isBuiltIn(ref.Resource) {
+				return r.reapply(ctx, ref, wanted, live, lockOf(desired, live))
+			}
 		}
 	}
 	return r.patchThreeWay(ctx, ref, previous, annotated(wanted, string(annotation)), live, lockOf(desired, live))
+}
+
+// reapply is the three-way merge of a definition that was also the last applied. That removes
+// nothing, so the definition is itself the patch, and the server's OpenAPI need not be fetched.
+func (r *Reconciler) reapply(ctx context.Context, ref kube.Ref, desired map[string]any, live, lock *kube.Object) (*kube.Object, error) {
+	patch := r.asPatch(ref, desired, live.Object, nullIsStored)
+	addRetainKeys(ref.Resource, patch, live.Object)
+	if isNoOp(ref.Resource, strategicMerge, patch, live.Object) {
+		return live, nil
+	}
+	return r.strategicMergePatch(ctx, ref, Pin(patch, lock), live)
+}
+
+// retainsKeys has the dictionaries, by "parent.field", in which an apply keeps only the fields that it names.
+var retainsKeys = []string{"spec.volumes", "spec.resourceClaims", "spec.strategy"}
+
+// addRetainKeys adds the directive by which a three-way merge removes the other fields of those dictionaries.
+func addRetainKeys(resource kube.Resource, patch, live map[string]any) {
+	eachPair(patch, live, func(p pair) {
+		retains := len(p.at) > 1 && slices.Contains(retainsKeys, p.at[len(p.at)-2]+"."+p.at.last())
+		if !retains || p.replaced || p.at.last() == "strategy" && !resource.Is("apps", "Deployment") {
+			return
+		}
+		var named []any
+		for _, field := range slices.Sorted(maps.Keys(p.desired)) {
+			if p.desired[field] != nil {
+				named = append(named, field)
+			}
+		}
+		hasOthers := slices.ContainsFunc(slices.Collect(maps.Keys(p.live)), func(field string) bool { return p.desired[field] == nil })
+		if named != nil && hasOthers {
+			p.desired["$retainKeys"] = named
+		}
+	})
 }
 
 // recordable is a definition as the last-applied annotation holds it.

@@ -57,6 +57,20 @@ func TestApplyThatDropsItsLabelsKeepsThoseOfOthers(t *testing.T) {
 	}
 }
 
+func TestRepeatedApplyKeepsOnlyTheNamedFieldsOfAUnion(t *testing.T) {
+	for name, c := range map[string]patchCase{
+		"a strategy that drifted": {deployments, "spec: {strategy: {type: A}}", "spec: {strategy: {type: A, rollingUpdate: {}}}", "spec: {strategy: {type: A, $retainKeys: [type]}}"},
+		"an empty strategy":       {deployments, "spec: {strategy: {}}", "spec: {strategy: {type: A}}", "spec: {strategy: {}}"},
+		"a volume as applied":     {kube.Pods, "spec: {volumes: [{name: v, secret: {}}]}", "spec: {volumes: [{name: v, secret: {defaultMode: 1}}]}", "spec: {volumes: [{name: v, secret: {}}]}"},
+		"another source":          {kube.Pods, "spec: {volumes: [{name: v}]}", "spec: {volumes: [{name: v, nfs: {}}]}", "spec: {volumes: [{name: v, $retainKeys: [name]}]}"},
+		"another kind's strategy": {resourceOf("build.openshift.io/v1", "Build"), "spec: {strategy: {type: A}}", "spec: {strategy: {type: A, b: 1}}", "spec: {strategy: {type: A}}"},
+	} {
+		patch := parse(t, c.desired)
+		addRetainKeys(c.resource, patch, parse(t, c.live))
+		assert.Equal(t, parse(t, c.want), patch, name)
+	}
+}
+
 func TestServerSideApplyThatMustBeRepeated(t *testing.T) {
 	for name, c := range map[string]struct {
 		sent, before, after string

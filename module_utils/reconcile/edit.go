@@ -71,18 +71,18 @@ type Write func(live *kube.Object) (*kube.Object, error)
 // had a passing fault. The write must Pin its request, and must have the same effect when repeated on its own
 // result; if it has not, it returns a transient error as Final.
 func Edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, write Write) (Outcome, error) {
-	return edit(ctx, client, ref, hidden, nil, write)
+	return edit(ctx, client, ref, hidden, earlierRead{}, write)
 }
 
-// edit skips the first read if it is given the object as listed just before.
-func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, listed *kube.Object, write Write) (Outcome, error) {
+// edit skips the first read if an earlier one can stand for it.
+func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, known earlierRead, write Write) (Outcome, error) {
 	out := Outcome{Ref: ref}
 	deadline := time.Now().Add(cmp.Or(client.RequestTimeout, time.Minute))
 	// After a fault our own write may have landed unseen, so the earlier reading stays the baseline.
 	faulted, failures, version := false, 0, ""
 	for attempt := 0; ; attempt++ {
-		live, err := listed, error(nil)
-		if listed == nil || attempt > 0 {
+		live, err := known.object, error(nil)
+		if known == (earlierRead{}) || attempt > 0 {
 			live, err = client.GetIfExists(ctx, ref)
 		}
 		if err != nil && kube.StatusCode(err) != http.StatusMethodNotAllowed {
@@ -104,6 +104,11 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 		transient := kube.IsTransient(err) && !client.IsDryRun()
 		faulted = faulted || transient || halfDone
 		_, final := errors.AsType[finalError](err)
+		// The server validates and admits an object before it notices that the name is taken, so any
+		// refusal may mean that the object has appeared.
+		if known.missing && attempt == 0 && kube.StatusCode(err) != 0 && !transient {
+			continue
+		}
 		failures++
 		if final || !transient && !lostRace(live, err) || failures > maxRetries || time.Now().After(deadline) {
 			return out, err

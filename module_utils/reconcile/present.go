@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,6 +22,8 @@ type Reconciler struct {
 	options Options
 	schemas *openapi.Cache
 	listed  map[string]*kube.Object
+	// missing has the listingKey of each object that the dry runs of DryRunListed did not find.
+	missing *sync.Map
 	// nulls is what a null does in a plain patch.
 	nulls nullMeaning
 }
@@ -48,13 +51,13 @@ type Options struct {
 
 // New returns a reconciler that writes through client.
 func New(client *kube.Client, options Options) *Reconciler {
-	return &Reconciler{client: client, options: options, schemas: &openapi.Cache{}}
+	return &Reconciler{client: client, options: options, schemas: &openapi.Cache{}, missing: &sync.Map{}}
 }
 
 // DryRun returns a reconciler that writes nothing.
 func (r *Reconciler) DryRun() *Reconciler {
 	dry := *r
-	dry.client, dry.listed = r.client.DryRun(), nil
+	dry.client, dry.listed, dry.missing = r.client.DryRun(), nil, nil
 	return &dry
 }
 
@@ -85,12 +88,21 @@ type writer func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) 
 
 // converge reads the object and writes it, again if need be.
 func (r *Reconciler) converge(ctx context.Context, ref kube.Ref, desired *kube.Object, write writer) (Outcome, error) {
-	method := ""
-	out, err := edit(ctx, r.client, ref, r.options.Hidden, r.listed[listingKey(ref)], func(live *kube.Object) (after *kube.Object, err error) {
+	method, known := "", r.earlierRead(ref, desired)
+	sent := desired
+	if known.missing && !r.client.IsDryRun() {
+		sent = desired.DeepCopy()
+		sent.SetResourceVersion(staleVersion)
+	}
+	out, err := edit(ctx, r.client, ref, r.options.Hidden, known, func(live *kube.Object) (after *kube.Object, err error) {
 		if live == nil && r.options.OnlyExisting {
 			return nil, nil
 		}
-		method, after, err = write(ctx, ref, desired, live)
+		if live == nil && r.missing != nil && r.listed != nil && r.client.IsDryRun() {
+			r.missing.Store(listingKey(ref), nil)
+		}
+		method, after, err = write(ctx, ref, sent, live)
+		sent = desired // any further attempt follows a read
 		// A version in the definition is the user's own lock.
 		if apierrors.IsConflict(err) && desired.GetResourceVersion() != "" {
 			err = Final(err)

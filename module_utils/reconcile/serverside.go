@@ -42,6 +42,9 @@ func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, l
 		schema.DropUnsetNulls(body)
 	}
 	if live == nil {
+		if desired.GetResourceVersion() == staleVersion {
+			body = Pin(body, desired)
+		}
 		return r.sendApply(ctx, ref, body, nil)
 	}
 	if !r.options.ServerSide.Adopt || live.GetAnnotations()[diff.LastApplied] == "" {

@@ -29,11 +29,12 @@ func (b *batch) perform(ctx context.Context, object *kube.Object) attempt {
 
 // dryRunFrom serves the lookahead.
 func (b *batch) dryRunFrom(ctx context.Context, steps []*step, first int) func(step int) attempt {
-	client, reconciler := b.client.DryRun(), b.reconciler.DryRun()
+	var listed []kube.Ref
 	// Listing again after each write would make the work grow with the square of the input.
 	if first == 0 && b.options.State != "absent" {
-		reconciler = b.reconciler.DryRunListed(ctx, b.knownRefs(ctx, steps))
+		listed = b.knownRefs(ctx, steps)
 	}
+	client, reconciler := b.client.DryRun(), b.reconciler.DryRunListed(ctx, listed)
 	return func(i int) attempt { return b.attempt(ctx, client, reconciler, steps[i].object) }
 }
 

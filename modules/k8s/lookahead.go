@@ -7,9 +7,8 @@ import (
 	"kubego/module_utils/parallel"
 )
 
-// minLookahead is how many steps make dry runs side by side worth their cost, and how many
-// unchanged ones in a row suggest that more will follow.
-const minLookahead = 6
+// minStreak is how many unchanged steps in a row suggest that more will follow.
+const minStreak = 6
 
 // lookahead dry-runs the coming steps side by side, so that a task with nothing to change does not
 // wait for one request after another. A dry run stands for the real step if it shows that the step
@@ -30,9 +29,9 @@ type lookahead struct {
 // next returns a step's attempt: its dry run if that can stand for it, or else the real one. The steps must be taken in order.
 func (l *lookahead) next(step int) attempt {
 	if step == 0 {
-		l.unchangedStreak = minLookahead // most runs change nothing
+		l.unchangedStreak = minStreak // most runs change nothing
 	}
-	if len(l.ready) == 0 && l.unchangedStreak >= minLookahead && l.steps-step >= minLookahead {
+	if len(l.ready) == 0 && l.unchangedStreak >= minStreak && l.steps-step > 1 {
 		l.ready = l.dryRunAhead(step)
 	}
 	var done attempt
