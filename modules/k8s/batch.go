@@ -15,6 +15,9 @@ import (
 	"kubego/module_utils/wait"
 )
 
+// longWait is a wait after which the dry runs from before it no longer describe the cluster.
+const longWait = time.Second
+
 // batch is one task's work.
 type batch struct {
 	task       *ansible.Task
@@ -36,30 +39,55 @@ type batch struct {
 	recorded bool
 }
 
-// run takes the steps in order, and stops at the first failure unless told to go on.
+// run takes the steps, and stops at the first failure unless told to go on.
 func (b *batch) run(ctx context.Context, steps []*step) error {
-	ahead := &lookahead{
-		steps: len(steps), checkMode: b.task.CheckMode,
-		dryRunFrom: func(first int) func(int) attempt { return b.dryRunFrom(ctx, steps, first) },
-		perform:    func(i int) attempt { return b.perform(ctx, steps[i].object) },
+	write := b.runInOrder
+	if b.options.Concurrency > 1 {
+		write = b.runInStages
 	}
-	for i, s := range steps {
-		b.record(s, ahead.next(i))
-		if !b.waiter.Together {
-			_ = b.await(ctx, s) // the step gets the error
-		}
-		if s.waited >= time.Second {
-			ahead.discard()
-		}
-		if err := b.tolerate(ctx, s.err); err != nil {
-			return err
-		}
+	if err := write(ctx, steps); err != nil {
+		return err
 	}
 	b.awaitChangedCRDs(ctx)
 	if b.waiter.Together {
 		return b.tolerate(ctx, b.await(ctx, steps...))
 	}
 	return nil
+}
+
+func (b *batch) runInOrder(ctx context.Context, steps []*step) error {
+	ahead := b.lookahead(ctx, steps)
+	for i, s := range steps {
+		b.finish(ctx, s, ahead.next(i))
+		b.record(s)
+		if s.waited >= longWait {
+			ahead.discard()
+		}
+		if err := b.tolerate(ctx, s.err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) lookahead(ctx context.Context, steps []*step) *lookahead {
+	return &lookahead{
+		steps: len(steps), checkMode: b.task.CheckMode,
+		dryRunFrom: func(first int) func(int) attempt { return b.dryRunFrom(ctx, steps, first) },
+		perform:    func(i int) attempt { return b.perform(ctx, steps[i].object) },
+	}
+}
+
+// finish puts its attempt on a step, and waits for it unless all steps are awaited together. It may
+// run for several steps at once.
+func (b *batch) finish(ctx context.Context, s *step, done attempt) {
+	s.phase, s.attempt = attempted, done
+	if s.changed() {
+		b.task.SetChanged()
+	}
+	if !b.waiter.Together {
+		_ = b.await(ctx, s) // the step gets the error
+	}
 }
 
 // tolerate makes a warning of a failure that continue_on_error passes over.
@@ -71,15 +99,14 @@ func (b *batch) tolerate(ctx context.Context, err error) error {
 	return nil
 }
 
-// record puts a step's attempt on the step, the batch and the task.
-func (b *batch) record(s *step, done attempt) {
-	s.phase, s.attempt = attempted, done
+// record puts a finished step's warnings, differences and new objects on the task and the batch.
+func (b *batch) record(s *step) {
 	for _, warning := range s.warnings {
 		b.task.Warn("%s", warning)
 	}
 	for _, outcome := range s.outcomes {
 		s.diffs = append(s.diffs, outcome.Record(b.task, b.hidden))
-		if s.err == nil && b.options.State != "absent" {
+		if (s.err == nil || s.phase == awaited) && b.options.State != "absent" {
 			outcome.WarnOfDropped(b.task, reconcile.Expectation{
 				Definition: s.object.Object, Saved: s.saved, Patching: b.options.State == "patched",
 				AllowUnknown: b.options.Validate != nil && !b.options.Validate.Strict,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"kubego/internal/nested"
@@ -27,6 +28,7 @@ type crd struct {
 	schemas     map[string]any
 	// served has the API versions that have been waited for.
 	served []string
+	mu     sync.Mutex
 }
 
 // crdIn returns nil for an object that is not a CRD.
@@ -67,6 +69,8 @@ func declaring(crds []*crd, object *kube.Object) *crd {
 
 // awaitServed asks the server only once for all the objects of an API version.
 func (c *crd) awaitServed(ctx context.Context, client *kube.Client, apiVersion string, timeout time.Duration) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if slices.Contains(c.served, apiVersion) {
 		return nil
 	}

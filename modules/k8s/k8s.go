@@ -2,7 +2,7 @@
 //
 // Takes objects of any kind, inline or from files, URLs or templates, and writes them in order; the
 // first failure stops the rest. A Namespace or CRD moves ahead of what needs it, and deletion goes
-// in reverse.
+// in reverse. With `concurrency`, independent objects are written side by side.
 //
 // Check mode is a server-side dry run of the same requests. A diff shows a Secret's keys but not its values.
 package k8s

@@ -2,6 +2,7 @@ package k8s
 
 import (
 	"errors"
+	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -69,6 +70,10 @@ type options struct {
 	HiddenFields []string `opt:"hidden_fields"`
 	// Whether to go on after an object fails. Its result then has `error`, and the task does not fail.
 	ContinueOnError bool `opt:"continue_on_error" default:"false"`
+	// How many objects to write, and wait for, at once: 1 to 100. Above 1 the input's order gives way to
+	// stages: Namespaces and CRDs; what others need, such as ConfigMaps and ServiceAccounts; the rest; and
+	// webhooks and APIServices. After a failure no more are started.
+	Concurrency int `opt:"concurrency" default:"1"`
 	wait.Options
 	kube.Connection
 }
@@ -115,6 +120,9 @@ func (o *options) check(task *ansible.Task) error {
 	}
 	if o.DeleteAll && !o.deletesAll(task) {
 		task.Warn("delete_all has no effect unless state is absent and there is neither a name nor a definition.")
+	}
+	if o.Concurrency < 1 || o.Concurrency > maxConcurrency {
+		return fmt.Errorf("concurrency must be from 1 to %d, not %d", maxConcurrency, o.Concurrency)
 	}
 	if o.hasTemplate() && task.Attachments("template") == nil {
 		return errors.New("template is rendered by the collection's action plugin; call this module as kubego.core.k8s")

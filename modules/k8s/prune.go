@@ -61,7 +61,7 @@ func (b *batch) memberRefs(ctx context.Context, steps []*step) ([]kube.Ref, erro
 	refs := make([]kube.Ref, len(steps))
 	for i, s := range steps {
 		ref, err := b.futureRef(ctx, s.object)
-		if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown && b.options.State == "absent" {
+		if isUnknownKind(err) && b.options.State == "absent" {
 			continue
 		} else if err != nil {
 			return nil, err
@@ -99,7 +99,7 @@ func (b *batch) addMembers(ctx context.Context, set *applyset.Set, steps []*step
 // futureRef also knows the kinds that the task's own CRDs will add.
 func (b *batch) futureRef(ctx context.Context, object *kube.Object) (kube.Ref, error) {
 	resource, err := b.client.Find(ctx, object.GetAPIVersion(), object.GetKind())
-	if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown {
+	if isUnknownKind(err) {
 		for _, s := range b.steps {
 			if crd := crdIn(s.object); crd != nil && crd.declares(object) {
 				return b.refFor(crd.Resource, object), nil
@@ -128,7 +128,7 @@ func (b *batch) runAndPrune(ctx context.Context, set *applyset.Set, steps []*ste
 	if err != nil {
 		return err
 	}
-	spared, err := b.prune(ctx, strays)
+	kept, err := b.prune(ctx, strays)
 	if err != nil {
 		return err
 	}
@@ -136,14 +136,14 @@ func (b *batch) runAndPrune(ctx context.Context, set *applyset.Set, steps []*ste
 	if b.options.State == "absent" {
 		outcome, err = reconcile.Absent(ctx, b.client, set.Parent, nil, metav1.DeleteOptions{})
 	} else if !b.task.CheckMode || len(b.created) == 0 {
-		outcome, err = set.Narrow(ctx, append(members, spared...))
+		outcome, err = set.Narrow(ctx, append(members, kept...))
 	}
 	outcome.Record(b.task, nil)
 	return err
 }
 
-// prune returns the strays that it had to spare.
-func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (spared []kube.Ref, err error) {
+// prune deletes the members that are no longer listed, and returns those that it had to keep.
+func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (kept []kube.Ref, err error) {
 	request := b.options.DeleteOptions.request()
 	request.Preconditions = nil
 	request.PropagationPolicy = cmp.Or(request.PropagationPolicy, new(metav1.DeletePropagationBackground))
@@ -152,7 +152,7 @@ func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (spared []ku
 		if stray.Spared != "" {
 			b.task.Warn("%s was not pruned, because %s. Delete it with state: absent, or remove its label %s to take it out of the set.",
 				stray.Ref, stray.Spared, applyset.MemberLabel)
-			spared = append(spared, stray.Ref)
+			kept = append(kept, stray.Ref)
 			continue
 		}
 		outcome, err := reconcile.Delete(ctx, b.client, stray.Ref, stray.Object, request)
@@ -168,5 +168,5 @@ func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (spared []ku
 	if b.waiter.Enabled && !b.task.CheckMode {
 		err = b.waiter.Await(ctx, targets...)
 	}
-	return spared, err
+	return kept, err
 }

@@ -13,7 +13,7 @@ import (
 	"kubego/module_utils/wait"
 )
 
-// maxNamed bounds the changed objects that a failure's message names.
+// maxNamed bounds the changed objects, and the other failures, that a failure's message names.
 const maxNamed = 10
 
 type result struct {
@@ -87,7 +87,7 @@ func (b *batch) result(failure error) (*result, error) {
 	}
 	if failure != nil {
 		out.Error = nil
-		failure = b.withChanges(failure)
+		failure = b.withChanges(b.withOtherFailures(failure))
 	}
 	return out, failure
 }
@@ -171,6 +171,27 @@ func (b *batch) merged(s *step, base entry, entries []entry) entry {
 	return base
 }
 
+// withOtherFailures adds to a failure those of the steps that were under way beside it.
+func (b *batch) withOtherFailures(failure error) error {
+	var others []string
+	for _, s := range b.steps {
+		if s.err != nil && !errors.Is(s.err, failure) && !b.options.ContinueOnError {
+			others = append(others, s.err.Error())
+		}
+	}
+	if others == nil {
+		return failure
+	}
+	return fmt.Errorf("%w\nAlso failed:\n%s", failure, strings.Join(firstFew(others), "\n"))
+}
+
+func firstFew(texts []string) []string {
+	if len(texts) <= maxNamed {
+		return texts
+	}
+	return append(texts[:maxNamed:maxNamed], fmt.Sprintf("and %d more", len(texts)-maxNamed))
+}
+
 // withChanges adds to a failure what the task had changed by then, where that is not obvious.
 func (b *batch) withChanges(failure error) error {
 	changed := slices.Clone(b.pruned)
@@ -185,11 +206,8 @@ func (b *batch) withChanges(failure error) error {
 		return failure
 	}
 	var names []string
-	for _, ref := range changed[:min(len(changed), maxNamed)] {
+	for _, ref := range changed {
 		names = append(names, ref.String())
 	}
-	if len(changed) > maxNamed {
-		names = append(names, fmt.Sprintf("and %d more", len(changed)-maxNamed))
-	}
-	return fmt.Errorf("%w\nChanged before the failure: %s", failure, strings.Join(names, ", "))
+	return fmt.Errorf("%w\nChanged before the failure: %s", failure, strings.Join(firstFew(names), ", "))
 }

@@ -12,7 +12,8 @@ DOCUMENTATION:
   description:
   - Takes objects of any kind, inline or from files, URLs or templates, and writes
     them in order; the first failure stops the rest. A Namespace or CRD moves ahead
-    of what needs it, and deletion goes in reverse.
+    of what needs it, and deletion goes in reverse. With C(concurrency), independent
+    objects are written side by side.
   - Check mode is a server-side dry run of the same requests. A diff shows a Secret's
     keys but not its values.
   module: k8s
@@ -70,6 +71,14 @@ DOCUMENTATION:
       - A file with the client certificate's key.
       - Falls back to C(K8S_AUTH_CLIENT_KEY), then C(K8S_AUTH_KEY_FILE).
       type: path
+    concurrency:
+      default: 1
+      description:
+      - 'How many objects to write, and wait for, at once: 1 to 100. Above 1 the input''s
+        order gives way to stages: Namespaces and CRDs; what others need, such as
+        ConfigMaps and ServiceAccounts; the rest; and webhooks and APIServices. After
+        a failure no more are started.'
+      type: int
     context:
       description:
       - The kubeconfig context to use in place of the current one.

@@ -22,6 +22,17 @@
       - {apiVersion: v1, kind: Secret, metadata: {name: "${name}"}, stringData: {key0: "${data}"}}
       - {apiVersion: v1, kind: ConfigMap, metadata: {name: "${name}"}}
   reads: [result]
+- name: concurrency
+  setup:
+    - *remove
+    - k8s: {state: absent, kind: ConfigMap, namespace: "${ns}", name: "${name}"}
+  args:
+    namespace: ${ns}
+    concurrency: 2
+    resource_definition:
+      - {apiVersion: v1, kind: Secret, metadata: {name: "${name}"}, stringData: {"key${fork}": "${data}"}}
+      - {apiVersion: v1, kind: ConfigMap, metadata: {name: "${name}"}}
+  reads: [result]
 - name: server-side
   setup: [*remove]
   args: {<<: *secret, apply: true, server_side_apply: {field_manager: "fork${fork}"}}
