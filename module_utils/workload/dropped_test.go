@@ -26,6 +26,7 @@ func TestEffectOfAPatch(t *testing.T) {
 		"dropped":                  {"a: {b: true}", "", "", effect{dropped: []string{"a.b"}}},
 		"false is stored as unset": {"a: false", "a: true", "", effect{}},
 		"someone was quicker":      {"a: true", "a: true", "a: true", effect{}},
+		"someone removed it first": {"a: null", "", "", effect{}},
 		"rewritten":                {"a: nginx", "a: redis", "a: mirror/nginx", effect{}},
 		"null removes":             {"a: null", "a: 1", "", effect{applied: []string{"a"}}},
 		"merge keeps the rest":     {"a: {b: 1}", "a: {c: 1}", "a: {b: 1, c: 1}", effect{applied: []string{"a.b"}}},

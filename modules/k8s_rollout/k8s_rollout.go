@@ -59,10 +59,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		if o.State == "restarted" {
 			return restart(), workload.ExpectRollout(task, ref, live)
 		}
-		if pause := o.State == "paused"; pause != workload.IsPaused(live) {
-			return map[string]any{"spec": map[string]any{"paused": pause}}, nil
-		}
-		return nil, nil
+		return pausePatch(o.State == "paused", live), nil
 	})
 	if err == nil && o.Name != "" && len(changes) == 0 {
 		return nil, fmt.Errorf("%s not found", refs[0])
@@ -72,6 +69,18 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		out.Resources = append(out.Resources, change.After.Object)
 	}
 	return out, err
+}
+
+// pausePatch resumes with null, because the server stores false as unset. After another task had resumed
+// first, a patch of false would look like a write that the server dropped.
+func pausePatch(pause bool, live *kube.Object) map[string]any {
+	switch {
+	case pause == workload.IsPaused(live):
+		return nil
+	case pause:
+		return map[string]any{"spec": map[string]any{"paused": true}}
+	}
+	return map[string]any{"spec": map[string]any{"paused": nil}}
 }
 
 // restart keeps the fraction of a second, or two restarts in a row would be one.
