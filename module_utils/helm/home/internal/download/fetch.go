@@ -7,7 +7,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -119,5 +118,5 @@ func (c Client) fetchByHTTP(ctx context.Context, address string, access Access, 
 	if response.StatusCode != http.StatusOK {
 		return nil, errors.New(response.Status)
 	}
-	return io.ReadAll(response.Body)
+	return readBody(response)
 }

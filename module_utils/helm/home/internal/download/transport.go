@@ -59,6 +59,23 @@ type bufferedTransport struct {
 	held        atomic.Int64
 }
 
+// bufferedBody is an answer that has arrived whole.
+type bufferedBody struct {
+	io.ReadCloser
+	size int64
+}
+
+// readBody spares the second copy that io.ReadAll makes of a large answer.
+func readBody(response *http.Response) ([]byte, error) {
+	body, buffered := response.Body.(*bufferedBody)
+	if !buffered {
+		return io.ReadAll(response.Body)
+	}
+	data := make([]byte, body.size)
+	_, err := io.ReadFull(body, data)
+	return data, err
+}
+
 func (t *bufferedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, cancel := context.WithCancelCause(request.Context())
 	defer cancel(nil)
@@ -97,7 +114,7 @@ func (t *bufferedTransport) drain(response *http.Response, resetIdle func()) err
 		case held > t.limit:
 			return text.TooLarge(t.limit)
 		case errors.Is(err, io.EOF):
-			response.Body = io.NopCloser(io.MultiReader(chunks...))
+			response.Body = &bufferedBody{io.NopCloser(io.MultiReader(chunks...)), size}
 			return nil
 		case err != nil:
 			t.held.Add(-size)
