@@ -47,3 +47,122 @@ releases:
         - "``api_key`` and ``password`` win over credentials in ``host``."
         - The inventory and the connection do not save OIDC tokens in check mode.
         - The inventory script refuses another plugin's file, rather than list the whole cluster.
+  0.3.0:
+    release_date: "2026-12-26"
+    changes:
+      release_summary: Fixes for wrong results and lost objects, and speed on distant clusters.
+      major_changes:
+        - The tasks of a run share one connection and one run of the credential plugin, through a helper process that ends with the
+          run. ``kubego_reuse_connections=false`` turns it off. See ``docs/reuse.md``.
+        - kubectl connection - from the third command in a container on, a command runs in a shell that was started ahead of time, and
+          the API server's audit log shows that shell in its place. The same variable turns that off.
+      minor_changes:
+        - 'k8s - ``concurrency: N`` writes, waits for and deletes independent objects side by side, Namespaces and CRDs first.'
+        - k8s - a task with two or more objects reads and dry-runs them side by side; an unchanged apply of built-in kinds takes one or
+          two round trips and no longer downloads the server's OpenAPI.
+        - k8s - an object that a list or a dry run has shown to be missing is created without another read.
+        - 'k8s - OpenShift''s ProjectRequest is ok when the project exists, and ``kind: Project`` falls back to it for a user who may
+          not create Projects.'
+        - helm, helm_pull, helm_template - only the wanted chart's entry of a repository's index is parsed, for dependencies too.
+          ``update_repo_cache`` does not parse an index that has not changed.
+        - helm, helm_pull, helm_template - an archive whose digest the index gives is downloaded once, into Helm 4's content cache
+          (``HELM_CONTENT_CACHE``).
+        - helm - an unchanged task reads its history, the server's version and discovery side by side, and asks for each looked-up
+          object once.
+        - k8s_cp - ``timeout`` is new.
+        - kubectl connection - the pod may be written ``pod/NAME``.
+        - kustomize lookup - a ``binary_path`` program runs for at most 10 minutes, and only the last 8 KiB of its errors are kept.
+        - helm - a release's record gets the label ``kubego.core/answers`` if its chart uses ``.Capabilities`` or ``lookup``. Older
+          records are read as they are.
+      security_fixes:
+        - A Secret's values are masked in a webhook's denial however often they are escaped, as in a quoted last-applied annotation.
+        - The stored values of any Secret that a task reads or writes are masked in its messages, also when it only labels the Secret.
+        - A local task's arguments and decrypted files reach the module through a named pipe, so no temporary file holds them under
+          ``become`` or ``async``. A launcher kept by ``ANSIBLE_KEEP_REMOTE_FILES`` can no longer be run again.
+        - helm - a webhook's denial no longer prints the stored data of a Secret, or a release's record.
+      bugfixes:
+        - 'k8s, k8s_service - a refused strategic merge is retried as a merge patch only if that loses nothing. It could drop
+          containers and ports. Otherwise the error names what would go, and advises ``merge_type: merge``.'
+        - 'k8s - fields that exclude each other (``value`` and ``valueFrom``, ``type: Recreate`` and ``rollingUpdate``, probe handlers,
+          volume sources and others) switch in a patch, an apply and a server-side apply.'
+        - k8s - a list whose merge key repeats ends exactly as asked, in order. A second occurrence of a variable no longer overrides
+          the patched one.
+        - k8s - a patch with fewer labels in a PodDisruptionBudget's selector, or fewer of a MutatingAdmissionPolicy's variables, was
+          ok and not sent.
+        - k8s - null unsets a typed field at any depth, also in a new list item and under server-side apply, where it stored "" or 0.
+        - k8s - null in a free-form field of a custom resource is stored as data.
+        - k8s - under server-side apply, a null in a field that a CRD declares no longer fails the second run.
+        - k8s - a bare ``annotations:`` or ``labels:`` no longer removes those of others.
+        - k8s - an apply that drops an empty ``labels`` or ``annotations`` dictionary no longer removes those of others.
+        - k8s - a server-side apply that empties a list, or a dictionary inside a list, is ok on its second run.
+        - k8s - a ``definition`` that is null because its template rendered nothing is ok.
+        - k8s - an empty ``caBundle``, a claim's ``volumeName``, a Pod's ``nodeName`` and an aggregated ClusterRole's ``rules`` keep
+          what a controller filled in.
+        - k8s, k8s_json_patch, k8s_service - a write that the server drops (a status, a CSR's approval, a Namespace's finalizers, a
+          value that a webhook puts back) gives a warning.
+        - 'k8s - ``label_selectors`` with no name, as under ``state: patched``, warns that nothing was written.'
+        - k8s, k8s_json_patch - a write inside ``hidden_fields`` is ``changed``, unless ``metadata.managedFields`` is hidden too.
+        - k8s - an object's warnings are also in its own entry of ``result.results``.
+        - k8s - ``recreate_on_immutable`` keeps a StatefulSet's claims, and refuses to delete any other owner of a claim.
+        - k8s - for a Pod's ``resources`` and ``ephemeralContainers`` the error advises the subresource, not ``recreate_on_immutable``.
+        - k8s - of tasks that race to recreate an object, only the one that deleted it reports ``recreate``.
+        - k8s - check mode never sends a ProjectRequest, which OpenShift would carry out.
+        - k8s, k8s_service - unquoted ``1234e56``, ``012345678909`` or ``y`` is read by its field's type, and number-like text in a
+          free-form field stays text.
+        - k8s - bytes that are not UTF-8 reach a Secret through ``stringData``, and are refused elsewhere. They became U+FFFD.
+        - Manifests - a tab or a no-break space is named as the cause of a YAML error.
+        - k8s - ``prune_set`` keeps a namespace that holds an object whose owner is outside it, or whose contents cannot all be listed.
+        - k8s - ``prune_set`` treats an OpenShift Project as a namespace, and keeps a CRD of which no version is served.
+        - k8s - ``prune_set`` refuses to take over another set's member.
+        - k8s - ``prune_set`` keeps, with a warning, a member that has an owner outside the set, belongs to a Helm release, or is
+          another set's record.
+        - helm - an APIService that is down no longer shrinks ``.Capabilities``, so it neither starts an upgrade nor deletes what the
+          chart gated on it. A chart that asks for one of its kinds gets no new revision until it is back; other charts are not held
+          up.
+        - helm - a release whose CRD was deleted can be upgraded and uninstalled, with a warning.
+        - helm - a chart that ranges over unsorted ``keys`` and also uses ``.Capabilities`` or ``lookup`` is no longer upgraded on
+          every run.
+        - helm - lists whose merge key repeats (port 53 on TCP and UDP, a variable given twice) end as the chart lists them after an
+          upgrade, a rollback by ``atomic`` and ``take_ownership``.
+        - helm - ``repair_drift`` no longer misses or damages such lists, and treats fields that controllers fill in or that exclude
+          each other as ``k8s`` does.
+        - helm - after ``repair_drift`` on a release that Helm 4 applied, the next ``helm upgrade`` no longer conflicts with manager
+          "helm".
+        - helm - ``atomic`` no longer uninstalls or rolls back a healthy release because of a 401 in a wait or a failed last write of
+          its record, and that error is reported.
+        - helm - a task that loses a race no longer deletes the winner's record under ``history_max``, or touches any record.
+        - 'helm - ``state: absent`` is ok when another run removed the release first, also at a delete hook.'
+        - helm, helm_template - quotes and common ``helm`` flags inside options are read as on kubernetes.core; other flags are
+          refused, naming the option to use. A ``raw`` entry of ``set_values`` that is one quoted shell word is unquoted.
+        - helm_repository, helm_pull, helm_registry_auth, helm_plugin - quotes and flags inside options are read likewise. A
+          repository's login in quotes is tried as it stands and then without them.
+        - Helm modules - a flag in ``binary_path``, such as ``--kube-context``, is refused rather than ignored.
+        - helm_registry_auth and OCI downloads - a redirect that would turn a POST into a GET is not followed.
+        - Helm modules - the connection options reach plugins and post-renderers without changing the module's own environment.
+        - A redirect that would turn a write into a read (301, 302, 303), or change its parameters, fails the task and no longer passes
+          for a success.
+        - Doubled slashes in the server's address are removed.
+        - A kubeconfig's credential for an ``http://`` server is sent on loopback. Elsewhere a 401 or 403 says that it was not sent,
+          and how to send it.
+        - A request that gets a 401 is repeated once, with a fresh credential from the plugin or a changed ``tokenFile``.
+        - '``no_proxy`` knows the default ports, so ``host:443`` matches ``https://host``.'
+        - A module on a local connection stops when its task's ``timeout`` passes or the playbook is killed, unless it is ``async``.
+        - Bytes that are not UTF-8 arrive unchanged in k8s_cp's ``content``, k8s_exec's ``stdin`` and paths. An option that cannot
+          carry them refuses them; they no longer become U+FFFD.
+        - A wait for a Pod needs its ``Ready`` condition, which covers sidecars and readiness gates.
+        - A wait for a ReplicationController or a ReplicaSet needs its replicas ready.
+        - k8s_info - a wait by selector passes over pods that are superseded (an old revision's, evicted or terminating ones, a Job's
+          failed attempt), and does not return them.
+        - Waits read an ``observedGeneration`` that is text, and ignore it for a custom resource with no status subresource.
+        - k8s_cp - a download's ``local_path`` is not searched like a source, so it no longer overwrites a role's own file.
+        - k8s_cp and the kubectl connection fail with the cause, and no longer hang, when the container refuses a write or its volume
+          is full.
+        - k8s_cp - an interrupted download ends its ``tar`` in the pod and leaves no ``.kubego-*`` files. After SIGKILL the next
+          download removes them.
+        - k8s_cp - a rerun after an interruption, and forks that copy to one new folder, no longer land one folder deeper.
+        - k8s_scale, k8s_taint, k8s_drain, k8s_rollout and k8s_rollback fail when the server accepts their write but an admission
+          webhook undoes it. A partly undone rollback warns.
+        - kubectl connection - ``kubectl_extra_args`` without quoting is split at spaces alone, so ``--as=CORP\bob`` and
+          ``--as=o'neil`` work.
+        - The rollback recipe in ``docs/workloads.md`` no longer downgrades a healthy workload when the write was refused, and its
+          ``fail`` task parses.
