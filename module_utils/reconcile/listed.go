@@ -33,7 +33,7 @@ func (r *Reconciler) DryRunListed(ctx context.Context, refs []kube.Ref) *Reconci
 		return true
 	})
 	dry := r.DryRun()
-	dry.listed, dry.missing = map[string]*kube.Object{}, r.missing
+	dry.listed, dry.missing, dry.recordsMissing = map[string]*kube.Object{}, r.missing, true
 	for i, members := range large {
 		for _, object := range lists[i] {
 			dry.listed[listingKey(members[0].RefOf(object))] = object
@@ -62,7 +62,7 @@ func (r *Reconciler) earlierRead(ref kube.Ref, desired *kube.Object) earlierRead
 	known := earlierRead{object: r.listed[listingKey(ref)]}
 	switch {
 	// Under OnlyExisting no write would follow, and so nothing would show that the object has appeared.
-	case r.missing == nil || known.object != nil || r.options.OnlyExisting || desired.GetResourceVersion() != "":
+	case known.object != nil || r.options.OnlyExisting || desired.GetResourceVersion() != "":
 	case r.client.IsDryRun():
 		_, known.missing = r.missing.Load(listingKey(ref))
 	default:

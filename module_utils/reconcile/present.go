@@ -22,8 +22,10 @@ type Reconciler struct {
 	options Options
 	schemas *openapi.Cache
 	listed  map[string]*kube.Object
-	// missing has the listingKey of each object that the dry runs of DryRunListed did not find.
-	missing *sync.Map
+	// missing has the listingKey of each object that was seen to be missing. It is shared with the
+	// reconcilers from DryRunListed, which alone have recordsMissing set.
+	missing        *sync.Map
+	recordsMissing bool
 	// nulls is what a null does in a plain patch.
 	nulls nullMeaning
 }
@@ -57,7 +59,7 @@ func New(client *kube.Client, options Options) *Reconciler {
 // DryRun returns a reconciler that writes nothing.
 func (r *Reconciler) DryRun() *Reconciler {
 	dry := *r
-	dry.client, dry.listed, dry.missing = r.client.DryRun(), nil, nil
+	dry.client, dry.listed, dry.missing, dry.recordsMissing = r.client.DryRun(), nil, &sync.Map{}, false
 	return &dry
 }
 
@@ -98,7 +100,7 @@ func (r *Reconciler) converge(ctx context.Context, ref kube.Ref, desired *kube.O
 		if live == nil && r.options.OnlyExisting {
 			return nil, nil
 		}
-		if live == nil && r.missing != nil && r.listed != nil && r.client.IsDryRun() {
+		if live == nil && r.recordsMissing {
 			r.missing.Store(listingKey(ref), nil)
 		}
 		method, after, err = write(ctx, ref, sent, live)
