@@ -52,9 +52,9 @@ var (
 
 func isAmbiguousWord(word string) bool {
 	if len(word) == 1 {
-		return strings.Contains("yYnN", word)
+		return strings.ContainsAny(word, "yYnN")
 	}
-	return strings.Contains("0123456789+-.", word[:1]) && (numberLike.MatchString(word) && !yaml11Number.MatchString(word) || base60.MatchString(word))
+	return strings.ContainsAny(word[:1], "0123456789+-.") && (numberLike.MatchString(word) && !yaml11Number.MatchString(word) || base60.MatchString(word))
 }
 
 // mayBeAmbiguous is a quick test that lets most files skip a second, slower decoding.

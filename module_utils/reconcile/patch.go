@@ -68,7 +68,7 @@ func isInvalid(err error) bool { return kube.StatusCode(err) == http.StatusUnpro
 
 func (r *Reconciler) strategicMergePatch(ctx context.Context, ref kube.Ref, patch map[string]any, live *kube.Object) (*kube.Object, error) {
 	if isBuiltIn(ref.Resource) {
-		versions := withoutRepeatedKeys(nil, patch, live.Object)
+		versions := withoutRepeatedKeys(nil, withWholeValue(ref.Resource, patch, patch), live.Object)
 		return r.sendStrategic(ctx, ref, versions, versions.desired, live)
 	}
 	return r.client.Patch(ctx, ref, types.StrategicMergePatchType, patch, r.writeOptions())
@@ -126,6 +126,16 @@ func isNoOp(resource kube.Resource, mergeType string, patch, live map[string]any
 		return hasAll(nil, live, patch, false)
 	}
 	return hasAll(nil, live, patch, true) && !replacesWhole(resource, patch, live)
+}
+
+// withWholeValue gives a strategic merge patch all of desired's value for the dictionary that does not
+// merge. The server takes that value as it is, and would store "" for a null in it.
+func withWholeValue(resource kube.Resource, patch, desired map[string]any) map[string]any {
+	at := replacedWhole(resource)
+	if at == nil || nested.Map(desired, at...) == nil {
+		return patch
+	}
+	return nested.With(patch, overlay(nil, nested.Map(desired, at...), nullRemoves), at...)
 }
 
 // replacesWhole reports whether a patch has a different value for the dictionary that does not merge.

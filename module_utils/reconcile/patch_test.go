@@ -90,6 +90,12 @@ func TestFieldsThatAControllerFillsIn(t *testing.T) {
 	})
 }
 
+func TestBudgetsSelectorIsSentWithoutNulls(t *testing.T) {
+	patch := parse(t, "spec: {minAvailable: null, selector: {matchLabels: {app: a, tier: null}}}")
+	assert.Equal(t, parse(t, "spec: {minAvailable: null, selector: {matchLabels: {app: a}}}"), withWholeValue(budgets, patch, patch))
+	assert.Equal(t, patch, withWholeValue(deployments, patch, patch))
+}
+
 func TestPatchThatNeedNotBeSent(t *testing.T) {
 	const twoVariables = "env: [{name: A, value: a}, {name: B, value: b}]"
 	for name, c := range map[string]struct {

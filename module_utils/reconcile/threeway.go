@@ -56,9 +56,7 @@ func (r *Reconciler) patchThreeWay(ctx context.Context, ref kube.Ref, previous, 
 	if err != nil {
 		return nil, err
 	}
-	if at := replacedWhole(ref.Resource); at != nil && nested.Map(desired, at...) != nil {
-		patch = nested.With(patch, overlay(nil, nested.Map(desired, at...), nullRemoves), at...)
-	}
+	patch = withWholeValue(ref.Resource, patch, desired)
 	if len(patch)+len(versions.lists) == 0 {
 		return live, nil
 	}

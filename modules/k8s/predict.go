@@ -13,13 +13,14 @@ import (
 // run too, left no namespace, CRD or service account behind.
 func (b *batch) predict(object *kube.Object, own *crd, refused attempt) attempt {
 	var ref kube.Ref
-	if isUnknownKind(refused.err) && own != nil {
+	switch {
+	case isUnknownKind(refused.err) && own != nil:
 		resource := own.Resource
 		resource.Version = object.GroupVersionKind().Version
 		ref = b.refFor(resource, object)
-	} else if len(refused.outcomes) == 1 && refused.outcomes[0].Before == nil && b.lacksOnlyEarlierObject(refused.err) {
+	case len(refused.outcomes) == 1 && refused.outcomes[0].Before == nil && b.lacksOnlyEarlierObject(refused.err):
 		ref = refused.outcomes[0].Ref
-	} else {
+	default:
 		return refused
 	}
 	after, method := object.DeepCopy(), "create"

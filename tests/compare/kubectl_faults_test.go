@@ -100,7 +100,6 @@ type place struct {
 	// path has the names of the fields that lead here, each after a dot.
 	path       string
 	own, other object
-	inList     bool
 }
 
 func (p place) is(fields ...string) bool {
@@ -123,15 +122,19 @@ func (p place) walk(meta strategicpatch.LookupPatchMeta, visit func(place)) {
 		var rules strategicpatch.PatchMeta
 		if fields := nested.Map(value); fields != nil {
 			if meta != nil {
-				inner, _, _ = meta.LookupPatchMetadataForStruct(field)
+				inner, rules, _ = meta.LookupPatchMetadataForStruct(field)
 			}
-			place{p.path + "." + field, fields, nested.Map(p.other, field), p.inList}.walk(inner, visit)
+			next := place{path: p.path + "." + field, own: fields}
+			if !slices.Contains(rules.GetPatchStrategies(), "replace") {
+				next.other = nested.Map(p.other, field)
+			}
+			next.walk(inner, visit)
 		}
 		for _, item := range nested.Maps(value) {
 			if meta != nil {
 				inner, rules, _ = meta.LookupPatchMetadataForSlice(field)
 			}
-			next := place{path: p.path + "." + field, own: item, inList: true}
+			next := place{path: p.path + "." + field, own: item}
 			for _, other := range nested.Maps(p.other, field) {
 				if key := rules.GetPatchMergeKey(); key != "" && other[key] == item[key] {
 					next.other = other
@@ -142,9 +145,10 @@ func (p place) walk(meta strategicpatch.LookupPatchMeta, visit func(place)) {
 	}
 }
 
-// uniqueKeys has, for each key of testdata/kinds.yml that may repeat, what kubectl gets for the second item.
-var uniqueKeys = strings.NewReplacer(`"A_AGAIN"`, `"A"`, `"192.0.2.101"`, `"192.0.2.1"`, `"zone-again"`, `"zone"`, ":10053", ":53")
+// originalKeys undoes makeKeysUnique in the JSON of an object.
+var originalKeys = strings.NewReplacer(`"A_AGAIN"`, `"A"`, `"192.0.2.101"`, `"192.0.2.1"`, `"zone-again"`, `"zone"`, ":10053", ":53")
 
+// makeKeysUnique gives kubectl another key for the second of two items, which it then merges rightly.
 func makeKeysUnique(w *write) {
 	if w.mode == serverSideMode || w.isCustom() {
 		return
@@ -187,8 +191,8 @@ func having(list any, field, value string) (found []object) {
 // restoreKeys also leaves it to us where the items of others go in such a list, as long as they keep
 // their order and ours keep theirs. Where the library puts them depends on what else the patch deletes.
 func restoreKeys(w *write, theirs object) {
-	maps.Copy(theirs, fromJSON(uniqueKeys.Replace(toJSON(theirs))))
-	if both := toJSON([]object{w.forKubectl, w.theirBefore}); both == uniqueKeys.Replace(both) {
+	maps.Copy(theirs, fromJSON(originalKeys.Replace(toJSON(theirs))))
+	if both := toJSON([]object{w.forKubectl, w.theirBefore}); both == originalKeys.Replace(both) {
 		return
 	}
 	split := func(list any) (byOwner [2][]object) {

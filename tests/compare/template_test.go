@@ -46,15 +46,15 @@ func newNode(source *yaml.Node, random *rand.Rand) *node {
 		return newNode(source.Alias, random)
 	}
 	n := &node{repeats: source.Tag == "!repeat"}
-	switch {
-	case source.Kind == yaml.MappingNode:
+	switch source.Kind {
+	case yaml.MappingNode:
 		n.shape = dictionary
 		for pair := range slices.Chunk(source.Content, 2) {
 			child := newNode(pair[1], random)
 			child.field, child.optional = strings.CutPrefix(pair[0].Value, "+")
 			n.children = append(n.children, child)
 		}
-	case source.Kind == yaml.SequenceNode:
+	case yaml.SequenceNode:
 		n.shape = list
 		if source.Tag == "!any" {
 			n.shape, n.chosen = choice, random.IntN(len(source.Content))

@@ -302,9 +302,15 @@ func (r *runner) compareWithKubectl(w *write) {
 		return
 	}
 	w.refused = w.kubectlErr != nil
+	if w.refused {
+		if w.real.Get("changed") != false {
+			w.complain("it was refused, and yet changed")
+		}
+		return
+	}
 	ours, theirs := content(w.afterReal), content(r.get(w.twins, w.theirName()))
 	for _, fault := range w.faults {
-		if fault.amend != nil && !w.refused {
+		if fault.amend != nil {
 			fault.amend(w, theirs)
 		}
 	}
@@ -312,7 +318,7 @@ func (r *runner) compareWithKubectl(w *write) {
 	if different := differences("", withoutLastApplied(ours), withoutLastApplied(theirs)); different != nil {
 		w.complain("our object and kubectl's differ in %q", different)
 	}
-	if recorded := nested.Get[string](ours, "metadata", "annotations", lastApplied); !w.refused && (recorded != "") != (w.mode == applyMode) {
+	if recorded := nested.Get[string](ours, "metadata", "annotations", lastApplied); (recorded != "") != (w.mode == applyMode) {
 		w.complain("the last-applied annotation is %q", recorded)
 	}
 }

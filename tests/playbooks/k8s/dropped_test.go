@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -97,7 +96,8 @@ func TestWarningIsAlsoInItsObjectsEntry(t *testing.T) {
 	task := play(h, `
 		- {name: three, kubego.core.k8s: {kind: ConfigMap, state: patched, definition: [{metadata: {name: missing}}, {metadata: {name: typo}, dtaa: {}}, {metadata: {name: fine}}]}}
 	`).Task("three")
-	require.Len(t, task.Warnings(), 2)
-	assert.Equal(t, []any{[]any{task.Warnings()[0]}, []any{task.Warnings()[1]}, nil}, task.Get("result.results.*.warnings"))
-	assert.Contains(t, task.Warnings()[0], "name=missing' was not found")
+	missing := "resource 'kind=ConfigMap,name=missing' was not found, and state: patched creates nothing."
+	typo := "ConfigMap " + h.Namespace + `/typo: unknown field "dtaa"`
+	assert.ElementsMatch(t, []string{missing, typo}, task.Warnings())
+	assert.Equal(t, []any{[]any{missing}, []any{typo}, nil}, task.Get("result.results.*.warnings"))
 }

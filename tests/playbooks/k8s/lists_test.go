@@ -114,6 +114,13 @@ func TestExclusiveFieldsSwitch(t *testing.T) {
 	assert.NotContains(t, h.Get("deployment", "server", "--show-managed-fields").Strings("metadata.managedFields.*.manager"), "kubego-switch")
 }
 
+func TestNullInABudgetsSelectorUnsetsTheLabel(t *testing.T) {
+	h := harness.New(t)
+	h.Apply("{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {selector: {matchLabels: {app: a, tier: b}}}}")
+	patched := converges(t, h, "api_version: policy/v1, kind: pdb, name: web, definition: {spec: {selector: {matchLabels: {app: a, tier: null}}}}")
+	assert.JSONEq(t, `{"app": "a"}`, patched.Map("result.spec.selector.matchLabels").JSON())
+}
+
 func TestBudgetsSelectorIsReplacedWhole(t *testing.T) {
 	h := harness.New(t)
 	for _, name := range []string{"patch", "apply"} {
