@@ -25,12 +25,13 @@ const (
 // Command is the helper's entry in a binary's table.
 var Command = ansible.Command{Name: "helper", Run: func([]string) int {
 	r, ok := parseRun(os.Getenv(RunVariable))
-	listener, err := net.FileListener(os.NewFile(listenerDescriptor, "socket"))
+	inherited := os.NewFile(listenerDescriptor, "socket")
+	listener, err := net.FileListener(inherited)
 	if !ok || err != nil {
 		fmt.Fprintln(os.Stderr, "tasks start this command when they need it, and it has no other use")
 		return 2
 	}
-	_ = syscall.Close(listenerDescriptor) // the listener has a copy
+	_ = inherited.Close() // the listener has a copy
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 	s := newServer()
