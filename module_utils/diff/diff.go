@@ -84,7 +84,8 @@ func owners(object map[string]any) map[string]any {
 				key += " " + word
 			}
 		}
-		if key != "" {
+		// The server makes up this manager at the second apply of an object in which the first owned no field.
+		if key != "" && entry["manager"] != "before-first-apply" {
 			found[key[1:]] = entry["fieldsV1"]
 		}
 	}

@@ -331,7 +331,8 @@ func stored(live object) object {
 	}
 	owners := object{}
 	for _, entry := range nested.Maps(live, "metadata", "managedFields") {
-		if entry["subresource"] == nil {
+		// The server makes up before-first-apply for an object that has no manager.
+		if entry["subresource"] == nil && entry["manager"] != "before-first-apply" {
 			owners[fmt.Sprint(entry["manager"], " ", entry["operation"])] = entry["fieldsV1"]
 		}
 	}

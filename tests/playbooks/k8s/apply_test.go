@@ -90,6 +90,10 @@ func TestServerSideApplyAdoptsAClientSideOne(t *testing.T) {
 	assert.Empty(t, writtenNames(contested))
 }
 
+func TestServerSideApplyThatOwnsNoFieldConverges(t *testing.T) {
+	converges(t, harness.New(t), "kind: Secret, name: bare, "+ways["server"])
+}
+
 func TestServerSideApplyThatEmptiesADictionaryInAListConverges(t *testing.T) {
 	h := harness.New(t)
 	h.WriteFile("full.yml", workload("Deployment", "web", "replicas: 0, paused: true,", "image: nginx, securityContext: {runAsUser: 1}"))
