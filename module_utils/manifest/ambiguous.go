@@ -35,6 +35,7 @@ func (a ambiguous) as(types []string) any {
 	_, isInteger := a.value.(int64)
 	switch {
 	case isBoolean && !slices.Contains(types, "string"),
+		len(types) == 0 && printedFloat.MatchString(a.text),
 		!isBoolean && slices.Contains(types, "number") && !a.kubectlReadsText,
 		isInteger && slices.Contains(types, "integer") && !(a.kubectlReadsText && slices.Contains(types, "string")):
 		return a.value
@@ -46,6 +47,8 @@ func (a ambiguous) as(types []string) any {
 var (
 	yaml11Number = regexp.MustCompile(`^([-+]?(0b[01_]+|0[0-7_]*|[1-9][\d_]*|0x[\da-fA-F_]+|\d[\d_]*\.[\d_]*([eE][-+]\d+)?)|\.\d[\d_]*([eE][-+]\d+)?)$`)
 	base60       = regexp.MustCompile(`^[1-9]\d{0,8}(:[0-5]?\d){1,4}$`)
+	// printedFloat is how kubectl and Jinja print a round number that is very small or large. No name or hash looks like it.
+	printedFloat = regexp.MustCompile(`^-?[1-9]e[-+]\d\d+$`)
 	// numberLike has all that kubectl reads as a number.
 	numberLike = regexp.MustCompile(`^[-+]?_*(0_*[xXoObB][\da-fA-F_]+|[\d_]*\.?_*\d[\d_.]*([eE]_*[-+]?[\d_]+)?)$`)
 )

@@ -35,6 +35,8 @@ func TestFieldTypeDecidesAnAmbiguousScalar(t *testing.T) {
 		{"0o644", "integer", int64(420)},
 		{"0o644", "string", "0o644"},
 		{"-.5", "", "-.5"},
+		{"1e-05", "", 0.00001},
+		{"1e-05", "string", "1e-05"},
 		{"y", "string", "y"},
 		{"N", "boolean", false},
 		{"y", "", true},

@@ -90,6 +90,10 @@ func equivalent(asked, stored any) bool {
 	if asked == stored || stored == nil {
 		return asked == stored
 	}
+	// A field that is a float, such as a CRD's maximum, rounds a large integer.
+	if integer, ok := asked.(int64); ok && stored == float64(integer) {
+		return true
+	}
 	a, b := fmt.Sprint(asked), fmt.Sprint(stored)
 	if strings.Join(strings.Fields(a), "") == b {
 		return true

@@ -28,9 +28,8 @@ type Expectation struct {
 
 // WarnOfDropped warns of what the write asked for and the server's answer lacks.
 func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
-	// After is Before if nothing was sent. Reviews have no UID and store nothing,
-	// and a ProjectRequest is answered with a Project.
-	if o.After == nil || o.After == o.Before || o.After.GetUID() == "" || isProjectRequest(o.Ref.Resource) {
+	// Reviews have no UID and store nothing, and a ProjectRequest is answered with a Project.
+	if o.After == nil || o.After.GetUID() == "" || isProjectRequest(o.Ref.Resource) {
 		return
 	}
 	sent, err := normalized(o.Ref, &kube.Object{Object: asked.Definition})
@@ -39,6 +38,15 @@ func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
 	}
 	definition, before := withEncodedStringData(sent.Object), content(o.Before)
 	eachPlaceholder(o.Ref.Resource, definition, nil, func(p pair, field string) { delete(p.desired, field) })
+	// In a whole manifest, a null or an empty list asks only for the default.
+	if asked.Patching {
+		o.warnOfKept(task, definition)
+	} else if o.After.GetDeletionTimestamp() != nil {
+		o.warnOfKept(task, map[string]any{"metadata": definition["metadata"]})
+	}
+	if o.After == o.Before {
+		return // nothing was sent
+	}
 	var ignored []path
 	if asksForStatus(o.Ref.Resource, asked, o.Before) {
 		ignored = append(ignored, path{"status"})
@@ -71,6 +79,7 @@ func (o Outcome) WarnOfDroppedEdits(task *ansible.Task, expected map[string]any)
 			o.warnOfSubresource(task, at)
 		}
 	}
+	o.warnOfKept(task, removals(o.Before.Object, expected))
 	o.warnOfFields(task, withEncodedStringData(edited(o.Before.Object, expected)), false)
 }
 
@@ -131,10 +140,7 @@ var serverMetadata = [][]string{
 }
 
 func (o Outcome) warnOfFields(task *ansible.Task, definition map[string]any, allowUnknown bool) {
-	metadata := map[string]any{}
-	for _, field := range []string{"labels", "annotations", "finalizers", "ownerReferences"} {
-		metadata[field] = nested.Get[any](definition, "metadata", field)
-	}
+	metadata := editableMetadata(definition)
 	for _, at := range serverMetadata {
 		metadata = nested.Without(metadata, at...)
 	}

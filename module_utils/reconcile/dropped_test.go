@@ -54,6 +54,15 @@ func TestWarnOfDropped(t *testing.T) {
 		"a generator's status": {resource: services, asked: "{spec: {}, status: {loadBalancer: {}}}", after: "spec: {}"},
 		"a copied status":      {resource: widgets, asked: "{metadata: {generation: 1}, status: {ready: true}}", before: "metadata: {resourceVersion: '1'}", after: "{}"},
 		"a saved status":       {resource: widgets, asked: "status: {ready: true}", before: "{}", after: "{}", how: Expectation{Saved: true}},
+		"a float rounds":       {resource: widgets, asked: "spec: {maximum: 9223372036854775807}", after: "spec: {maximum: 9223372036854776000}"},
+		"a null is undone":     {resource: services, asked: "spec: {clusterIP: null}", before: "spec: {clusterIP: a}", after: "spec: {clusterIP: a}", how: Expectation{Patching: true}, want: "removes spec.clusterIP"},
+		"a null is done":       {resource: services, asked: "spec: {type: null, selector: null}", before: "spec: {type: A, selector: {a: b}}", after: "spec: {type: B}", how: Expectation{Patching: true}},
+		"a manifest's null":    {resource: services, asked: "spec: {clusterIP: null}", before: "spec: {clusterIP: a}", after: "spec: {clusterIP: a}"},
+		"bare labels":          {resource: services, asked: "metadata: {labels: null, creationTimestamp: null}", before: "metadata: {labels: {a: b}}", after: "metadata: {labels: {a: b}}", how: Expectation{Patching: true}},
+		"no finalizers for an object that is stuck": {
+			resource: configMaps, asked: "metadata: {finalizers: []}", before: "metadata: {finalizers: [a]}",
+			after: "metadata: {finalizers: [a], deletionTimestamp: '2024-01-01T00:00:00Z'}", want: "removes metadata.finalizers",
+		},
 		"a namespace's finalizers": {
 			resource: kube.Namespaces, asked: "spec: {finalizers: []}", before: "spec: {finalizers: [kubernetes]}", after: "spec: {finalizers: [kubernetes]}", want: "/finalize",
 		},
@@ -69,6 +78,8 @@ func TestWarnOfDroppedEdits(t *testing.T) {
 	for name, c := range map[string]struct{ before, expected, after, want string }{
 		"it is stored":                    {"spec: {type: A}", "spec: {type: B}", "spec: {type: B}", ""},
 		"it is put back":                  {"spec: {type: A}", "spec: {type: B}", "spec: {type: A}", "did not store spec.type"},
+		"a removal is undone":             {"spec: {clusterIP: a, type: A}", "spec: {type: A}", "spec: {clusterIP: a, type: A}", "removes spec.clusterIP"},
+		"a removal is done":               {"metadata: {labels: {a: b}, finalizers: [a]}", "metadata: {labels: {}, finalizers: []}", "metadata: {}", ""},
 		"a status":                        {"status: {a: 1}", "status: {a: 2}", "status: {a: 1}", "ignored status"},
 		"the edit makes another field go": {"spec: {type: A, ports: [{nodePort: 1}]}", "spec: {type: B, ports: [{nodePort: 1}]}", "spec: {type: B, ports: [{}]}", ""},
 	} {

@@ -84,8 +84,9 @@ func excluded(resource kube.Resource, p pair) []string {
 	case !found:
 	case chosen != "" && chosen != rule.value:
 		return []string{rule.field}
-	case rule == rollingUpdate && p.desired[rule.field] != nil && p.live[rule.on] != rule.value:
-		return []string{rule.on} // the server's default allows it
+	case rule == rollingUpdate && p.desired[rule.field] != nil && p.live[rule.on] == "Recreate":
+		// The server's default allows it. To leave OnDelete would restart pods, so that must be asked for.
+		return []string{rule.on}
 	}
 	return nil
 }

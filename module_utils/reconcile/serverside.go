@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -103,9 +104,20 @@ func (r *Reconciler) applySwitching(ctx context.Context, ref kube.Ref, body map[
 	}
 	patcher := *r
 	patcher.options.FieldManager = switchManager
-	patched, err := patcher.strategicMergePatch(ctx, ref, Pin(patch, lock), live)
-	if err != nil || r.client.IsDryRun() {
-		return patched, err
+	preview, err := patcher.DryRun().strategicMergePatch(ctx, ref, Pin(patch, lock), live)
+	if err != nil {
+		return nil, err
+	}
+	// A patch takes fields from other managers unasked.
+	if losers := managersThatLose(live, preview, r.options.ServerSide.FieldManager); losers != nil && !r.options.ServerSide.ForceConflicts {
+		return nil, fmt.Errorf("%w; the field that stands in the way belongs to %s, so set server_side_apply.force_conflicts to remove it",
+			refusal, strings.Join(losers, ", "))
+	}
+	if r.client.IsDryRun() {
+		return preview, nil
+	}
+	if _, err := patcher.strategicMergePatch(ctx, ref, Pin(patch, lock), live); err != nil {
+		return nil, err
 	}
 	out, err := Edit(ctx, r.client, ref, nil, func(live *kube.Object) (*kube.Object, error) {
 		if live == nil {
@@ -124,6 +136,20 @@ func (r *Reconciler) applySwitching(ctx context.Context, ref kube.Ref, body map[
 		return nil, halfDoneError{fmt.Errorf("it was patched to switch fields that exclude each other, but then: %w", err)}
 	}
 	return out.After, nil
+}
+
+// managersThatLose names the managers, other than own, whose fields differ after a write.
+func managersThatLose(before, after *kube.Object, own string) (losers []string) {
+	remaining := after.GetManagedFields()
+	for _, entry := range before.GetManagedFields() {
+		unchanged := slices.ContainsFunc(remaining, func(other metav1.ManagedFieldsEntry) bool {
+			return other.Manager == entry.Manager && other.Operation == entry.Operation && other.FieldsV1.String() == entry.FieldsV1.String()
+		})
+		if !unchanged && entry.Manager != own && entry.Manager != switchManager {
+			losers = append(losers, strconv.Quote(entry.Manager))
+		}
+	}
+	return losers
 }
 
 // previewAdoption stands in for two writes, of which the second depends on the first: the apply may

@@ -35,8 +35,8 @@ func TestStages(t *testing.T) {
 		deleting  bool
 		want      [][]int
 	}{
-		"by kind":                 {application, false, [][]int{{4, 5}, {3, 6}, {1, 2}, {0}}},
-		"deletion":                {application, true, [][]int{{0}, {1, 2}, {3, 6}, {4, 5}}},
+		"by kind":                 {application, false, [][]int{{4, 5}, {6}, {3}, {1, 2}, {0}}},
+		"deletion":                {application, true, [][]int{{0}, {1, 2}, {3}, {6}, {4, 5}}},
 		"one object three times":  {"Pod a, Pod a, Pod b, Pod a, Pod other/a", false, [][]int{{0, 2, 4}, {1}, {3}}},
 		"a namespace named twice": {"Namespace a, Pod a, Namespace a", false, [][]int{{0}, {2}, {1}}},
 		"generated names":         {"Pod , Pod ", false, [][]int{{0, 1}}},

@@ -14,9 +14,11 @@ const maxConcurrency = 100
 
 // kindRanks orders the kinds for a task with concurrency. Any other kind has rank 0.
 var kindRanks = map[string]int{
-	"Namespace": -2, "CustomResourceDefinition": -2,
+	"Namespace": -3, "CustomResourceDefinition": -3,
+	// Kubernetes deletes a token's Secret if the account does not exist.
+	"ServiceAccount": -2,
 	// The server looks these up when it admits another object, or a pod reads them as it starts.
-	"ConfigMap": -1, "Secret": -1, "ServiceAccount": -1, "Role": -1, "ClusterRole": -1, "LimitRange": -1, "ResourceQuota": -1,
+	"ConfigMap": -1, "Secret": -1, "Role": -1, "ClusterRole": -1, "LimitRange": -1, "ResourceQuota": -1,
 	"PriorityClass": -1, "RuntimeClass": -1, "StorageClass": -1, "IngressClass": -1,
 	// These send requests to a workload, and would fail the writes that bring it up.
 	"MutatingWebhookConfiguration": 1, "ValidatingWebhookConfiguration": 1, "APIService": 1,

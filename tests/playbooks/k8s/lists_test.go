@@ -114,6 +114,26 @@ func TestExclusiveFieldsSwitch(t *testing.T) {
 	assert.NotContains(t, h.Get("deployment", "server", "--show-managed-fields").Strings("metadata.managedFields.*.manager"), "kubego-switch")
 }
 
+func TestServerSideSwitchLeavesAnotherManagersField(t *testing.T) {
+	h := harness.New(t)
+	with := func(source string) string {
+		return strings.Replace(workload("Deployment", "web", "replicas: 0,", "image: nginx"), "containers:", "volumes: [{name: v, "+source+"}], containers:", 1)
+	}
+	h.KubectlInput(with("persistentVolumeClaim: {claimName: data}"), "apply", "--server-side", "--field-manager=other", "-f", "-")
+	h.WriteFile("empty.yml", with("emptyDir: {}"))
+	h.WriteFile("own.yml", strings.Replace(with("emptyDir: {}"), "replicas: 0,", "replicas: 0, strategy: {type: Recreate},", 1))
+	res := play(h, `
+		- {name: "fails: preview", check_mode: true, kubego.core.k8s: {src: empty.yml, apply: true, server_side_apply: {field_manager: mine}}}
+		- {name: "fails: real", kubego.core.k8s: {src: empty.yml, apply: true, server_side_apply: {field_manager: mine}}}
+		- {name: after, kubego.core.k8s_info: {kind: Deployment, name: web}}
+		- {name: "converges: its own and a default", kubego.core.k8s: {src: own.yml, apply: true, server_side_apply: {field_manager: other}}}
+	`)
+	for _, name := range []string{"preview", "real"} {
+		assert.Contains(t, res.Task(name).Msg(), `belongs to "other", so set server_side_apply.force_conflicts`)
+	}
+	assert.Equal(t, "data", res.Task("after").Get("resources.0.spec.template.spec.volumes.0.persistentVolumeClaim.claimName"))
+}
+
 func TestNullInABudgetsSelectorUnsetsTheLabel(t *testing.T) {
 	h := harness.New(t)
 	h.Apply("{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {selector: {matchLabels: {app: a, tier: b}}}}")

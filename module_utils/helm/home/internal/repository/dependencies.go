@@ -60,7 +60,7 @@ func (s Store) UpdateDependencies(ctx context.Context, folder string, access dow
 	})
 }
 
-// moveSDKCache is the one place where Helm's code changes the process's environment. For a repository
+// moveSDKCache changes the process's environment, because there is no other way. For a repository
 // that was never added, the SDK writes an index under HELM_CACHE_HOME and has no setting for another
 // folder. In check mode that would leave folders behind.
 func moveSDKCache(folder string) (restore func(), err error) {
