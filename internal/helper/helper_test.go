@@ -106,7 +106,7 @@ func TestATaskThatGivesUpEndsItsRequest(t *testing.T) {
 
 func TestWhichValuesAreUsable(t *testing.T) {
 	now := time.Now()
-	at := func(seconds time.Duration) time.Time { return now.Add(seconds * time.Second) }
+	at := func(seconds int) time.Time { return now.Add(time.Duration(seconds) * time.Second) }
 	kept := &values{lastWrite: at(-5)}
 	for name, c := range map[string]struct {
 		value Value

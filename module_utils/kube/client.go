@@ -108,13 +108,13 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 	if config.ExecProvider != nil {
 		config.ExecProvider.StdinUnavailable = true
 	}
-	return client, client.buildTransport(proxy)
+	return client, client.buildTransport(from, proxy)
 }
 
 // buildTransport stacks, from the top: client-go's headers for static credentials and impersonation,
 // a serverTransport, a credential plugin if there is one, and the connector.
-func (c *Client) buildTransport(proxy *url.URL) error {
-	credentialPlugin, err := newPlugin(c.Config)
+func (c *Client) buildTransport(from origin, proxy *url.URL) error {
+	credentialPlugin, err := newPlugin(c.Config, from)
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func TestKubeconfigCredentialsOverPlainHTTP(t *testing.T) {
 		"token":     {"token: made-up", "Bearer made-up", "api_key"},
 		"tokenFile": {"tokenFile: " + tempFile(t, "made-up\n"), "Bearer made-up", "api_key"},
 		"password":  {"username: a, password: b", "Basic YTpi", "username and password"},
-		"plugin":    {countingPlugin(t), "Bearer token-1", "api_key"},
+		"plugin":    {`exec: {apiVersion: ` + pluginV1 + `, interactiveMode: Never, command: echo, args: ['{"status": {"token": "made-up"}}']}`, "Bearer made-up", "api_key"},
 		"OIDC":      {"auth-provider: {name: oidc, config: {idp-issuer-url: unused, client-id: me, id-token: " + idToken + "}}", "Bearer " + idToken, "api_key"},
 	} {
 		t.Run(name, func(t *testing.T) {

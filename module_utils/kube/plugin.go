@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/pkg/apis/clientauthentication"
 	clientauthv1 "k8s.io/client-go/pkg/apis/clientauthentication/v1"
 	"k8s.io/client-go/rest"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"sigs.k8s.io/yaml"
 
 	"kubego/internal/helper"
 	"kubego/module_utils/program"
@@ -31,13 +32,16 @@ var launchVariables = []string{"_", "SHLVL", "PWD", "OLDPWD", "GOGC", "KUBEGO_BI
 type plugin struct {
 	call                    program.Call
 	apiVersion, installHint string
+	// server and from say which entry of which kubeconfig names the plugin. A plugin may read the current context itself.
+	server string
+	from   origin
 }
 
 // credential is what a plugin returns.
 type credential = clientauthv1.ExecCredentialStatus
 
 // newPlugin returns nil if there is no plugin, or a static credential turns it off.
-func newPlugin(config *rest.Config) (*plugin, error) {
+func newPlugin(config *rest.Config, from origin) (*plugin, error) {
 	provider := config.ExecProvider
 	switch {
 	case provider == nil:
@@ -55,7 +59,10 @@ func newPlugin(config *rest.Config) (*plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &plugin{program.Call{Path: provider.Command, Args: provider.Args, MaxOutput: maxTokenBytes}, provider.APIVersion, provider.InstallHint}
+	p := &plugin{
+		call:       program.Call{Path: provider.Command, Args: provider.Args, MaxOutput: maxTokenBytes},
+		apiVersion: provider.APIVersion, installHint: provider.InstallHint, server: config.Host, from: from,
+	}
 	for _, variable := range provider.Env {
 		p.call.Env = append(p.call.Env, variable.Name+"="+variable.Value)
 	}
@@ -89,8 +96,8 @@ func versionedCluster(cluster *clientauthentication.Cluster) (*clientauthv1.Clus
 	return &versioned, clientauthv1.Convert_clientauthentication_Cluster_To_v1_Cluster(cluster, &versioned, nil)
 }
 
-// key is a digest of all that we can see to decide the plugin's answer: its command, its whole
-// environment, the working directory, and the state of the files that the command names.
+// key is a digest of all that we can see to decide the plugin's answer: the server and context, its command,
+// its whole environment, the working directory, and the state of the kubeconfig and of the files that its entry names.
 func (p *plugin) key() string {
 	environment := slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
@@ -100,13 +107,18 @@ func (p *plugin) key() string {
 	folder, _ := os.Getwd()
 	executable, _ := exec.LookPath(p.call.Path)
 	var files []any
-	for _, path := range append([]string{executable}, p.call.Args...) {
+	named := slices.Concat([]string{executable}, p.from.paths, p.call.Args)
+	for _, pair := range slices.Concat(p.call.Args, p.call.Env) {
+		_, value, _ := strings.Cut(pair, "=")
+		named = append(named, value)
+	}
+	for _, path := range named {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			files = append(files, path, info.Size(), info.ModTime())
+			files = append(files, info.Size(), info.ModTime().UnixNano())
 		}
 	}
 	// JSON would turn all bytes that are not UTF-8 into the same character.
-	return helper.Digest(fmt.Sprintf("%q", [][]string{{p.call.Path, folder}, p.call.Args, p.call.Env, environment}), files)
+	return helper.Digest(fmt.Sprintf("%q", [][]string{{p.server, p.from.context, p.call.Path, folder}, p.call.Args, p.call.Env, environment}), files)
 }
 
 func (p *plugin) run(ctx context.Context) (credential, error) {
@@ -116,7 +128,7 @@ func (p *plugin) run(ctx context.Context) (credential, error) {
 	} else if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		printed := strings.TrimPrefix(err.Error(), failed.Error())
 		return credential{}, fmt.Errorf("exec: executable %s failed with exit code %d%s", p.call.Path, failed.ExitCode(), printed)
-	} else if err != nil {
+	} else if err != nil && !errors.Is(err, program.ErrOutputOpen) { // a browser that the plugin opened may hold it
 		return credential{}, fmt.Errorf("exec: executable %s: %w", p.call.Path, err)
 	}
 	return p.parse(output)
@@ -125,7 +137,7 @@ func (p *plugin) run(ctx context.Context) (credential, error) {
 func (p *plugin) parse(output []byte) (credential, error) {
 	var answer clientauthv1.ExecCredential
 	// The decoder's error could quote the credential.
-	if yaml.Unmarshal(output, &answer) != nil || answer.Kind != "" && answer.Kind != "ExecCredential" {
+	if utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(output), len(output)).Decode(&answer) != nil || answer.Kind != "" && answer.Kind != "ExecCredential" {
 		return credential{}, fmt.Errorf("decoding stdout: %s did not print an ExecCredential", p.call.Path)
 	}
 	switch status := answer.Status; {

@@ -31,6 +31,7 @@ func TestWhatAPluginMayPrint(t *testing.T) {
 	for output, failure := range map[string]string{
 		head + `"status": {"token": "s3cret"}}`:                                           "",
 		"apiVersion: " + pluginV1 + "\r\nkind: ExecCredential\r\nstatus: {token: s3cret}": "",
+		head + `"spec": {"cluster": {"server": "a\/b"}}, "status": {"token": "s3cret"}}`:  "",
 		`s3cret`:                     "did not print an ExecCredential",
 		head + `"status": "s3cret"}`: "did not print an ExecCredential",
 		head + `"status": {}}`:       "neither a token nor a certificate",
@@ -69,7 +70,7 @@ func TestAPluginIsToldWhatClientGoTellsIt(t *testing.T) {
 
 func TestWhatChangesAPluginsKey(t *testing.T) {
 	key := func() string {
-		p, err := newPlugin(&rest.Config{ExecProvider: shellPlugin("true")})
+		p, err := newPlugin(&rest.Config{ExecProvider: shellPlugin("true")}, origin{})
 		require.NoError(t, err)
 		return p.key()
 	}
@@ -81,6 +82,34 @@ func TestWhatChangesAPluginsKey(t *testing.T) {
 	assert.NotEqual(t, first, second)
 	t.Chdir(t.TempDir())
 	assert.NotEqual(t, second, key())
+}
+
+func TestWhatInAKubeconfigChangesAPluginsKey(t *testing.T) {
+	kubeconfig, argument, flag, variable := tempFile(t, ""), tempFile(t, ""), tempFile(t, ""), tempFile(t, "")
+	config, from := &rest.Config{ExecProvider: shellPlugin("true")}, origin{paths: []string{kubeconfig}}
+	config.ExecProvider.Args = append(config.ExecProvider.Args, argument, "--file="+flag)
+	config.ExecProvider.Env = []clientcmdapi.ExecEnvVar{{Name: "FILE", Value: variable}}
+	edit := func(path string) func() {
+		return func() { require.NoError(t, os.WriteFile(path, []byte("new"), 0o600)) }
+	}
+	keys := map[string]bool{}
+	for i, change := range []func(){
+		func() {}, func() { config.Host = "other" }, func() { from.context = "other" }, edit(kubeconfig), edit(argument), edit(flag), edit(variable),
+	} {
+		change()
+		p, err := newPlugin(config, from)
+		require.NoError(t, err)
+		assert.NotContains(t, keys, p.key(), "change %d", i)
+		keys[p.key()] = true
+	}
+}
+
+func TestAPluginWhoseChildKeepsItsOutputOpen(t *testing.T) {
+	p, err := newPlugin(&rest.Config{ExecProvider: shellPlugin(`echo '{"status": {"token": "a"}}'; sleep 2 &`)}, origin{})
+	require.NoError(t, err)
+	got, err := p.run(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, "a", got.Token)
 }
 
 func TestHowLongACredentialIsShared(t *testing.T) {

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
@@ -14,7 +15,7 @@ import (
 	"kubego/internal/helper"
 )
 
-// identityOf is a digest of everything that decides where a request goes, and as whom. Tasks share a connection, a credential or
+// identityOf is a digest of everything that decides where a request goes, and as whom. Tasks share a connection or
 // an answer only if theirs are equal. Files count by their content, which an earlier task may have changed.
 func identityOf(config *rest.Config, proxy *url.URL, proxyHeader http.Header, credentialPlugin *plugin) string {
 	parts := []any{
@@ -52,25 +53,40 @@ func (c *Client) describeVersion(ctx context.Context, apiVersion string) ([]byte
 	if !slices.Contains(builtInVersions, apiVersion) {
 		return c.Do(ctx, request)
 	}
-	return c.doShared(ctx, request, builtInLifetime, false)
+	return c.doShared(ctx, request, func(data []byte, err error) (helper.Value, error) {
+		value := helper.Value{Data: data}
+		// A gateway's own page is not kept.
+		var list struct{ GroupVersion string }
+		if json.Unmarshal(data, &list) == nil && list.GroupVersion == apiVersion {
+			value.Expires = time.Now().Add(builtInLifetime)
+		}
+		return value, err
+	})
 }
 
-// DoRecent is Do for a read whose answer may be one that an earlier task of the run got, at most maxAge ago and since the run's last write.
-func (c *Client) DoRecent(ctx context.Context, request Request, maxAge time.Duration) ([]byte, error) {
-	return c.doShared(ctx, request, maxAge, true)
+// refusalLifetime keeps a read that the task can do without from running the credential plugin again in every task.
+const refusalLifetime = time.Minute
+
+// Peek is Do for a read that the caller can do without. The answer may be one that an earlier task of the run got, at most
+// maxAge ago and since the run's last write. It is nil if the user has lately been forbidden that read.
+func (c *Client) Peek(ctx context.Context, request Request, maxAge time.Duration) ([]byte, error) {
+	return c.doShared(ctx, request, func(data []byte, err error) (helper.Value, error) {
+		if StatusCode(err) == http.StatusForbidden {
+			return helper.Value{Expires: time.Now().Add(refusalLifetime), UntilWrite: true}, nil
+		}
+		return helper.Value{Data: data, Expires: time.Now().Add(maxAge), UntilWrite: true}, err
+	})
 }
 
-func (c *Client) doShared(ctx context.Context, request Request, maxAge time.Duration, untilWrite bool) ([]byte, error) {
-	if !c.ReusesConnections() {
-		return c.Do(ctx, request)
+// doShared returns the answer that the helper has for a read, or else sends it and leaves there what keep makes of the outcome.
+func (c *Client) doShared(ctx context.Context, request Request, keep func([]byte, error) (helper.Value, error)) ([]byte, error) {
+	var query helper.Query
+	if c.ReusesConnections() {
+		query.Key = helper.Digest(c.route.identity(), request.Path, request.Query, request.Accept)
 	}
 	ctx, _, release := c.withTimeout(ctx)
 	defer release()
-	key := helper.Digest(c.route.identity(), request.Path, request.Query, request.Accept)
-	value, err := c.route.helper.Remember(ctx, helper.Query{Key: key}, func() (helper.Value, error) {
-		data, err := c.Do(ctx, request)
-		return helper.Value{Data: data, Expires: time.Now().Add(maxAge), UntilWrite: untilWrite}, err
-	})
+	value, err := c.route.helper.Remember(ctx, query, func() (helper.Value, error) { return keep(c.Do(ctx, request)) })
 	return value.Data, err
 }
 

@@ -23,6 +23,9 @@ const (
 	maxStderr = 8 << 10
 )
 
+// ErrOutputOpen comes with the output so far, from a program that has succeeded.
+var ErrOutputOpen = errors.New("it ended, but a process that it started still holds its output open, so that may be incomplete")
+
 // Call is one run of a program.
 type Call struct {
 	Path string
@@ -77,7 +80,7 @@ func (c Call) Run(ctx context.Context) (stdout []byte, stderr string, err error)
 			_ = signal(syscall.SIGKILL) // most often none is left
 		}
 	} else if errors.Is(err, exec.ErrWaitDelay) {
-		err = errors.New("it ended, but a process that it started still holds its output open, so that may be incomplete")
+		err = ErrOutputOpen
 	}
 	if err != nil && stderr != "" {
 		err = fmt.Errorf("%w: %s", err, stderr)

@@ -122,8 +122,8 @@ options:
     vars: [{name: ansible_kubectl_inventory_index}]
   reuse_connections:
     description:
-      - Whether the run keeps its connection and credential between commands, and starts each command's shell ahead of time.
-        The default is true.
+      - Whether the run keeps its connection and credential between commands, and starts each command's shell ahead
+        of time. The default is true.
       - The API server's audit log then shows that shell in place of most commands.
     type: bool
     env: [{name: KUBEGO_REUSE_CONNECTIONS}]

@@ -45,9 +45,9 @@ func TestEachIdentityHasItsOwnConnection(t *testing.T) {
 		- {name: context b, ` + account + `context: b}}
 		- {name: token, ` + account + `api_key: "{{ token }}"}}
 		- {name: impersonation, ` + account + `impersonate_user: root, impersonate_groups: ["system:masters"]}}
+		- {name: plugin again, ` + read + `}
 		- raw: cp {{ playbook_dir }}/edited {{ playbook_dir }}/kubeconfig
 		- {name: edited, ` + account + `context: a}}
-		- {name: plugin again, ` + read + `}
 	`)
 	names := []string{"plugin", "profile", "context a", "context b", "token", "impersonation", "edited"}
 	users := map[string]string{}

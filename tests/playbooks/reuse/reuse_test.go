@@ -102,6 +102,20 @@ func TestARunConnectsAndLogsInOnce(t *testing.T) {
 	}
 }
 
+// So many requests make the helper collect garbage, and use each file descriptor many times.
+func TestEachOfManyRequestsGetsItsOwnAnswer(t *testing.T) {
+	h := harness.New(t)
+	var objects, names []any
+	for i := range 300 {
+		names = append(names, fmt.Sprint("map-", i))
+		objects = append(objects, harness.Object{"kind": "ConfigMap", "metadata": harness.Object{"name": names[i]}, "data": harness.Object{"a": strings.Repeat("a", 20000)}})
+	}
+	h.WriteFile("maps.json", harness.Object{"kind": "List", "items": objects}.JSON())
+	task := h.Play(`[{name: all, kubego.core.k8s: {src: maps.json, namespace: "{{ ns }}", concurrency: 20, hidden_fields: [data]}}]`).Task("all")
+	assert.Equal(t, names, task.Get("result.results.*.result.metadata.name"))
+	assert.NotContains(t, task.Get("result.results.*.changed"), false)
+}
+
 func TestReuseCanBeTurnedOff(t *testing.T) {
 	c := newCloud(t, "")
 	const lookup = `debug: {msg: "{{ lookup('kubego.core.k8s', kind='ServiceAccount', resource_name='default', namespace=ns) }}"}`

@@ -157,6 +157,14 @@ func TestAPolicyThatRefusesWaitingShells(t *testing.T) {
 	assert.Equal(t, "3\n", run.Task("count").Get("stdout"))
 }
 
+func TestAUserWhoMayOnlyExecLogsInOnce(t *testing.T) {
+	h := startBox(t)
+	plugin := h.Plugin(h.Admin.Server, "token="+h.ServiceAccount(`[{apiGroups: [""], resources: [pods/exec], verbs: [get, create]}]`).Token)
+	h.Env["KUBECONFIG"] = plugin.Kubeconfig
+	h.Playbook(inBox(`{raw: hostname}`), "-e", "ansible_kubectl_container=main").OK()
+	assert.Equal(t, 1, plugin.Runs())
+}
+
 func TestACommandIsNotRepeatedWhenTheHelperDies(t *testing.T) {
 	h := startBox(t)
 	playbook := h.StartPlaybook(inBox(`{name: cut, raw: "echo >>/kept/runs; sleep 60"}`))

@@ -2,9 +2,13 @@ package reuse
 
 import (
 	"fmt"
+	"net/http"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
 )
 
 func TestAKindThatAnEarlierTaskAddedOrRemoved(t *testing.T) {
@@ -29,6 +33,20 @@ func TestAKindThatAnEarlierTaskAddedOrRemoved(t *testing.T) {
 	for name, found := range map[string]bool{"before": false, "added": true, "removed": false} {
 		assert.Equal(t, found, run.Task(name).Get("api_found"), name)
 	}
+}
+
+func TestAGatewaysPageIsNotKeptAsDiscovery(t *testing.T) {
+	h := harness.New(t)
+	var answered atomic.Bool
+	h.Env["KUBECONFIG"] = h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if answered.Swap(true) {
+			pass.ServeHTTP(w, r)
+		} else {
+			fmt.Fprint(w, "<html>Please wait</html>")
+		}
+	})
+	run := h.Play(`[{name: "fails: page", ` + read + "}, {name: next, " + read + "}]")
+	assert.Len(t, run.Task("next").List("resources"), 1)
 }
 
 func TestAnExpiredCredentialIsNotReused(t *testing.T) {

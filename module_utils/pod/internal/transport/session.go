@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +20,10 @@ const (
 	shell = "/bin/sh"
 	// recentPod is too short a time for a pod to be replaced by one that runs.
 	recentPod = time.Second
+
+	// noFolderCode is how a waiting shell exits if its working directory is gone. Codes above signalCodes mean that it was killed.
+	noFolderCode = 125
+	signalCodes  = 128
 )
 
 // waitingShell does nothing until it reads a line, and ends if its input does. $1 is a newline, for use in that line.
@@ -37,15 +40,10 @@ type Session struct {
 
 // Open does what Choose does, and finds out which container runs under the name.
 func (c Container) Open(ctx context.Context) (Session, error) {
-	if !c.Client.ReusesConnections() {
+	pod := c.peekAtPod(ctx)
+	if pod == nil {
 		_, err := c.Choose(ctx)
 		return Session{Container: c}, err
-	}
-	pod, err := c.readRecentPod(ctx)
-	if err != nil && (c.Name != "" || kube.StatusCode(err) == http.StatusForbidden) {
-		return Session{Container: c}, nil
-	} else if err != nil {
-		return Session{}, fmt.Errorf("%s: %w", c.Pod, err)
 	}
 	if c.Name == "" {
 		c.Name, _ = DefaultContainer(pod)
@@ -59,17 +57,17 @@ func (c Container) Open(ctx context.Context) (Session, error) {
 	return session, nil
 }
 
-func (c Container) readRecentPod(ctx context.Context) (*corev1.Pod, error) {
+// peekAtPod returns nil if the pod cannot be read, or no shell could wait in it anyway.
+func (c Container) peekAtPod(ctx context.Context) (pod *corev1.Pod) {
 	path, err := c.Pod.Path()
-	if err != nil {
-		return nil, err
+	if err != nil || !c.Client.ReusesConnections() {
+		return nil
 	}
-	data, err := c.Client.DoRecent(ctx, kube.Request{Path: path}, recentPod)
-	if err != nil {
-		return nil, err
+	data, err := c.Client.Peek(ctx, kube.Request{Path: path}, recentPod)
+	if err != nil || json.Unmarshal(data, &pod) != nil {
+		return nil
 	}
-	var pod corev1.Pod
-	return &pod, json.Unmarshal(data, &pod)
+	return pod
 }
 
 // Reset ends the shells that wait in the container.
@@ -93,7 +91,7 @@ func (s Session) Exec(ctx context.Context, command Command) (int, error) {
 		Argv: waitingShell, Stdin: io.MultiReader(strings.NewReader(line), rest), Stdout: stdout, Stderr: command.Stderr,
 	})
 	switch {
-	case !stdout.seen && (err == nil || NotStarted(err)):
+	case !stdout.seen && (NotStarted(err) || code == noFolderCode || code > signalCodes):
 		// The shell ended before it ran the command, as when its container has just stopped.
 		return s.Container.Exec(ctx, command)
 	case err != nil:
@@ -119,7 +117,7 @@ func (s Session) takeShell(ctx context.Context) io.ReadWriteCloser {
 // does not fit, nor one with characters that some shell's read would change.
 func shellLine(command Command) (line string, fits bool) {
 	// An earlier command may have replaced the working directory, and each shell adds to SHLVL.
-	line = `{ [ "$PWD" -ef . ] || cd "$PWD"; } 2>/dev/null && unset SHLVL && echo && exec`
+	line = fmt.Sprintf(`[ "$PWD" -ef . ] || cd "$PWD" 2>/dev/null || exit %d; unset SHLVL; echo && exec`, noFolderCode)
 	quoting := strings.NewReplacer(`'`, `'\''`, "\n", `'"$1"'`)
 	for _, word := range command.Argv {
 		line += " '" + quoting.Replace(word) + "'"
