@@ -98,6 +98,16 @@ func TestMergeOfAListWhoseKeyRepeats(t *testing.T) {
 	}
 }
 
+func TestFurtherOccurrenceStaysBehindTheDesiredItem(t *testing.T) {
+	aliases := func(text string) items { return nested.Maps(parse(t, "list: "+text), "list") }
+	key, desired := mergeKeys["spec.hostAliases"], aliases("[{ip: b}, {ip: a, hostnames: [new]}]")
+	live := aliases("[{ip: a, hostnames: [old]}, {ip: a, hostnames: [more]}, {ip: b}]")
+	for range 2 {
+		live = nested.Maps(key.merge(key.repeated(live, desired), nil, desired, live))
+		assert.Equal(t, aliases("[{ip: b}, {ip: a, hostnames: [new]}, {ip: a, hostnames: [more]}]"), live)
+	}
+}
+
 func TestRepeatsMergeKey(t *testing.T) {
 	for name, c := range map[string]struct {
 		a, b string

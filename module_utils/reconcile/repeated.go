@@ -3,6 +3,7 @@ package reconcile
 import (
 	"maps"
 	"reflect"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
@@ -110,9 +111,15 @@ func (k mergeKey) merge(repeated map[string]bool, previousList, desiredList, liv
 			others = append(others, id)
 		}
 	}
+	// A further occurrence of a desired item must stay behind it, or the next merge would take one for the other.
+	isFurtherOccurrence := func(other string, of items) bool {
+		return slices.ContainsFunc(of, func(item map[string]any) bool {
+			return k.of(item) == k.of(live.byID[other]) && k.qualifierOf(item) == k.qualifierOf(live.byID[other])
+		})
+	}
 	merged := []any{}
-	for _, id := range desired.ids {
-		for ; len(others) > 0 && position[others[0]] < position[id]; others = others[1:] {
+	for i, id := range desired.ids {
+		for ; len(others) > 0 && position[others[0]] < position[id] && !isFurtherOccurrence(others[0], desiredList[i:]); others = others[1:] {
 			merged = append(merged, live.byID[others[0]])
 		}
 		merged = append(merged, mergeItem(previous.byID[id], desired.byID[id], live.byID[id]))

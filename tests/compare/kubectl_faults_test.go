@@ -191,6 +191,7 @@ func having(list any, field, value string) (found []object) {
 // restoreKeys also leaves it to us where the items of others go in such a list, as long as they keep
 // their order and ours keep theirs. Where the library puts them depends on what else the patch deletes.
 func restoreKeys(w *write, theirs object) {
+	placeLeftoverAlias(w, theirs)
 	maps.Copy(theirs, fromJSON(originalKeys.Replace(toJSON(theirs))))
 	if both := toJSON([]object{w.forKubectl, w.theirBefore}); both == originalKeys.Replace(both) {
 		return
@@ -212,6 +213,25 @@ func restoreKeys(w *write, theirs object) {
 			}
 		}
 	})
+}
+
+// placeLeftoverAlias moves a second host alias that the definition no longer has to where our object
+// has its second. Kubectl, which sees two keys, might put it ahead of the first.
+func placeLeftoverAlias(w *write, theirs object) {
+	spec := nested.Map(theirs, "spec", "template", "spec")
+	aliases := nested.Get[[]any](spec, "hostAliases")
+	from := slices.IndexFunc(aliases, func(alias any) bool { return nested.Map(alias)["ip"] == "192.0.2.101" })
+	to := -1
+	for i, alias := range nested.Maps(w.afterReal, "spec", "template", "spec", "hostAliases") {
+		if alias["ip"] == "192.0.2.1" {
+			to = i
+		}
+	}
+	if from < 0 || to < 0 || to == from || to >= len(aliases) || strings.Contains(toJSON(w.forKubectl), "192.0.2.101") {
+		return
+	}
+	leftover := aliases[from]
+	spec["hostAliases"], w.diverged = slices.Insert(slices.Delete(aliases, from, from+1), to, leftover), true
 }
 
 func encodeStringData(w *write) {

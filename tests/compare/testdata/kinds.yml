@@ -45,7 +45,8 @@ parts:
       +hostAliases: [{ip: 192.0.2.1, hostnames: !first [a, b]}, !repeat {ip: 192.0.2.1, hostnames: !first [c, d]}, {ip: 192.0.2.2, hostnames: !all [e]}]
       +imagePullSecrets: [{name: a}, {name: b}]
       +tolerations: [{key: a, operator: Exists, +effect: NoSchedule}, {key: b, +value: *text}]
-      +topologySpreadConstraints:
+      # The second alone would be an edit of the first, and no repeat.
+      +topologySpreadConstraints: !first
         - {topologyKey: zone, whenUnsatisfiable: DoNotSchedule, maxSkew: !any [1, 2]}
         - !repeat {topologyKey: zone, whenUnsatisfiable: ScheduleAnyway, maxSkew: !any [1, 2], +labelSelector: *selector}
   - &othersOfPods
