@@ -149,6 +149,10 @@ func IsTransient(err error) bool {
 	if failure, ok := errors.AsType[*connectionError](err); ok {
 		return failure.transient
 	}
+	// The server answers 500 to a server-side apply with an unknown field, a wrong type or a repeated key.
+	if refused, ok := errors.AsType[*APIError](err); ok && strings.HasPrefix(refused.status.Message, "failed to create typed patch object") {
+		return false
+	}
 	return retry.IsFault(StatusCode(err))
 }
 

@@ -90,6 +90,15 @@ func TestServerSideApplyAdoptsAClientSideOne(t *testing.T) {
 	assert.Empty(t, writtenNames(contested))
 }
 
+func TestMalformedServerSideApplyIsNotRepeated(t *testing.T) {
+	h := harness.New(t)
+	for _, checkMode := range []string{"true", "false"} {
+		refused := fails(t, h, "kind: ConfigMap, name: app, definition: {dtaa: {}}, _ansible_check_mode: "+checkMode+", "+ways["server"])
+		assert.Contains(t, refused.Msg(), "dtaa")
+		assert.Equal(t, []string{"get", "patch"}, verbs(refused.Requests(), "configmaps"))
+	}
+}
+
 func TestServerSideApplyThatOwnsNoFieldConverges(t *testing.T) {
 	converges(t, harness.New(t), "kind: Secret, name: bare, "+ways["server"])
 }
