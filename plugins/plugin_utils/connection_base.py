@@ -1,4 +1,7 @@
-"""The Python side of the kubectl connection, which runs the binary once for each command or file."""
+"""The Python side of the kubectl connection, which runs the binary once for each command or file.
+
+Ansible compiles whatever this imports anew for every task, so a part that few hosts need is imported where it is used.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.connection import ConnectionBase
 from ansible.utils.display import Display
 
-from . import binaries, files, helper, inventory_source, reuse
+from . import binaries, envelope, reuse
 
 display = Display()
 
@@ -80,7 +83,8 @@ class PodConnection(ConnectionBase):  # type: ignore[misc]
 
     def _ask(self, action: dict[str, Any], stdin: bytes | None = None) -> tuple[int, bytes, bytes]:
         variables = {key: str(value) for key, value in self.get_option("kubectl_local_env_vars").items()}
-        variables |= self._reuse()
+        # As in the modules' launcher, the collector would slow the start of a process that ends soon.
+        variables |= {"GOGC": "400", **self._reuse()}
         request, pipe = self._request(action, stdin), subprocess.PIPE
         with tempfile.TemporaryFile() as report:
             argv = [binaries.locate("kubego"), "connection", str(report.fileno())]
@@ -120,9 +124,13 @@ class PodConnection(ConnectionBase):  # type: ignore[misc]
             "settings": settings,
             "inventory": entry,
         }
-        _, paths = files.resolve(settings.get("kubeconfig") or (entry or {}).get("kubeconfig"), several=True)
-        attachments = {"vault": files.decrypt(loader, paths), "stdin": [("", stdin)] if stdin else []}
-        return helper.request(self.transport, args, attachments, bool(self._play_context.check_mode))
+        attachments = {"stdin": [("", stdin)] if stdin else []}
+        kubeconfig = settings.get("kubeconfig") or (entry or {}).get("kubeconfig")
+        if kubeconfig:
+            from . import files
+
+            attachments["vault"] = files.decrypt(loader, files.resolve(kubeconfig, several=True)[1])
+        return envelope.request(self.transport, args, attachments, bool(self._play_context.check_mode))
 
     def _from_variable(self, option: str) -> bool:
         return str(self.get_option_and_origin(option, hostvars=self._variables)[1]).startswith("var:")
@@ -131,6 +139,8 @@ class PodConnection(ConnectionBase):  # type: ignore[misc]
         source, index = self.get_option("kubectl_inventory_source"), self.get_option("kubectl_inventory_index")
         if not source:
             return None
+        from . import inventory_source
+
         entries = inventory_source.connections(loader, source)
         if index not in range(len(entries)):
             raise AnsibleError(f"{source} has no connection number {index}; if the inventory is cached, refresh it")

@@ -23,6 +23,13 @@ def pack(module: str, args: Mapping[str, Any], attachments: Mapping[str, list[tu
     return {"_kubego": _base64(data)}
 
 
+def request(
+    plugin: str, args: Mapping[str, Any], attachments: Mapping[str, list[tuple[str, bytes]]], check_mode: bool
+) -> bytes:
+    """Return a command's input. Options go through a pipe, as every user of the machine can read a command line."""
+    return json.dumps({**pack(plugin, args, attachments), "_ansible_check_mode": check_mode}).encode()
+
+
 def to_raw_bytes(text: str) -> bytes:
     """Encode as UTF-8, and restore the other bytes, which filters such as b64decode hold as lone surrogates."""
     return text.encode(errors="surrogateescape")

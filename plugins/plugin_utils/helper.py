@@ -11,14 +11,8 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
-from . import binaries, envelope, reuse
-
-
-def request(
-    plugin: str, args: Mapping[str, Any], attachments: Mapping[str, list[tuple[str, bytes]]], check_mode: bool
-) -> bytes:
-    """Return a command's input. Options go through a pipe, as every user of the machine can read a command line."""
-    return json.dumps({**envelope.pack(plugin, args, attachments), "_ansible_check_mode": check_mode}).encode()
+from . import binaries, reuse
+from .envelope import request
 
 
 def run(
