@@ -19,7 +19,11 @@ import (
 	"kubego/tests/harness"
 )
 
-var runs = flag.Int("runs", 3, "how many timed runs give each median")
+var (
+	runs = flag.Int("runs", 3, "how many timed runs give each median")
+	// Its playbooks take most of the benchmark's time.
+	referenceRuns = flag.Int("reference-runs", 1, "the same for kubernetes.core")
+)
 
 // bench runs both collections on one installation of Ansible, with its default settings.
 type bench struct {
@@ -53,10 +57,14 @@ func median(times []time.Duration) float64 {
 	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds()
 }
 
-// medians times the contestants in turn, so that a drift in the machine's speed touches all alike.
 func medians(prepare func(), contestants ...func()) []float64 {
+	return mediansOf(*runs, prepare, contestants...)
+}
+
+// mediansOf times the contestants in turn, so that a drift in the machine's speed touches all alike.
+func mediansOf(count int, prepare func(), contestants ...func()) []float64 {
 	times := make([][]time.Duration, len(contestants))
-	for range *runs {
+	for range count {
 		for i, run := range contestants {
 			prepare()
 			times[i] = append(times[i], timed(run))
