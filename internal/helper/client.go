@@ -51,8 +51,9 @@ func (c *Client) ask(ctx context.Context, question call) (s *socket, release fun
 	s = newSocket(connection)
 	stop := context.AfterFunc(ctx, func() { _ = s.Close() })
 	release = func() { stop(); _ = s.Close() }
-	// The helper acts on a call only once it has the whole line.
-	if s.receiveWithin(greetingLimit, new(struct{})) != nil || s.send(question) != nil {
+	// The helper acts on a call only once it has the whole line. AfterFunc closes the socket
+	// a moment late, in which a task that has been told to stop could still send one.
+	if s.receiveWithin(greetingLimit, new(struct{})) != nil || ctx.Err() != nil || s.send(question) != nil {
 		release()
 		c.failed.CompareAndSwap(false, ctx.Err() == nil)
 		return nil, nil, ErrNotSent

@@ -104,6 +104,16 @@ func TestATaskThatGivesUpEndsItsRequest(t *testing.T) {
 	<-ended
 }
 
+func TestATaskThatHasStoppedSendsNothing(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	client := inProcess(t)
+	for range 500 {
+		_, _, err := client.ask(ctx, call{DropSpares: "none"})
+		require.ErrorIs(t, err, ErrNotSent)
+	}
+}
+
 func TestWhichValuesAreUsable(t *testing.T) {
 	now := time.Now()
 	at := func(seconds int) time.Time { return now.Add(time.Duration(seconds) * time.Second) }
