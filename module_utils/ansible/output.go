@@ -37,7 +37,7 @@ func (t *Task) Render(result any, failure error) []byte {
 	if err != nil {
 		data, _ = marshal(map[string]any{"failed": true, "changed": t.changed, "msg": "cannot encode the module's result: " + err.Error()})
 	}
-	return rewriteStrings(data, t.masker())
+	return t.withNotes(rewriteStrings(data, t.masker()))
 }
 
 func fieldsOf(result any, failure error) (map[string]json.RawMessage, error) {

@@ -32,6 +32,7 @@ type Task struct {
 	warnings   []string
 	warned     map[string]bool
 	diffs      []Diff
+	notes      []byte
 	secrets    []string
 	concealed  valueFinder
 }

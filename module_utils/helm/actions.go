@@ -45,12 +45,8 @@ func (e executor) install(ctx context.Context) (*release.Release, error) {
 		crds.addDiffs(ctx, e.Target)
 	}
 	operation := e.newOperation(sdk.Install, crds.kinds())
-	if e.Task.CheckMode && len(crds) > 0 {
-		// A real run would have created the CRDs before it renders.
-		if operation.Config.Capabilities, err = e.Capabilities(true, true); err != nil {
-			return nil, err
-		}
-		operation.Config.Capabilities.APIVersions = append(operation.Config.Capabilities.APIVersions, crds.apiVersions()...)
+	if err := e.expectCRDs(operation, crds); err != nil {
+		return nil, err
 	}
 	install := action.NewInstall(operation.Config)
 	install.ReleaseName, install.Namespace, install.DryRunOption = e.Name, e.Namespace, dryRunOption(e.Task)
@@ -81,6 +77,9 @@ func (e executor) upgrade(context.Context) (*release.Release, error) {
 		return nil, err
 	}
 	operation := e.newOperation(sdk.Upgrade, nil)
+	if err := e.expectCRDs(operation, nil); err != nil {
+		return nil, err
+	}
 	upgrade := action.NewUpgrade(operation.Config)
 	upgrade.Namespace, upgrade.DryRunOption = e.Namespace, dryRunOption(e.Task)
 	upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout, upgrade.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
@@ -95,7 +94,7 @@ func (e executor) upgrade(context.Context) (*release.Release, error) {
 func (e executor) newOperation(kind sdk.Kind, comingKinds []schema.GroupKind) *sdk.Operation {
 	recorder := render.NewRecorder(e.uses)
 	operation := e.NewOperation(e.store, sdk.Options{
-		Kind: kind, ThreeWay: e.options.RepairDrift, Criteria: e.criteria, ComingKinds: comingKinds, WrapLookups: recorder.Wrap,
+		Kind: kind, ThreeWay: e.options.RepairDrift, Criteria: e.criteria, ComingKinds: append(comingKinds, e.earlierKinds()...), WrapLookups: recorder.Wrap,
 	})
 	source := e.desired.Source()
 	e.store.BeforeCreate(func(revision *release.Release) {

@@ -13,6 +13,7 @@ import (
 	"kubego/module_utils/helm/internal/drift"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/sdk"
+	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
 
@@ -63,6 +64,9 @@ func (e executor) repair(ctx context.Context, report *Report) (err error) {
 	repaired := e.drifts
 	if e.Task.CheckMode {
 		e.Task.SetChanged()
+		for _, found := range repaired {
+			e.earlier.Note(reconcile.Outcome{Ref: found.Ref, Before: found.Live, After: found.Restored, Changed: true})
+		}
 	} else {
 		repaired, err = drift.Repair(ctx, e.Cluster, e.drifts)
 	}
@@ -88,6 +92,9 @@ func (e executor) makeRevision(ctx context.Context, how plan.Action, report *Rep
 	revision, err := run(ctx)
 	if e.Task.CheckMode {
 		if err != nil {
+			return err
+		}
+		if err := e.askServer(ctx, how, base, revision); err != nil {
 			return err
 		}
 		revision.Version, revision.Info.Status = e.history.Next(), release.StatusDeployed

@@ -35,7 +35,7 @@ func observe(ctx context.Context, s session, d Deployment, desired *render.Desir
 	// What the chart will ask of the cluster is read side by side with the history.
 	stopCaching := s.CacheReads(sdk.Reads{Version: seen.uses.KubeVersion, APIs: seen.uses.APIs, APIVersions: seen.uses.LookupAPIs})
 	defer stopCaching()
-	if seen.history, err = s.store.Read(); err != nil {
+	if seen.history, err = s.readHistory(); err != nil {
 		return nil, err
 	}
 	base := seen.history.Base()

@@ -17,6 +17,7 @@ import (
 	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/helm/internal/valuemap"
 	"kubego/module_utils/internal/leaves"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/wait"
 )
 
@@ -32,7 +33,8 @@ type Release struct {
 // session is one task's access to one release: its objects through the cluster, and its records through the store.
 type session struct {
 	*sdk.Cluster
-	store *records.Store
+	store   *records.Store
+	earlier *preview.Run
 }
 
 // withSession runs work, names the release in its error, and keeps the release's values out of its messages.
@@ -61,6 +63,10 @@ func (r Release) openSession(ctx context.Context, task *ansible.Task) (s session
 	target.Redactor.Allow(target.Name, target.Namespace)
 	if s.Cluster, err = target.Connect(ctx); err != nil {
 		return s, err
+	}
+	s.earlier = preview.Open(task, client)
+	if s.earlier.Creates(s.releaseRef()) {
+		task.Warn("An earlier task would install %s, and check mode has no record of it to read.", s.releaseRef())
 	}
 	s.store, err = target.OpenStore(ctx)
 	return s, err

@@ -18,9 +18,17 @@ import (
 func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, purge bool) (*Report, error) {
 	report := &Report{}
 	err := r.withSession(ctx, task, func(s session) error {
-		history, err := s.store.Read()
-		if err != nil || len(history) == 0 {
+		history, err := s.readHistory()
+		if err != nil {
 			return err
+		}
+		if len(history) == 0 {
+			if s.earlier.Creates(s.releaseRef()) {
+				report.ChangeReason = "an earlier task would install it"
+				task.SetChanged()
+				s.earlier.NoteDeleted(s.releaseRef())
+			}
+			return nil
 		}
 		last := history[0]
 		if !history.Installed() {
@@ -32,6 +40,7 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 		if task.CheckMode {
 			// This is only for its warnings about kinds that are gone. A real run builds fewer objects, so an error predicts nothing.
 			_, _ = s.NewOperation(s.store, sdk.Options{Kind: sdk.Uninstall}).Build(strings.NewReader(last.Manifest), false)
+			s.noteUninstalled(ctx, last)
 			last.Info.Status = release.StatusUninstalled
 			report.Status = prediction(last, last, nil)
 			task.SetChanged()

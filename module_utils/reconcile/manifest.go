@@ -21,6 +21,15 @@ func (r *Reconciler) Restore(ctx context.Context, ref kube.Ref, desired *kube.Ob
 	return restorer.converge(ctx, ref, desired, restorer.write)
 }
 
+// Replace creates the object, or replaces it if Options.Force is set. Unlike Present, it never recreates.
+func (r *Reconciler) Replace(ctx context.Context, ref kube.Ref, desired *kube.Object) (Outcome, error) {
+	desired, err := normalized(ref, desired)
+	if err != nil {
+		return Outcome{Ref: ref}, err
+	}
+	return r.converge(ctx, ref, desired, r.write)
+}
+
 // Merge creates the object, or sets what desired has, removes what only previous has, and keeps what
 // others added. Previous may be nil. It neither reads nor writes the last-applied annotation.
 func (r *Reconciler) Merge(ctx context.Context, ref kube.Ref, previous, desired *kube.Object) (Outcome, error) {

@@ -24,6 +24,9 @@ var immutability = regexp.MustCompile(`(?i)(is immutable( when .immutable. is se
 // neverRecreated are the kinds whose deletion takes data, or other objects, with it.
 var neverRecreated = []string{"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume"}
 
+// IsImmutable reports whether the server refused to change a field in place.
+func IsImmutable(err error) bool { return immutableFields(err) != nil }
+
 func immutableFields(err error) []string {
 	var fields []string
 	for _, cause := range causesOf(err) {

@@ -12,6 +12,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 )
 
 // Selection is the options that pick workloads.
@@ -63,5 +64,15 @@ func (s Selection) Refs(ctx context.Context, task *ansible.Task, client *kube.Cl
 	for i, object := range objects {
 		refs[i] = resource.RefOf(object)
 	}
-	return refs, nil
+	return s.afterEarlierTasks(ctx, task, preview.Open(task, client), all, refs), nil
+}
+
+// afterEarlierTasks corrects the live matches by what the earlier tasks of a --check run would have done.
+func (s Selection) afterEarlierTasks(ctx context.Context, task *ansible.Task, earlier *preview.Run, all kube.Ref, live []kube.Ref) []kube.Ref {
+	refs := slices.DeleteFunc(live, earlier.Deletes)
+	pending := slices.DeleteFunc(earlier.CreatedIn(all), func(ref kube.Ref) bool { return !earlier.IsPending(ctx, ref) })
+	if len(pending) > 0 && len(s.LabelSelectors)+len(s.FieldSelectors) > 0 {
+		task.Warn("Check mode takes the selectors to match each %s that an earlier task would create, since it knows only their names.", all)
+	}
+	return append(refs, pending...)
 }

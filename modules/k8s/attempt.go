@@ -75,7 +75,7 @@ func (b *batch) attempt(ctx context.Context, client *kube.Client, reconciler *re
 	switch {
 	case err != nil:
 	case outcome.After == nil:
-		done = warned("resource 'kind=%s,name=%s' was not found, and state: patched creates nothing.", outcome.Ref.Kind, outcome.Ref.Name)
+		done = notPatched(outcome.Ref)
 	case outcome.After.GetDeletionTimestamp() != nil && b.options.State == "present":
 		done = warned("%s is being deleted. Run the task again once it has gone.", outcome.Ref)
 	}
@@ -85,6 +85,10 @@ func (b *batch) attempt(ctx context.Context, client *kube.Client, reconciler *re
 
 func warned(format string, args ...any) attempt {
 	return attempt{warnings: []string{fmt.Sprintf(format, args...)}}
+}
+
+func notPatched(ref kube.Ref) attempt {
+	return warned("resource 'kind=%s,name=%s' was not found, and state: patched creates nothing.", ref.Kind, ref.Name)
 }
 
 // filteredOut is the attempt of a definition that label_selectors leave out.

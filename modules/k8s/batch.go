@@ -11,6 +11,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
@@ -27,6 +28,7 @@ type batch struct {
 	waiter     *wait.Waiter
 	hidden     diff.Hidden
 	selector   labels.Selector
+	earlier    *preview.Run
 	schemas    openapi.Cache
 
 	// steps are in the input's order.
@@ -81,7 +83,7 @@ func (b *batch) lookahead(ctx context.Context, steps []*step) *lookahead {
 // finish puts its attempt on a step, and waits for it unless all steps are awaited together. It may
 // run for several steps at once.
 func (b *batch) finish(ctx context.Context, s *step, done attempt) {
-	s.phase, s.attempt = attempted, done
+	s.phase, s.attempt = attempted, b.afterEarlierTasks(ctx, s.object, done)
 	if s.changed() {
 		b.task.SetChanged()
 	}
@@ -112,6 +114,7 @@ func (b *batch) record(s *step) {
 				AllowUnknown: b.options.Validate != nil && !b.options.Validate.Strict,
 			})
 		}
+		b.earlier.Note(outcome)
 		if !outcome.Changed || outcome.After == nil {
 			continue
 		}

@@ -17,6 +17,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 )
 
@@ -62,6 +63,7 @@ func newBatch(task *ansible.Task, o *options) (b *batch, err error) {
 	if b.client, err = kube.Connect(task, o.Connection); err != nil {
 		return nil, err
 	}
+	b.earlier = preview.Open(task, b.client)
 	if b.waiter, err = o.Waiter(task, b.client); err != nil {
 		return nil, err
 	}

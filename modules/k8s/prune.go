@@ -90,7 +90,7 @@ func (b *batch) addMembers(ctx context.Context, set *applyset.Set, steps []*step
 	}
 	outcome, err := set.Widen(ctx, members)
 	outcome.Record(b.task, nil)
-	if b.task.CheckMode && b.lacksOnlyEarlierObject(err) {
+	if b.task.CheckMode && (b.lacksOnlyEarlierObject(set.Parent, err) || b.earlier.Excuses(set.Parent, err)) {
 		err = nil
 	}
 	return steps, err
@@ -98,7 +98,7 @@ func (b *batch) addMembers(ctx context.Context, set *applyset.Set, steps []*step
 
 // futureRef also knows the kinds that the task's own CRDs will add.
 func (b *batch) futureRef(ctx context.Context, object *kube.Object) (kube.Ref, error) {
-	resource, err := b.client.Find(ctx, object.GetAPIVersion(), object.GetKind())
+	resource, err := b.earlier.Find(ctx, object.GetAPIVersion(), object.GetKind())
 	if isUnknownKind(err) {
 		for _, s := range b.steps {
 			if crd := crdIn(s.object); crd != nil && crd.declares(object) {
@@ -135,7 +135,8 @@ func (b *batch) runAndPrune(ctx context.Context, set *applyset.Set, steps []*ste
 	var outcome reconcile.Outcome
 	if b.options.State == "absent" {
 		outcome, err = reconcile.Absent(ctx, b.client, set.Parent, nil, metav1.DeleteOptions{})
-	} else if !b.task.CheckMode || len(b.created) == 0 {
+		outcome = b.earlier.Absent(ctx, outcome)
+	} else if !b.task.CheckMode || len(b.created) == 0 && set.Exists() {
 		outcome, err = set.Narrow(ctx, append(members, kept...))
 	}
 	outcome.Record(b.task, nil)
@@ -149,6 +150,9 @@ func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (kept []kube
 	request.PropagationPolicy = cmp.Or(request.PropagationPolicy, new(metav1.DeletePropagationBackground))
 	var targets []*wait.Target
 	for _, stray := range strays {
+		if b.earlier.Deletes(stray.Ref) {
+			continue
+		}
 		if stray.Spared != "" {
 			b.task.Warn("%s was not pruned, because %s. Delete it with state: absent, or remove its label %s to take it out of the set.",
 				stray.Ref, stray.Spared, applyset.MemberLabel)
@@ -157,6 +161,7 @@ func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (kept []kube
 		}
 		outcome, err := reconcile.Delete(ctx, b.client, stray.Ref, stray.Object, request)
 		outcome.Record(b.task, b.hidden)
+		b.earlier.Note(outcome)
 		if outcome.Changed {
 			b.pruned = append(b.pruned, stray.Ref)
 		}

@@ -14,6 +14,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/pod"
+	"kubego/module_utils/preview"
 )
 
 // Module is k8s_cp.
@@ -75,6 +76,10 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	}
 	container := pod.Container{Client: client, Pod: kube.Pods.Ref(o.Namespace, o.Pod), Name: o.Container}
 	if guessed, err := container.Choose(ctx); err != nil {
+		if isYetToExist(ctx, task, client, container.Pod) {
+			task.SetChanged()
+			return &result{"the pod does not exist yet, so nothing was compared"}, nil
+		}
 		return nil, err
 	} else if guessed {
 		return nil, errors.New("Pod contains more than 1 container, option 'container' should be set")
@@ -96,4 +101,14 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	return &result{summary}, nil
+}
+
+// isYetToExist reports a pod that only an earlier task of a --check run would have brought about.
+func isYetToExist(ctx context.Context, task *ansible.Task, client *kube.Client, ref kube.Ref) bool {
+	earlier := preview.Open(task, client)
+	if !earlier.MayBring(ref) {
+		return false
+	}
+	live, err := client.GetIfExists(ctx, ref)
+	return live == nil && err == nil && earlier.Explains(ref)
 }

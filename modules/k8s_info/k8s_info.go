@@ -8,11 +8,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/wait"
 )
 
@@ -64,7 +66,8 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	out := &result{Resources: []map[string]any{}}
-	resource, err := client.Find(ctx, o.APIVersion, o.Kind)
+	earlier := preview.Open(task, client)
+	resource, err := earlier.Find(ctx, o.APIVersion, o.Kind)
 	if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown {
 		out.Msg = fmt.Sprintf("Failed to find API for resource with apiVersion %q and kind %q", o.APIVersion, o.Kind)
 		return out, nil
@@ -72,15 +75,31 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	out.APIFound = true
-	objects, err := o.read(ctx, waiter, resource.Ref(o.Namespace, o.Name))
+	ref := resource.Ref(o.Namespace, o.Name)
+	if o.isYetToExist(ctx, earlier, client, ref) {
+		return out, nil
+	}
+	objects, err := o.read(ctx, waiter, ref)
 	if objects == nil && err != nil {
 		// An empty list would let `until: found.resources | length == 0` pass on a failure.
 		return nil, err
 	}
-	for _, object := range objects {
+	for _, object := range earlier.Remaining(resource, objects) {
 		out.Resources = append(out.Resources, hidden.Shown(o.fieldsOf(resource, object), err))
 	}
 	return out, err
+}
+
+// isYetToExist reports that nothing matches, but would by the doing of an earlier task of a --check run.
+func (o *options) isYetToExist(ctx context.Context, earlier *preview.Run, client *kube.Client, ref kube.Ref) bool {
+	if !earlier.MayBring(ref) {
+		return false
+	}
+	objects, err := o.read(ctx, &wait.Waiter{Client: client}, ref)
+	if len(objects) > 0 || err != nil && kube.StatusCode(err) != http.StatusNotFound {
+		return false
+	}
+	return earlier.Explains(ref)
 }
 
 // fieldsOf applies metadata_only. The server gives a list of metadata the kind PartialObjectMetadata.

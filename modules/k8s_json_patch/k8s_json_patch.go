@@ -17,6 +17,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
@@ -69,13 +70,22 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	resource, err := client.Find(ctx, o.APIVersion, o.Kind)
+	earlier := preview.Open(task, client)
+	resource, err := earlier.Find(ctx, o.APIVersion, o.Kind)
 	if err != nil {
 		return nil, err
 	}
 	ref := resource.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
 	if ref.Is("", "Secret") {
 		concealValues(task, o.Patch)
+	}
+	if err := earlier.RefuseGone(ref); err != nil {
+		return nil, err
+	}
+	if earlier.IsPending(ctx, ref) {
+		predicted := earlier.Change(ref, nil)
+		predicted.Record(task, hidden)
+		return &result{Result: predicted.After.Object}, nil
 	}
 	outcome, err := send(ctx, client, ref, hidden, o.Patch)
 	outcome.Record(task, hidden)

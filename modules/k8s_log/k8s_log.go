@@ -87,6 +87,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.isYetToExist(ctx, task, client) {
+		return o.resultOf([]containerLog{}), nil
+	}
 	logs, err := o.sources(ctx, task, client)
 	if err != nil {
 		return nil, err

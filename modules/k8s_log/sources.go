@@ -14,7 +14,28 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/pod"
+	"kubego/module_utils/preview"
 )
+
+// isYetToExist reports that only an earlier task of a --check run would have brought about what the task names.
+func (o *options) isYetToExist(ctx context.Context, task *ansible.Task, client *kube.Client) bool {
+	earlier := preview.Open(task, client)
+	if earlier.IsEmpty() || (o.Name == "") == (len(o.LabelSelectors) == 0) {
+		return false
+	}
+	if o.Name == "" {
+		all := kube.Pods.Ref(o.Namespace, "")
+		pods, _, err := client.List(ctx, all, kube.Selector{Labels: o.LabelSelectors, MetadataOnly: true})
+		return err == nil && len(pods) == 0 && earlier.Explains(all)
+	}
+	resource, err := earlier.Find(ctx, o.APIVersion, o.Kind)
+	if err != nil {
+		return false
+	}
+	ref := resource.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
+	live, err := client.GetIfExists(ctx, ref)
+	return err == nil && live == nil && earlier.Explains(ref)
+}
 
 // sources returns the logs to read, still empty.
 func (o *options) sources(ctx context.Context, task *ansible.Task, client *kube.Client) ([]containerLog, error) {

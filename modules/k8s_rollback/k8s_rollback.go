@@ -11,6 +11,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/wait"
 	"kubego/module_utils/workload"
 )
@@ -84,6 +85,10 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 }
 
 func (o *options) plan(ctx context.Context, task *ansible.Task, client *kube.Client, ref kube.Ref, live *kube.Object) (map[string]any, error) {
+	if preview.Open(task, client).IsPending(ctx, ref) {
+		task.Warn("An earlier task would create %s, so check mode has no revisions to roll back to.", ref)
+		return nil, nil
+	}
 	revisions, err := readHistory(ctx, client, ref, live)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the revisions of %s: %w", ref, err)

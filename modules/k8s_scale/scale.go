@@ -11,6 +11,7 @@ import (
 
 	"kubego/internal/nested"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 )
 
@@ -51,6 +52,13 @@ func (s *scaler) scale(ctx context.Context, ref kube.Ref) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	earlier := preview.Open(s.task, s.client)
+	if err := earlier.RefuseGone(ref); err != nil {
+		return nil, err
+	}
+	if earlier.IsPending(ctx, ref) {
+		return s.predicted(earlier.Change(ref, field.objectWith(int64(s.Replicas)).Object)), nil
+	}
 	outcome, err := s.setReplicas(ctx, field)
 	if _, unmet := errors.AsType[preconditionError](err); unmet {
 		s.task.Warn("%s for %s.", err, describe(ref))
@@ -85,6 +93,16 @@ func (s *scaler) scale(ctx context.Context, ref kube.Ref) (*entry, error) {
 		item.target = s.target(ctx, ref, object)
 	}
 	return item, nil
+}
+
+// predicted is the entry of a workload that only an earlier task of a --check run would have created.
+func (s *scaler) predicted(outcome reconcile.Outcome) *entry {
+	item := s.emptyEntry()
+	item.Changed, item.Result = true, outcome.After.Object
+	if difference := outcome.Record(s.task, nil); difference != nil {
+		item.Diff = difference
+	}
+	return item
 }
 
 // needsWrite decides on an object's count and resourceVersion, and returns a preconditionError if they rule the write out.

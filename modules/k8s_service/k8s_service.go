@@ -19,6 +19,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/manifest"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 )
 
@@ -73,12 +74,20 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	ref, out := services.Ref(o.Namespace, o.Name), &result{Result: map[string]any{}}
+	earlier := preview.Open(task, client)
 	var outcome reconcile.Outcome
 	if o.State == "absent" {
 		outcome, err = reconcile.Absent(ctx, client, ref, nil, metav1.DeleteOptions{})
+		outcome = earlier.Absent(ctx, outcome)
 	} else {
-		outcome, err = reconcile.New(client, o.writeOptions(task)).Present(ctx, ref, desired.Unstructured)
+		how := o.writeOptions(task)
+		if err := earlier.RefuseOrphan(ref, nil); err != nil {
+			return nil, err
+		}
+		outcome, err = reconcile.New(client, how).Present(ctx, ref, desired.Unstructured)
+		outcome, err = earlier.Present(desired.Unstructured, how, outcome, err)
 	}
+	earlier.Note(outcome)
 	outcome.Record(task, nil)
 	if err != nil {
 		return nil, err

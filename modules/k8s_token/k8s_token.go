@@ -15,6 +15,7 @@ import (
 	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 )
 
 // Module is k8s_token.
@@ -47,6 +48,14 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	ref := kube.ServiceAccounts.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
+	earlier := preview.Open(task, client)
+	if err := earlier.RefuseGone(ref); err != nil {
+		return nil, err
+	}
+	if earlier.IsPending(ctx, ref) {
+		task.Warn("An earlier task would create %s, so the server could not validate the request for its token.", ref)
+		return &result{Audiences: append([]string{}, o.Audiences...)}, nil
+	}
 	answer, err := client.Create(ctx, ref.Sub("token"), map[string]any{
 		"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest",
 		"spec": map[string]any{"audiences": o.Audiences, "expirationSeconds": o.ExpirationSeconds},

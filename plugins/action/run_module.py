@@ -8,6 +8,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+from ansible import context
 from ansible.plugins.action import ActionBase
 
 from ..plugin_utils import binaries, envelope, reuse, task_pipe
@@ -39,11 +40,19 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 connection.allow_executable = connection._shell.SHELL_FAMILY != "sh"
             execute = partial(self._execute_module, f"kubego.core.{name}", task_vars=task_vars, wrap_async=wrap_async)
             result.update(task_pipe.run(self, payload, wrap_async, execute) if local else execute(payload))
+            if self._keeps_notes():
+                from ..plugin_utils import run_notes
+
+                run_notes.keep(result)
         finally:
             self._task.environment = environment
             connection.always_pipeline_modules, connection.allow_executable = saved
             self._remove_tmp_path(self._connection._shell.tmpdir)
         return result
+
+    def _keeps_notes(self) -> bool:
+        """In a real run, the tasks after one with check_mode: true do not build on what it would have done."""
+        return bool(self._task.check_mode and context.CLIARGS.get("check"))
 
     def _module_name(self) -> str:
         """The task may spell it short, or as a name in a redirect collection."""
@@ -78,4 +87,8 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 args[option], paths = files.search(self, args[option], several=treatment == "vault-list")
                 if treatment != "file":
                     attachments["vault"] += files.decrypt(self._loader, paths)
+        if self._keeps_notes():
+            from ..plugin_utils import run_notes
+
+            attachments["run notes"] = run_notes.attachment()
         return envelope.pack(self._task.action, args, attachments)

@@ -117,7 +117,10 @@ func TestNamespaceAndCRDs(t *testing.T) {
 	assert.Contains(t, res.Task("skip").Msg(), "no widgets")
 	assert.Contains(t, res.Task("no namespace").Msg(), "; set create_namespace")
 	assert.Contains(t, res.Task("install").Check.Strings("diff.*.after_header"), "CustomResourceDefinition widgets."+group)
-	assert.Empty(t, res.Task("install").Check.Warnings())
+	unvalidated := "The server could not validate all of release " + namespace + "/shop, because its "
+	assert.ElementsMatch(t, []string{
+		unvalidated + "Namespace " + namespace + " must come first.", unvalidated + "CRD for Widget." + group + " must come first.",
+	}, res.Task("install").Check.Warnings())
 	assert.Equal(t, "helm", h.Get("widgets."+group, "one", "-n", namespace, "--show-managed-fields").Get("metadata.managedFields.0.manager"))
 	for _, request := range h.Requests() {
 		assert.NotContains(t, request.URI, "openapi")

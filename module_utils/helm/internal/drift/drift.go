@@ -52,7 +52,7 @@ func Detect(ctx context.Context, target sdk.Target, deployed *release.Release) (
 	dryRun := target.Reconciler().DryRun()
 	all, drifted, errs := make([]Drift, len(objects)), make([]bool, len(objects)), make([]error, len(objects))
 	parallel.Each(len(objects), parallel.Requests, func(i int) bool {
-		all[i].desired = withReleaseMetadata(target, objects[i])
+		all[i].desired = WithReleaseMetadata(target, objects[i])
 		errs[i] = all[i].read(ctx, target)
 		if errs[i] == nil {
 			drifted[i], errs[i] = all[i].compare(ctx, target, dryRun)
@@ -83,8 +83,8 @@ func Report(task *ansible.Task, drifts []Drift) (names []string) {
 	return names
 }
 
-// withReleaseMetadata returns the object as Helm sends it.
-func withReleaseMetadata(target sdk.Target, object *kube.Object) *kube.Object {
+// WithReleaseMetadata returns the object as Helm sends it.
+func WithReleaseMetadata(target sdk.Target, object *kube.Object) *kube.Object {
 	sent := &kube.Object{Object: valuemap.Overlay(object.Object, map[string]any{"metadata": map[string]any{
 		"labels":      map[string]any{"app.kubernetes.io/managed-by": "Helm"},
 		"annotations": map[string]any{releaseNameAnnotation: target.Name, releaseNamespaceAnnotation: target.Namespace},
