@@ -15,7 +15,14 @@ import (
 const maxEscapings = 8
 
 // span is the bytes of a message from start up to end.
-type span struct{ start, end int }
+type span struct {
+	start, end int
+	// value is what was found there, trimmed, if it is a known one.
+	value string
+}
+
+// form is one way to write a value.
+type form struct{ text, value string }
 
 // valueFinder finds any of a set of values in a message, in a time that hardly depends on their number.
 type valueFinder struct {
@@ -23,12 +30,14 @@ type valueFinder struct {
 	// unindexed values wait for the first search, because most tasks end without a message.
 	unindexed []string
 	// byPrefix has each form of each value under its first minConcealed bytes.
-	byPrefix map[string][]string
+	byPrefix map[string][]form
+	// names say where a trimmed value comes from.
+	names map[string][]string
 }
 
 func (f *valueFinder) add(values []string) {
 	if f.known == nil {
-		f.known, f.byPrefix = map[string]bool{}, map[string][]string{}
+		f.known, f.byPrefix, f.names = map[string]bool{}, map[string][]form{}, map[string][]string{}
 	}
 	for _, value := range values {
 		if !f.known[value] {
@@ -49,8 +58,8 @@ func (f *valueFinder) index() {
 			// This conversion turns each byte that is not UTF-8 into U+FFFD, as a JSON encoder does.
 			forms = append(forms, string([]rune(trimmed)))
 		}
-		for _, form := range forms {
-			f.byPrefix[form[:minConcealed]] = append(f.byPrefix[form[:minConcealed]], form)
+		for _, text := range forms {
+			f.byPrefix[text[:minConcealed]] = append(f.byPrefix[text[:minConcealed]], form{text, trimmed})
 		}
 	}
 	f.unindexed = nil
@@ -67,9 +76,10 @@ func (f *valueFinder) find(message string) []span {
 	level := unescaped{text: message}
 	for range maxEscapings + 1 {
 		for i := 0; i+minConcealed <= len(level.text); {
-			length := f.longestAtStart(level.text[i:])
+			longest := f.longestAtStart(level.text[i:])
+			length := len(longest.text)
 			if length > 0 {
-				found = append(found, span{level.origin(i), level.origin(i + length)})
+				found = append(found, span{level.origin(i), level.origin(i + length), longest.value})
 			}
 			i += max(length, 1)
 		}
@@ -82,13 +92,13 @@ func (f *valueFinder) find(message string) []span {
 	return found
 }
 
-func (f *valueFinder) longestAtStart(text string) (length int) {
-	for _, form := range f.byPrefix[text[:minConcealed]] {
-		if len(form) > length && strings.HasPrefix(text, form) {
-			length = len(form)
+func (f *valueFinder) longestAtStart(text string) (longest form) {
+	for _, candidate := range f.byPrefix[text[:minConcealed]] {
+		if len(candidate.text) > len(longest.text) && strings.HasPrefix(text, candidate.text) {
+			longest = candidate
 		}
 	}
-	return length
+	return longest
 }
 
 // unescaped is a message with some levels of backslash escapes undone.
@@ -150,15 +160,15 @@ func surrogatePair(text string) rune {
 	return utf16.DecodeRune(unicodeEscape(text), unicodeEscape(text[unicodeEscapeLength:]))
 }
 
-// replaceSpans puts one replacement in place of each group of spans that overlap.
-func replaceSpans(message string, spans []span, replacement string) string {
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+// replaceSpans puts one replacement in place of each group of spans that overlap: that of the value which starts it.
+func replaceSpans(message string, spans []span, replacement func(value string) string) string {
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
 	var out strings.Builder
 	done := 0
 	for _, s := range spans {
 		if s.start >= done {
 			out.WriteString(message[done:s.start])
-			out.WriteString(replacement)
+			out.WriteString(replacement(s.value))
 		}
 		done = max(done, s.end)
 	}

@@ -64,7 +64,7 @@ func (t *Task) parseArgs(data []byte) (map[string]any, error) {
 		t.name = name
 	}
 	if path, ok := args[pipeKey].(string); ok {
-		if args[envelopeKey], err = t.receiveEnvelope(path, flag(asyncKey)); err != nil {
+		if args[envelopeKey], err = t.receiveEnvelope(path, flag(asyncKey), flag("_ansible_no_log")); err != nil {
 			return nil, fmt.Errorf("cannot read the module's arguments: %w", err)
 		}
 	}

@@ -35,6 +35,20 @@ func (t *Task) Conceal(values ...string) {
 	t.concealed.add(values)
 }
 
+// maxNames is how many names a message gives for a value that has several.
+const maxNames = 2
+
+// ConcealAs is Conceal for a value that has a name. Messages show "<value of NAME>" in its place, unless it is a credential.
+func (t *Task) ConcealAs(name, value string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.concealed.add([]string{value})
+	trimmed := strings.TrimSpace(value)
+	if names := t.concealed.names[trimmed]; len(names) <= maxNames && !slices.Contains(names, name) {
+		t.concealed.names[trimmed] = append(names, name)
+	}
+}
+
 // Scrub masks a message as msg is masked, for one that is returned under another key.
 func (t *Task) Scrub(message string) string {
 	t.mu.Lock()
@@ -45,11 +59,24 @@ func (t *Task) Scrub(message string) string {
 func (t *Task) scrub(message string) string {
 	found := t.concealed.find(message)
 	for _, match := range urlPassword.FindAllStringSubmatchIndex(message, -1) {
-		found = append(found, span{match[4], match[5]})
+		found = append(found, span{start: match[4], end: match[5]})
 	}
 	// A credential is masked even if it is shorter than minConcealed.
 	short := slices.DeleteFunc(slices.Clone(t.secrets), func(secret string) bool { return len(strings.TrimSpace(secret)) >= minConcealed })
-	return starsFor(short).Replace(replaceSpans(message, found, Stars))
+	return starsFor(short).Replace(replaceSpans(message, found, t.placeholder))
+}
+
+// placeholder is what a message shows for a concealed value.
+func (t *Task) placeholder(value string) string {
+	// A name may itself hold a secret, as in {password: password}.
+	names := slices.DeleteFunc(slices.Sorted(slices.Values(t.concealed.names[value])), func(name string) bool { return t.concealed.find(name) != nil })
+	if len(names) == 0 || slices.Contains(t.secrets, value) {
+		return Stars
+	}
+	if len(names) > maxNames {
+		names = append(names[:maxNames], "others")
+	}
+	return "<value of " + strings.Join(names, " or ") + ">"
 }
 
 // masker returns nil when there is nothing to mask.

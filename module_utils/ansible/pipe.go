@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"kubego/module_utils/text"
@@ -12,7 +14,8 @@ import (
 
 // Over a local connection the action plugin sends the envelope through a named pipe, as one line, so
 // that no file holds it: see plugins/plugin_utils/task_pipe.py. It then keeps the pipe open for as
-// long as it wants the result, unless the task is async.
+// long as it wants the result, unless the task is async. If it wants progress, the line ends with a
+// space and the path for that, relative to the pipe's folder.
 const (
 	pipeKey  = "_kubego_pipe"
 	asyncKey = "_kubego_async"
@@ -64,7 +67,7 @@ func (p *taskPipe) readEnvelope() (string, error) {
 func (p *taskPipe) awaitEnd() { _, _ = p.reader.ReadByte() }
 
 // receiveEnvelope reads the envelope from a named pipe, and then watches that for the end of the task.
-func (t *Task) receiveEnvelope(path string, async bool) (string, error) {
+func (t *Task) receiveEnvelope(path string, async, noLog bool) (string, error) {
 	pipe, err := openTaskPipe(path)
 	if err != nil {
 		return "", err
@@ -75,6 +78,10 @@ func (t *Task) receiveEnvelope(path string, async bool) (string, error) {
 	encoded, err := pipe.readEnvelope()
 	if err != nil {
 		return "", err
+	}
+	encoded, progressPath, wanted := strings.Cut(encoded, " ")
+	if wanted && !noLog {
+		t.reportProgress(filepath.Join(filepath.Dir(path), strings.TrimSpace(progressPath)))
 	}
 	if !async && t.interrupt != nil {
 		go func() {

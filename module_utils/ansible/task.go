@@ -24,6 +24,7 @@ type Task struct {
 	attachments map[string][]Attachment
 	// interrupt ends the context of a module, as a signal does.
 	interrupt context.CancelCauseFunc
+	progress  progress
 
 	mu         sync.Mutex
 	pipe       *taskPipe

@@ -23,6 +23,8 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 	}
 	s, d := e.session, e.options
 	d.Wait = true
+	// What ended the wait may still show on the objects while they are put back.
+	s.Waits.WaitFailFast = false
 	// After a signal there is time to put the objects back, but not to wait for them.
 	if ctx.Err() != nil {
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoGrace)
@@ -54,6 +56,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 
 // rollBack leaves out wait_for and wait_strategy, which are for the revision that the task asked for.
 func rollBack(s session, d Deployment, revision int) error {
+	defer s.showProgress(fmt.Sprintf("rolling back to revision %d", revision))()
 	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Rollback, ThreeWay: d.RepairDrift})
 	rollback := action.NewRollback(operation.Config)
 	rollback.Version, rollback.Force = revision, d.Force

@@ -27,6 +27,9 @@ type Pace struct {
 	Wait, NoHooks bool
 	// Timeout covers one wait or one hook.
 	Timeout time.Duration
+	// FailFast and LogLines are wait_fail_fast and log_lines.
+	FailFast bool
+	LogLines int
 }
 
 // Deployment is the wanted state of a release, and how to get there.
@@ -66,6 +69,9 @@ type Report struct {
 func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (*Report, error) {
 	report := &Report{}
 	err := r.withSession(ctx, task, func(s session) error {
+		if err := s.setPace(d.Pace); err != nil {
+			return err
+		}
 		criteria, err := s.NewCriteria(d.WaitFor, d.WaitStrategy)
 		if err != nil {
 			return err
@@ -79,6 +85,7 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 			return err
 		}
 
+		defer s.showProgress("comparing it with the chart")()
 		seen, err := observe(ctx, s, d, desired)
 		if err != nil {
 			return err
@@ -90,6 +97,7 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 }
 
 func (d Deployment) loadDesired(ctx context.Context, s session, files *home.Home) (*render.Desired, error) {
+	defer s.showProgress("loading the chart")()
 	loaded, values, err := d.load(ctx, s.Task, files)
 	if err != nil {
 		return nil, err

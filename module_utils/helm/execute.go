@@ -61,6 +61,7 @@ func (e executor) markFailed(stuck string) error {
 
 // repair restores the stored manifest in place: with no new revision, no hook runs and no random value changes.
 func (e executor) repair(ctx context.Context, report *Report) (err error) {
+	defer e.showProgress("repairing drift")()
 	repaired := e.drifts
 	if e.Task.CheckMode {
 		e.Task.SetChanged()
@@ -84,10 +85,11 @@ func (e executor) repair(ctx context.Context, report *Report) (err error) {
 func (e executor) makeRevision(ctx context.Context, how plan.Action, report *Report) error {
 	// An upgrade makes the repairs itself.
 	report.Drifted = drift.Report(e.Task, e.drifts)
-	run := e.upgrade
+	run, doing := e.upgrade, "upgrading"
 	if how == plan.Install {
-		run = e.install
+		run, doing = e.install, "installing"
 	}
+	defer e.showProgress(doing)()
 	base := e.history.Base()
 	revision, err := run(ctx)
 	if e.Task.CheckMode {

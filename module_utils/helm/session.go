@@ -43,6 +43,7 @@ func (r Release) withSession(ctx context.Context, task *ansible.Task, work func(
 	if err != nil {
 		return err
 	}
+	task.ConcealInProgress(s.Redactor.Apply)
 	// This runs after a panic too.
 	defer s.Redactor.Apply(task)
 	if err := work(s); err != nil {
@@ -70,6 +71,18 @@ func (r Release) openSession(ctx context.Context, task *ansible.Task) (s session
 	}
 	s.store, err = target.OpenStore(ctx)
 	return s, err
+}
+
+// setPace checks the options for waits, before anything is written.
+func (s session) setPace(pace Pace) error {
+	s.Waits = wait.Options{WaitFailFast: pace.FailFast, LogLines: pace.LogLines}
+	_, err := s.Waits.Waiter(s.Task, s.Client)
+	return err
+}
+
+// showProgress says what is being done to the release, until end is called. A wait within that speaks for itself.
+func (s session) showProgress(doing string) (end func()) {
+	return s.Task.Progress(0, func(context.Context) string { return fmt.Sprintf("release %s/%s: %s", s.Namespace, s.Name, doing) })
 }
 
 // failure adds the result's keys to an error.

@@ -18,6 +18,9 @@ import (
 func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, purge bool) (*Report, error) {
 	report := &Report{}
 	err := r.withSession(ctx, task, func(s session) error {
+		if err := s.setPace(pace); err != nil {
+			return err
+		}
 		history, err := s.readHistory()
 		if err != nil {
 			return err
@@ -67,6 +70,7 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 
 // uninstall runs `helm uninstall`.
 func uninstall(s session, pace Pace, purge bool) (*release.UninstallReleaseResponse, error) {
+	defer s.showProgress("uninstalling")()
 	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Uninstall})
 	command := action.NewUninstall(operation.Config)
 	command.Wait, command.Timeout, command.DisableHooks, command.KeepHistory = pace.Wait, pace.Timeout, pace.NoHooks, !purge

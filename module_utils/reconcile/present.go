@@ -76,6 +76,9 @@ func (r *Reconciler) Present(ctx context.Context, ref kube.Ref, desired *kube.Ob
 		return r.requestProject(ctx, ref, desired)
 	}
 	out, err := r.converge(ctx, ref, desired, r.write)
+	if r.options.Apply && r.options.ServerSide == nil {
+		err = explainTooLarge(desired, err)
+	}
 	if ref.Is(projectGroup, "Project") && apierrors.IsForbidden(err) && out.Before == nil && !r.options.OnlyExisting {
 		return r.requestInPlaceOfProject(ctx, ref, desired, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"kubego/module_utils/kube"
@@ -25,6 +26,11 @@ type Target struct {
 	Verdict Verdict
 }
 
+var deleted = Verdict{Failed, "it was deleted during the wait"}
+
+// WasDeleted reports that the wait failed because the object went away.
+func (t *Target) WasDeleted() bool { return t.Verdict == deleted }
+
 // update takes nil for a missing object, and the target's Rule as adapted by forResource.
 func (t *Target) update(object *kube.Object, rule Rule) {
 	switch replaced := object != nil && t.Object != nil && object.GetUID() != t.Object.GetUID(); {
@@ -34,7 +40,7 @@ func (t *Target) update(object *kube.Object, rule Rule) {
 	case rule == nil:
 		t.Verdict = pending("it still exists")
 	case object == nil && t.Object != nil:
-		t.Verdict = Verdict{Failed, "it was deleted during the wait"}
+		t.Verdict = deleted
 		return
 	case object == nil:
 		t.Verdict = pending("it does not exist")
@@ -87,8 +93,16 @@ func (w *Waiter) awaitFirstStatus(ctx context.Context, targets []*Target) {
 // followAll follows the targets until all are ready, one has failed or the deadline has passed.
 func (w *Waiter) followAll(ctx context.Context, deadline time.Time, targets []*Target) ([]*feed, error) {
 	groups, failed := map[string][]*Target{}, false
+	// Progress reads the targets from another goroutine.
+	var mu sync.Mutex
+	early := w.newFailFast()
 	update := func(target *Target, object *kube.Object) {
-		target.update(object, w.forResource(ctx, target.Ref.Resource, target.Rule))
+		next := *target
+		next.update(object, w.forResource(ctx, target.Ref.Resource, target.Rule))
+		early.judge(ctx, &next)
+		mu.Lock()
+		defer mu.Unlock()
+		target.Object, target.Verdict = next.Object, next.Verdict
 	}
 	for _, target := range targets {
 		target.Verdict = pending("it was not read")
@@ -106,6 +120,14 @@ func (w *Waiter) followAll(ctx context.Context, deadline time.Time, targets []*T
 	if failed || len(groups) == 0 {
 		return nil, nil
 	}
+	defer w.showProgress(deadline, func() (copies []*Target) {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, target := range targets {
+			copies = append(copies, new(*target))
+		}
+		return copies
+	})()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	var feeds []*feed

@@ -12,6 +12,7 @@ import (
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
+	"kubego/module_utils/text"
 )
 
 const (
@@ -33,7 +34,7 @@ func Diagnose(ctx context.Context, client *kube.Client, unready []*Target) []Dia
 		ref := unready[i].Ref
 		diagnostics[i] = Diagnostic{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name, Reason: oneLine(unready[i].Verdict.Reason), title: ref.String()}
 		if object := unready[i].Object; object != nil && i < maxExplained {
-			(&diagnosis{client: client, object: object, eventSubjects: map[string]bool{}}).fill(ctx, &diagnostics[i], unready[i].Rule != nil)
+			newDiagnosis(client, object).fill(ctx, &diagnostics[i], unready[i].Rule != nil)
 		}
 		return true
 	})
@@ -45,6 +46,10 @@ type diagnosis struct {
 	object *kube.Object
 	// eventSubjects holds the UIDs whose events matter.
 	eventSubjects map[string]bool
+}
+
+func newDiagnosis(client *kube.Client, object *kube.Object) *diagnosis {
+	return &diagnosis{client: client, object: object, eventSubjects: map[string]bool{}}
 }
 
 func (g *diagnosis) fill(ctx context.Context, d *Diagnostic, withPods bool) {
@@ -59,7 +64,7 @@ func (g *diagnosis) fill(ctx context.Context, d *Diagnostic, withPods bool) {
 		}
 	}
 	if withPods {
-		pods := slices.DeleteFunc(g.currentPods(ctx), func(p *kube.Object) bool { return pod(p.Object).State == Ready })
+		pods := g.unreadyPods(ctx)
 		for _, p := range pods {
 			g.eventSubjects[string(p.GetUID())] = true
 		}
@@ -71,6 +76,10 @@ func (g *diagnosis) fill(ctx context.Context, d *Diagnostic, withPods bool) {
 func (g *diagnosis) list(ctx context.Context, resource kube.Resource, selector kube.Selector) []*kube.Object {
 	objects, _, _ := g.client.List(ctx, resource.Ref(cmp.Or(g.object.GetNamespace(), "default"), ""), selector)
 	return objects
+}
+
+func (g *diagnosis) unreadyPods(ctx context.Context) []*kube.Object {
+	return slices.DeleteFunc(g.currentPods(ctx), func(p *kube.Object) bool { return pod(p.Object).State == Ready })
 }
 
 // currentPods leaves out older revisions, whose failures the task may be fixing.
@@ -147,7 +156,7 @@ func (g *diagnosis) warnings(ctx context.Context) []string {
 
 // oneLine shortens a message from the cluster to one line.
 func oneLine(words string) string {
-	words = strings.Join(strings.Fields(words), " ")
+	words = strings.Join(strings.Fields(text.Printable(words)), " ")
 	if short := fmt.Sprintf("%.400s", words); short != words {
 		return short + "..."
 	}

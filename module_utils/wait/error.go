@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"kubego/module_utils/ansible"
 )
 
 // maxExplained keeps a message short, and the requests behind it few, however many objects are unready.
@@ -45,8 +47,10 @@ type Error struct {
 	// TimedOut is false when the wait stopped early on what cannot heal.
 	TimedOut bool
 
-	timeout time.Duration
-	readErr error
+	timeout  time.Duration
+	readErr  error
+	withLogs bool
+	task     *ansible.Task
 }
 
 func (w *Waiter) failure(ctx context.Context, targets []*Target, feeds []*feed) error {
@@ -58,7 +62,10 @@ func (w *Waiter) failure(ctx context.Context, targets []*Target, feeds []*feed) 
 	if len(unready) == 0 {
 		return nil
 	}
-	failure := &Error{Diagnostics: Diagnose(ctx, w.Client, unready), TimedOut: len(failed) == 0, timeout: w.Timeout}
+	failure := &Error{Diagnostics: Diagnose(ctx, w.Client, unready), TimedOut: len(failed) == 0, timeout: w.Timeout, withLogs: w.logLines > 0, task: w.task}
+	if failure.withLogs {
+		w.addLogs(ctx, failure.Diagnostics)
+	}
 	for _, f := range feeds {
 		if f.readErr != nil {
 			failure.readErr = f.readErr
@@ -77,11 +84,13 @@ func (e *Error) Error() string {
 	if e.readErr != nil {
 		message += "\nThat may be out of date, as the last read failed: " + e.readErr.Error()
 	}
-	return message
+	return strings.Join(append([]string{message}, e.logSummary()...), "\n")
 }
 
 // ResultFields implements ansible.Detailed.
-func (e *Error) ResultFields() map[string]any { return map[string]any{"diagnostics": e.Diagnostics} }
+func (e *Error) ResultFields() map[string]any {
+	return map[string]any{"diagnostics": e.MaskedDiagnostics()}
+}
 
 // Summary puts diagnostics into a few lines. A cause that several objects share is given once.
 func Summary(diagnostics []Diagnostic) string {

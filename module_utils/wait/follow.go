@@ -140,7 +140,8 @@ func (w *Waiter) list(ctx context.Context, f *feed) (version string, err error) 
 
 func (w *Waiter) watch(ctx context.Context, f *feed, version string) error {
 	span := watchDuration
-	if f.needsReview() {
+	// A pod that cannot start changes nothing in its workload.
+	if f.needsReview() || w.failFast && workloadRules[joinWords(".", f.ref.Kind, f.ref.Group)] != nil {
 		span = reviewInterval
 	}
 	ctx, cancel := context.WithTimeout(ctx, span)

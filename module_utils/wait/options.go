@@ -4,6 +4,7 @@ package wait
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -28,6 +29,11 @@ type Options struct {
 	// What `wait` covers. `all` adds claims, LoadBalancers, Ingresses, CRDs, APIServices, Namespaces,
 	// token Secrets and custom resources, and awaits a task's objects together under one deadline.
 	WaitStrategy string `opt:"wait_strategy" default:"workloads" choices:"workloads,all"`
+	// Whether to stop waiting once a Deployment's progress deadline has passed, or a pod has an image name that can never be valid.
+	WaitFailFast bool `opt:"wait_fail_fast" default:"false"`
+	// How many lines from the end of a failing container's log a failed wait adds to `msg` and `diagnostics`, up to 1000.
+	// In a crash loop they are of its previous run. Logs may hold secrets, so the default is none.
+	LogLines int `opt:"log_lines" default:"0"`
 }
 
 // Waiter waits for objects.
@@ -40,6 +46,8 @@ type Waiter struct {
 
 	condition Condition
 	fields    []fieldTest
+	failFast  bool
+	logLines  int
 	task      *ansible.Task
 }
 
@@ -48,10 +56,13 @@ func (o Options) Waiter(task *ansible.Task, client *kube.Client) (*Waiter, error
 	if o.WaitTimeout < 0 || o.WaitSleep < 0 {
 		return nil, errors.New("wait_timeout and wait_sleep may not be negative")
 	}
+	if o.LogLines < 0 || o.LogLines > maxLogLines {
+		return nil, fmt.Errorf("log_lines must be from 0 to %d, got: %d; k8s_log reads more", maxLogLines, o.LogLines)
+	}
 	seconds := func(n int) time.Duration { return time.Duration(min(n, 1<<30)) * time.Second }
 	waiter := &Waiter{
 		Client: client, Timeout: seconds(o.WaitTimeout), Sleep: seconds(o.WaitSleep), condition: o.WaitCondition, task: task,
-		Enabled: o.Wait || len(o.WaitFor) > 0 && !task.Given("wait"),
+		Enabled: o.Wait || len(o.WaitFor) > 0 && !task.Given("wait"), failFast: o.WaitFailFast, logLines: o.LogLines,
 	}
 	waiter.Together = waiter.Enabled && o.WaitStrategy == "all"
 	if o.WaitCondition.Type != "" && !waiter.Enabled && !task.Given("wait") {

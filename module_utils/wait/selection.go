@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,10 @@ type selection struct {
 	lastDeleted *Target
 	// successorDue holds the wait from the deletion of a controller's pod until the next list, which should show its successor.
 	successorDue bool
+	// failFast may fail a pending match. It may be nil.
+	failFast func(*Target)
+	// mu is held while matches change, and while progress reads them from another goroutine.
+	mu sync.Mutex
 }
 
 type match struct {
@@ -36,6 +41,8 @@ type match struct {
 func (m *match) final() bool { return m.role == superseded && !m.pod.live() }
 
 func (s *selection) observe(key string, object *kube.Object) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	previous := s.matches[key]
 	delete(s.matches, key)
 	if object == nil {
@@ -60,6 +67,9 @@ func (s *selection) observe(key string, object *kube.Object) {
 	case m.Verdict.State == Failed && podInfoOf(object, m.Verdict).controlledBy("StatefulSet"):
 		// Its successor will have the same name.
 		m.Verdict.State = Pending
+	}
+	if s.failFast != nil {
+		s.failFast(m.Target)
 	}
 }
 
@@ -98,6 +108,8 @@ func (s *selection) review(ctx context.Context) (listAgain bool, _ error) {
 	if err != nil {
 		return false, err
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, m := range undecided {
 		next := podRoleOf(m.pod, pods, owners)
 		listAgain = listAgain || next == superseded && m.role != superseded
@@ -153,6 +165,16 @@ func (s *selection) targets() []*Target {
 	return targets
 }
 
+// snapshot is targets for progress, which also has something to say while nothing matches.
+func (s *selection) snapshot() []*Target {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.matches) == 0 {
+		return []*Target{{Ref: s.ref, Verdict: pending("nothing matches yet")}}
+	}
+	return s.targets()
+}
+
 // AwaitMatches waits until something matches and all that matches is ready, and returns the matches
 // also when it fails. If nothing ever matches, that is no failure. Pods that match a selector but are
 // superseded are neither awaited nor returned.
@@ -164,7 +186,12 @@ func (w *Waiter) AwaitMatches(ctx context.Context, ref kube.Ref, selector kube.S
 	if ref.Name != "" {
 		f.named = []kube.Ref{ref}
 	}
-	if err := w.follow(ctx, deadline, f); err != nil {
+	early := w.newFailFast()
+	s.failFast = func(target *Target) { early.judge(ctx, target) }
+	endProgress := w.showProgress(deadline, s.snapshot)
+	err := w.follow(ctx, deadline, f)
+	endProgress()
+	if err != nil {
 		return nil, err
 	}
 	targets := s.targets()

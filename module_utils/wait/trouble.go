@@ -7,7 +7,10 @@ import (
 	"kubego/module_utils/kube"
 )
 
-const maxTroubles = 3
+const (
+	maxTroubles    = 3
+	runningUnready = "running but not ready"
+)
 
 // PodTrouble is one thing that is wrong with one or more pods.
 type PodTrouble struct {
@@ -25,6 +28,13 @@ type PodTrouble struct {
 	Message string `json:"message,omitempty"`
 	// The container's latest exit code.
 	ExitCode *int64 `json:"exit_code,omitempty"`
+	// With `log_lines`, the end of the container's log.
+	Log string `json:"log,omitempty"`
+	// Why that log could not be read.
+	LogError string `json:"log_error,omitempty"`
+
+	// restarted says that the run which ended is not the container's current one.
+	restarted bool
 }
 
 func (t PodTrouble) cause() string {
@@ -38,12 +48,13 @@ func (t PodTrouble) cause() string {
 	return cause
 }
 
-func (t PodTrouble) String() string {
-	who := "pod " + t.Pod
+func (t PodTrouble) String() string { return joinWords(": ", t.who(), t.cause(), t.Message) }
+
+func (t PodTrouble) who() string {
 	if t.Count > 1 {
-		who += fmt.Sprintf(" and %d more", t.Count-1)
+		return fmt.Sprintf("pod %s and %d more", t.Pod, t.Count-1)
 	}
-	return joinWords(": ", who, t.cause(), t.Message)
+	return "pod " + t.Pod
 }
 
 // troublesOf groups pods by what is wrong with them, the most common first.
@@ -69,7 +80,7 @@ func podTroubles(n fields) []PodTrouble {
 		return []PodTrouble{{Reason: scheduled.text("reason"), Message: scheduled.text("message")}}
 	}
 	images := map[string]string{}
-	for _, container := range slices.Concat(n.list("spec.initContainers"), n.list("spec.containers")) {
+	for _, container := range containers(n, "spec") {
 		images[container.text("name")] = container.text("image")
 	}
 	var troubles []PodTrouble
@@ -86,10 +97,10 @@ func podTroubles(n fields) []PodTrouble {
 }
 
 func containerTrouble(status fields) (PodTrouble, bool) {
-	trouble := PodTrouble{Container: status.text("name"), Reason: "running but not ready"}
+	trouble := PodTrouble{Container: status.text("name"), Reason: runningUnready}
 	for _, state := range []string{"lastState", "state"} {
 		if code, ended := status.at(state + ".terminated.exitCode").(int64); ended {
-			trouble.ExitCode = &code
+			trouble.ExitCode, trouble.restarted = &code, state == "lastState"
 		}
 	}
 	if reason := status.text("state.waiting.reason"); reason != "" {

@@ -46,7 +46,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Repo
 	if err != nil {
 		return nil, err
 	}
-	pace := helm.Pace{Wait: o.Wait, NoHooks: o.DisableHook, Timeout: cmp.Or(timeout, noLimit)}
+	pace := helm.Pace{Wait: o.Wait, NoHooks: o.DisableHook, Timeout: cmp.Or(timeout, noLimit), FailFast: o.WaitFailFast, LogLines: o.LogLines}
 	flags := helm.Flags{"namespace": o.ReleaseNamespace, "wait": o.Wait, "no-hooks": o.DisableHook, "timeout": cmp.Or(o.Timeout, o.WaitTimeout)}
 	if o.ReleaseState == "absent" {
 		flags["keep-history"] = !o.Purge

@@ -46,6 +46,11 @@ type options struct {
 	WaitFor []wait.Field `opt:"wait_for"`
 	// What `wait` covers. `all` needs every replica, and adds Jobs, Ingresses, APIServices, Namespaces, token Secrets and custom resources.
 	WaitStrategy string `opt:"wait_strategy" default:"workloads" choices:"workloads,all"`
+	// Whether to stop waiting once a Deployment's progress deadline has passed, or a pod has an image name that can never be valid.
+	WaitFailFast bool `opt:"wait_fail_fast" default:"false"`
+	// How many lines from the end of a failing container's log a failed wait or hook adds to `msg` and `diagnostics`, up to 1000.
+	// In a crash loop they are of its previous run. Logs may hold secrets, so the default is none.
+	LogLines int `opt:"log_lines" default:"0"`
 	// How long a wait or a hook may take, such as `90s` or `10m`; 5 minutes when unset.
 	Timeout string `opt:"timeout"`
 	// An older name of `timeout`.

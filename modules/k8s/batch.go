@@ -2,7 +2,9 @@ package k8s
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -33,6 +35,8 @@ type batch struct {
 
 	// steps are in the input's order.
 	steps []*step
+	// finished counts steps for progress.
+	finished atomic.Int64
 
 	created     []kube.Ref
 	changedCRDs []*crd
@@ -43,6 +47,9 @@ type batch struct {
 
 // run takes the steps, and stops at the first failure unless told to go on.
 func (b *batch) run(ctx context.Context, steps []*step) error {
+	defer b.task.Progress(0, func(context.Context) string {
+		return fmt.Sprintf("%d of %d objects done", b.finished.Load(), len(steps))
+	})()
 	write := b.runInOrder
 	if b.options.Concurrency > 1 {
 		write = b.runInStages
@@ -90,6 +97,7 @@ func (b *batch) finish(ctx context.Context, s *step, done attempt) {
 	if !b.waiter.Together {
 		_ = b.await(ctx, s) // the step gets the error
 	}
+	b.finished.Add(1)
 }
 
 // tolerate makes a warning of a failure that continue_on_error passes over.

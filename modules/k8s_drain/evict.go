@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +29,9 @@ func (d *drain) remove(ctx context.Context, pods []*pod) error {
 	timed, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	blocked := slices.Clone(pods)
+	var state atomic.Pointer[string]
+	state.Store(new(d.describe(len(pods), nil)))
+	defer d.task.Progress(d.waiter.Timeout, func(context.Context) string { return *state.Load() })()
 	for round := 0; ; round++ {
 		failures := make([]error, len(blocked))
 		parallel.Each(len(blocked), parallel.Requests, func(i int) bool {
@@ -38,6 +42,7 @@ func (d *drain) remove(ctx context.Context, pods []*pod) error {
 			return err
 		}
 		blocked = slices.DeleteFunc(blocked, func(p *pod) bool { return p.terminating })
+		state.Store(new(d.describe(len(pods), blocked)))
 		pause := min(250*time.Millisecond<<min(round, 10), max(d.waiter.Sleep, 250*time.Millisecond))
 		if len(blocked) == 0 || d.task.CheckMode {
 			break
@@ -54,6 +59,14 @@ func (d *drain) remove(ctx context.Context, pods []*pod) error {
 		return nil
 	}
 	return d.awaitGone(ctx, deadline, pods, blocked)
+}
+
+// describe is the drain's line of progress.
+func (d *drain) describe(total int, blocked []*pod) string {
+	if len(blocked) == 0 {
+		return fmt.Sprintf("node %s: removing %d pods", d.Name, total)
+	}
+	return fmt.Sprintf("node %s: %d of %d pods evicted; waiting for %s", d.Name, total-len(blocked), total, blockedLines(blocked)[0])
 }
 
 // predict counts blocked pods as removed in check mode, since a budget may allow them during a real drain.

@@ -104,7 +104,7 @@ func (s *scaler) scaleAll(ctx context.Context, refs []kube.Ref, out *result, con
 		s.task.Warn("%s", err)
 		out.Errors = append(out.Errors, failure{Error: s.task.Scrub(err.Error()), Failed: true})
 		if unready, ok := errors.AsType[*wait.Error](err); ok {
-			out.Diagnostics = unready.Diagnostics
+			out.Diagnostics = unready.MaskedDiagnostics()
 		}
 		return nil
 	}

@@ -50,6 +50,11 @@ type waiting struct {
 	WaitFor []wait.Field `opt:"wait_for"`
 	// With `all`, a custom resource must also be ready by kstatus's conventions, and a Job must complete.
 	WaitStrategy string `opt:"wait_strategy" default:"workloads" choices:"workloads,all"`
+	// Whether to stop waiting once a Deployment's progress deadline has passed, or a pod has an image name that can never be valid.
+	WaitFailFast bool `opt:"wait_fail_fast" default:"false"`
+	// How many lines from the end of a failing container's log a failed wait adds to `msg` and `diagnostics`, up to 1000.
+	// In a crash loop they are of its previous run. Logs may hold secrets, so the default is none.
+	LogLines int `opt:"log_lines" default:"0"`
 }
 
 // refs returns each object once. Of a definition, only what names the object is used.

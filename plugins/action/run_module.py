@@ -39,7 +39,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 connection.always_pipeline_modules = True
                 connection.allow_executable = connection._shell.SHELL_FAMILY != "sh"
             execute = partial(self._execute_module, f"kubego.core.{name}", task_vars=task_vars, wrap_async=wrap_async)
-            result.update(task_pipe.run(self, payload, wrap_async, execute) if local else execute(payload))
+            result.update(task_pipe.run(self, payload, wrap_async, execute, task_vars) if local else execute(payload))
             if self._keeps_notes():
                 from ..plugin_utils import run_notes
 

@@ -157,6 +157,13 @@ DOCUMENTATION:
         then in-cluster credentials.'
       - Falls back to C(K8S_AUTH_KUBECONFIG).
       type: raw
+    log_lines:
+      default: 0
+      description:
+      - How many lines from the end of a failing container's log a failed wait or
+        hook adds to C(msg) and C(diagnostics), up to 1000. In a crash loop they are
+        of its previous run. Logs may hold secrets, so the default is none.
+      type: int
     no_proxy:
       description:
       - Hosts, domains and CIDR ranges to reach without the proxy, separated by commas.
@@ -368,6 +375,12 @@ DOCUMENTATION:
       - Whether to wait, after a change, until workloads, claims and load balancers
         are ready, or the objects are gone.
       type: bool
+    wait_fail_fast:
+      default: false
+      description:
+      - Whether to stop waiting once a Deployment's progress deadline has passed,
+        or a pod has an image name that can never be valid.
+      type: bool
     wait_for:
       description:
       - Fields of the release's objects to wait for, in place of the kind's own rule.
@@ -495,6 +508,14 @@ RETURN:
           image:
             description:
             - The container's image.
+            type: str
+          log:
+            description:
+            - With C(log_lines), the end of the container's log.
+            type: str
+          log_error:
+            description:
+            - Why that log could not be read.
             type: str
           message:
             description:

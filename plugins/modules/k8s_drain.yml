@@ -264,6 +264,14 @@ RETURN:
             description:
             - The container's image.
             type: str
+          log:
+            description:
+            - With C(log_lines), the end of the container's log.
+            type: str
+          log_error:
+            description:
+            - Why that log could not be read.
+            type: str
           message:
             description:
             - Their explanation.

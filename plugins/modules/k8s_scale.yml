@@ -104,6 +104,13 @@ DOCUMENTATION:
         to an object picked by name.
       elements: str
       type: list
+    log_lines:
+      default: 0
+      description:
+      - How many lines from the end of a failing container's log a failed wait adds
+        to C(msg) and C(diagnostics), up to 1000. In a crash loop they are of its
+        previous run. Logs may hold secrets, so the default is none.
+      type: int
     name:
       description:
       - The object's name. Without it, all that match C(label_selectors) are scaled.
@@ -235,6 +242,12 @@ DOCUMENTATION:
             rule applies.
           type: str
       type: dict
+    wait_fail_fast:
+      default: false
+      description:
+      - Whether to stop waiting once a Deployment's progress deadline has passed,
+        or a pod has an image name that can never be valid.
+      type: bool
     wait_for:
       description:
       - Fields to wait for, in place of ready replicas. All must hold.
@@ -347,6 +360,14 @@ RETURN:
           image:
             description:
             - The container's image.
+            type: str
+          log:
+            description:
+            - With C(log_lines), the end of the container's log.
+            type: str
+          log_error:
+            description:
+            - Why that log could not be read.
             type: str
           message:
             description:

@@ -3,6 +3,7 @@ package redact
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,29 +22,46 @@ import (
 // It is safe for concurrent use.
 type Redactor struct {
 	mutex   sync.Mutex
-	private []string
+	private []privateValue
 	public  strings.Builder
 }
 
-// AddValues masks every text and number among a chart's values.
+// privateValue has a path if it is one of the chart's values.
+type privateValue struct{ text, path string }
+
+// AddValues masks every text and number among a chart's values. A message shows its path instead.
 func (r *Redactor) AddValues(values map[string]any) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	leaves.Map(values, func(_ leaves.Path, leaf any) any {
-		switch value := leaf.(type) {
-		case string:
-			// A parser that trips over a value quotes it by the line, and without its punctuation.
-			for line := range strings.Lines(value) {
-				r.private = append(r.private, strings.TrimFunc(line, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }))
-			}
-			r.private = append(r.private, value, strings.ReplaceAll(value, "'", `\'`))
-		case float64:
-			r.private = append(r.private, strconv.FormatFloat(value, 'f', -1, 64), fmt.Sprint(value))
-		case int64:
-			r.private = append(r.private, fmt.Sprint(value))
+	r.addValue("", values)
+}
+
+// addValue takes the path as --set would write it.
+func (r *Redactor) addValue(path string, value any) {
+	var forms []string
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			r.addValue(strings.TrimPrefix(path+"."+strings.ReplaceAll(key, ".", `\.`), "."), value[key])
 		}
-		return nil
-	})
+	case []any:
+		for i, item := range value {
+			r.addValue(fmt.Sprintf("%s[%d]", path, i), item)
+		}
+	case string:
+		// A parser that trips over a value quotes it by the line, and without its punctuation.
+		for line := range strings.Lines(value) {
+			forms = append(forms, strings.TrimFunc(line, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) }))
+		}
+		forms = append(forms, value, strings.ReplaceAll(value, "'", `\'`))
+	case float64:
+		forms = []string{strconv.FormatFloat(value, 'f', -1, 64), fmt.Sprint(value)}
+	case int64:
+		forms = []string{fmt.Sprint(value)}
+	}
+	for _, form := range forms {
+		r.private = append(r.private, privateValue{form, path})
+	}
 }
 
 // Allow exempts names, and every value that is part of one.
@@ -73,7 +91,9 @@ func (r *Redactor) AddObjects(objects ...*kube.Object) {
 func (r *Redactor) AddSecret(object map[string]any) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.private = append(r.private, diff.SecretValues(object)...)
+	for _, value := range diff.SecretValues(object) {
+		r.private = append(r.private, privateValue{text: value})
+	}
 }
 
 // Apply masks what was collected. Call it last, since nothing can be taken back from Task.Conceal.
@@ -82,8 +102,12 @@ func (r *Redactor) Apply(task *ansible.Task) {
 	defer r.mutex.Unlock()
 	public := r.public.String()
 	for _, value := range r.private {
-		if !strings.Contains(public, value) {
-			task.Conceal(value)
+		switch {
+		case strings.Contains(public, value.text):
+		case value.path == "":
+			task.Conceal(value.text)
+		default:
+			task.ConcealAs(value.path, value.text)
 		}
 	}
 }

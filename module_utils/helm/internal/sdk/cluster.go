@@ -38,6 +38,8 @@ type Target struct {
 	Name, Namespace string
 	// Redactor learns of the objects that pass through.
 	Redactor *redact.Redactor
+	// Waits holds wait_fail_fast and log_lines, which apply to every wait and hook.
+	Waits wait.Options
 }
 
 // Connect sends no request. All later ones end with ctx.
@@ -139,6 +141,10 @@ func (c *Cluster) Await(targets []*wait.Target, timeout time.Duration) error {
 	if len(targets) == 0 {
 		return nil
 	}
-	waiter := &wait.Waiter{Client: c.Client, Timeout: timeout, Sleep: pollInterval}
+	waiter, err := c.Waits.Waiter(c.Task, c.Client)
+	if err != nil {
+		return err
+	}
+	waiter.Timeout, waiter.Sleep = timeout, pollInterval
 	return waiter.Await(c.ctx, targets...)
 }

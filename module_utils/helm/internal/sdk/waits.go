@@ -55,7 +55,7 @@ func (o *Operation) WatchUntilReady(resources helmkube.ResourceList, timeout tim
 	for _, target := range targetsOf(resources, hookFinished) {
 		err := o.cluster.Await([]*wait.Target{target}, timeout)
 		// A hook that cleans up after itself may be gone before it is seen to finish. Helm counts that as success.
-		vanished := target.Verdict.State == wait.Failed && hookFinished(target.Object).State != wait.Failed
+		vanished := target.WasDeleted() && hookFinished(target.Object).State != wait.Failed
 		if err != nil && !vanished {
 			return o.waitFailed(fmt.Errorf("hook %s: %w", target.Ref, err))
 		}

@@ -16,6 +16,8 @@ var onlyGrew = regexp.MustCompile(`^(tar: .*: file changed as we read it\n?)+$`)
 
 // Download copies a file or folder from the container.
 func (c Copy) Download(ctx context.Context, remote, local string) error {
+	c, end := c.withProgress("copying from " + remote)
+	defer end()
 	return againIfDestinationAppeared(func() error { return c.download(ctx, remote, local) })
 }
 

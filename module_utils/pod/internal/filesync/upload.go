@@ -12,6 +12,8 @@ import (
 
 // Upload copies a local file or folder to the container.
 func (c Copy) Upload(ctx context.Context, local, remote string) error {
+	c, end := c.withProgress("copying to " + remote)
+	defer end()
 	return againIfDestinationAppeared(func() error { return c.uploadPath(ctx, local, remote) })
 }
 
@@ -47,6 +49,8 @@ func (c Copy) uploadPath(ctx context.Context, local, remote string) error {
 
 // UploadContent makes a file in the container hold the content. A new file gets mode 0600.
 func (c Copy) UploadContent(ctx context.Context, content, remote string) error {
+	c, end := c.withProgress("copying to " + remote)
+	defer end()
 	if strings.HasSuffix(remote, "/") {
 		return fmt.Errorf("%s names a folder; content needs the path of a file", remote)
 	}
