@@ -50,13 +50,22 @@ releases:
   0.3.0:
     release_date: "2026-12-26"
     changes:
-      release_summary: Fixes for wrong results and lost objects, and speed on distant clusters.
+      release_summary: Fixes for wrong results and lost objects, speed on distant clusters, and previews of whole playbooks.
       major_changes:
+        - With ``--check``, a run remembers the names of what earlier tasks would have created or deleted, so a whole playbook can be
+          previewed on an empty cluster. Reads and waits for such objects return at once.
+        - helm - check mode sends the objects as dry runs, so a missing namespace, a wrong type, an immutable field, a quota or a policy
+          fails the preview as it would the real run.
+        - A task on the controller that lasts over ten seconds prints its progress to standard error. ``kubego_progress=false`` turns it off.
         - The tasks of a run share one connection and one run of the credential plugin, through a helper process that ends with the
           run. ``kubego_reuse_connections=false`` turns it off. See ``docs/reuse.md``.
         - kubectl connection - from the third command in a container on, a command runs in a shell that was started ahead of time, and
           the API server's audit log shows that shell in its place. The same variable turns that off.
       minor_changes:
+        - For the modules that wait, ``log_lines`` adds the end of a failing container's log to the failure, and ``wait_fail_fast`` ends a
+          wait at a passed progress deadline or an invalid image name.
+        - A masked Helm value reads as its path, such as ``<value of image.tag>``.
+        - k8s - an object too large for client-side apply is told about ``server_side_apply``.
         - 'k8s - ``concurrency: N`` writes, waits for and deletes independent objects side by side, Namespaces and CRDs first.'
         - k8s - a task with two or more objects reads and dry-runs them side by side; an unchanged apply of built-in kinds takes one or
           two round trips and no longer downloads the server's OpenAPI.
@@ -81,6 +90,8 @@ releases:
           ``become`` or ``async``. A launcher kept by ``ANSIBLE_KEEP_REMOTE_FILES`` can no longer be run again.
         - helm - a webhook's denial no longer prints the stored data of a Secret, or a release's record.
       bugfixes:
+        - k8s - check mode no longer excuses a missing namespace or service account because the task creates another kind of that name.
+        - Control characters in the cluster's messages no longer reach a failed wait's ``msg`` and ``diagnostics``.
         - 'k8s, k8s_service - a refused strategic merge is retried as a merge patch only if that loses nothing. It could drop
           containers and ports. Otherwise the error names what would go, and advises ``merge_type: merge``.'
         - 'k8s - fields that exclude each other (``value`` and ``valueFrom``, ``type: Recreate`` and ``rollingUpdate``, probe handlers,
