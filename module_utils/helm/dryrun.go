@@ -133,7 +133,12 @@ func (d *dryRun) prerequisites(ctx context.Context, how plan.Action) (trials []*
 		objects = append(objects, preview.Stub(namespace))
 	} else if d.isMissing(ctx, namespace) && !d.earlier.Creates(namespace) {
 		// The release's record goes there before any object is written, so not even the chart can create it.
-		return nil, fmt.Errorf("namespaces %q not found; set create_namespace", d.Namespace)
+		if d.Task.KeepsNotes() {
+			return nil, fmt.Errorf("namespaces %q not found; set create_namespace", d.Namespace)
+		}
+		// With check_mode on a task or play alone, what earlier tasks would have created is not known.
+		d.Task.Warn("Namespace %s does not exist. Unless an earlier task creates it, the real run fails; set create_namespace.", d.Namespace)
+		objects = append(objects, preview.Stub(namespace))
 	}
 	for _, object := range objects {
 		if ref := d.refOf(ctx, object); d.isMissing(ctx, ref) {
@@ -155,7 +160,8 @@ func (d *dryRun) try(ctx context.Context, t *trial) error {
 		t.isNew = true
 		return err
 	}
-	if t.ref.Name == "" {
+	// OpenShift ignores dryRun for a ProjectRequest, which Present therefore does not send.
+	if t.ref.Name == "" || t.ref.Is("project.openshift.io", "ProjectRequest") {
 		_, err := d.reconciler.Present(ctx, t.ref, t.object)
 		return err
 	}

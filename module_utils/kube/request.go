@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -98,6 +99,9 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 		// The server reads a delete's options from the body alone when there is one.
 		if request.Method == http.MethodDelete && request.Body != nil && !bytes.Contains(request.Body, []byte(`"dryRun":["All"]`)) {
 			return errors.New("internal error: a delete's options lack dryRun")
+		}
+		if strings.HasSuffix(request.Path, "/project.openshift.io/v1/projectrequests") {
+			return errors.New("a ProjectRequest cannot be previewed, because OpenShift ignores dryRun for it")
 		}
 		query := url.Values{"dryRun": {"All"}}
 		maps.Copy(query, request.Query)

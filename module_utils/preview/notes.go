@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
@@ -51,7 +53,8 @@ func (r *Run) Note(outcome reconcile.Outcome) {
 	case !outcome.Changed:
 	case outcome.Before == nil && outcome.After != nil:
 		r.NoteCreated(outcome.Ref, outcome.After)
-	case outcome.Before != nil && outcome.After == nil:
+	case outcome.Before != nil && outcome.After == nil && metav1.GetControllerOf(outcome.Before) == nil:
+		// A controller would replace what it owns, as when a playbook deletes a pod to restart it.
 		r.NoteDeleted(outcome.Ref)
 	}
 }

@@ -3,9 +3,13 @@ package wait
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 )
+
+// fieldValues is the part of a wait_for's reason that quotes values. A task that succeeds must not print those.
+var fieldValues = regexp.MustCompile(`(?s) is ".*", and the wait is for .*`)
 
 // showProgress describes the wait until end is called. Another goroutine calls snapshot, which must return copies.
 func (w *Waiter) showProgress(deadline time.Time, snapshot func() []*Target) (end func()) {
@@ -22,7 +26,7 @@ func (w *Waiter) describe(ctx context.Context, targets []*Target) string {
 		return ""
 	}
 	first := unready[0]
-	state := fmt.Sprintf("%s: %s", first.Ref, first.Verdict.Reason)
+	state := fmt.Sprintf("%s: %s", first.Ref, fieldValues.ReplaceAllString(first.Verdict.Reason, " does not have the value asked for"))
 	if first.Object != nil && first.Rule != nil {
 		if troubles := troublesOf(newDiagnosis(w.Client, first.Object).unreadyPods(ctx)); len(troubles) > 0 {
 			state += "; " + joinWords(": ", troubles[0].who(), troubles[0].Reason)

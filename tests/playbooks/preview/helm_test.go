@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,6 +33,9 @@ spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: 
 	`, "--check")
 	assert.Contains(t, run.Task("type").Msg(), "replicas")
 	assert.Contains(t, run.Task("namespace").Msg(), "set create_namespace")
+	alone := h.Play(`[{name: alone, check_mode: true, kubego.core.helm: {name: web, chart_ref: ./plain, namespace: "{{ ns }}-none"}}]`).Task("alone")
+	assert.True(t, alone.Changed())
+	assert.Contains(t, fmt.Sprint(alone.Warnings()), "Unless an earlier task creates it")
 	assert.Empty(t, run.Task("valid").Warnings())
 	assert.Contains(t, run.Task("immutable").Msg(), "immutable")
 	assert.Contains(t, run.Task("forced").Msg(), "immutable")
