@@ -49,8 +49,8 @@ func (c *Client) ask(ctx context.Context, question call) (s *socket, release fun
 		return nil, nil, ErrNotSent
 	}
 	s = newSocket(connection)
-	stop := context.AfterFunc(ctx, func() { _ = s.Close() })
-	release = func() { stop(); _ = s.Close() }
+	stop := context.AfterFunc(ctx, func() { _ = connection.Close() })
+	release = func() { stop(); _ = connection.Close() }
 	// The helper acts on a call only once it has the whole line. AfterFunc closes the socket
 	// a moment late, in which a task that has been told to stop could still send one.
 	if s.receiveWithin(greetingLimit, new(struct{})) != nil || ctx.Err() != nil || s.send(question) != nil {
