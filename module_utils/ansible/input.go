@@ -63,6 +63,10 @@ func (t *Task) parseArgs(data []byte) (map[string]any, error) {
 	if name, ok := args["_ansible_module_name"].(string); ok {
 		t.name = name
 	}
+	if wanted, ok := args[changesKey].(string); ok {
+		t.changes.detail = detail(wanted)
+		delete(args, changesKey)
+	}
 	if path, ok := args[pipeKey].(string); ok {
 		if args[envelopeKey], err = t.receiveEnvelope(path, flag(asyncKey), flag("_ansible_no_log")); err != nil {
 			return nil, fmt.Errorf("cannot read the module's arguments: %w", err)

@@ -77,6 +77,9 @@ func (t *Task) commonFields(failure error) map[string]any {
 	} else if len(t.diffs) > 1 {
 		out["diff"] = t.diffs
 	}
+	if t.ListsChanges() {
+		out[changesKey] = t.changes.report(t.changed, failure != nil)
+	}
 	return out
 }
 

@@ -33,6 +33,7 @@ type Task struct {
 	warnings   []string
 	warned     map[string]bool
 	diffs      []Diff
+	changes    changeList
 	notes      []byte
 	secrets    []string
 	concealed  valueFinder

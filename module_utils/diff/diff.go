@@ -15,6 +15,8 @@ import (
 // LastApplied is kubectl's annotation for client-side apply.
 const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
+var lastApplied = Hidden{{"metadata", "annotations", LastApplied}}
+
 // bookkeeping is the metadata that the server sets by itself on a write, and differently in a dry run.
 var bookkeeping = Hidden{
 	{"metadata", "managedFields"}, {"metadata", "resourceVersion"}, {"metadata", "generation"},
@@ -35,6 +37,7 @@ func Changed(before, after map[string]any, hidden Hidden) bool {
 }
 
 // Objects returns only what differs, headed by the object's name. Nil is a missing object.
+// The last-applied annotation repeats the other changes, so it is shown only if there are none.
 func Objects(name string, before, after map[string]any, hidden Hidden) ansible.Diff {
 	older, newer := content(before, hidden), content(after, hidden)
 	if before == nil || after == nil {
@@ -42,6 +45,9 @@ func Objects(name string, before, after map[string]any, hidden Hidden) ansible.D
 	}
 	if isSecret(before) || isSecret(after) {
 		older, newer = maskSecret(older, newer)
+	}
+	if was, is := lastApplied.cut(older), lastApplied.cut(newer); !equal(was, is) {
+		older, newer = was, is
 	}
 	older, newer = differing(older, newer)
 	onlyOwners := equal(bookkeeping.cut(before), bookkeeping.cut(after))

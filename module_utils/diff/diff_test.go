@@ -85,3 +85,15 @@ func FuzzHiddenFields(f *testing.F) {
 		assert.Equal(t, object(t, text), original)
 	})
 }
+
+func TestLastAppliedIsShownOnlyAlone(t *testing.T) {
+	applied := func(value string) map[string]any {
+		return withLastApplied(object(t, "{data: {a: "+value+"}}"), `{"data":{"a":"`+value+`"}}`)
+	}
+	edited := Objects("x", applied("old"), applied("new"), nil)
+	assert.Equal(t, object(t, "{data: {a: old}}"), edited.Before)
+	assert.Equal(t, object(t, "{data: {a: new}}"), edited.After)
+	assert.Equal(t, object(t, "{data: {a: new}}"), Objects("x", nil, applied("new"), nil).After)
+	assert.Equal(t, object(t, "{data: {a: old}}"), Objects("x", applied("old"), nil, nil).Before)
+	assert.Equal(t, withLastApplied(nil, `{"data":{"a":"old"}}`), Objects("x", object(t, "{data: {a: old}}"), applied("old"), nil).After)
+}

@@ -37,8 +37,11 @@ func (e executor) install(ctx context.Context) (*release.Release, error) {
 			return nil, err
 		}
 	}
+	if createNamespace {
+		e.Task.AddChange(kube.Namespaces.Ref("", e.Namespace).Change(ansible.Created))
+	}
 	var crds chartCRDs
-	if !d.SkipCRDs && (e.Task.CheckMode || e.Task.DiffMode) {
+	if !d.SkipCRDs && (e.Task.CheckMode || e.Task.ShowsChanges()) {
 		if crds, err = readCRDs(e.desired); err != nil {
 			return nil, err
 		}

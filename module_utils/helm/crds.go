@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kubego/internal/nested"
-	"kubego/module_utils/diff"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/render"
 	"kubego/module_utils/helm/internal/sdk"
@@ -54,7 +53,7 @@ func (crds chartCRDs) apiVersions() (served []string) {
 
 // addDiffs shows the CRDs that the cluster lacks. Helm leaves the others alone.
 func (crds chartCRDs) addDiffs(ctx context.Context, target sdk.Target) {
-	if !target.Task.DiffMode {
+	if !target.Task.ShowsChanges() {
 		return
 	}
 	for _, crd := range crds {
@@ -63,7 +62,7 @@ func (crds chartCRDs) addDiffs(ctx context.Context, target sdk.Target) {
 			continue
 		}
 		if _, err := target.Client.Get(ctx, ref); apierrors.IsNotFound(err) {
-			target.Task.AddDiff(diff.Objects(ref.String(), nil, crd.Object, nil))
+			target.RecordObject(ref, "", nil, crd.Object, nil)
 		}
 	}
 }

@@ -91,6 +91,7 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 			return err
 		}
 		next := plan.Decide(seen.state, d.planOptions())
+		defer explainChange(s.Target, next)
 		return executor{session: s, observation: seen, options: d, criteria: criteria}.execute(ctx, next, report)
 	})
 	return report, err

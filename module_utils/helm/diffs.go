@@ -10,23 +10,62 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/helm/internal/manifests"
+	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
 )
 
-// addDiffs adds a diff for each object that differs between two revisions, either of which may be nil.
+// addDiffs shows the release, and each object that differs between two revisions, either of which may be nil.
 func addDiffs(ctx context.Context, target sdk.Target, before, after *release.Release) {
-	if !target.Task.DiffMode {
+	if !target.Task.ShowsChanges() {
 		return
 	}
 	before, after = cmp.Or(before, &release.Release{}), cmp.Or(after, &release.Release{})
-	shown := addObjectDiffs(ctx, target, before.Manifest, after.Manifest, "")
+	objects := differingObjects(ctx, target, before.Manifest, after.Manifest)
+	var hooks []objectVersions
 	if after.Chart != nil {
-		shown += addObjectDiffs(ctx, target, manifests.OfHooks(before.Hooks), manifests.OfHooks(after.Hooks), " (hook)")
+		hooks = differingObjects(ctx, target, manifests.OfHooks(before.Hooks), manifests.OfHooks(after.Hooks))
 	}
-	if shown == 0 {
-		name := "release " + target.Namespace + "/" + target.Name
+	target.Task.AddChange(releaseChange(target, before, after, hooks))
+	for _, object := range objects {
+		target.RecordObject(object.ref, "", object.before, object.after, nil)
+	}
+	for _, hook := range hooks {
+		target.Task.AddDiff(diff.Objects(hook.ref.String()+" (hook)", hook.before, hook.after, nil))
+	}
+	if len(objects)+len(hooks) == 0 {
+		name := target.Title()
 		target.Task.AddDiff(ansible.Diff{BeforeHeader: name, AfterHeader: name, Before: outline(before), After: outline(after)})
+	}
+}
+
+// releaseChange only names the hooks. Whether one is created or deleted depends on its events and policy, not on the manifests.
+func releaseChange(target sdk.Target, before, after *release.Release, hooks []objectVersions) ansible.Change {
+	switch {
+	case after.Chart == nil:
+		return target.Change(ansible.Deleted)
+	case before.Chart == nil:
+		change := target.Change(ansible.Created)
+		change.Notes = []string{"chart " + chartName(after)}
+		return change
+	}
+	change := target.Change(ansible.Updated)
+	change.Fields = diff.Fields(ansible.Diff{Before: outline(before), After: outline(after)})
+	for _, hook := range hooks {
+		change.Notes = append(change.Notes, "the hook "+hook.ref.String()+" differs")
+	}
+	return change
+}
+
+// explainChange gives the release's change its reason. It also lists a release that changed with no new
+// revision to show for it, as after a repair or atomic's undoing.
+func explainChange(target sdk.Target, next plan.Plan) {
+	change := target.Change(ansible.Updated)
+	if next.Action == plan.Upgrade || next.Action == plan.Repair {
+		change.Notes = []string{next.Reason}
+	}
+	if next.Action != plan.None {
+		target.Task.AmendChange(change)
 	}
 }
 
@@ -37,31 +76,36 @@ func outline(revision *release.Release) map[string]any {
 	return map[string]any{"revision": revision.Version, "chart": chartName(revision)}
 }
 
-func addObjectDiffs(ctx context.Context, target sdk.Target, before, after, suffix string) (shown int) {
+// objectVersions is an object in two manifests. It is nil in one that lacks it.
+type objectVersions struct {
+	ref           kube.Ref
+	before, after map[string]any
+}
+
+func differingObjects(ctx context.Context, target sdk.Target, before, after string) (differing []objectVersions) {
 	type key struct{ group, name string }
-	type pair struct{ before, after *kube.Object }
 	var order []key
-	pairs := map[key]*pair{}
-	collect := func(manifest string, place func(*pair, *kube.Object)) {
+	all := map[key]*objectVersions{}
+	collect := func(manifest string, place func(*objectVersions, map[string]any)) {
 		// A manifest that does not parse is never stored.
 		objects, _ := manifests.Parse(manifest)
 		for _, object := range objects {
 			ref, _ := target.RefOf(ctx, object)
 			id := key{ref.Group, ref.String()}
-			if pairs[id] == nil {
-				order, pairs[id] = append(order, id), &pair{&kube.Object{}, &kube.Object{}}
+			if all[id] == nil {
+				order, all[id] = append(order, id), &objectVersions{ref: ref}
 			}
-			place(pairs[id], object)
+			place(all[id], object.Object)
 		}
 	}
-	collect(after, func(p *pair, object *kube.Object) { p.after = object })
-	collect(before, func(p *pair, object *kube.Object) { p.before = object })
+	collect(after, func(v *objectVersions, object map[string]any) { v.after = object })
+	collect(before, func(v *objectVersions, object map[string]any) { v.before = object })
 	for _, id := range order {
-		p := pairs[id]
-		if stays := p.after.Object == nil && manifests.IsKept(p.before); !stays && !reflect.DeepEqual(p.before, p.after) {
-			target.Task.AddDiff(diff.Objects(id.name+suffix, p.before.Object, p.after.Object, nil))
-			shown++
+		v := all[id]
+		stays := v.after == nil && manifests.IsKept(&kube.Object{Object: v.before})
+		if !stays && !reflect.DeepEqual(v.before, v.after) {
+			differing = append(differing, *v)
 		}
 	}
-	return shown
+	return differing
 }

@@ -71,7 +71,7 @@ func (e executor) repair(ctx context.Context, report *Report) (err error) {
 	} else {
 		repaired, err = drift.Repair(ctx, e.Cluster, e.drifts)
 	}
-	report.Drifted = drift.Report(e.Task, repaired)
+	report.Drifted = drift.Report(e.Target, repaired)
 	if err != nil || e.Task.CheckMode || !e.options.waits() {
 		return err
 	}
@@ -84,7 +84,7 @@ func (e executor) repair(ctx context.Context, report *Report) (err error) {
 
 func (e executor) makeRevision(ctx context.Context, how plan.Action, report *Report) error {
 	// An upgrade makes the repairs itself.
-	report.Drifted = drift.Report(e.Task, e.drifts)
+	report.Drifted = drift.Report(e.Target, e.drifts)
 	run, doing := e.upgrade, "upgrading"
 	if how == plan.Install {
 		run, doing = e.install, "installing"

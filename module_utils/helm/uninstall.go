@@ -29,6 +29,7 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 			if s.earlier.Creates(s.releaseRef()) {
 				report.ChangeReason = "an earlier task would install it"
 				task.SetChanged()
+				task.AddChange(s.Change(ansible.Deleted))
 				s.earlier.NoteDeleted(s.releaseRef())
 			}
 			return nil
@@ -50,6 +51,9 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 		} else {
 			removed, err := uninstall(s, pace, purge)
 			if err != nil {
+				change := s.Change(ansible.Updated)
+				change.Notes = []string{"its uninstall failed, and any of its objects may be gone"}
+				task.AddChange(change)
 				return err
 			}
 			// Another run may have removed the release since it was read.

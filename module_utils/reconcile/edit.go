@@ -40,6 +40,9 @@ type Outcome struct {
 	Response *kube.Object
 	// Changed is also set beside an error, if something was or may have been written.
 	Changed bool
+
+	// replacement is set for a recreation.
+	replacement *replacement
 }
 
 // Record puts a change and its difference on the task, and returns that difference in diff mode.
@@ -48,11 +51,28 @@ func (o Outcome) Record(task *ansible.Task, hidden diff.Hidden) *ansible.Diff {
 		return nil
 	}
 	task.SetChanged()
-	if !task.DiffMode || o.Before == nil && o.After == nil {
+	if !task.ShowsChanges() {
 		return nil
 	}
-	difference := diff.Objects(o.Ref.String(), content(o.Before), content(o.After), hidden)
-	task.AddDiff(difference)
+	change := o.Ref.Change(diff.ActionOf(content(o.Before), content(o.After)))
+	if o.Method == Deletion {
+		change.Action = ansible.Deleted // also if the answer was lost, which leaves After as it was
+	}
+	var difference ansible.Diff
+	switch {
+	case o.Before == nil && o.After == nil:
+		task.AddChange(change)
+		return nil
+	case o.replacement != nil && o.After != nil:
+		change.Action, change.Notes = ansible.Replaced, []string{o.replacement.reason()}
+		difference = o.replacement.diff(o, hidden, task.CheckMode)
+	default:
+		difference = diff.Objects(o.Ref.String(), content(o.Before), content(o.After), hidden)
+	}
+	diff.Record(task, change, difference)
+	if !task.DiffMode {
+		return nil
+	}
 	return &difference
 }
 

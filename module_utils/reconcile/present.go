@@ -43,6 +43,8 @@ type Options struct {
 	OnlyExisting bool
 	// Recreate, if set, allows deleting an object whose change is refused as immutable, and awaits its end.
 	Recreate *wait.Waiter
+	// PreviewDefaults spends a request in a dry run of a recreation, so that its diff has the defaults on both sides.
+	PreviewDefaults bool
 	// FieldValidation is as in kube.WriteOptions.
 	FieldValidation string
 	// Hidden is as for diff.Changed.

@@ -41,19 +41,23 @@ func immutableFields(err error) []string {
 // recreate answers a refusal to change immutable fields.
 func (r *Reconciler) recreate(ctx context.Context, refused Outcome, desired *kube.Object, fields []string, refusal error) (Outcome, error) {
 	ref, live := refused.Ref, refused.Before
-	if err := r.mayRecreate(ctx, ref, desired, live, strings.Join(fields, ", "), refusal); err != nil {
+	replacing := &replacement{immutable: strings.Join(fields, ", "), definition: desired.Object}
+	if err := r.mayRecreate(ctx, ref, desired, live, replacing.immutable, refusal); err != nil {
 		return refused, err
 	}
 	removal, err := r.planRemoval(ctx, ref, live)
 	if err != nil {
 		return refused, fmt.Errorf("%w; it was not recreated, because %w", refusal, err)
 	}
-	out := Outcome{Ref: ref, Method: "recreate", Before: live, After: live}
+	out := Outcome{Ref: ref, Method: "recreate", Before: live, After: live, replacement: replacing}
 	if out.Changed, err = r.deleteOnce(ctx, ref, live, removal.propagation); err != nil {
 		return out, err
 	}
 	if r.client.IsDryRun() {
 		out.After, out.Changed = &kube.Object{Object: applicable(creatable(ref, desired.Object))}, true
+		if r.options.PreviewDefaults {
+			replacing.preview = r.previewReplacement(ctx, ref, desired.Object)
+		}
 		return out, nil
 	}
 	out.After = nil

@@ -72,7 +72,7 @@ func newBatch(task *ansible.Task, o *options) (b *batch, err error) {
 		OnlyExisting: o.State == "patched", FieldValidation: o.Validate.directive(), Hidden: b.hidden,
 	}
 	if o.RecreateOnImmutable {
-		writing.Recreate = b.waiter
+		writing.Recreate, writing.PreviewDefaults = b.waiter, task.CheckMode && task.ShowsChanges()
 	}
 	b.reconciler = reconcile.New(b.client, writing)
 	return b, nil

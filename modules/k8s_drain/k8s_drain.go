@@ -114,6 +114,9 @@ func (d *drain) run(ctx context.Context) (*result, error) {
 	for _, p := range pods {
 		if p.removed {
 			out.Pods = append(out.Pods, p.String())
+			change := p.ref().Change(ansible.Deleted)
+			change.Notes = []string{"drained from node " + d.Name}
+			d.task.AddChange(change)
 		}
 	}
 	if len(out.Pods) > 0 {

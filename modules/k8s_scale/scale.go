@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"kubego/internal/nested"
+	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
@@ -66,6 +67,7 @@ func (s *scaler) scale(ctx context.Context, ref kube.Ref) (*entry, error) {
 	} else if err != nil {
 		if outcome.Changed {
 			s.task.SetChanged()
+			s.task.AddChange(ref.Change(ansible.Updated))
 		}
 		return nil, err
 	}

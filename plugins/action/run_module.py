@@ -11,7 +11,7 @@ from typing import Any
 from ansible import context
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils import binaries, envelope, reuse, task_pipe
+from ..plugin_utils import binaries, change_journal, envelope, reuse, task_pipe
 from ..plugin_utils.module_table import MODULES
 
 
@@ -38,7 +38,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             if local and not wrap_async and not connection.become:
                 connection.always_pipeline_modules = True
                 connection.allow_executable = connection._shell.SHELL_FAMILY != "sh"
+            execute: change_journal.Execute
             execute = partial(self._execute_module, f"kubego.core.{name}", task_vars=task_vars, wrap_async=wrap_async)
+            execute = change_journal.recording(self, task_vars, execute)
             result.update(task_pipe.run(self, payload, wrap_async, execute, task_vars) if local else execute(payload))
             if self._keeps_notes():
                 from ..plugin_utils import run_notes

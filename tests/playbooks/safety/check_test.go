@@ -1,10 +1,13 @@
 package safety
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"kubego/tests/harness"
 )
 
 // The harness reads the audit log after each run in check mode. A write inside a pod would leave the
@@ -22,7 +25,21 @@ func TestCheckModeWritesNothing(t *testing.T) {
 			} else {
 				x.requireSuccess(predicted, first, "in check mode")
 			}
-			x.requireSuccess(x.run(), first, "for real")
+			done := x.run(planOnly)
+			x.requireSuccess(done, first, "for real")
+			assertPlanned(t, x, predicted, done)
 		}
 	})
+}
+
+// unplanned are the modules that change something other than an object or a release.
+var unplanned = []string{"helm_plugin", "helm_pull", "helm_registry_auth", "helm_repository", "helm_template", "k8s_auth", "k8s_cp", "k8s_exec", "kubeconfig"}
+
+// assertPlanned checks that a change is listed for the plan callback, and that check mode lists the same.
+func assertPlanned(t *testing.T, x *testCase, predicted, done *harness.Result) {
+	const changes = "_kubego_changes.changes"
+	assert.Equal(t, done.Changed() && !slices.Contains(unplanned, x.module.Name), len(done.List(changes)) > 0, done.Get(changes))
+	for _, key := range []string{".*.action", ".*.subject.kind", ".*.fields.*.path"} {
+		assert.Equal(t, predicted.Get(changes+key), done.Get(changes+key), key)
+	}
 }

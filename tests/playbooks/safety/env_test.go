@@ -130,7 +130,8 @@ func (x *testCase) arguments(changes ...args) args {
 
 var (
 	checkMode = args{"_ansible_check_mode": true}
-	verbose   = args{"_ansible_diff": true, "_ansible_verbosity": 4}
+	verbose   = args{"_ansible_diff": true, "_ansible_verbosity": 4, "_kubego_changes": "fields"}
+	planOnly  = args{"_kubego_changes": "fields"}
 )
 
 func (x *testCase) start(changes ...args) *harness.ModuleProcess {

@@ -13,7 +13,6 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/internal/nested"
-	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/sdk"
@@ -71,13 +70,13 @@ func Detect(ctx context.Context, target sdk.Target, deployed *release.Release) (
 }
 
 // Report adds each object's difference to the task, and returns their names.
-func Report(task *ansible.Task, drifts []Drift) (names []string) {
+func Report(target sdk.Target, drifts []Drift) (names []string) {
 	for _, found := range drifts {
 		var live map[string]any
 		if found.Live != nil {
 			live = found.Live.Object
 		}
-		task.AddDiff(diff.Objects(found.Ref.String()+" (drift)", live, found.Restored.Object, notDrift))
+		target.RecordObject(found.Ref, "drift", live, found.Restored.Object, notDrift)
 		names = append(names, found.Ref.String())
 	}
 	return names

@@ -1,0 +1,118 @@
+package ansible
+
+import (
+	"maps"
+	"slices"
+)
+
+// changesKey is the argument by which the action plugin asks for a list of the task's changes, and the
+// result's key for that list: see plugins/plugin_utils/change_journal.py.
+const changesKey = "_kubego_changes"
+
+// detail is how much the list may tell. It is empty if there is to be none.
+type detail string
+
+const (
+	withFields  detail = "fields"
+	withNames   detail = "names"
+	onlyActions detail = "actions"
+)
+
+// Action is what happened to the subject of a change. The result has its number, which no masking can alter.
+type Action int
+
+// The actions. Replaced is a deletion followed by a creation.
+const (
+	Created Action = iota
+	Updated
+	Replaced
+	Deleted
+)
+
+// Change is one entry in the summary of a run.
+type Change struct {
+	Action Action `json:"action"`
+	// Title names the subject for a person, and Subject for a program. Changes with equal subjects are of one thing.
+	Title   string            `json:"title,omitempty"`
+	Subject map[string]string `json:"subject,omitempty"`
+	// PartOf is the title of what the subject belongs to.
+	PartOf string   `json:"part_of,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
+	Fields []Field  `json:"fields,omitempty"`
+}
+
+// Field is one value that differs. A nil side is a field that is not set.
+type Field struct {
+	Path   string `json:"path"`
+	Before any    `json:"before,omitempty"`
+	After  any    `json:"after,omitempty"`
+}
+
+// changeList is a task's changes, under the task's lock.
+type changeList struct {
+	detail detail
+	shared map[string]string
+	items  []Change
+}
+
+// ListsChanges reports whether the run is being summarised. Without that, AddChange does nothing.
+func (t *Task) ListsChanges() bool { return t.changes.detail != "" }
+
+// ShowsChanges reports whether anyone will see what differs, as a diff or in the summary.
+func (t *Task) ShowsChanges() bool { return t.DiffMode || t.ListsChanges() }
+
+// AddChange records a change for the summary. The caller masks Secret values first.
+// A task that does not SetChanged lists nothing, so a change may be added ahead of the attempt.
+func (t *Task) AddChange(change Change) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ListsChanges() {
+		t.changes.items = append(t.changes.items, change)
+	}
+}
+
+// AmendChange adds a change's notes to the recorded change of the same subject, or else records it.
+func (t *Task) AmendChange(change Change) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	items := t.changes.items
+	if i := slices.IndexFunc(items, func(item Change) bool { return maps.Equal(item.Subject, change.Subject) }); i >= 0 {
+		items[i].Notes = slices.Concat(change.Notes, items[i].Notes)
+	} else if t.ListsChanges() {
+		t.changes.items = append(items, change)
+	}
+}
+
+// ShareSubject sets what the subjects of all the task's changes have in common, such as their server.
+func (t *Task) ShareSubject(shared map[string]string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.changes.shared = shared
+}
+
+// report is the value of changesKey. It repeats that the task failed, which Ansible keeps from callbacks.
+func (l changeList) report(changed, failed bool) map[string]any {
+	shown := []Change{}
+	if changed {
+		for _, change := range l.items {
+			shown = append(shown, l.shown(change))
+		}
+	}
+	return map[string]any{"changes": shown, "failed": failed}
+}
+
+func (l changeList) shown(change Change) Change {
+	subject := map[string]string{}
+	maps.Copy(subject, l.shared)
+	maps.Copy(subject, change.Subject)
+	change.Subject = subject
+	switch l.detail {
+	case withFields:
+		return change
+	case withNames:
+		change.Fields = nil
+		return change
+	case onlyActions:
+	}
+	return Change{Action: change.Action}
+}

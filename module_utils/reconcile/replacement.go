@@ -1,0 +1,94 @@
+package reconcile
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"kubego/internal/nested"
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/internal/leaves"
+	"kubego/module_utils/kube"
+)
+
+// replacement is what the diff of a recreation needs beside the two objects.
+type replacement struct {
+	immutable  string
+	definition map[string]any
+	// preview is the new object with its defaults, in a dry run that could learn them.
+	preview map[string]any
+}
+
+// maxStandInPrefix leaves room for a suffix in the shortest limit on a name, which is a CronJob's 52.
+const maxStandInPrefix = 40
+
+// previewReplacement returns the object that the server would make of a definition, or nil if it will not say.
+// Its own name is taken, so the dry run goes by another.
+func (r *Reconciler) previewReplacement(ctx context.Context, ref kube.Ref, definition map[string]any) map[string]any {
+	standIn := ref.Name[:min(len(ref.Name), maxStandInPrefix)] + strings.ToLower(rand.Text()[:10])
+	body := nested.With(creatable(ref, definition), standIn, "metadata", "name")
+	created, err := r.client.DryRun().Create(ctx, ref, body, r.writeOptions())
+	if err != nil {
+		return nil
+	}
+	return withTexts(created.Object, func(text string) string { return strings.ReplaceAll(text, standIn, ref.Name) })
+}
+
+func withTexts(object map[string]any, change func(string) string) map[string]any {
+	return nested.Map(leaves.Map(object, func(_ leaves.Path, leaf any) any {
+		if text, ok := leaf.(string); ok {
+			return change(text)
+		}
+		return leaf
+	}))
+}
+
+func (r *replacement) reason() string { return r.immutable + " cannot change in place" }
+
+// diff shows what the user's definition changes, without what any new object would have anew.
+func (r *replacement) diff(o Outcome, hidden diff.Hidden, checkMode bool) ansible.Diff {
+	after, verb := o.After.Object, "was"
+	if r.preview != nil {
+		after = r.preview
+	}
+	if checkMode {
+		verb = "will be"
+	}
+	difference := diff.Objects(o.Ref.String(), r.withoutGenerated(o.Ref, o.Before.Object), r.withoutGenerated(o.Ref, after), hidden)
+	difference.AfterHeader += fmt.Sprintf(" (%s replaced: %s)", verb, r.reason())
+	return difference
+}
+
+// generatedFields are the paths, by kind, that the server or a controller fills in for each new object.
+var generatedFields = map[string][][]string{
+	"Deployment": {{"metadata", "annotations", "deployment.kubernetes.io/revision"}},
+	"DaemonSet":  {{"metadata", "annotations", "deprecated.daemonset.template.generation"}},
+	"Pod":        {{"spec", "nodeName"}},
+	"Service":    {{"spec", "clusterIP"}, {"spec", "clusterIPs"}},
+	"Job": {
+		{"metadata", "labels", "controller-uid"}, {"metadata", "labels", "batch.kubernetes.io/controller-uid"},
+		{"spec", "selector", "matchLabels", "batch.kubernetes.io/controller-uid"},
+		{"spec", "template", "metadata", "labels", "controller-uid"},
+		{"spec", "template", "metadata", "labels", "batch.kubernetes.io/controller-uid"},
+	},
+}
+
+// tokenVolume is the volume that admission adds to a Pod, under a random name.
+var tokenVolume = regexp.MustCompile(`^(kube-api-access-)[a-z0-9]{5}$`)
+
+func (r *replacement) withoutGenerated(ref kube.Ref, object map[string]any) map[string]any {
+	generated := diff.Hidden{{"status"}}
+	for _, at := range generatedFields[ref.Kind] {
+		// A Service is headless by choice.
+		if isBuiltIn(ref.Resource) && nested.Get[any](r.definition, at...) == nil && nested.Get[string](object, at...) != "None" {
+			generated = append(generated, at)
+		}
+	}
+	if ref.Is("", "Pod") {
+		object = withTexts(object, func(text string) string { return tokenVolume.ReplaceAllString(text, "${1}xxxxx") })
+	}
+	return generated.Cut(object)
+}

@@ -1,0 +1,94 @@
+"""A run's plan: what its tasks reported, gathered into one entry for each thing that changed."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+# In the order of Action in module_utils/ansible/changes.go.
+ACTIONS = ("create", "change", "replace", "delete")
+
+# What one action followed by another amounts to. Any other pair, such as create and delete, stays two entries.
+_COMBINED = {
+    **{(action, action): action for action in ACTIONS},
+    ("create", "change"): "create",
+    ("create", "replace"): "create",
+    ("change", "replace"): "replace",
+    ("change", "delete"): "delete",
+    ("replace", "create"): "replace",
+    ("replace", "change"): "replace",
+    ("replace", "delete"): "delete",
+    ("delete", "create"): "replace",
+}
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    host: str
+
+
+@dataclass
+class Entry:
+    action: str
+    check_mode: bool
+    # These three are None under no_log.
+    title: str | None
+    subject: dict[str, str] | None
+    part_of: str | None
+    notes: list[str] = field(default_factory=list)
+    fields: list[dict[str, Any]] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
+    failed: bool = False
+
+
+class Plan:
+    def __init__(self, check_mode: bool, finished: bool) -> None:
+        self.check_mode = check_mode
+        # Whether every host came to the end of the playbook.
+        self.finished = finished
+        self.entries: list[Entry] = []
+        self.unreported: list[Task] = []
+        self._latest: dict[tuple[bool, str], Entry] = {}
+
+    @property
+    def complete(self) -> bool:
+        return self.finished and not self.unreported
+
+    def add(self, task: Task, check_mode: bool, report: Mapping[str, Any] | None) -> None:
+        """Take in a module's report, which is None if it never came."""
+        if report is None:
+            self.unreported = _distinct([*self.unreported, task])
+            return
+        for change in report["changes"]:
+            entry = self._entry_for(change, check_mode)
+            entry.failed = entry.failed or report["failed"]
+            entry.tasks = _distinct([*entry.tasks, task])
+            entry.notes = _distinct([*entry.notes, *change.get("notes", [])])
+            has_fields = entry.action in ("change", "replace")
+            entry.fields = _distinct([*entry.fields, *change.get("fields", [])]) if has_fields else []
+
+    def _entry_for(self, change: Mapping[str, Any], check_mode: bool) -> Entry:
+        action, subject = ACTIONS[change["action"]], change.get("subject")
+        key = check_mode, json.dumps(subject, sort_keys=True)
+        earlier = self._latest.get(key)
+        if earlier and (earlier.action, action) in _COMBINED:
+            earlier.action = _COMBINED[earlier.action, action]
+            return earlier
+        entry = Entry(action, check_mode, change.get("title"), subject, change.get("part_of"))
+        self.entries.append(entry)
+        # Two that have no name cannot be known to be the same.
+        if subject and subject["name"]:
+            self._latest[key] = entry
+        return entry
+
+
+def totals(entries: Iterable[Entry]) -> dict[str, int]:
+    actions = [entry.action for entry in entries]
+    return {action: actions.count(action) for action in ACTIONS}
+
+
+def _distinct(items: list[Any]) -> list[Any]:
+    return list({repr(item): item for item in items}.values())
