@@ -1,0 +1,59 @@
+"""A plan as JSON, which other people's programs read: see docs/plan.md."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from .plan import Entry, Plan, Task, totals
+
+# A new key leaves this as it is. A key that goes, or that changes its meaning, raises it.
+FORMAT_VERSION = 1
+
+
+def write(plan: Plan, path: str) -> None:
+    """Replace the file atomically, with one that only its owner can read."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():
+        raise OSError("it is not a regular file")
+    descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".kubego-plan-")
+    try:
+        with open(descriptor, "w", encoding="ascii") as file:
+            file.write(json.dumps(_document(plan), indent=2) + "\n")
+            file.flush()
+            os.fsync(descriptor)
+        os.replace(temporary, target)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+
+
+def _document(plan: Plan) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "check_mode": plan.check_mode,
+        "complete": plan.complete,
+        "totals": totals(plan.entries),
+        "changes": [_change(entry) for entry in plan.entries],
+        "unreported_tasks": [_task(task) for task in plan.unreported],
+    }
+
+
+def _change(entry: Entry) -> dict[str, Any]:
+    return {
+        "action": entry.action,
+        "title": entry.title,
+        "subject": entry.subject,
+        "part_of": entry.part_of,
+        "notes": entry.notes,
+        "fields": [{key: changed.get(key) for key in ("path", "before", "after")} for changed in entry.fields],
+        "check_mode": entry.check_mode,
+        "failed": entry.failed,
+        "tasks": [_task(task) for task in entry.tasks],
+    }
+
+
+def _task(task: Task) -> dict[str, str]:
+    return {"name": task.name, "host": task.host}
