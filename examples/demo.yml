@@ -1,9 +1,12 @@
-# `make demo` runs this twice on a throwaway cluster: first changed, then ok.
+# `make demo` runs this on a throwaway cluster: as a preview, for real twice, and as a preview with other variables.
 - name: Deploy a small shop
   hosts: localhost
   gather_facts: false
   vars:
     pods: true
+    password: correct-horse
+    max_upload: 1m
+    cache_replicas: 1
   module_defaults:
     group/kubego.core.k8s:
       request_timeout: 30
@@ -20,7 +23,19 @@
         namespace: demo
         definition:
           stringData:
-            password: correct-horse
+            password: "{{ password }}"
+
+    - name: Store a file of settings
+      kubego.core.k8s:
+        kind: ConfigMap
+        name: web
+        namespace: demo
+        definition:
+          data:
+            shop.conf: |
+              server {
+                client_max_body_size {{ max_upload }};
+              }
 
     - name: Deploy the web server and wait for its pods
       kubego.core.k8s:
@@ -34,6 +49,8 @@
         name: cache
         namespace: demo
         chart_ref: ./charts/cache
+        values:
+          replicas: "{{ cache_replicas }}"
         wait: "{{ pods }}"
 
     - name: Read the pods

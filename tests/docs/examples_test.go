@@ -47,7 +47,7 @@ func newChecker(t *testing.T) *checker {
 			c.modules[module.Name], c.binaries[module.Name] = module, binary
 		}
 	}
-	for _, kind := range []string{"module", "connection", "filter", "inventory", "lookup"} {
+	for _, kind := range []string{"module", "callback", "connection", "filter", "inventory", "lookup"} {
 		files, err := filepath.Glob(filepath.Join(c.Checkout, "plugins", kind+"*", "*.[ps][yh]"))
 		require.NoError(t, err)
 		args := []string{"--json", "--type", kind}

@@ -16,6 +16,7 @@ func TestRemoteHost(t *testing.T) {
 		s := startTarget(t, h, "", "")
 		require.NoError(t, os.Rename(s.kubeconfig, filepath.Join(s.home, "admin.conf")))
 		h.Env["ONLY_ON_CONTROLLER"] = "controller"
+		h.Env["ANSIBLE_CALLBACKS_ENABLED"] = "kubego.core.plan"
 		const configMap = "apiVersion: v1\nkind: ConfigMap\n"
 		h.WriteFile("target/home/app.yml", configMap+"metadata: {generateName: src-}\ndata: {from: target}\n")
 		h.WriteFile("../home/app.yml", configMap+"metadata: {generateName: src-}\ndata: {from: controller}\n")
@@ -54,6 +55,7 @@ func TestRemoteHost(t *testing.T) {
 			assert.True(t, run.TaskOn(host, "check").Changed())
 			assert.True(t, run.TaskOn(host, "template").Changed())
 			assert.False(t, run.TaskOn(host, "again").Changed())
+			assert.Contains(t, run.Stdout, "\n+ create  ConfigMap "+h.Namespace+"/"+host+"\n")
 			assert.Equal(t, "controller", h.Get("configmap", host).Get("data.from"))
 			assert.Equal(t, "target", run.TaskOn(host, "src").Get("result.data.from"))
 			assert.True(t, run.TaskOn(host, "no src").Failed())

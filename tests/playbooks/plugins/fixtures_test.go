@@ -1,4 +1,4 @@
-// Package plugins tests the inventories, the lookups and the filter.
+// Package plugins tests the inventories, the lookups, the filter and the plan callback.
 package plugins
 
 import (

@@ -1,0 +1,132 @@
+"""The plan callback. The modules decide what it lists, and mask it: see module_utils/diff."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+name: plan
+type: aggregate
+short_description: List the Kubernetes objects and Helm releases that a run changed, or would
+description:
+  - After the recap, prints a line for each object and release that was created, changed, replaced or deleted,
+    with the fields that change, and the totals. With C(--check) it lists what would be. It needs no C(--diff).
+  - The values of Secrets are masked. Of a task with C(no_log) only the actions are shown,
+    and of one that sets C(diff) to false no fields.
+author: The kubego.core maintainers
+requirements:
+  - C(kubego.core.plan) in C(callbacks_enabled)
+options:
+  file:
+    description:
+      - A file to write the plan to as JSON, in the format that the collection's C(docs/plan.md) describes.
+        Its folder must exist.
+      - It is replaced when the playbook starts, by an empty plan that is marked incomplete, and again at the end.
+    type: path
+    env: [{name: KUBEGO_PLAN_FILE}]
+    ini: [{section: callback_kubego_plan, key: file}]
+  print:
+    description: Whether to print the plan. Turn it off if a program reads Ansible's standard output.
+    type: bool
+    default: true
+    env: [{name: KUBEGO_PLAN_PRINT}]
+    ini: [{section: callback_kubego_plan, key: print}]
+"""
+
+EXAMPLES = """
+# Preview a playbook:
+#   ANSIBLE_CALLBACKS_ENABLED=kubego.core.plan ansible-playbook site.yml --check
+#
+# Or in ansible.cfg, with a file for a CI job to read:
+#   [defaults]
+#   callbacks_enabled = kubego.core.plan
+#
+#   [callback_kubego_plan]
+#   file = plan.json
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ansible import constants, context
+from ansible.plugins.callback import CallbackBase
+
+from ..plugin_utils import change_journal, plan_file, plan_text
+from ..plugin_utils.plan import Plan, Task
+
+
+class CallbackModule(CallbackBase):  # type: ignore[misc]
+    CALLBACK_VERSION = 2.0
+    CALLBACK_TYPE = "aggregate"
+    CALLBACK_NAME = "kubego.core.plan"
+    CALLBACK_NEEDS_ENABLED = True
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # As in the task's banner. A worker's name for it may hold a loop's item, which no_log hides.
+        self._task_names: dict[str, str] = {}
+        self._reports_by_job: dict[str, Mapping[str, Any]] = {}
+        change_journal.start()
+
+    def v2_playbook_on_start(self, playbook: Any) -> None:
+        # A run that is cut short must not leave an earlier run's plan to be taken for its own.
+        self._write(self._plan(finished=False))
+
+    def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
+        self._task_names[task._uuid] = str(task.get_name())
+
+    def v2_playbook_on_handler_task_start(self, task: Any) -> None:
+        self._task_names[task._uuid] = str(task.get_name())
+
+    def v2_runner_on_start(self, host: Any, task: Any) -> None:
+        # An ad hoc command, and some strategies, announce a task only here.
+        self._task_names.setdefault(task._uuid, str(task.get_name()))
+
+    def v2_runner_on_ok(self, result: Any) -> None:
+        self._note_async_report(result)
+
+    def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
+        self._note_async_report(result)
+
+    def v2_runner_item_on_ok(self, result: Any) -> None:
+        self._note_async_report(result)
+
+    def v2_runner_item_on_failed(self, result: Any) -> None:
+        self._note_async_report(result)
+
+    def v2_playbook_on_stats(self, stats: Any) -> None:
+        plan = self._plan(finished=not any([*stats.failures.values(), *stats.dark.values()]))
+        self._write(plan)
+        if self.get_option("print"):
+            self._print(plan)
+
+    def _note_async_report(self, result: Any) -> None:
+        """An async module's result comes by way of async_status, and so passes by our action plugin."""
+        data = result.result if hasattr(result, "result") else result._result  # renamed in ansible-core 2.19
+        if change_journal.KEY in data and "ansible_job_id" in data:
+            self._reports_by_job[data["ansible_job_id"]] = data[change_journal.KEY]
+
+    def _plan(self, finished: bool) -> Plan:
+        plan = Plan(bool(context.CLIARGS.get("check")), finished)
+        for record in change_journal.read():
+            task = Task(self._task_names.get(record["task"], ""), record["host"])
+            plan.add(task, record["check_mode"], record["report"] or self._reports_by_job.get(record["job"]))
+        return plan
+
+    def _write(self, plan: Plan) -> None:
+        path = self.get_option("file")
+        try:
+            if path:
+                plan_file.write(plan, path)
+        except OSError as error:
+            self._display.warning(f"kubego.core.plan cannot write {path}: {error.strerror or error}")
+
+    def _print(self, plan: Plan) -> None:
+        colors = {
+            "create": constants.COLOR_DIFF_ADD,
+            "change": constants.COLOR_CHANGED,
+            "replace": constants.COLOR_DIFF_REMOVE,
+            "delete": constants.COLOR_DIFF_REMOVE,
+        }
+        self._display.banner("PLAN" if plan.check_mode else "CHANGES")
+        for line in plan_text.render(plan):
+            self._display.display(line.text, color=colors[line.action] if line.action else None)
+        self._display.display("")
