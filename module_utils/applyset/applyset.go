@@ -33,7 +33,6 @@ const (
 var (
 	secrets   = kube.Resource{Version: "v1", Kind: "Secret", Plural: "secrets", Namespaced: true}
 	endpoints = kube.Resource{Version: "v1", Kind: "Endpoints", Plural: "endpoints", Namespaced: true}
-	crds      = kube.Resource{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition", Plural: "customresourcedefinitions"}
 )
 
 // Set is one named set.

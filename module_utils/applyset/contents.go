@@ -14,13 +14,6 @@ import (
 	"kubego/module_utils/parallel"
 )
 
-// isNamespace includes OpenShift's names for a namespace.
-func isNamespace(ref kube.Ref) bool {
-	return ref.Is("", "Namespace") || ref.Is("project.openshift.io", "Project") || ref.Is("project.openshift.io", "ProjectRequest")
-}
-
-func isCRD(ref kube.Ref) bool { return ref.Is(crds.Group, crds.Kind) }
-
 func crdName(resource kube.Resource) string { return resource.Plural + "." + resource.Group }
 
 // isStored tells kinds that the server keeps from those that it only answers with, such as reviews and metrics.
@@ -30,7 +23,7 @@ func isStored(resource kube.Resource) bool {
 
 // collectionsIn returns the collections that go with a namespace or a CRD, or an error if some may be hidden.
 func collectionsIn(container kube.Ref, served *kube.Discovery) ([]kube.Ref, error) {
-	if isCRD(container) {
+	if container.IsCRD() {
 		i := slices.IndexFunc(served.Resources, func(r kube.Resource) bool { return crdName(r) == container.Name })
 		if i < 0 {
 			return nil, errors.New("no version of it is served")

@@ -28,7 +28,7 @@ func item(t *testing.T, title string, metadata ...string) found {
 	documents, err := manifest.Parse("test", fmt.Appendf(nil, "{metadata: {name: %s, uid: %[1]s, %s}}", name, strings.Join(metadata, ", ")))
 	require.NoError(t, err)
 	resource := kube.Resource{Group: kind.Group, Version: "v1", Kind: kind.Kind, Plural: strings.ToLower(kind.Kind) + "s"}
-	resource.Namespaced = !isNamespace(resource.Ref("", "")) && !isCRD(resource.Ref("", ""))
+	resource.Namespaced = !resource.IsNamespace() && !resource.IsCRD()
 	return found{resource.Ref("shop", name), documents[0].Unstructured}
 }
 
@@ -178,8 +178,8 @@ func TestCollectionsIn(t *testing.T) {
 	}{
 		{kube.Namespaces.Ref("", "shop"), served, "[Secret in namespace shop Widget in namespace shop] <nil>"},
 		{kube.Namespaces.Ref("", "shop"), broken, "[] the API down.example.com/v1 is unavailable"},
-		{crds.Ref("", "widgets.example.com"), broken, "[Widget] <nil>"},
-		{crds.Ref("", "gadgets.example.com"), served, "[] no version of it is served"},
+		{kube.CRDs.Ref("", "widgets.example.com"), broken, "[Widget] <nil>"},
+		{kube.CRDs.Ref("", "gadgets.example.com"), served, "[] no version of it is served"},
 	} {
 		collections, err := collectionsIn(c.container, c.served)
 		assert.Equal(t, c.want, fmt.Sprint(collections, err))

@@ -76,7 +76,7 @@ func (s *Set) plan(listed []reconcile.Outcome, labelled []found) plan {
 		}
 		if outcome.After != nil {
 			m.labelled.Insert(outcome.After.GetUID())
-			inUse.Insert(namespaceKey(ref.Namespace), nameKey(crds.Ref("", crdName(ref.Resource))))
+			inUse.Insert(namespaceKey(ref.Namespace), nameKey(kube.CRDs.Ref("", crdName(ref.Resource))))
 		} else if outcome.Before != nil {
 			p.deleted.Insert(outcome.Before.GetUID())
 		}
@@ -96,7 +96,7 @@ func (s *Set) plan(listed []reconcile.Outcome, labelled []found) plan {
 		stray := Stray{Ref: item.ref, Object: item.object, Spared: reason}
 		switch {
 		case action == ignore:
-		case isNamespace(item.ref) || isCRD(item.ref):
+		case item.ref.IsNamespace() || item.ref.IsCRD():
 			if inUse.Has(nameKey(item.ref)) {
 				stray.Spared = "the set still has objects in it"
 			}
@@ -113,7 +113,7 @@ func (s *Set) plan(listed []reconcile.Outcome, labelled []found) plan {
 
 // nameKey is the same for every version of an object, and for a namespace and its Project.
 func nameKey(ref kube.Ref) string {
-	if isNamespace(ref) {
+	if ref.IsNamespace() {
 		return namespaceKey(ref.Name)
 	}
 	return ref.Group + " " + ref.String()

@@ -9,7 +9,6 @@ import (
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/release"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/fingerprint"
@@ -47,7 +46,7 @@ func (e executor) install(ctx context.Context) (*release.Release, error) {
 		}
 		crds.addDiffs(ctx, e.Target)
 	}
-	operation := e.newOperation(sdk.Install, crds.kinds())
+	operation := e.newOperation(sdk.Install, crds.served())
 	if err := e.expectCRDs(operation, crds); err != nil {
 		return nil, err
 	}
@@ -94,10 +93,10 @@ func (e executor) upgrade(context.Context) (*release.Release, error) {
 }
 
 // newOperation prepares an install or upgrade, whose record gets the labels that let the next run skip comparisons.
-func (e executor) newOperation(kind sdk.Kind, comingKinds []schema.GroupKind) *sdk.Operation {
+func (e executor) newOperation(kind sdk.Kind, comingKinds []kube.Resource) *sdk.Operation {
 	recorder := render.NewRecorder(e.uses)
 	operation := e.NewOperation(e.store, sdk.Options{
-		Kind: kind, ThreeWay: e.options.RepairDrift, Criteria: e.criteria, ComingKinds: append(comingKinds, e.earlierKinds()...), WrapLookups: recorder.Wrap,
+		Kind: kind, ThreeWay: e.options.RepairDrift, Criteria: e.criteria, ComingKinds: append(comingKinds, e.earlier.Kinds()...), WrapLookups: recorder.Wrap,
 	})
 	source := e.desired.Source()
 	e.store.BeforeCreate(func(revision *release.Release) {

@@ -5,9 +5,7 @@ import (
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"kubego/internal/nested"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/render"
 	"kubego/module_utils/helm/internal/sdk"
@@ -32,20 +30,11 @@ func readCRDs(desired *render.Desired) (crds chartCRDs, err error) {
 	return crds, nil
 }
 
-func (crds chartCRDs) kinds() (kinds []schema.GroupKind) {
-	for _, crd := range crds {
-		kinds = append(kinds, definedKind(crd))
-	}
-	return kinds
-}
-
-// apiVersions lists what the CRDs add to .Capabilities.APIVersions.
-func (crds chartCRDs) apiVersions() (served []string) {
-	for _, crd := range crds {
-		kind := definedKind(crd)
-		for _, version := range nested.Maps(crd.Object, "spec", "versions") {
-			apiVersion := fmt.Sprint(kind.Group, "/", version["name"])
-			served = append(served, apiVersion, apiVersion+"/"+kind.Kind)
+// served lists the kinds that the CRDs add, at each version.
+func (crds chartCRDs) served() (served []kube.Resource) {
+	for _, object := range crds {
+		if crd := kube.ReadCRD(object); crd != nil {
+			served = append(served, crd.Served...)
 		}
 	}
 	return served
@@ -65,8 +54,4 @@ func (crds chartCRDs) addDiffs(ctx context.Context, target sdk.Target) {
 			target.RecordObject(ref, "", nil, crd.Object, nil)
 		}
 	}
-}
-
-func definedKind(crd *kube.Object) schema.GroupKind {
-	return schema.GroupKind{Group: nested.Get[string](crd.Object, "spec", "group"), Kind: nested.Get[string](crd.Object, "spec", "names", "kind")}
 }

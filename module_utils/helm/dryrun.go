@@ -74,8 +74,8 @@ func (e executor) askServer(ctx context.Context, how plan.Action, base, revision
 		if t.isNew {
 			d.created = append(d.created, t.ref)
 		}
-		if manifests.GroupKind(t.object) == manifests.CRDKind && !reflect.DeepEqual(t.object, d.previous[objectKey(t.ref)]) {
-			d.changedKinds[definedKind(t.object).String()] = true
+		if crd := kube.ReadCRD(t.object); crd != nil && !reflect.DeepEqual(t.object, d.previous[objectKey(t.ref)]) {
+			d.changedKinds[crd.Kind+"."+crd.Group] = true
 		}
 	}
 	for _, t := range trials {
@@ -161,7 +161,7 @@ func (d *dryRun) try(ctx context.Context, t *trial) error {
 		return err
 	}
 	// OpenShift ignores dryRun for a ProjectRequest, which Present therefore does not send.
-	if t.ref.Name == "" || t.ref.Is("project.openshift.io", "ProjectRequest") {
+	if t.ref.Name == "" || t.ref.IsProjectRequest() {
 		_, err := d.reconciler.Present(ctx, t.ref, t.object)
 		return err
 	}

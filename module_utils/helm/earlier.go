@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"helm.sh/helm/v3/pkg/release"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/records"
@@ -53,18 +52,10 @@ func (s session) noteUninstalled(ctx context.Context, last *release.Release) {
 	}
 }
 
-// earlierKinds are those that the CRDs of earlier tasks would add.
-func (s session) earlierKinds() (kinds []schema.GroupKind) {
-	for _, resource := range s.earlier.Kinds() {
-		kinds = append(kinds, schema.GroupKind{Group: resource.Group, Kind: resource.Kind})
-	}
-	return kinds
-}
-
 // expectCRDs shows templates the APIs that a real run would have by now: those of the chart's crds/, and of earlier tasks.
 func (s session) expectCRDs(operation *sdk.Operation, own chartCRDs) (err error) {
-	coming := own.apiVersions()
-	for _, resource := range s.earlier.Kinds() {
+	var coming []string
+	for _, resource := range append(own.served(), s.earlier.Kinds()...) {
 		coming = append(coming, resource.APIVersion(), resource.APIVersion()+"/"+resource.Kind)
 	}
 	if !s.Task.CheckMode || len(coming) == 0 {

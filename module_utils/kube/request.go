@@ -100,7 +100,7 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 		if request.Method == http.MethodDelete && request.Body != nil && !bytes.Contains(request.Body, []byte(`"dryRun":["All"]`)) {
 			return errors.New("internal error: a delete's options lack dryRun")
 		}
-		if strings.HasSuffix(request.Path, "/project.openshift.io/v1/projectrequests") {
+		if strings.HasSuffix(request.Path, "/"+ProjectRequests.APIVersion()+"/"+ProjectRequests.Plural) {
 			return errors.New("a ProjectRequest cannot be previewed, because OpenShift ignores dryRun for it")
 		}
 		query := url.Values{"dryRun": {"All"}}

@@ -11,7 +11,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
 )
@@ -30,8 +29,7 @@ type note struct {
 type name struct{ Group, Kind, Namespace, Name string }
 
 func nameOf(ref kube.Ref) name {
-	// OpenShift makes a Namespace of each.
-	if ref.Is("project.openshift.io", "Project") || ref.Is("project.openshift.io", "ProjectRequest") {
+	if ref.IsNamespace() {
 		return namespaceName(ref.Name)
 	}
 	return name{ref.Group, ref.Kind, ref.Namespace, ref.Name}
@@ -40,7 +38,7 @@ func nameOf(ref kube.Ref) name {
 func namespaceName(namespace string) name { return name{Kind: "Namespace", Name: namespace} }
 
 func crdName(group, plural string) name {
-	return name{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition", Name: plural + "." + group}
+	return name{Group: kube.CRDs.Group, Kind: kube.CRDs.Kind, Name: plural + "." + group}
 }
 
 func (n name) String() string {
@@ -61,7 +59,11 @@ func (r *Run) Note(outcome reconcile.Outcome) {
 
 // NoteCreated tells later tasks that this one would create an object. The object matters only for a CRD, and may be nil.
 func (r *Run) NoteCreated(ref kube.Ref, object *kube.Object) {
-	r.add(note{name: nameOf(ref), Plural: ref.Plural, Serves: servedBy(object)})
+	created := note{name: nameOf(ref), Plural: ref.Plural}
+	if crd := kube.ReadCRD(object); crd != nil {
+		created.Serves = crd.Served
+	}
+	r.add(created)
 }
 
 // NoteDeleted tells later tasks that this one would delete an object.
@@ -74,33 +76,6 @@ func (r *Run) add(n note) {
 	n.Cluster = r.cluster
 	line, _ := json.Marshal(n) // text and booleans always encode
 	r.task.AddNote(line)
-}
-
-func servedBy(crd *kube.Object) (served []kube.Resource) {
-	if crd == nil || crd.GetKind() != "CustomResourceDefinition" {
-		return nil
-	}
-	text := func(path ...string) string { return nested.Get[string](crd.Object["spec"], path...) }
-	var shortNames []string
-	for _, item := range nested.Get[[]any](crd.Object, "spec", "names", "shortNames") {
-		if short, ok := item.(string); ok {
-			shortNames = append(shortNames, short)
-		}
-	}
-	for _, version := range nested.Maps(crd.Object, "spec", "versions") {
-		if version["served"] != true {
-			continue
-		}
-		resource := kube.Resource{
-			Group: text("group"), Version: nested.Get[string](version, "name"), Kind: text("names", "kind"), Plural: text("names", "plural"),
-			Singular: text("names", "singular"), ShortNames: shortNames, Namespaced: text("scope") == "Namespaced",
-		}
-		if nested.Map(version, "subresources", "scale") != nil {
-			resource.Subresources = []string{"scale"}
-		}
-		served = append(served, resource)
-	}
-	return served
 }
 
 // clusterAt identifies a cluster by its address. A loopback address means another cluster on each machine.

@@ -51,7 +51,7 @@ func (r *Run) replay(n note) {
 	}
 	r.deleted[n.name] = true
 	delete(r.created, n.name)
-	if n.Kind == "Namespace" || n.Kind == "CustomResourceDefinition" {
+	if n.Kind == kube.Namespaces.Kind || n.Kind == kube.CRDs.Kind {
 		maps.DeleteFunc(r.created, func(_ name, held note) bool {
 			return n.name == namespaceName(held.Namespace) || n.name == crdName(held.Group, held.Plural)
 		})

@@ -29,7 +29,7 @@ type Expectation struct {
 // WarnOfDropped warns of what the write asked for and the server's answer lacks.
 func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
 	// Reviews have no UID and store nothing, and a ProjectRequest is answered with a Project.
-	if o.After == nil || o.After.GetUID() == "" || isProjectRequest(o.Ref.Resource) {
+	if o.After == nil || o.After.GetUID() == "" || o.Ref.IsProjectRequest() {
 		return
 	}
 	sent, err := normalized(o.Ref, &kube.Object{Object: asked.Definition})

@@ -71,17 +71,17 @@ func (r *Reconciler) Present(ctx context.Context, ref kube.Ref, desired *kube.Ob
 	if err != nil {
 		return Outcome{Ref: ref}, err
 	}
-	if ref.Name == "" && !isProjectRequest(ref.Resource) {
+	if ref.Name == "" && !ref.IsProjectRequest() {
 		return r.createUnnamed(ctx, ref, desired)
 	}
-	if isProjectRequest(ref.Resource) {
+	if ref.IsProjectRequest() {
 		return r.requestProject(ctx, ref, desired)
 	}
 	out, err := r.converge(ctx, ref, desired, r.write)
 	if r.options.Apply && r.options.ServerSide == nil {
 		err = explainTooLarge(desired, err)
 	}
-	if ref.Is(projectGroup, "Project") && apierrors.IsForbidden(err) && out.Before == nil && !r.options.OnlyExisting {
+	if ref.IsProject() && apierrors.IsForbidden(err) && out.Before == nil && !r.options.OnlyExisting {
 		return r.requestInPlaceOfProject(ctx, ref, desired, err)
 	}
 	if fields := immutableFields(err); fields != nil && out.Before != nil {

@@ -12,23 +12,13 @@ import (
 // On OpenShift most users make a project by posting a ProjectRequest. That kind cannot be read back,
 // and it ignores dryRun. A user is forbidden to read a project that is missing or is someone else's.
 
-const projectGroup = "project.openshift.io"
-
-func isProjectRequest(resource kube.Resource) bool {
-	return resource.Is(projectGroup, "ProjectRequest")
-}
-
-func projectRef(ref kube.Ref, kind, plural string) kube.Ref {
-	return kube.Resource{Group: projectGroup, Version: ref.Version, Kind: kind, Plural: plural}.Ref("", ref.Name)
-}
-
 // requestProject is ok for a project that exists.
 func (r *Reconciler) requestProject(ctx context.Context, ref kube.Ref, request *kube.Object) (Outcome, error) {
 	out := Outcome{Ref: ref, Method: "create"}
 	if ref.Name == "" {
 		return out, failed("create", ref, errors.New("a name is required"))
 	}
-	project, err := r.client.GetIfExists(ctx, projectRef(ref, "Project", "projects"))
+	project, err := r.client.GetIfExists(ctx, kube.Projects.Ref("", ref.Name))
 	if err != nil && !apierrors.IsForbidden(err) {
 		return out, failed("retrieve requested", ref, err)
 	}
@@ -40,7 +30,7 @@ func (r *Reconciler) requestProject(ctx context.Context, ref kube.Ref, request *
 	if !apierrors.IsAlreadyExists(err) {
 		return out, err
 	}
-	if project, _ = r.client.GetIfExists(ctx, projectRef(ref, "Project", "projects")); project == nil {
+	if project, _ = r.client.GetIfExists(ctx, kube.Projects.Ref("", ref.Name)); project == nil {
 		r.client.Warn("%s: the project exists already, but this user may not read it.", ref)
 		project = request
 	}
@@ -50,14 +40,14 @@ func (r *Reconciler) requestProject(ctx context.Context, ref kube.Ref, request *
 
 // requestInPlaceOfProject serves a user who was forbidden to read or create the Project itself.
 func (r *Reconciler) requestInPlaceOfProject(ctx context.Context, ref kube.Ref, project *kube.Object, forbidden error) (Outcome, error) {
-	request := &kube.Object{Object: map[string]any{"apiVersion": ref.APIVersion(), "kind": "ProjectRequest"}}
+	request := &kube.Object{Object: map[string]any{"apiVersion": ref.APIVersion(), "kind": kube.ProjectRequests.Kind}}
 	request.SetName(ref.Name)
 	for field, annotation := range map[string]string{"displayName": "openshift.io/display-name", "description": "openshift.io/description"} {
 		if text := project.GetAnnotations()[annotation]; text != "" {
 			request.Object[field] = text
 		}
 	}
-	out, err := r.postProjectRequest(ctx, projectRef(ref, "ProjectRequest", "projectrequests"), request)
+	out, err := r.postProjectRequest(ctx, kube.ProjectRequests.Ref("", ref.Name), request)
 	out.Ref = ref
 	if r.client.IsDryRun() {
 		out.After = project

@@ -2,13 +2,11 @@ package k8s
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 )
 
@@ -22,10 +20,7 @@ const (
 
 // crd is the kind that a CustomResourceDefinition declares.
 type crd struct {
-	kube.Resource
-	// apiVersions are those that it serves, and schemas has the openAPIV3Schema of each.
-	apiVersions []string
-	schemas     map[string]any
+	*kube.CRD
 	// served has the API versions that have been waited for.
 	served []string
 	mu     sync.Mutex
@@ -33,21 +28,10 @@ type crd struct {
 
 // crdIn returns nil for an object that is not a CRD.
 func crdIn(object *kube.Object) *crd {
-	if object.GetKind() != "CustomResourceDefinition" {
-		return nil
+	if declared := kube.ReadCRD(object); declared != nil {
+		return &crd{CRD: declared}
 	}
-	text := func(path ...string) string { return nested.Get[string](object.Object["spec"], path...) }
-	declared := &crd{schemas: map[string]any{}, Resource: kube.Resource{
-		Group: text("group"), Kind: text("names", "kind"), Plural: text("names", "plural"), Namespaced: text("scope") == "Namespaced",
-	}}
-	for _, version := range nested.Maps(object.Object, "spec", "versions") {
-		if version["served"] == true {
-			apiVersion := fmt.Sprint(declared.Group, "/", version["name"])
-			declared.apiVersions = append(declared.apiVersions, apiVersion)
-			declared.schemas[apiVersion] = nested.Map(version, "schema", "openAPIV3Schema")
-		}
-	}
-	return declared
+	return nil
 }
 
 // keys are what kindKey gives for an object of this kind.
@@ -56,7 +40,8 @@ func (c *crd) keys() []string {
 }
 
 func (c *crd) declares(object *kube.Object) bool {
-	return slices.Contains(c.apiVersions, object.GetAPIVersion()) && slices.Contains(c.keys(), kindKey(object))
+	_, served := c.Schemas[object.GetAPIVersion()]
+	return served && slices.Contains(c.keys(), kindKey(object))
 }
 
 // declaring returns the CRD of an object's kind, or nil.
@@ -85,10 +70,10 @@ func (c *crd) awaitServed(ctx context.Context, client *kube.Client, apiVersion s
 func (b *batch) awaitChangedCRDs(ctx context.Context) {
 	deadline := time.Now().Add(finalTimeout)
 	for _, changed := range b.changedCRDs {
-		if b.task.CheckMode || len(changed.apiVersions) == 0 {
+		if b.task.CheckMode || len(changed.Served) == 0 {
 			continue
 		}
-		if err := changed.awaitServed(ctx, b.client, changed.apiVersions[0], time.Until(deadline)); err != nil {
+		if err := changed.awaitServed(ctx, b.client, changed.Served[0].APIVersion(), time.Until(deadline)); err != nil {
 			b.task.Warn("CustomResourceDefinition %s.%s is not served yet; its status.conditions say why.", changed.Plural, changed.Group)
 		}
 	}

@@ -71,7 +71,7 @@ func (b *batch) disambiguate(ctx context.Context, documents []manifest.Document)
 // schemaOf prefers a CRD of the task's own. It returns nil for an unknown kind, which fails in its turn.
 func (b *batch) schemaOf(ctx context.Context, document manifest.Document, crds []*crd) (*openapi.Schema, error) {
 	if own := declaring(crds, document.Unstructured); own != nil {
-		return openapi.FromCRD(own.schemas[document.GetAPIVersion()])
+		return openapi.FromCRD(own.Schemas[document.GetAPIVersion()])
 	}
 	resource, err := b.client.Find(ctx, document.GetAPIVersion(), document.GetKind())
 	if isUnknownKind(err) {

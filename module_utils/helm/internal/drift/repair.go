@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
@@ -48,7 +47,7 @@ func (d *Drift) finish(ctx context.Context, cluster *sdk.Cluster) error {
 			return err
 		}
 	}
-	if manifests.GroupKind(d.desired) != manifests.CRDKind {
+	if !d.Ref.IsCRD() {
 		return nil
 	}
 	crd := []*wait.Target{{Ref: d.Ref, Object: d.Restored, Rule: wait.Everything}}

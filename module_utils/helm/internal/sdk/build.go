@@ -50,7 +50,8 @@ func (o *Operation) servedObjects(objects []*kube.Object, stored bool) (served [
 	task := o.cluster.Task
 	for _, object := range objects {
 		kind := object.GroupVersionKind()
-		if task.CheckMode && slices.Contains(o.options.ComingKinds, kind.GroupKind()) && !o.cluster.lists(kind) {
+		coming := slices.ContainsFunc(o.options.ComingKinds, func(r kube.Resource) bool { return r.Is(kind.Group, kind.Kind) })
+		if task.CheckMode && coming && !o.cluster.lists(kind) {
 			continue
 		}
 		missing, err := o.cluster.lacksKind(kind)

@@ -4,7 +4,6 @@ package sdk
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"helm.sh/helm/v3/pkg/storage/driver"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/redact"
@@ -116,15 +114,12 @@ const servedTimeout = 10 * time.Second
 // go by that list. If it lags for long, they report the kind that they miss.
 func (c *Cluster) AwaitServed(targets []*wait.Target) error {
 	for _, target := range targets {
-		if !target.Ref.Is("apiextensions.k8s.io", "CustomResourceDefinition") || target.Object == nil {
+		crd := kube.ReadCRD(target.Object)
+		if crd == nil {
 			continue
 		}
-		spec := nested.Map(target.Object.Object, "spec")
-		for _, version := range nested.Maps(spec, "versions") {
-			if version["served"] != true {
-				continue
-			}
-			err := c.Client.AwaitServed(c.ctx, fmt.Sprint(spec["group"], "/", version["name"]), nested.Get[string](spec, "names", "plural"), servedTimeout)
+		for _, served := range crd.Served {
+			err := c.Client.AwaitServed(c.ctx, served.APIVersion(), served.Plural, servedTimeout)
 			if _, late := errors.AsType[*kube.NotServedError](err); err != nil && !late {
 				return err
 			}

@@ -7,9 +7,9 @@ import (
 	"helm.sh/helm/v3/pkg/action"
 	helmkube "helm.sh/helm/v3/pkg/kube"
 	"helm.sh/helm/v3/pkg/storage"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kubego/module_utils/helm/internal/records"
+	"kubego/module_utils/kube"
 )
 
 // Kind is which of the SDK's actions an operation serves.
@@ -30,7 +30,7 @@ type Options struct {
 	ThreeWay bool
 	Criteria Criteria
 	// ComingKinds are those that the chart's crds/ would have added, were this not check mode.
-	ComingKinds []schema.GroupKind
+	ComingKinds []kube.Resource
 	// WrapLookups, if set, wraps the transport through which templates call lookup.
 	WrapLookups func(http.RoundTripper) http.RoundTripper
 }
