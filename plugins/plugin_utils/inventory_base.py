@@ -11,6 +11,7 @@ from ansible import context
 from ansible.inventory.data import InventoryData
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
+from ansible.plugins.loader import connection_loader
 from ansible.utils.unsafe_proxy import wrap_var
 from ansible.utils.vars import load_extra_vars
 
@@ -40,6 +41,8 @@ class ClusterInventory(BaseInventoryPlugin, Constructable, Cacheable):  # type: 
             if caching:
                 self._cache[key] = {"answer": answer, "stamp": _stamp([path, *found["kubeconfigs"]])}
         self._construct(inventory_merge.merge(inventory, found))
+        # Once here, rather than in the worker of every task on a pod.
+        connection_loader.get("kubego.core.kubectl", class_only=True)
 
     def _ask(self, path: str, config: dict[str, Any]) -> str:
         args = {key: value for key, value in config.items() if key not in ANSIBLE_OPTIONS}
