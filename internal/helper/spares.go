@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// sparesPerTarget is two because opening a stream takes longer than a short command does.
-	sparesPerTarget = 2
+	// sparesPerTarget is three because, far from the cluster, opening a stream takes longer than two short commands do.
+	sparesPerTarget = 3
 	maxSpares       = 64
 	// spareLifetime is below the minute after which load balancers drop an idle connection.
 	spareLifetime = 30 * time.Second

@@ -84,7 +84,7 @@ func TestAWaitingShellRunsCommandsAsAFreshOneDoes(t *testing.T) {
 	reused := h.Playbook(playbook).OK().Task("seen").List("msg")
 	named, shells := audited(t, h)
 	assert.Equal(t, []string{"true", "true"}, named)
-	assert.Equal(t, len(commands)+2, shells)
+	assert.Equal(t, len(commands)+3, shells)
 
 	fresh := h.Playbook(playbook, "-e", "kubego_reuse_connections=false").OK().Task("seen").List("msg")
 	require.Len(t, fresh, len(commands))
@@ -131,7 +131,7 @@ func TestResetConnectionEndsTheWaitingShells(t *testing.T) {
 	h := startBox(t)
 	task, await, open := gate(t, h)
 	playbook := h.StartPlaybook(inBox(
-		`{raw: "until [ $(ps -o args | grep -c 'kubego_[c]ommand') = 2 ]; do sleep 0.1; done"}`,
+		`{raw: "until [ $(ps -o args | grep -c 'kubego_[c]ommand') = 3 ]; do sleep 0.1; done"}`,
 		`meta: reset_connection`,
 		strings.Replace(task, "{", "{vars: {ansible_connection: local}, ", 1),
 		`{raw: echo after}`,
