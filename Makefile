@@ -19,8 +19,9 @@ GO_TEST = build/test-cluster run -- go test -count=1 -vet=off -p 1 -parallel 4 -
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-build: ## Build the static binaries in build/bin, and each module in build/modules
-	go build -ldflags '-s -w' -o build/bin/ ./cmd/...
+build: ## Build the static binaries in build/bin, each module in build/modules, and build/kubego-sdk
+	go build -ldflags '-s -w' -o build/bin/ $(filter-out ./cmd/kubego-sdk,$(wildcard ./cmd/*))
+	go build -ldflags '-s -w' -o build/ ./cmd/kubego-sdk
 	@rm -rf build/modules && mkdir build/modules
 	@set -e; for binary in build/bin/*; do \
 		names=$$($$binary --modules); \
@@ -28,7 +29,7 @@ build: ## Build the static binaries in build/bin, and each module in build/modul
 	done
 
 install: build ## Install kubego.core in COLLECTIONS_PATH (default ~/.ansible/collections)
-	go run ./tools/package install --bin build/bin $(call path,$(COLLECTIONS_PATH))
+	build/kubego-sdk install --bin build/bin --collections-path $(call path,$(COLLECTIONS_PATH))
 
 install-compat: build ## Install it with the kubernetes.core and community.kubernetes redirects
 	go run ./tools/package install --compat --bin build/bin $(call path,$(COLLECTIONS_PATH))

@@ -3,6 +3,8 @@
 // which would more than double the binary.
 package kube
 
+//kubego:page Connection options: [Connecting](../connecting.md) says how they combine.
+
 // Connection is the connection options of the k8s modules.
 type Connection struct {
 	// A kubeconfig: a path, several paths as a list or joined by `:`, or the content as a dictionary.

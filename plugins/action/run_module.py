@@ -38,8 +38,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             if local and not wrap_async and not connection.become:
                 connection.always_pipeline_modules = True
                 connection.allow_executable = connection._shell.SHELL_FAMILY != "sh"
+            module = f"{binaries.NAME}.{name}"
             execute: change_journal.Execute
-            execute = partial(self._execute_module, f"kubego.core.{name}", task_vars=task_vars, wrap_async=wrap_async)
+            execute = partial(self._execute_module, module, task_vars=task_vars, wrap_async=wrap_async)
             execute = change_journal.recording(self, task_vars, execute)
             result.update(task_pipe.run(self, payload, wrap_async, execute, task_vars) if local else execute(payload))
             if self._keeps_notes():
@@ -58,8 +59,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def _module_name(self) -> str:
         """The task may spell it short, or as a name in a redirect collection."""
-        if self._task.action.startswith(("kubego.core.", "kubernetes.core.")):
-            return str(self._task.action).rpartition(".")[2]
+        collection, _, name = str(self._task.action).rpartition(".")
+        if collection in (binaries.NAME, "kubernetes.core") and name in MODULES:
+            return name
         loader = self._shared_loader_obj.module_loader
         found = loader.find_plugin_with_context(self._task.action, collection_list=self._task.collections)
         return str(found.resolved_fqcn).rpartition(".")[2]

@@ -12,7 +12,10 @@ from pathlib import Path
 
 from ansible.errors import AnsibleError
 
+# kubego-sdk copies this file into other collections.
+NAME = ".".join(__name__.split(".")[1:3])
 COLLECTION = Path(__file__).parents[2]
+DIST_COMMAND = "make dist PLATFORMS=" if NAME == "kubego.core" else "go tool kubego-sdk dist --platforms "
 GO_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm", "i686": "386"}
 
 
@@ -38,9 +41,10 @@ def obtain(name: str, platform: str) -> Path:
 
         return builds.obtain(COLLECTION, name, platform)
     present = sorted(_packaged(name))
+    platforms = " ".join(sorted({*present, platform}))
     raise AnsibleError(
         f"{COLLECTION} has no {name} binary for {platform}, only for {', '.join(present) or 'no platform'}. "
-        f"Run `make dist PLATFORMS='{' '.join(sorted({*present, platform}))}'` in its source folder and install that "
+        f"Run `{DIST_COMMAND}'{platforms}'` in its source folder and install that "
         "tarball with --force, or install it from git, which builds what is needed. "
         "A task for another host can also run on the controller, with `delegate_to: localhost`."
     )

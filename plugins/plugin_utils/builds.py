@@ -18,6 +18,7 @@ from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
 from . import locks
+from .binaries import NAME
 
 KEEP_SECONDS = 30 * 24 * 3600
 
@@ -36,7 +37,7 @@ def obtain(source: Path, name: str, platform: str) -> Path:
                 _clear_old(folder.parent)
     except OSError as error:
         raise AnsibleError(
-            f"kubego.core cannot build {name} in {path.parent}: {error}. XDG_CACHE_HOME moves that folder."
+            f"{NAME} cannot build {name} in {path.parent}: {error}. XDG_CACHE_HOME moves that folder."
         ) from None
     return path
 
@@ -58,12 +59,12 @@ def _build(source: Path, path: Path, platform: str) -> None:
     go = shutil.which("go")
     if not go:
         raise AnsibleError(
-            f"kubego.core was installed from source and must build {path.name} for {platform}, but `go` is not on the "
-            "controller's PATH. Install Go, or install a tarball from `make dist`, which holds the binaries."
+            f"{NAME} was installed from source and must build {path.name} for {platform}, but `go` is not on the "
+            "controller's PATH. Install Go, or install its tarball, which holds the binaries."
         )
     # A warning would be held back until the task ends, and stdout may be ansible-inventory's JSON.
     Display().display(
-        f"kubego.core: building {path.name} for {platform} in {path.parent}. This happens once and can take minutes.",
+        f"{NAME}: building {path.name} for {platform} in {path.parent}. This happens once and can take minutes.",
         stderr=True,
     )
     system, architecture = platform.split("-")
@@ -81,7 +82,7 @@ def _build(source: Path, path: Path, platform: str) -> None:
         )
         if result.returncode:
             raise AnsibleError(
-                f"kubego.core cannot build {path.name} for {platform} with {go}: {result.stderr[-2000:].strip()}"
+                f"{NAME} cannot build {path.name} for {platform} with {go}: {result.stderr[-2000:].strip()}"
             )
         path.with_suffix(".sha256").write_text(hashlib.sha256(draft.read_bytes()).hexdigest())
         draft.replace(path)

@@ -25,14 +25,15 @@ def place(action: ActionBase, name: str, task_vars: dict[str, Any]) -> str:
     """Return the path of a binary on the task's target. Once it is there, this costs one round trip."""
     if getattr(action._connection._shell, "_IS_WINDOWS", False):
         raise AnsibleError(
-            "kubego.core has no binaries for Windows; run the task on the controller, with `delegate_to: localhost`"
+            f"{binaries.NAME} has no binaries for Windows; "
+            "run the task on the controller, with `delegate_to: localhost`"
         )
     parent = _cache_parent(action, task_vars)
     report = _look(action, name, parent)
     source = binaries.obtain(name, binaries.platform_of(report["system"], report["machine"]))
     checksum = binaries.checksums(name).get(source)
     if not checksum:
-        raise AnsibleError(f"{source} is not in the collection's FILES.json; reinstall kubego.core")
+        raise AnsibleError(f"{source} is not in the collection's FILES.json; reinstall {binaries.NAME}")
     folder = report["folder"]
     if checksum not in report:
         # Forks that delegate to one host would each upload the same file.
@@ -65,7 +66,7 @@ def _look(action: ActionBase, name: str, parent: str) -> dict[str, str]:
     # Login scripts print what they like, and a terminal ends lines with CRLF.
     report = dict(re.findall(r"^kubego:(\w+)=(.*?)\r*$", output, re.MULTILINE))
     if not report.keys() >= {"folder", "system", "machine", "node"}:
-        raise AnsibleError(f"kubego.core needs a POSIX shell on the target, which answered: {output!r}")
+        raise AnsibleError(f"{binaries.NAME} needs a POSIX shell on the target, which answered: {output!r}")
     return report
 
 
@@ -86,5 +87,5 @@ def _run(action: ActionBase, name: str, *arguments: str) -> str:
     result = action._low_level_execute_command(f"printf '{escaped}' | /bin/sh")
     if result["rc"]:
         cause = f"{result['stdout']}\n{result['stderr']}".strip()
-        raise AnsibleError(f"kubego.core cannot place its binary {name} on the target: {cause}")
+        raise AnsibleError(f"{binaries.NAME} cannot place its binary {name} on the target: {cause}")
     return str(result["stdout"])

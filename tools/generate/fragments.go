@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	"sigs.k8s.io/yaml"
-
+	"kubego/internal/sdk/generate"
+	"kubego/internal/sdk/project"
 	"kubego/module_utils/ansible"
 )
 
@@ -17,16 +17,16 @@ class ModuleDocFragment:
 `
 
 // addFragments documents the options of the plugins whose logic is a command of a binary.
-func addFragments(files output) {
+func addFragments(p *project.Project, output *generate.Output) {
 	for _, plugin := range []struct{ fragment, binary, command string }{
 		{"inventory", "kubego", "k8s-inventory"},
 		{"k8s_lookup", "kubego", "k8s-lookup"},
 		{"kustomize_lookup", "kubego-helm", "kustomize-lookup"},
 	} {
 		var description ansible.Description
-		runAndDecode(&description, plugin.binary, plugin.command, "--describe")
-		text, err := yaml.Marshal(dict{"options": entries(description.Options, "suboptions")})
+		must(p.Ask(&description, "", plugin.binary, plugin.command, "--describe"))
+		text, err := output.OptionsYAML(description.Options)
 		must(err)
-		files["plugins/doc_fragments/"+plugin.fragment+".py"] = fmt.Sprintf(fragment, notice, text)
+		output.Files["plugins/doc_fragments/"+plugin.fragment+".py"] = fmt.Sprintf(fragment, generate.Notice, text)
 	}
 }

@@ -1,4 +1,4 @@
-// Command package installs the collections, or packs them as tarballs. It runs in the project's folder.
+// Command package is `kubego-sdk install` and `dist` with the redirect collections. It runs in the project's folder.
 package main
 
 import (

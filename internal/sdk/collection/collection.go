@@ -46,7 +46,7 @@ func Load(folder string, paths ...string) (*Collection, error) {
 	return c, nil
 }
 
-// Add takes in a file, or all below a folder.
+// Add takes in a file, or all below a folder. One that its owner may execute stays executable.
 func (c *Collection) Add(source, name string, mode fs.FileMode) error {
 	return filepath.WalkDir(source, func(found string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || filepath.Ext(found) == ".pyc" {
@@ -56,8 +56,12 @@ func (c *Collection) Add(source, name string, mode fs.FileMode) error {
 		if err != nil {
 			return err
 		}
-		data, err := os.ReadFile(found)
-		c.Files[path.Join(name, filepath.ToSlash(relative))] = File{data, mode}
+		file := File{Mode: mode}
+		if info, err := os.Stat(found); err == nil && info.Mode()&0o100 != 0 {
+			file.Mode |= 0o111
+		}
+		file.Data, err = os.ReadFile(found)
+		c.Files[path.Join(name, filepath.ToSlash(relative))] = file
 		return err
 	})
 }

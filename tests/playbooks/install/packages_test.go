@@ -84,7 +84,7 @@ func TestTarballs(t *testing.T) {
 			h := harness.New(t)
 			h.Ansible = set
 			collection := galaxyInstall(h, tarballs...)
-			assert.Equal(t, names(t, h.Checkout, "cmd", "*"), names(t, collection, "bin", hostPlatform, "*"))
+			assert.Equal(t, names(t, h.Checkout, "build", "bin", "*"), names(t, collection, "bin", hostPlatform, "*"))
 			assert.Regexp(t, `(?s)helm.sh/helm/v3@\S+: LICENSE\s+Apache License.*k8s.io/client-go@`, h.ReadFile(collection+"/THIRD-PARTY-NOTICES.txt"))
 			useInstalled(t, h)
 		})

@@ -1,4 +1,4 @@
-package main
+package generate
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 // Ansible copies a binary module for every task. It copies this instead, with the arguments filled in.
 const launcher = `#!/bin/sh
 # %s
-GOGC=400 exec "${KUBEGO_BINARY:?is set by the action plugin of kubego.core}" %s - <<'KUBEGO_ARGUMENTS'
+GOGC=400 exec "${KUBEGO_BINARY:?is set by the action plugin of %s}" %s - <<'KUBEGO_ARGUMENTS'
 <<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>
 KUBEGO_ARGUMENTS
 `
@@ -37,15 +37,15 @@ MODULES = {
 
 type dict = map[string]any
 
-func addPlugins(files output, modules []module) {
+func (g *generator) addPlugins() {
 	var table strings.Builder
-	fmt.Fprintf(&table, tableHead, notice)
-	for _, m := range modules {
-		files["plugins/modules/"+m.Name+".sh"] = fmt.Sprintf(launcher, notice, m.Name)
-		files["plugins/modules/"+m.Name+".yml"] = toYAML(sidecar(m))
+	fmt.Fprintf(&table, tableHead, Notice)
+	for _, m := range g.modules {
+		g.files["plugins/modules/"+m.Name+".sh"] = fmt.Sprintf(launcher, Notice, g.FullName(), m.Name)
+		g.files["plugins/modules/"+m.Name+".yml"] = toYAML(g.sidecar(m))
 		fmt.Fprintf(&table, "    %q: Module(%q, {%s}, {%s}),\n", m.Name, m.binary, strings.Join(fileOptions(m), ", "), strings.Join(destinations(m), ", "))
 	}
-	files["plugins/plugin_utils/module_table.py"] = table.String() + "}\n"
+	g.files["plugins/plugin_utils/module_table.py"] = table.String() + "}\n"
 }
 
 func fileOptions(m module) []string {
@@ -78,29 +78,29 @@ func destinations(m module) []string {
 	return entries
 }
 
-func sidecar(m module) dict {
+func (g *generator) sidecar(m module) dict {
 	support := map[bool]string{true: "full", false: "none"}
 	documentation := dict{
 		"module":            m.Name,
 		"short_description": strings.ReplaceAll(m.summary, "`", ""),
 		"description":       markup(m.paragraphs),
-		"author":            []string{"The kubego.core maintainers"},
-		"options":           entries(m.Options, "suboptions"),
+		"author":            g.Authors,
+		"options":           g.entries(m.Options, "suboptions"),
 		"attributes": dict{
 			"check_mode": dict{"description": "Predicts C(changed) and writes nothing.", "support": support[!m.SkipInCheckMode]},
 			"diff_mode":  dict{"description": "Shows what changed, or would.", "support": support[m.Diff]},
 		},
 	}
-	if notes := m.notes(); notes != nil {
+	if notes := g.notes(m); notes != nil {
 		documentation["notes"] = markup(notes)
 	}
-	return dict{"DOCUMENTATION": documentation, "EXAMPLES": m.examples, "RETURN": entries(m.Returns, "contains")}
+	return dict{"DOCUMENTATION": documentation, "EXAMPLES": m.examples, "RETURN": g.entries(m.Returns, "contains")}
 }
 
-func entries(options []ansible.Option, childKey string) dict {
+func (g *generator) entries(options []ansible.Option, childKey string) dict {
 	all := dict{}
-	for _, option := range options {
-		entry := dict{"description": markup(describe(option)), "type": option.Type}
+	for _, option := range g.documented(options) {
+		entry := dict{"description": markup(g.describe(option)), "type": option.Type}
 		if option.Elements != "" {
 			entry["elements"] = option.Elements
 		}
@@ -116,8 +116,8 @@ func entries(options []ansible.Option, childKey string) dict {
 		if option.Is("required") {
 			entry["required"] = true
 		}
-		if option.Options != nil {
-			entry[childKey] = entries(option.Options, childKey)
+		if children := g.entries(option.Options, childKey); len(children) > 0 {
+			entry[childKey] = children
 		}
 		all[option.Name] = entry
 	}
@@ -143,6 +143,8 @@ func markup(paragraphs []string) []string {
 
 func toYAML(value any) string {
 	data, err := yaml.Marshal(value)
-	must(err)
-	return "# " + notice + "\n" + string(data)
+	if err != nil {
+		panic(err) // only for a type that JSON cannot hold
+	}
+	return "# " + Notice + "\n" + string(data)
 }

@@ -1,26 +1,26 @@
-package main
+package project
 
 import (
 	"fmt"
 	"log"
-	"os"
 	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
 )
 
-const hostPlatform = runtime.GOOS + "-" + runtime.GOARCH
+// HostPlatform is the one that this program runs on.
+const HostPlatform = runtime.GOOS + "-" + runtime.GOARCH
 
-// parsePlatforms checks the whole list first, because each build takes minutes.
+// ParsePlatforms checks the whole list first, because each build takes minutes.
 // It also takes Go's spelling, linux/amd64, and commas.
-func parsePlatforms(list string) ([]string, error) {
+func ParsePlatforms(list string) ([]string, error) {
 	words := func(text string) []string {
 		return strings.Fields(strings.NewReplacer("/", "-", ",", " ").Replace(text))
 	}
 	platforms := slices.Compact(slices.Sorted(slices.Values(words(list))))
 	if len(platforms) == 0 {
-		return []string{hostPlatform}, nil
+		return []string{HostPlatform}, nil
 	}
 	known, err := exec.Command("go", "tool", "dist", "list").Output()
 	if err != nil {
@@ -34,19 +34,15 @@ func parsePlatforms(list string) ([]string, error) {
 	return platforms, nil
 }
 
-// build puts every binary for a platform in a folder.
-func build(platform, folder string) error {
+// Build puts the named binaries for a platform in a folder, whose path is absolute.
+func (p *Project) Build(platform, folder string, binaries []string) error {
 	log.Printf("Building for %s", platform)
-	if err := goFor(platform, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", folder+"/", "./cmd/...").Run(); err != nil {
+	args := []string{"-ldflags=-s -w", "-o", folder + "/"}
+	for _, name := range binaries {
+		args = append(args, "./cmd/"+name)
+	}
+	if err := p.Go(platform, "build", args...).Run(); err != nil {
 		return fmt.Errorf("cannot build for %s: %w", platform, err)
 	}
 	return nil
-}
-
-func goFor(platform string, args ...string) *exec.Cmd {
-	system, architecture, _ := strings.Cut(platform, "-")
-	cmd := exec.Command("go", args...)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOOS="+system, "GOARCH="+architecture)
-	cmd.Stderr = os.Stderr
-	return cmd
 }

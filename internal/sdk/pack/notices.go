@@ -1,4 +1,4 @@
-package main
+package pack
 
 import (
 	"fmt"
@@ -6,8 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
+
+	"kubego/internal/sdk/project"
 )
 
 const noticesFile = "THIRD-PARTY-NOTICES.txt"
@@ -16,15 +17,20 @@ var legalFile = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)([.-](md|txt
 
 // notices gathers the licences of Go and of each module in a platform's binaries, which those
 // licences ask of whoever hands the binaries on. It keeps them by the module's name and version.
-func notices(platform string, into map[string]string) error {
-	const format = `{{if .Standard}}Go {{.Root}}{{else if not .Module.Main}}{{.Module.Path}}@{{.Module.Version}} {{.Module.Dir}}{{end}}`
-	listed, err := goFor(platform, "list", "-buildvcs=false", "-deps", "-f", format, "./cmd/...").Output()
-	if err != nil {
-		return fmt.Errorf("cannot list the modules for %s: %w", platform, err)
+func notices(packages *project.Packages, into map[string]string) error {
+	folders := map[string]string{}
+	for _, linked := range packages.Linked() {
+		switch module := linked.Module; {
+		case module == nil && linked.Root != "":
+			folders["Go"] = linked.Root
+		case module == nil || module.Main:
+		default:
+			// A vendored module has no Dir of its own.
+			folders[module.Path+"@"+module.Version] = strings.TrimSuffix(linked.Dir, strings.TrimPrefix(linked.ImportPath, module.Path))
+		}
 	}
-	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(listed)))) {
-		module, folder, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if folder == "" || into[module] != "" {
+	for module, folder := range folders {
+		if into[module] != "" {
 			continue
 		}
 		entries, err := os.ReadDir(folder)

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"kubego/internal/sdk/generate"
+	"kubego/internal/sdk/pack"
+	"kubego/internal/sdk/project"
+)
+
+var commands = []command{
+	{"generate", "", "Write the docs, the launchers, the action plugin and meta/runtime.yml", defineGenerate},
+	{"install", "", "Build the collection for this machine, and install it", defineInstall},
+	{"dist", "", "Build the collection's tarball", defineDist},
+}
+
+// inProject adds --dir, and gives the action the project there.
+func inProject(flags *pflag.FlagSet, action func(*project.Project) error) func() error {
+	dir := flags.String("dir", ".", "the `folder` with galaxy.yml")
+	return func() error {
+		p, err := project.Load(expandHome(*dir))
+		if err != nil {
+			return err
+		}
+		return action(p)
+	}
+}
+
+func defineGenerate(flags *pflag.FlagSet) func() error {
+	check := flags.Bool("check", false, "write nothing, and fail if a file is out of date")
+	return inProject(flags, func(p *project.Project) error {
+		if *check {
+			return generate.Check(p)
+		}
+		return generate.Update(p)
+	})
+}
+
+func defineInstall(flags *pflag.FlagSet) func() error {
+	path := flags.String("collections-path", "~/.ansible/collections", "the `folder` to install in")
+	binaries := flags.String("bin", "", "a `folder` with this machine's binaries, to use in place of a build")
+	return inProject(flags, func(p *project.Project) error { return pack.Install(p, expandHome(*path), expandHome(*binaries)) })
+}
+
+func defineDist(flags *pflag.FlagSet) func() error {
+	platforms := flags.String("platforms", "", "the `list` to build for, such as linux-amd64,darwin-arm64 (default: this machine's)")
+	output := flags.String("output", "", "the `folder` to write to (default: dist in the collection's)")
+	return inProject(flags, func(p *project.Project) error {
+		if *output == "" {
+			*output = p.Path("dist")
+		}
+		return pack.Dist(p, expandHome(*output), *platforms)
+	})
+}
+
+// expandHome does what the shell leaves undone in --flag=~/path.
+func expandHome(path string) string {
+	home, err := os.UserHomeDir()
+	if rest, ok := strings.CutPrefix(path+"/", "~/"); ok && err == nil {
+		return filepath.Join(home, rest)
+	}
+	return path
+}

@@ -1,0 +1,53 @@
+package pack
+
+import (
+	"maps"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kubego/internal/sdk/collection"
+	"kubego/internal/sdk/project"
+)
+
+// content is what Ansible or a reader looks for in a collection. The Go source stays behind.
+var content = []string{
+	"plugins", "meta", "roles", "playbooks", "extensions", "docs", "changelogs",
+	"CHANGELOG.md", "CHANGELOG.rst", "COPYING", "LICENSE", "LICENSE.md", "LICENSE.txt", "LICENSES", "NOTICE", "bindep.txt", "requirements.txt",
+}
+
+func loadSources(p *project.Project) (*collection.Collection, error) {
+	paths := slices.DeleteFunc(slices.Clone(content), func(name string) bool {
+		_, err := os.Stat(p.Path(name))
+		return err != nil
+	})
+	paths = append(paths, p.Readme)
+	if p.LicenseFile != "" {
+		paths = append(paths, p.LicenseFile)
+	}
+	c, err := collection.Load(p.Dir, paths...)
+	if err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(c.Files, func(name string, _ collection.File) bool {
+		return strings.HasPrefix(name, "plugins/") && path.Ext(name) == ".go"
+	})
+	return c, nil
+}
+
+// dropIgnored applies build_ignore as ansible-galaxy does: * also matches a slash, and a folder takes its files with it.
+// The binaries are no part of the source, so a pattern for a bin folder there does not reach them.
+func dropIgnored(c *collection.Collection, patterns []string) {
+	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".", `\[!`, "[^", `\[`, "[", `\]`, "]")
+	for _, pattern := range patterns {
+		ignored, err := regexp.Compile("^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "(/|$)")
+		if err != nil {
+			ignored = regexp.MustCompile("^" + regexp.QuoteMeta(pattern) + "(/|$)")
+		}
+		maps.DeleteFunc(c.Files, func(name string, _ collection.File) bool {
+			return ignored.MatchString(name) && !strings.HasPrefix(name, "bin/")
+		})
+	}
+}
