@@ -6,6 +6,7 @@ action_groups:
   - helm_plugin
   - helm_plugin_info
   - helm_repository
+  - helm_rollback
   k8s:
   - k8s
   - k8s_cluster_info
@@ -36,6 +37,8 @@ plugin_routing:
     helm_registry_auth:
       action_plugin: kubego.core.run_module
     helm_repository:
+      action_plugin: kubego.core.run_module
+    helm_rollback:
       action_plugin: kubego.core.run_module
     helm_template:
       action_plugin: kubego.core.run_module

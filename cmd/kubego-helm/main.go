@@ -13,6 +13,7 @@ import (
 	helmpull "kubego/modules/helm_pull"
 	helmregistryauth "kubego/modules/helm_registry_auth"
 	helmrepository "kubego/modules/helm_repository"
+	helmrollback "kubego/modules/helm_rollback"
 	helmtemplate "kubego/modules/helm_template"
 )
 
@@ -25,6 +26,7 @@ func main() {
 		helmpull.Module,
 		helmregistryauth.Module,
 		helmrepository.Module,
+		helmrollback.Module,
 		helmtemplate.Module,
 	}, helper.Command, kustomize.Lookup, cli.Command)
 }

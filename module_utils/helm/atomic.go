@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/records"
@@ -48,19 +48,16 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 	if good == nil {
 		return fmt.Errorf("%w\natomic found no successful revision to roll back to", cause)
 	}
-	if err := rollBack(s, d, good.Version); err != nil {
+	if err := rollBack(s, d, good); err != nil {
 		return fmt.Errorf("%w\natomic could not roll back to revision %d: %w", cause, good.Version, err)
 	}
 	return fmt.Errorf("it failed, and has been rolled back due to atomic being set: %w", cause)
 }
 
 // rollBack leaves out wait_for and wait_strategy, which are for the revision that the task asked for.
-func rollBack(s session, d Deployment, revision int) error {
-	defer s.showProgress(fmt.Sprintf("rolling back to revision %d", revision))()
+func rollBack(s session, d Deployment, target *release.Release) error {
+	defer s.showProgress(fmt.Sprintf("rolling back to revision %d", target.Version))()
 	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Rollback, ThreeWay: d.RepairDrift})
-	rollback := action.NewRollback(operation.Config)
-	rollback.Version, rollback.Force = revision, d.Force
-	rollback.Wait, rollback.WaitForJobs, rollback.Timeout, rollback.DisableHooks = d.Wait, d.WaitForJobs, d.Timeout, d.NoHooks
-	_, err := s.store.FinishRevision(operation.WithCause(rollback.Run(s.Name)))
+	_, err := runRollback(s, operation, d, target)
 	return err
 }

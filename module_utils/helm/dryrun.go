@@ -95,6 +95,9 @@ func (d *dryRun) trials(how plan.Action, revision *release.Release) (trials []*t
 	if how == plan.Install {
 		before, after = release.HookPreInstall, release.HookPostInstall
 	}
+	if how == plan.Rollback {
+		before, after = release.HookPreRollback, release.HookPostRollback
+	}
 	for _, hook := range revision.Hooks {
 		first := slices.Contains(hook.Events, before)
 		if d.options.NoHooks || !first && !slices.Contains(hook.Events, after) {
@@ -222,6 +225,7 @@ func (d *dryRun) note(ctx context.Context, trials []*trial) {
 	if len(d.history) == 0 || !d.history.Installed() {
 		d.earlier.NoteCreated(d.releaseRef(), nil)
 	}
+	d.earlier.NoteCreated(d.revisionRef(), nil)
 	for _, t := range trials {
 		if t.isHook {
 			continue

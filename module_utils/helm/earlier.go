@@ -18,6 +18,11 @@ func (s session) releaseRef() kube.Ref {
 	return kube.Resource{Group: "helm.sh", Kind: "release", Namespaced: true}.Ref(s.Namespace, s.Name)
 }
 
+// revisionRef is the name under which a new revision of the release is noted.
+func (s session) revisionRef() kube.Ref {
+	return kube.Resource{Group: "helm.sh", Kind: "revision", Namespaced: true}.Ref(s.Namespace, s.Name)
+}
+
 // readHistory finds none for a release that an earlier task would have uninstalled.
 func (s session) readHistory() (records.History, error) {
 	if s.earlier.Deletes(s.releaseRef()) {

@@ -10,11 +10,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"math"
 	"strconv"
-	"time"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
@@ -31,9 +28,6 @@ var Module = ansible.Define(ansible.Spec{Name: "helm", Group: "helm", CompatGrou
 	},
 }}, run)
 
-// noLimit stands for a timeout of 0. It is small enough to be added to a date.
-const noLimit = time.Duration(math.MaxInt64 / 4)
-
 func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Report, err error) {
 	if o.ServerSide == "true" || o.ForceConflicts {
 		return nil, errors.New("server_side: true and force_conflicts: true need Helm 4: the Helm 3 SDK applies objects on the client's side; use server_side: auto or false")
@@ -42,11 +36,11 @@ func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Repo
 	if err := o.readShellSyntax(task, &input); err != nil {
 		return nil, err
 	}
-	timeout, err := duration("timeout", cmp.Or(o.Timeout, o.WaitTimeout, "5m"))
+	timeout, err := helm.ParseTimeout(cmp.Or(o.Timeout, o.WaitTimeout))
 	if err != nil {
 		return nil, err
 	}
-	pace := helm.Pace{Wait: o.Wait, NoHooks: o.DisableHook, Timeout: cmp.Or(timeout, noLimit), FailFast: o.WaitFailFast, LogLines: o.LogLines}
+	pace := helm.Pace{Wait: o.Wait, NoHooks: o.DisableHook, Timeout: timeout, FailFast: o.WaitFailFast, LogLines: o.LogLines}
 	flags := helm.Flags{"namespace": o.ReleaseNamespace, "wait": o.Wait, "no-hooks": o.DisableHook, "timeout": cmp.Or(o.Timeout, o.WaitTimeout)}
 	if o.ReleaseState == "absent" {
 		flags["keep-history"] = !o.Purge
@@ -93,11 +87,8 @@ func (o *options) deployment(task *ansible.Task, input helm.Input, pace helm.Pac
 	if o.ChartRef == "" {
 		return d, errors.New("chart_ref is empty")
 	}
-	if o.RecoverPending == "" {
-		return d, nil
-	}
-	after, err := duration("recover_pending", o.RecoverPending)
-	d.RecoverPending = &after
+	var err error
+	d.RecoverPending, err = helm.ParseRecoverPending(o.RecoverPending)
 	return d, err
 }
 
@@ -127,14 +118,4 @@ func deploymentFlags(d helm.Deployment) helm.Flags {
 	}
 	maps.Copy(flags, d.Flags())
 	return flags
-}
-
-// duration takes a bare number as seconds.
-func duration(option, text string) (time.Duration, error) {
-	for _, unit := range []string{"", "s"} {
-		if parsed, err := time.ParseDuration(text + unit); err == nil && parsed >= 0 {
-			return parsed, nil
-		}
-	}
-	return 0, fmt.Errorf("%s must be a length of time such as 90s, 10m or 1h30m, got: %s", option, text)
 }

@@ -20,6 +20,7 @@ MODULES = {
     "helm_pull": Module("kubego-helm", {}, {}),
     "helm_registry_auth": Module("kubego-helm", {}, {}),
     "helm_repository": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
+    "helm_rollback": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
     "helm_template": Module("kubego-helm", {}, {}),
     "k8s": Module("kubego", {"src": "vault", "template": "template", "kubeconfig": "vault-list"}, {}),
     "k8s_auth": Module("kubego", {}, {}),

@@ -4,6 +4,7 @@ action_groups:
   - kubego.core.helm
   - kubego.core.helm_info
   - kubego.core.helm_repository
+  - kubego.core.helm_rollback
   k8s:
   - kubego.core.k8s
   - kubego.core.k8s_cluster_info
@@ -48,6 +49,8 @@ plugin_routing:
       redirect: kubego.core.helm_registry_auth
     helm_repository:
       redirect: kubego.core.helm_repository
+    helm_rollback:
+      redirect: kubego.core.helm_rollback
     helm_template:
       redirect: kubego.core.helm_template
     k8s:

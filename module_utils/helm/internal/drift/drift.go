@@ -116,9 +116,7 @@ func (d *Drift) compare(ctx context.Context, target sdk.Target, dryRun *reconcil
 		expires := manifests.GroupKind(d.desired) == "Job.batch" && nested.Get[any](d.desired.Object, "spec", "ttlSecondsAfterFinished") != nil
 		return !expires, nil
 	}
-	annotations := d.Live.GetAnnotations()
-	owner := annotations[releaseNamespaceAnnotation] + "/" + annotations[releaseNameAnnotation]
-	if owner != "/" && owner != target.Namespace+"/"+target.Name {
+	if owner := Owner(d.Live); owner != "" && owner != target.Namespace+"/"+target.Name {
 		target.Task.Warn("%s now belongs to release %s, so repair_drift leaves it alone.", d.Ref, owner)
 		return false, nil
 	}

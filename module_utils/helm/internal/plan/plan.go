@@ -23,6 +23,8 @@ const (
 	Repair
 	// Refuse fails the task before any write.
 	Refuse
+	// Rollback makes the next revision from an earlier one. Decide never chooses it.
+	Rollback
 )
 
 // Plan is an action and its reason.

@@ -30,7 +30,12 @@ func (s *Store) FinishRevision(actionErr error) (*release.Release, error) {
 	}
 	stored, err := s.reread(s.attempt)
 	if stored != nil && stored.Info.Status.IsPending() {
-		err = s.MarkFailed(stored, "The operation did not finish")
+		description := "The operation did not finish"
+		if stored.Info.Status == release.StatusPendingRollback {
+			// History.Previous must know it for a rollback.
+			description = fmt.Sprintf("Rollback %q failed: it did not finish", s.name)
+		}
+		err = s.MarkFailed(stored, description)
 	}
 	if err != nil {
 		return nil, errors.Join(actionErr, fmt.Errorf("revision %d may be left pending; recover_pending clears that: %w", s.attempt.Version, err))

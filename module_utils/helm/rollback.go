@@ -1,0 +1,168 @@
+package helm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"helm.sh/helm/v3/pkg/action"
+	"helm.sh/helm/v3/pkg/release"
+	helmtime "helm.sh/helm/v3/pkg/time"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/fingerprint"
+	"kubego/module_utils/helm/internal/plan"
+	"kubego/module_utils/helm/internal/records"
+	"kubego/module_utils/helm/internal/sdk"
+	"kubego/module_utils/wait"
+)
+
+// Rollback is the revision to return to, and how to get there.
+type Rollback struct {
+	// Revision is 0 for the last good one before the newest.
+	Revision int
+	Pace
+	WaitForJobs  bool
+	WaitFor      []wait.Field
+	WaitStrategy string
+	// RecoverPending is off when nil.
+	RecoverPending *time.Duration
+}
+
+// RollbackReport is what became of a release that was to be rolled back.
+type RollbackReport struct {
+	// The release after the task. Null after a failure, which Ansible would print with its values.
+	Status *Status `json:"status"`
+	// The revision that the release was rolled back to, or already matched.
+	TargetRevision int `json:"target_revision,omitempty"`
+	wait.Report
+}
+
+// RollBack makes a new revision from an earlier one, unless the deployed one holds the same. The report is never nil.
+func (r Release) RollBack(ctx context.Context, task *ansible.Task, wanted Rollback) (*RollbackReport, error) {
+	report := &RollbackReport{}
+	err := r.withSession(ctx, task, func(s session) error {
+		if err := s.setPace(wanted.Pace); err != nil {
+			return err
+		}
+		criteria, err := s.NewCriteria(wanted.WaitFor, wanted.WaitStrategy)
+		if err != nil {
+			return err
+		}
+		history, err := s.readHistory()
+		if err != nil {
+			return err
+		}
+		if s.earlier.Creates(s.revisionRef()) && !s.earlier.IsGone(s.releaseRef()) {
+			task.Warn("An earlier task would make a revision of %s, so check mode cannot tell what the rollback changes.", s.releaseRef())
+			task.SetChanged()
+			task.AddChange(s.Change(ansible.Updated))
+			return nil
+		}
+		target, err := rollbackTarget(history, wanted.Revision)
+		if err != nil {
+			return err
+		}
+		report.TargetRevision = target
+		if history.IsAt(target) {
+			report.Status = statusOf(history[0], history[0].Config)
+			return nil
+		}
+		options := Deployment{Pace: wanted.Pace, WaitForJobs: wanted.WaitForJobs, RecoverPending: wanted.RecoverPending}
+		e := executor{session: s, observation: &observation{history: history}, options: options, criteria: criteria}
+		report.Status, err = e.rollBackTo(ctx, history.Find(target))
+		return err
+	})
+	return report, err
+}
+
+// rollbackTarget returns the number of a revision that the history has, or that the release is at.
+func rollbackTarget(history records.History, asked int) (int, error) {
+	switch {
+	case len(history) == 0:
+		return 0, errors.New("it is not installed, so there is nothing to roll back")
+	case asked > 0 && (history.Find(asked) != nil || history.IsAt(asked)):
+		return asked, nil
+	case asked > 0:
+		return 0, fmt.Errorf("it has no revision %d; its history holds %s", asked, listRevisions(history))
+	case !history.Installed():
+		return 0, fmt.Errorf("it is uninstalled; to bring it back, set revision to one of %s", listRevisions(history))
+	}
+	if previous := history.Previous(); previous != nil {
+		return previous.Version, nil
+	}
+	return 0, fmt.Errorf("it has no good revision before revision %d; its history holds %s", history[0].Version, listRevisions(history))
+}
+
+func listRevisions(history records.History) string {
+	var items []string
+	for _, revision := range slices.Backward(history) {
+		items = append(items, strconv.Itoa(revision.Version)+" ("+revision.Info.Status.String()+")")
+	}
+	return strings.Join(items, ", ")
+}
+
+// rollBackTo runs `helm rollback`, and in check mode predicts it.
+func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Status, error) {
+	defer e.showProgress(fmt.Sprintf("rolling back to revision %d", target.Version))()
+	for _, revision := range slices.Concat(e.history.Applied(), records.History{target}) {
+		e.Redactor.AddValues(revision.Config)
+	}
+	// Only a pending revision can stand in the way, as it does in that of a forced upgrade.
+	next := plan.Decide(stateOf(e.history), plan.Options{Force: true, RecoverPending: e.options.RecoverPending})
+	if next.Action == plan.Refuse {
+		return nil, errors.New(next.Reason)
+	}
+	from, err := e.readOrigin(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	if next.MarkFailed != "" {
+		if err := e.markFailed(next.MarkFailed); err != nil {
+			return nil, err
+		}
+	}
+	change := e.Change(ansible.Updated)
+	change.Notes = []string{fmt.Sprintf("rollback to revision %d", target.Version)}
+	defer e.Task.AmendChange(change)
+
+	if e.Task.CheckMode {
+		predicted := *target
+		predicted.Version, predicted.Info = e.history.Next(), &release.Info{Status: release.StatusDeployed, LastDeployed: helmtime.Now()}
+		// The dry run leaves a kind that the cluster lacks for this to report.
+		if _, err := e.NewOperation(e.store, sdk.Options{Kind: sdk.Rollback}).Build(strings.NewReader(target.Manifest), false); err != nil {
+			return nil, err
+		}
+		if err := e.askServer(ctx, plan.Rollback, from.revision, &predicted); err != nil {
+			return nil, err
+		}
+		e.Task.SetChanged()
+		addDiffs(ctx, e.Target, from.revision, &predicted)
+		return prediction(from.revision, &predicted, target.Config), nil
+	}
+
+	operation := e.NewOperation(e.store, sdk.Options{Kind: sdk.Rollback, Criteria: e.criteria})
+	operation.Config.KubeClient = rollbackClient{operation, from}
+	stored, err := runRollback(e.session, operation, e.options, target)
+	if stored != nil {
+		e.Task.SetChanged()
+		addDiffs(ctx, e.Target, from.revision, stored)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return statusOf(stored, stored.Config), nil
+}
+
+// runRollback runs the SDK's action. Like FinishRevision, it returns the new revision also beside an error.
+func runRollback(s session, operation *sdk.Operation, d Deployment, target *release.Release) (*release.Release, error) {
+	s.store.BeforeCreate(func(revision *release.Release) { fingerprint.Relabel(revision, target) })
+	rollback := action.NewRollback(operation.Config)
+	rollback.Version, rollback.Force = target.Version, d.Force
+	rollback.Wait, rollback.WaitForJobs, rollback.Timeout, rollback.DisableHooks = d.Wait, d.WaitForJobs, d.Timeout, d.NoHooks
+	return s.store.FinishRevision(operation.WithCause(rollback.Run(s.Name)))
+}
