@@ -2,10 +2,13 @@ package ansible
 
 import (
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Bind validates args and stores them in the options struct that target points to.
@@ -46,7 +49,7 @@ func (t *Task) bindStruct(prefix string, options []Option, args map[string]any, 
 			}
 			continue
 		}
-		value, err := t.bindValue(prefix+option.Name, option, option.Type, value, target.FieldByIndex(option.index))
+		value, err := t.bindValue(prefix+option.Name, option, value, target.FieldByIndex(option.index))
 		if err != nil {
 			return nil, err
 		}
@@ -102,11 +105,13 @@ func fromEnv(option Option) string {
 	return ""
 }
 
-func (t *Task) bindValue(name string, option Option, kind string, raw any, target reflect.Value) (any, error) {
+// bindValue stores an option's value, or an element of it, and returns that as invocation shows it.
+func (t *Task) bindValue(name string, option Option, raw any, target reflect.Value) (any, error) {
 	if target.Kind() == reflect.Pointer {
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
 	}
+	kind := option.kindOf(target.Type())
 	value, err := coerce(kind, raw)
 	if err != nil {
 		return nil, fmt.Errorf("argument '%s' %w, got %s", name, err, describeValue(raw, option))
@@ -114,33 +119,64 @@ func (t *Task) bindValue(name string, option Option, kind string, raw any, targe
 	if option.needsUTF8() && !isUTF8(value) {
 		return nil, fmt.Errorf("argument '%s' holds bytes that are not UTF-8, and can carry only text: pass such data in base64", name)
 	}
+	items, isList := value.([]any)
+	entries, isDict := value.(map[string]any)
+	switch {
+	case isList && kind == "list":
+		return t.bindList(name, option, items, target)
+	case isDict && kind == "dict" && target.Kind() == reflect.Struct:
+		return t.bindStruct(name+".", option.subOptions(), entries, target)
+	case isDict && kind == "dict" && !reflect.TypeOf(entries).ConvertibleTo(target.Type()):
+		return t.bindMap(name, option, entries, target)
+	}
+	// A Redactor knows better which of its parts are credentials.
+	if _, redacts := target.Addr().Interface().(Redactor); option.Is("secret") && !(redacts && kind == "raw") {
+		t.secretValue(value)
+		if kind != "str" && kind != "path" && kind != "bool" {
+			t.secretValue(raw)
+		}
+	}
 	if decoder, ok := target.Addr().Interface().(Decoder); ok {
 		return t.bindDecoder(name, decoder, value)
 	}
+	return t.store(name, option, value, target)
+}
+
+func (t *Task) store(name string, option Option, value any, target reflect.Value) (shown any, err error) {
+	if overflows(target, value) {
+		if option.Is("secret") || option.Is("private") {
+			return nil, fmt.Errorf("argument '%s' is out of range", name)
+		}
+		return nil, fmt.Errorf("argument '%s' is out of range: %v", name, value)
+	}
+	shown = value
 	switch typed := value.(type) {
-	case []any:
-		if kind == "list" {
-			return t.bindList(name, option, typed, target)
-		}
-	case map[string]any:
-		if target.Kind() == reflect.Struct {
-			return t.bindStruct(name+".", option.Options, typed, target)
-		}
+	case nil:
+		return nil, nil
 	case string:
-		if typed, err = t.checkText(name, option, typed); err != nil {
+		if typed, err = checkChoice(name, option, typed); err != nil {
 			return nil, err
 		}
-		target.Set(reflect.ValueOf(typed).Convert(target.Type()))
-		return t.maskURL(typed), nil
+		value, shown = typed, t.maskURL(typed)
+	case time.Duration:
+		shown = typed.String()
+	case fs.FileMode:
+		shown = modeText(typed)
+	}
+	target.Set(reflect.ValueOf(value).Convert(target.Type()))
+	return shown, nil
+}
+
+func overflows(target reflect.Value, value any) bool {
+	switch n := value.(type) {
 	case int64:
-		if kind == "int" && target.OverflowInt(typed) {
-			return nil, fmt.Errorf("argument '%s' is out of range: %d", name, typed)
-		}
+		return target.CanInt() && target.OverflowInt(n) || target.CanUint() && (n < 0 || target.OverflowUint(uint64(n)))
+	case uint64:
+		return target.CanInt() || target.CanUint() && target.OverflowUint(n)
+	case float64:
+		return target.CanFloat() && target.OverflowFloat(n)
 	}
-	if value != nil {
-		target.Set(reflect.ValueOf(value).Convert(target.Type()))
-	}
-	return value, nil
+	return false
 }
 
 func (t *Task) bindDecoder(name string, decoder Decoder, value any) (any, error) {
@@ -160,17 +196,35 @@ func (t *Task) bindList(name string, option Option, items []any, target reflect.
 	shown := make([]any, len(items))
 	for i, item := range items {
 		var err error
-		if shown[i], err = t.bindValue(name, option, option.Elements, item, target.Index(i)); err != nil {
+		if shown[i], err = t.bindValue(name, option, item, target.Index(i)); err != nil {
 			return nil, err
 		}
 	}
 	return shown, nil
 }
 
-func (t *Task) checkText(name string, option Option, text string) (string, error) {
-	if option.Is("secret") {
-		t.Secret(text)
+func (t *Task) bindMap(name string, option Option, entries map[string]any, target reflect.Value) (any, error) {
+	target.Set(reflect.MakeMapWithSize(target.Type(), len(entries)))
+	shown := make(map[string]any, len(entries))
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		entryName := name + "." + key
+		if option.Is("secret") || option.Is("private") {
+			entryName = name
+		}
+		element := reflect.New(target.Type().Elem()).Elem()
+		shown[key] = nil
+		if entries[key] != nil || element.Kind() != reflect.Pointer {
+			var err error
+			if shown[key], err = t.bindValue(entryName, option, entries[key], element); err != nil {
+				return nil, err
+			}
+		}
+		target.SetMapIndex(reflect.ValueOf(key).Convert(target.Type().Key()), element)
 	}
+	return shown, nil
+}
+
+func checkChoice(name string, option Option, text string) (string, error) {
 	if option.Choices == nil || slices.Contains(option.Choices, text) {
 		return text, nil
 	}

@@ -79,7 +79,7 @@ func (t *Task) AmendChange(change Change) {
 	if i := slices.IndexFunc(items, func(item Change) bool { return maps.Equal(item.Subject, change.Subject) }); i >= 0 {
 		items[i].Notes = slices.Concat(change.Notes, items[i].Notes)
 	} else if t.ListsChanges() {
-		t.changes.items = append(items, change)
+		t.changes.items = append(t.changes.items, change)
 	}
 }
 
@@ -88,6 +88,18 @@ func (t *Task) ShareSubject(shared map[string]string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.changes.shared = shared
+}
+
+// withValues returns a copy in which convert has replaced both sides of each field.
+func (l changeList) withValues(convert func(any) any) changeList {
+	l.items = slices.Clone(l.items)
+	for i, change := range l.items {
+		l.items[i].Fields = nil
+		for _, field := range change.Fields {
+			l.items[i].Fields = append(l.items[i].Fields, Field{field.Path, convert(field.Before), convert(field.After)})
+		}
+	}
+	return l
 }
 
 // report is the value of changesKey. It repeats that the task failed, which Ansible keeps from callbacks.

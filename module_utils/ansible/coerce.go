@@ -3,12 +3,16 @@ package ansible
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"os/user"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // coerce converts a value to an Ansible type. Ad-hoc calls send only strings, as do many templates.
@@ -36,6 +40,10 @@ func coerce(kind string, value any) (any, error) {
 			return nil, errors.New("must be a number")
 		}
 		return f, nil
+	case "duration":
+		return toDuration(strings.TrimSpace(text))
+	case "mode":
+		return toMode(value)
 	case "list":
 		return toList(value)
 	case "dict":
@@ -52,6 +60,8 @@ func scalarText(value any) (string, bool) {
 		return v.String(), true
 	case int64:
 		return strconv.FormatInt(v, 10), true
+	case uint64:
+		return strconv.FormatUint(v, 10), true
 	case float64:
 		return strconv.FormatFloat(v, 'g', -1, 64), true
 	case bool:
@@ -73,13 +83,65 @@ func parseBool(text string) (value, ok bool) {
 	return false, false
 }
 
+// toInt returns an int64, or a uint64 for what only that can hold.
 func toInt(text string) (any, error) {
-	whole, fraction, _ := strings.Cut(text, ".")
-	n, err := strconv.ParseInt(whole, 10, 64)
-	if err != nil || strings.Trim(fraction, "0") != "" {
-		return nil, errors.New("must be an integer")
+	if whole, fraction, _ := strings.Cut(text, "."); strings.Trim(fraction, "0") == "" {
+		if n, err := strconv.ParseInt(whole, 10, 64); err == nil {
+			return n, nil
+		}
+		if n, err := strconv.ParseUint(whole, 10, 64); err == nil {
+			return n, nil
+		}
 	}
-	return n, nil
+	return nil, errors.New("must be an integer")
+}
+
+func toDuration(text string) (any, error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return nil, errors.New("must be a number of seconds, or a duration such as 500ms or 1h30m")
+	}
+	return duration, nil
+}
+
+// specialModes has the bits that fs.FileMode keeps in other places than chmod does.
+var specialModes = map[uint64]fs.FileMode{0o4000: fs.ModeSetuid, 0o2000: fs.ModeSetgid, 0o1000: fs.ModeSticky}
+
+// toMode reads text as octal. YAML makes the number 420 of an unquoted 0644, but leaves an unquoted 644
+// decimal, so a number that was more likely meant as octal is refused.
+func toMode(value any) (any, error) {
+	text, _ := scalarText(value)
+	bits, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimSpace(text), "0o"), 8, 12)
+	if _, isText := value.(string); !isText {
+		bits, err = strconv.ParseUint(text, 10, 9)
+		if slices.Contains([]uint64{400, 440, 444, 500}, bits) {
+			err = strconv.ErrRange
+		}
+	}
+	if err != nil {
+		return nil, errors.New(`must be an octal mode in quotes, such as "0644"`)
+	}
+	mode := fs.FileMode(bits).Perm()
+	for bit, special := range specialModes {
+		if bits&bit != 0 {
+			mode |= special
+		}
+	}
+	return mode, nil
+}
+
+// modeText writes a mode as chmod takes it.
+func modeText(mode fs.FileMode) string {
+	bits := uint64(mode.Perm())
+	for bit, special := range specialModes {
+		if mode&special != 0 {
+			bits |= bit
+		}
+	}
+	return fmt.Sprintf("%04o", bits)
 }
 
 func toList(value any) (any, error) {

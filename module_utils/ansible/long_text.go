@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -20,7 +21,7 @@ func printLongText(to io.Writer, task *Task, result any, failure error) error {
 	common := task.Render(nil, failure)
 	task.mu.Lock()
 	defer task.mu.Unlock()
-	p := &streamEncoder{out: bufio.NewWriterSize(to, 64<<10), mask: task.masker()}
+	p := &streamEncoder{out: bufio.NewWriterSize(to, 64<<10), mask: task.masker(), maskNumbers: task.maskNumbers}
 	p.put(strings.TrimSuffix(string(common), "}\n"))
 	p.fields(value, ",")
 	p.put("}\n")
@@ -29,9 +30,10 @@ func printLongText(to io.Writer, task *Task, result any, failure error) error {
 
 // streamEncoder writes masked JSON in ASCII. An error in writing stays in out until it is flushed.
 type streamEncoder struct {
-	out  *bufio.Writer
-	mask func(string) string
-	err  error
+	out         *bufio.Writer
+	mask        func(string) string
+	maskNumbers func(any) any
+	err         error
 }
 
 func (p *streamEncoder) put(text string) { _, _ = p.out.WriteString(text) }
@@ -41,7 +43,11 @@ func (p *streamEncoder) fields(object reflect.Value, separator string) {
 		name, omit, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if field.IsExported() && (omit == "" || !value.IsZero()) {
 			p.put(separator + `"` + name + `":`)
-			p.value(value)
+			if name == "rc" && value.CanInt() { // as in Render
+				p.put(strconv.FormatInt(value.Int(), 10))
+			} else {
+				p.value(value)
+			}
 			separator = ","
 		}
 	}
@@ -63,7 +69,7 @@ func (p *streamEncoder) value(value reflect.Value) {
 		}
 		p.put("]")
 	default:
-		data, err := marshal(value.Interface())
+		data, err := marshal(p.maskNumbers(value.Interface()))
 		p.err = errors.Join(p.err, err)
 		p.put(strings.TrimSpace(string(rewriteStrings(data, p.mask))))
 	}

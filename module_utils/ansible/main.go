@@ -45,10 +45,7 @@ func dispatch(argv []string, modules []Module, commands []Command) int {
 	for i, name := range argv[:min(2, len(argv))] {
 		for _, module := range modules {
 			if module.spec.Name == name {
-				if module.spec.LongText {
-					return serve(module, argv[i+1:], printLongText)
-				}
-				return serve(module, argv[i+1:], printResult)
+				return serve(module, argv[i+1:], module.print)
 			}
 		}
 		for _, command := range commands {
@@ -58,9 +55,8 @@ func dispatch(argv []string, modules []Module, commands []Command) int {
 		}
 	}
 	var names []string
-	var descriptions []Description
 	for _, module := range modules {
-		names, descriptions = append(names, module.spec.Name), append(descriptions, module.describe())
+		names = append(names, module.spec.Name)
 	}
 	var answer []byte
 	status := 0
@@ -68,6 +64,11 @@ func dispatch(argv []string, modules []Module, commands []Command) int {
 	case "--modules":
 		answer = []byte(strings.Join(names, "\n") + "\n")
 	case "--describe":
+		descriptions, err := describeAll(modules)
+		if err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			return 1
+		}
 		answer, _ = json.Marshal(descriptions)
 	default:
 		i := slices.IndexFunc(commands, func(command Command) bool { return command.Default })
@@ -90,6 +91,13 @@ func withoutRun(modules []Module) []Module {
 		idle[i].run = func(context.Context, *Task, any) (any, error) { return nil, nil }
 	}
 	return idle
+}
+
+func (m Module) print(to io.Writer, task *Task, result any, failure error) error {
+	if m.spec.LongText {
+		return printLongText(to, task, result, failure)
+	}
+	return printResult(to, task, result, failure)
 }
 
 func printResult(to io.Writer, task *Task, result any, failure error) error {
@@ -125,6 +133,10 @@ func execute(ctx context.Context, module Module, task *Task, args []string) (any
 	if err != nil {
 		return nil, err
 	}
+	return bindAndRun(ctx, module, task, values)
+}
+
+func bindAndRun(ctx context.Context, module Module, task *Task, values map[string]any) (any, error) {
 	options := reflect.New(module.options).Interface()
 	if module.lenient {
 		task.DropUnknown(values, options)

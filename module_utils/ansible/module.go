@@ -13,7 +13,7 @@
 //	destinationif:"a=b"  for a file option: it is written, and so not searched for, when option a is b
 //
 //	required   must be given
-//	secret     a credential: masked wherever it appears in the result
+//	secret     a credential: each string and number in it is masked wherever it appears in the result
 //	private    may hold secrets: left out of invocation and of validation errors
 //	bytes      its strings may hold any bytes; without this or path, what is not UTF-8 is refused
 //	path       ~ and $VAR are expanded
@@ -21,7 +21,14 @@
 //	vault      as file, and it may be vaulted: read it with Task.ReadFile
 //	template   rendered on the controller: read it with Task.Attachments
 //
-// Numbers inside an untyped value (any, map[string]any) are json.Number, so no digit is lost.
+// An option is a string, a bool, an integer or a float of any size, a time.Duration ("1m30s", or a
+// number of seconds), an fs.FileMode ("0644"), a struct, any, a [Decoder], or a slice or a map with
+// string keys of these. Numbers inside an untyped value (any, map[string]any) are json.Number, so no
+// digit is lost. [Module.Check] finds what is declared wrongly.
+//
+// [Task.WriteFile] and [Task.EditFile] replace a file, and [Task.RunToChange] runs a program. They
+// honour check mode and report the change. [Task.RunToRead] asks a program, and [Facts] returns facts.
+// Package ansibletest tests a module without Ansible.
 package ansible
 
 import (
@@ -32,7 +39,7 @@ import (
 // Spec is what a module declares beside its options.
 type Spec struct {
 	Name string `json:"name"`
-	// Group is the action group in kubego.core. Its members must all take the connection options.
+	// Group is the action group in the module's collection. Its members must all take the options that they share.
 	Group string `json:"group,omitempty"`
 	// CompatGroup is the action group in the redirect collections.
 	CompatGroup string `json:"compat_group,omitempty"`
@@ -66,6 +73,15 @@ func Define[O, R any](spec Spec, run func(context.Context, *Task, *O) (R, error)
 			return run(ctx, task, typed)
 		},
 	}
+}
+
+// Name is the module's name in its collection.
+func (m Module) Name() string { return m.spec.Name }
+
+// Facts is a result, or an embedded part of one, that sets variables of the host. T is a struct or a map.
+type Facts[T any] struct {
+	// Facts about the host, which later tasks find in `ansible_facts`.
+	Facts T `json:"ansible_facts,omitzero"`
 }
 
 // Decoder is implemented by an option type that accepts several shapes. Its Ansible type is raw.

@@ -1,9 +1,11 @@
 package ansible
 
 import (
+	"io/fs"
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Option is one option, as its struct field declares it.
@@ -30,6 +32,20 @@ func (o Option) Is(flag string) bool { return slices.Contains(o.Flags, flag) }
 
 // needsUTF8 is false for an option with sub-options, because each of those decides for itself.
 func (o Option) needsUTF8() bool { return !o.Is("bytes") && !o.Is("path") && o.Options == nil }
+
+// subOptions are secret if the option is, except for those with choices, which the documentation lists.
+func (o Option) subOptions() []Option {
+	if !o.Is("secret") {
+		return o.Options
+	}
+	options := slices.Clone(o.Options)
+	for i, option := range options {
+		if option.Choices == nil {
+			options[i].Flags = append(slices.Clone(option.Flags), "secret")
+		}
+	}
+	return options
+}
 
 func optionsOf(t reflect.Type) []Option {
 	var options []Option
@@ -61,29 +77,51 @@ func optionOf(owner reflect.Type, field reflect.StructField, tag string) Option 
 		index:         field.Index,
 	}
 	t := indirect(field.Type)
-	option.Type = typeName(t)
+	option.Type = documentedType(option.kindOf(t))
 	if option.Type == "list" {
 		t = indirect(t.Elem())
-		option.Elements = typeName(t)
-	}
-	if option.Type == "str" && option.Is("path") {
-		option.Type = "path"
+		option.Elements = documentedType(option.kindOf(t))
 	}
 	if t.Kind() == reflect.Struct && typeName(t) == "dict" {
 		option.Options = optionsOf(t)
 	}
 	if text, ok := field.Tag.Lookup("default"); ok {
-		value, err := coerce(option.Type, text)
-		if err != nil {
-			panic("the default of " + option.Source + " " + err.Error())
+		// A path is expanded on the host that runs the task. A bad default stays text, for Check and Bind to refuse.
+		option.Default = text
+		if value, err := coerce(option.Type, text); err == nil && option.Type != "path" {
+			option.Default = value
 		}
-		option.Default = value
 	}
 	return option
 }
 
+// kindOf names the conversion for a value of the option: an Ansible type, "duration" or "mode".
+func (o Option) kindOf(t reflect.Type) string {
+	switch kind := typeName(t); {
+	case t == reflect.TypeFor[time.Duration]():
+		return "duration"
+	case t == reflect.TypeFor[fs.FileMode]():
+		return "mode"
+	case kind == "str" && o.Is("path"):
+		return "path"
+	default:
+		return kind
+	}
+}
+
+// documentedType gives the nearest Ansible type to a kind.
+func documentedType(kind string) string {
+	switch kind {
+	case "duration":
+		return "str"
+	case "mode":
+		return "raw"
+	}
+	return kind
+}
+
 func typeName(t reflect.Type) string {
-	if reflect.PointerTo(t).Implements(reflect.TypeFor[Decoder]()) {
+	if implements[Decoder](t) {
 		return "raw"
 	}
 	switch t.Kind() {
@@ -91,9 +129,10 @@ func typeName(t reflect.Type) string {
 		return "str"
 	case reflect.Bool:
 		return "bool"
-	case reflect.Int, reflect.Int32, reflect.Int64:
+	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,
+		reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 		return "int"
-	case reflect.Float64:
+	case reflect.Float32, reflect.Float64:
 		return "float"
 	case reflect.Slice:
 		return "list"
@@ -112,7 +151,8 @@ func indirect(t reflect.Type) reflect.Type {
 }
 
 func sourceOf(owner reflect.Type, field reflect.StructField) string {
-	return owner.PkgPath() + "." + owner.Name() + "." + field.Name
+	name, _, _ := strings.Cut(owner.Name(), "[") // without type arguments
+	return owner.PkgPath() + "." + name + "." + field.Name
 }
 
 func splitTag(tag string) []string {

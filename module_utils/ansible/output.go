@@ -33,6 +33,12 @@ func (t *Task) Render(result any, failure error) []byte {
 		out[key] = value
 	}
 	maps.Copy(out, t.commonFields(failure))
+	for key, value := range out {
+		// Ansible takes any rc but 0 for a failure, and the plan needs its actions.
+		if key != "rc" && key != changesKey {
+			out[key] = t.maskNumbers(value)
+		}
+	}
 	data, err := marshal(out)
 	if err != nil {
 		data, _ = marshal(map[string]any{"failed": true, "changed": t.changed, "msg": "cannot encode the module's result: " + err.Error()})
@@ -78,7 +84,7 @@ func (t *Task) commonFields(failure error) map[string]any {
 		out["diff"] = t.diffs
 	}
 	if t.ListsChanges() {
-		out[changesKey] = t.changes.report(t.changed, failure != nil)
+		out[changesKey] = t.changes.withValues(t.maskNumbers).report(t.changed, failure != nil)
 	}
 	return out
 }
@@ -100,12 +106,7 @@ func rewriteStrings(data []byte, mask func(string) string) []byte {
 		if start < 0 {
 			return append(out, data...)
 		}
-		end := start + 1
-		for ; data[end] != '"'; end++ {
-			if data[end] == '\\' {
-				end++
-			}
-		}
+		end := closingQuote(data, start)
 		token := data[start : end+1]
 		isKey := data[end+1] == ':'
 		if isKey && string(token) == `"`+reservedKey+`"` {
@@ -116,6 +117,17 @@ func rewriteStrings(data []byte, mask func(string) string) []byte {
 		out = appendASCII(append(out, data[:start]...), token)
 		data = data[end+1:]
 	}
+}
+
+// closingQuote finds the end of the JSON string that opens at start.
+func closingQuote(data []byte, start int) int {
+	end := start + 1
+	for ; data[end] != '"'; end++ {
+		if data[end] == '\\' {
+			end++
+		}
+	}
+	return end
 }
 
 func maskToken(token []byte, mask func(string) string) []byte {

@@ -3,6 +3,7 @@ package ansible
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -20,6 +21,10 @@ func Plugin[O, R any](name string, run func(context.Context, *Task, *O) (R, erro
 	return Command{Name: name, Run: func(args []string) int {
 		if !slices.Equal(args, []string{"--describe"}) {
 			return serve(module, args, printForPlugin)
+		}
+		if err := module.Check(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			return 1
 		}
 		if json.NewEncoder(os.Stdout).Encode(module.describe()) != nil {
 			return 1

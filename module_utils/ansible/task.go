@@ -37,6 +37,8 @@ type Task struct {
 	notes      []byte
 	secrets    []string
 	concealed  valueFinder
+	// secretNumbers are apart from secrets, so that the password "8080" leaves a port as it is.
+	secretNumbers map[float64]bool
 }
 
 // Diff is one before and after. Each side is text, a map or nil.

@@ -4,6 +4,7 @@ package program
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,8 @@ import (
 )
 
 const (
-	timeLimit = 10 * time.Minute
+	defaultTimeout   = 10 * time.Minute
+	defaultMaxOutput = 16 << 20
 	// stopGrace lets git remove its lock files, and a script its decrypted ones.
 	stopGrace = time.Second
 	maxStderr = 8 << 10
@@ -25,6 +27,16 @@ const (
 
 // ErrOutputOpen comes with the output so far, from a program that has succeeded.
 var ErrOutputOpen = errors.New("it ended, but a process that it started still holds its output open, so that may be incomplete")
+
+// ErrTimeout matches the error of a program that ran past its Timeout.
+var ErrTimeout = errors.New("it ran past the limit")
+
+func timeoutError(limit time.Duration) error {
+	if limit > time.Minute && limit%time.Minute == 0 {
+		return fmt.Errorf("%w of %.0f minutes", ErrTimeout, limit.Minutes())
+	}
+	return fmt.Errorf("%w of %s", ErrTimeout, limit)
+}
 
 // Call is one run of a program.
 type Call struct {
@@ -35,8 +47,12 @@ type Call struct {
 	// Unset names those of this process's variables that it must not inherit.
 	Unset []string
 	Input []byte
-	// MaxOutput is how many bytes it may print.
+	// MaxOutput is how many bytes it may print. Zero means 16 MiB.
 	MaxOutput int64
+	// Timeout is how long it may run before it is stopped. Zero means ten minutes.
+	Timeout time.Duration
+	// Dir is its working directory, if not that of this process.
+	Dir string
 }
 
 // Pairs returns variables in the form of Call.Env.
@@ -50,7 +66,7 @@ func Pairs(variables map[string]string) []string {
 
 // Run returns the program's output and the end of its standard error, which an error holds too.
 func (c Call) Run(ctx context.Context) (stdout []byte, stderr string, err error) {
-	ctx, release := context.WithTimeoutCause(ctx, timeLimit, fmt.Errorf("it ran past the limit of %.0f minutes", timeLimit.Minutes()))
+	ctx, release := context.WithTimeoutCause(ctx, cmp.Or(c.Timeout, defaultTimeout), timeoutError(cmp.Or(c.Timeout, defaultTimeout)))
 	defer release()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -58,8 +74,9 @@ func (c Call) Run(ctx context.Context) (stdout []byte, stderr string, err error)
 	if err != nil {
 		return nil, "", err
 	}
-	output := &limitedOutput{limit: c.MaxOutput, stop: stop}
+	output := &limitedOutput{limit: cmp.Or(c.MaxOutput, defaultMaxOutput), stop: stop}
 	command := exec.CommandContext(ctx, c.Path, c.Args...)
+	command.Dir = c.Dir
 	command.Env, command.Stdin, command.Stdout, command.Stderr = c.environment(), bytes.NewReader(c.Input), output, stderrPipe
 	// In a process group of its own, one signal stops the program with its children. But such a group
 	// cannot ask for a passphrase at the terminal, and there Ctrl-C reaches the children anyway.
