@@ -10,6 +10,7 @@ action_groups:
   k8s:
   - k8s
   - k8s_cluster_info
+  - k8s_configmap
   - k8s_cp
   - k8s_drain
   - k8s_exec
@@ -19,6 +20,7 @@ action_groups:
   - k8s_rollback
   - k8s_rollout
   - k8s_scale
+  - k8s_secret
   - k8s_service
   - k8s_taint
   - k8s_token
@@ -48,6 +50,8 @@ plugin_routing:
       action_plugin: kubego.core.run_module
     k8s_cluster_info:
       action_plugin: kubego.core.run_module
+    k8s_configmap:
+      action_plugin: kubego.core.run_module
     k8s_cp:
       action_plugin: kubego.core.run_module
     k8s_drain:
@@ -65,6 +69,8 @@ plugin_routing:
     k8s_rollout:
       action_plugin: kubego.core.run_module
     k8s_scale:
+      action_plugin: kubego.core.run_module
+    k8s_secret:
       action_plugin: kubego.core.run_module
     k8s_service:
       action_plugin: kubego.core.run_module

@@ -10,6 +10,7 @@ import (
 	"kubego/modules/k8s"
 	k8sauth "kubego/modules/k8s_auth"
 	k8sclusterinfo "kubego/modules/k8s_cluster_info"
+	k8sconfigmap "kubego/modules/k8s_configmap"
 	k8scp "kubego/modules/k8s_cp"
 	k8sdrain "kubego/modules/k8s_drain"
 	k8sexec "kubego/modules/k8s_exec"
@@ -19,6 +20,7 @@ import (
 	k8srollback "kubego/modules/k8s_rollback"
 	k8srollout "kubego/modules/k8s_rollout"
 	k8sscale "kubego/modules/k8s_scale"
+	k8ssecret "kubego/modules/k8s_secret"
 	k8sservice "kubego/modules/k8s_service"
 	k8staint "kubego/modules/k8s_taint"
 	k8stoken "kubego/modules/k8s_token"
@@ -30,6 +32,7 @@ func main() {
 		k8s.Module,
 		k8sauth.Module,
 		k8sclusterinfo.Module,
+		k8sconfigmap.Module,
 		k8scp.Module,
 		k8sdrain.Module,
 		k8sexec.Module,
@@ -39,6 +42,7 @@ func main() {
 		k8srollback.Module,
 		k8srollout.Module,
 		k8sscale.Module,
+		k8ssecret.Module,
 		k8sservice.Module,
 		k8staint.Module,
 		k8stoken.Module,

@@ -19,6 +19,7 @@
 //	path       ~ and $VAR are expanded
 //	file       over a local connection, searched like files/: only for a path that is read
 //	vault      as file, and it may be vaulted: read it with Task.ReadFile
+//	keyed      beside vault, for a list: each item is PATH or KEY=PATH
 //	template   rendered on the controller: read it with Task.Attachments
 //
 // An option is a string, a bool, an integer or a float of any size, a time.Duration ("1m30s", or a

@@ -85,6 +85,11 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 from ..plugin_utils import templates
 
                 attachments[option] = templates.render(self, args[option], task_vars)
+            elif local and treatment == "vault-keyed":
+                from ..plugin_utils import files, keyed_files
+
+                args[option], paths = keyed_files.search(self, args[option])
+                attachments["vault"] += files.decrypt(self._loader, paths)
             elif local:
                 from ..plugin_utils import files
 

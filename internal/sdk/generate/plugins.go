@@ -55,7 +55,9 @@ func fileOptions(m module) []string {
 			if !option.Is(treatment) {
 				continue
 			}
-			if treatment == "vault" && option.Type != "path" && option.Type != "str" {
+			if treatment == "vault" && option.Is("keyed") {
+				treatment = "vault-keyed"
+			} else if treatment == "vault" && option.Type != "path" && option.Type != "str" {
 				treatment = "vault-list"
 			}
 			for _, name := range append([]string{option.Name}, option.Aliases...) {

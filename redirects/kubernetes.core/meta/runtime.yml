@@ -59,6 +59,8 @@ plugin_routing:
       redirect: kubego.core.k8s_auth
     k8s_cluster_info:
       redirect: kubego.core.k8s_cluster_info
+    k8s_configmap:
+      redirect: kubego.core.k8s_configmap
     k8s_cp:
       redirect: kubego.core.k8s_cp
     k8s_drain:
@@ -77,6 +79,8 @@ plugin_routing:
       redirect: kubego.core.k8s_rollout
     k8s_scale:
       redirect: kubego.core.k8s_scale
+    k8s_secret:
+      redirect: kubego.core.k8s_secret
     k8s_service:
       redirect: kubego.core.k8s_service
     k8s_taint:

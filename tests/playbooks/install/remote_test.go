@@ -37,6 +37,7 @@ func TestRemoteHost(t *testing.T) {
 			    - {name: template, kubego.core.k8s: {template: app.j2}}
 			    - {name: again, kubego.core.k8s: {template: app.j2}}
 			    - {name: src, kubego.core.k8s: {src: ~/app.yml}}
+			    - {name: from_files, kubego.core.k8s_configmap: {name: "{{ inventory_hostname }}-files", from_files: [key=~/app.yml]}}
 			    - {name: no src, kubego.core.k8s: {src: only-on-controller.yml}, ignore_errors: true}
 			- hosts: targets
 			  gather_facts: false
@@ -58,6 +59,7 @@ func TestRemoteHost(t *testing.T) {
 			assert.Contains(t, run.Stdout, "\n+ create  ConfigMap "+h.Namespace+"/"+host+"\n")
 			assert.Equal(t, "controller", h.Get("configmap", host).Get("data.from"))
 			assert.Equal(t, "target", run.TaskOn(host, "src").Get("result.data.from"))
+			assert.Contains(t, run.TaskOn(host, "from_files").Get("result.data.key"), "from: target")
 			assert.True(t, run.TaskOn(host, "no src").Failed())
 			assert.Contains(t, run.TaskOn(host, "no src").Msg(), "only-on-controller.yml")
 			assert.Len(t, run.TaskOn(host, "environment").List("resources"), 1)

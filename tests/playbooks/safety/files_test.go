@@ -60,7 +60,10 @@ func eachFile(t *testing.T, test func(t *testing.T, x *testCase, clean string, p
 func TestEveryVaultedOptionIsAFileOption(t *testing.T) {
 	for _, s := range scenarios(t) {
 		for name := range flagged(s.module.Options, "vault", nil) {
-			assert.Contains(t, fileOptions, name, s.module.Name)
+			// These are not YAML. The tests of k8s_configmap compare their saved forms with kubectl's reading.
+			if name != "from_files" && name != "from_env_file" {
+				assert.Contains(t, fileOptions, name, s.module.Name)
+			}
 		}
 	}
 }

@@ -29,6 +29,7 @@ var pathUses = map[string]pathUse{
 	"chart_ssl_cert_file": source, "chart_ssl_key_file": source, "client_cert": source, "client_key": source, "key_file": source,
 	"keyring": source, "plugin_path": source, "post_renderer": source, "repo_ca_cert": source, "src": source, "template": source,
 	"values_files": source, "verify_chart_keyring": source,
+	"from_files": source, "from_env_file": source,
 	// persist_config saves a refreshed token, but only in the file that the old one was read from.
 	"kubeconfig": source,
 

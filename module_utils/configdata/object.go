@@ -1,0 +1,129 @@
+package configdata
+
+import (
+	"crypto/rand"
+	"encoding/base64"
+	"maps"
+	"unicode/utf8"
+
+	"kubego/internal/nested"
+	"kubego/module_utils/kube"
+)
+
+// The two kinds that hold such data.
+var (
+	ConfigMaps = kube.Resource{Version: "v1", Kind: "ConfigMap", Plural: "configmaps", Namespaced: true}
+	Secrets    = kube.Resource{Version: "v1", Kind: "Secret", Plural: "secrets", Namespaced: true}
+)
+
+// Target is ConfigMaps or Secrets, with what only a Secret has.
+type Target struct {
+	kube.Resource
+	// Type is empty to leave it as it is.
+	Type string
+	// Generate are the keys that get Length random characters while they have no value.
+	Generate []string
+	Length   int
+}
+
+// tokenKeys are what Kubernetes puts in a Secret of tokenType. Removing them would revoke the token.
+var tokenKeys = []string{"token", "ca.crt", "namespace"}
+
+const tokenType = "kubernetes.io/service-account-token"
+
+// desired is what a task asks for.
+type desired struct {
+	Target
+	name                string
+	content             map[string]string
+	labels, annotations map[string]any
+}
+
+// object returns the definition that takes the place of live, which is nil for a missing object.
+func (d desired) object(live map[string]any) map[string]any {
+	data, binary, stored := map[string]any{}, map[string]any{}, nested.Map(live, "data")
+	if live["type"] == tokenType {
+		for _, key := range tokenKeys {
+			if stored[key] != nil {
+				data[key] = stored[key]
+			}
+		}
+	}
+	for _, key := range d.Generate {
+		if data[key] = stored[key]; nested.Get[string](stored, key) == "" {
+			data[key] = encode(randomText(d.Length))
+		}
+	}
+	for key, value := range d.content {
+		switch {
+		case d.Is("", "Secret"):
+			data[key] = encode(value)
+		case utf8.ValidString(value):
+			data[key] = value
+		default:
+			binary[key] = encode(value)
+		}
+	}
+	metadata := map[string]any{"name": d.name}
+	object := map[string]any{"apiVersion": "v1", "kind": d.Kind, "metadata": metadata}
+	setUnlessEmpty(metadata, "labels", withoutNulls(d.labels))
+	setUnlessEmpty(metadata, "annotations", withoutNulls(d.annotations))
+	setUnlessEmpty(object, "data", data)
+	setUnlessEmpty(object, "binaryData", binary)
+	if d.Type != "" {
+		object["type"] = d.Type
+	}
+	return object
+}
+
+// patch returns the merge patch that gives live exactly the keys of object. It is empty if live has them.
+func (d desired) patch(object, live map[string]any) map[string]any {
+	patch, metadata := map[string]any{}, map[string]any{}
+	for _, field := range []string{"data", "binaryData"} {
+		wanted := map[string]any{}
+		for key := range nested.Map(live, field) {
+			wanted[key] = nil
+		}
+		maps.Copy(wanted, nested.Map(object, field))
+		setUnlessEmpty(patch, field, differing(wanted, nested.Map(live, field)))
+	}
+	setUnlessEmpty(metadata, "labels", differing(d.labels, nested.Map(live, "metadata", "labels")))
+	setUnlessEmpty(metadata, "annotations", differing(d.annotations, nested.Map(live, "metadata", "annotations")))
+	setUnlessEmpty(patch, "metadata", metadata)
+	if d.Type != "" && d.Type != live["type"] {
+		patch["type"] = d.Type
+	}
+	return patch
+}
+
+// differing takes dictionaries of text and nulls.
+func differing(wanted, live map[string]any) map[string]any {
+	out := maps.Clone(wanted)
+	maps.DeleteFunc(out, func(key string, value any) bool { return value == live[key] })
+	return out
+}
+
+func withoutNulls(values map[string]any) map[string]any { return differing(values, nil) }
+
+func setUnlessEmpty(parent map[string]any, field string, value map[string]any) {
+	if len(value) > 0 {
+		parent[field] = value
+	}
+}
+
+func encode(value string) string { return base64.StdEncoding.EncodeToString([]byte(value)) }
+
+// randomText has only letters and digits, which need no escaping in a URL, a shell or SQL.
+func randomText(length int) string {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	out := make([]byte, 0, length)
+	for len(out) < length {
+		var random [1]byte
+		_, _ = rand.Read(random[:]) // it never fails
+		// Passing over the two values beyond the alphabet keeps each character equally likely.
+		if i := int(random[0] % 64); i < len(alphabet) {
+			out = append(out, alphabet[i])
+		}
+	}
+	return string(out)
+}

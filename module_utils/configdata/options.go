@@ -1,0 +1,51 @@
+// Package configdata builds the data of a ConfigMap or Secret from values, files and an env file, as
+// `kubectl create` does, and makes the object hold exactly that.
+//
+// No error of this package quotes a value.
+package configdata
+
+import (
+	"errors"
+
+	"kubego/module_utils/ansible"
+)
+
+// Options are what k8s_configmap and k8s_secret share.
+type Options struct {
+	// The object's name.
+	Name string `opt:"name,required"`
+	// The namespace. Without it, the context's; `state: absent` needs it.
+	Namespace string `opt:"namespace"`
+	// Whether the object should exist.
+	State string `opt:"state" default:"present" choices:"present,absent"`
+	// Keys and their plain values, not in base64. An integer or boolean becomes text.
+	Data map[string]any `opt:"data,private,bytes"`
+	// Files, each stored byte for byte under its own name, or under KEY if written `KEY=PATH`. A folder or a glob
+	// stands for its files. Over a local connection they are searched like `files/`, and may be vaulted.
+	FromFiles []string `opt:"from_files,path,vault,keyed"`
+	// A file of `KEY=value` lines, in which quotes are part of the value.
+	// Over a local connection it is searched like `files/`, and may be vaulted.
+	FromEnvFile string `opt:"from_env_file,path,vault"`
+	// Labels to set. Others stay, and a null removes one.
+	Labels map[string]any `opt:"labels"`
+	// Annotations to set. Others stay, and a null removes one.
+	Annotations map[string]any `opt:"annotations"`
+}
+
+// IsAbsent reports whether the task deletes the object.
+func (o *Options) IsAbsent() bool { return o.State == "absent" }
+
+func (o *Options) check(task *ansible.Task, target Target) error {
+	switch {
+	case o.Name == "":
+		return errors.New("name may not be empty")
+	case o.IsAbsent() && o.Namespace == "":
+		return errors.New("state: absent needs namespace, because a delete never guesses it")
+	case o.IsAbsent():
+	case task.Given("from_env_file") && o.FromEnvFile == "":
+		return errors.New("from_env_file is empty; give a path, or omit the option")
+	case o.Data == nil && len(o.FromFiles) == 0 && o.FromEnvFile == "" && len(target.Generate) == 0:
+		return errors.New("the task gives no keys, and would remove all that exist; if that is meant, set data: {}")
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package configdata
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
+	"kubego/module_utils/reconcile"
+)
+
+// Converge creates, patches or deletes the object as the options say, and records that on the task.
+func (o *Options) Converge(ctx context.Context, task *ansible.Task, connection kube.Connection, target Target) (reconcile.Outcome, error) {
+	want, err := o.desired(task, target)
+	if err != nil {
+		return reconcile.Outcome{}, err
+	}
+	client, err := kube.Connect(task, connection)
+	if err != nil {
+		return reconcile.Outcome{}, err
+	}
+	ref, earlier := target.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name), preview.Open(task, client)
+	var outcome reconcile.Outcome
+	if o.IsAbsent() {
+		outcome, err = reconcile.Absent(ctx, client, ref, nil, metav1.DeleteOptions{})
+		outcome = earlier.Absent(ctx, outcome)
+	} else if err = earlier.RefuseOrphan(ref, nil); err == nil {
+		outcome, err = want.write(ctx, task, client, ref)
+		outcome, err = earlier.Present(&kube.Object{Object: want.object(nil)}, reconcile.Options{}, outcome, err)
+	}
+	earlier.Note(outcome)
+	outcome.Record(task, nil)
+	return outcome, err
+}
+
+func (o *Options) desired(task *ansible.Task, target Target) (want desired, err error) {
+	if err = o.check(task, target); err != nil || o.IsAbsent() {
+		return want, err
+	}
+	given, err := o.readValues(task, target.Generate)
+	if err != nil {
+		return want, err
+	}
+	want = desired{Target: target, name: o.Name, content: given.content}
+	if want.labels, err = metadataText("labels", o.Labels); err != nil {
+		return want, err
+	}
+	want.annotations, err = metadataText("annotations", o.Annotations)
+	return want, err
+}
+
+// write builds each attempt on the object just read, so of several tasks that race, one generates a
+// value and the others keep it.
+func (d desired) write(ctx context.Context, task *ansible.Task, client *kube.Client, ref kube.Ref) (reconcile.Outcome, error) {
+	var object map[string]any
+	outcome, err := reconcile.Edit(ctx, client, ref, nil, func(live *kube.Object) (*kube.Object, error) {
+		if live == nil {
+			object = d.object(nil)
+			created, err := client.Create(ctx, ref, object, kube.WriteOptions{})
+			return created, failed("create", ref, err)
+		}
+		object = d.object(live.Object)
+		patch := d.patch(object, live.Object)
+		if len(patch) == 0 {
+			return live, nil
+		}
+		patched, err := client.Patch(ctx, ref, types.MergePatchType, reconcile.Pin(patch, live), kube.WriteOptions{})
+		return patched, failed("patch", ref, err)
+	})
+	if outcome.Method = "update"; outcome.Before == nil {
+		outcome.Method = "create"
+	}
+	if err != nil {
+		return outcome, err
+	}
+	outcome.WarnOfDropped(task, reconcile.Expectation{Definition: object})
+	if outcome.After.GetDeletionTimestamp() != nil {
+		task.Warn("%s is being deleted. Run the task again once it has gone.", ref)
+	}
+	return outcome, nil
+}
+
+func failed(verb string, ref kube.Ref, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case reconcile.IsImmutable(err):
+		return fmt.Errorf("Failed to %s object: %s: %w; use another name, or first delete it, and all its values, with state: absent", verb, ref, err)
+	}
+	return fmt.Errorf("Failed to %s object: %s: %w", verb, ref, err)
+}

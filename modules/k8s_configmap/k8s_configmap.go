@@ -1,0 +1,42 @@
+// Package k8sconfigmap builds a ConfigMap from values, files and an env file.
+//
+// As `kubectl create configmap` does, but it also updates one: the ConfigMap gets exactly the keys
+// given, and loses any others. Its other labels, annotations and metadata stay. A value that is not
+// UTF-8 goes in `binaryData`.
+package k8sconfigmap
+
+import (
+	"cmp"
+	"context"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/configdata"
+	"kubego/module_utils/kube"
+)
+
+// Module is k8s_configmap.
+var Module = ansible.Define(ansible.Spec{Name: "k8s_configmap", Group: "k8s", Diff: true}, run)
+
+type options struct {
+	configdata.Options
+	kube.Connection
+}
+
+type result struct {
+	// What was done: `create`, `update` or `delete`.
+	Method string `json:"method,omitempty"`
+	// The ConfigMap as the server has it, or the answer to a delete.
+	Result map[string]any `json:"result"`
+}
+
+func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
+	outcome, err := o.Converge(ctx, task, o.Connection, configdata.Target{Resource: configdata.ConfigMaps})
+	if err != nil {
+		return nil, err
+	}
+	out := &result{Method: outcome.Method, Result: map[string]any{}}
+	if object := cmp.Or(outcome.Response, outcome.After); object != nil {
+		out.Result = object.Object
+	}
+	return out, nil
+}
