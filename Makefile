@@ -33,6 +33,7 @@ install: build ## Install kubego.core in COLLECTIONS_PATH (default ~/.ansible/co
 
 install-compat: build ## Install it with the kubernetes.core and community.kubernetes redirects
 	go run ./tools/package install --compat --bin build/bin $(call path,$(COLLECTIONS_PATH))
+	@scripts/link-real $(call path,$(COLLECTIONS_PATH))
 
 dist: ## Build tarballs in DIST (default dist); PLATFORMS='linux-amd64 darwin-arm64' picks the binaries
 	go run ./tools/package dist --platforms '$(PLATFORMS)' $(call path,$(DIST))
@@ -44,7 +45,7 @@ lint: ## Run the linters and type checkers, and look for stale generated files
 	scripts/lint
 
 test: build/collections build/test-cluster ## Run all tests on a throwaway cluster; PKG= and RUN= narrow them
-	@scripts/tools cluster ansible ansible-2.16 helm3 helm4 git postgresql >/dev/null
+	@scripts/tools cluster ansible ansible-2.16 ansible-lint reference helm3 helm4 git postgresql >/dev/null
 	$(GO_TEST) $(PKG)
 
 safety: ## Run the safety suite with the run's helper in every test, then with it in none

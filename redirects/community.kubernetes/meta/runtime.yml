@@ -18,6 +18,55 @@ action_groups:
   - kubego.core.k8s_scale
   - kubego.core.k8s_service
 plugin_routing:
+  action:
+    helm:
+      redirect: kubego.core.helm
+    helm_info:
+      redirect: kubego.core.helm_info
+    helm_plugin:
+      redirect: kubego.core.helm_plugin
+    helm_plugin_info:
+      redirect: kubego.core.helm_plugin_info
+    helm_pull:
+      redirect: kubego.core.helm_pull
+    helm_registry_auth:
+      redirect: kubego.core.helm_registry_auth
+    helm_repository:
+      redirect: kubego.core.helm_repository
+    helm_template:
+      redirect: kubego.core.helm_template
+    k8s:
+      redirect: kubego.core.k8s
+    k8s_auth:
+      redirect: kubego.core.k8s_auth
+    k8s_cluster_info:
+      redirect: kubego.core.k8s_cluster_info
+    k8s_cp:
+      redirect: kubego.core.k8s_cp
+    k8s_drain:
+      redirect: kubego.core.k8s_drain
+    k8s_exec:
+      redirect: kubego.core.k8s_exec
+    k8s_info:
+      redirect: kubego.core.k8s_info
+    k8s_json_patch:
+      redirect: kubego.core.k8s_json_patch
+    k8s_log:
+      redirect: kubego.core.k8s_log
+    k8s_rollback:
+      redirect: kubego.core.k8s_rollback
+    k8s_rollout:
+      redirect: kubego.core.k8s_rollout
+    k8s_scale:
+      redirect: kubego.core.k8s_scale
+    k8s_service:
+      redirect: kubego.core.k8s_service
+    k8s_taint:
+      redirect: kubego.core.k8s_taint
+    k8s_token:
+      redirect: kubego.core.k8s_token
+    kubeconfig:
+      redirect: kubego.core.kubeconfig
   connection:
     kubectl:
       redirect: kubego.core.kubectl

@@ -17,7 +17,105 @@ action_groups:
   - kubego.core.k8s_rollback
   - kubego.core.k8s_scale
   - kubego.core.k8s_service
+import_redirection:
+  ansible_collections.kubernetes.core.plugins.action.helm:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm
+  ansible_collections.kubernetes.core.plugins.action.helm_info:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_info
+  ansible_collections.kubernetes.core.plugins.action.helm_plugin:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_plugin
+  ansible_collections.kubernetes.core.plugins.action.helm_plugin_info:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_plugin_info
+  ansible_collections.kubernetes.core.plugins.action.helm_pull:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_pull
+  ansible_collections.kubernetes.core.plugins.action.helm_registry_auth:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_registry_auth
+  ansible_collections.kubernetes.core.plugins.action.helm_repository:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_repository
+  ansible_collections.kubernetes.core.plugins.action.helm_template:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_template
+  ansible_collections.kubernetes.core.plugins.action.k8s:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s
+  ansible_collections.kubernetes.core.plugins.action.k8s_auth:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_auth
+  ansible_collections.kubernetes.core.plugins.action.k8s_cluster_info:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_cluster_info
+  ansible_collections.kubernetes.core.plugins.action.k8s_cp:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_cp
+  ansible_collections.kubernetes.core.plugins.action.k8s_drain:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_drain
+  ansible_collections.kubernetes.core.plugins.action.k8s_exec:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_exec
+  ansible_collections.kubernetes.core.plugins.action.k8s_info:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_info
+  ansible_collections.kubernetes.core.plugins.action.k8s_json_patch:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_json_patch
+  ansible_collections.kubernetes.core.plugins.action.k8s_log:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_log
+  ansible_collections.kubernetes.core.plugins.action.k8s_rollback:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_rollback
+  ansible_collections.kubernetes.core.plugins.action.k8s_rollout:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_rollout
+  ansible_collections.kubernetes.core.plugins.action.k8s_scale:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_scale
+  ansible_collections.kubernetes.core.plugins.action.k8s_service:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_service
+  ansible_collections.kubernetes.core.plugins.action.k8s_taint:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_taint
+  ansible_collections.kubernetes.core.plugins.action.k8s_token:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_token
+  ansible_collections.kubernetes.core.plugins.action.kubeconfig:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.kubeconfig
 plugin_routing:
+  action:
+    helm:
+      redirect: kubego.core.helm
+    helm_info:
+      redirect: kubego.core.helm_info
+    helm_plugin:
+      redirect: kubego.core.helm_plugin
+    helm_plugin_info:
+      redirect: kubego.core.helm_plugin_info
+    helm_pull:
+      redirect: kubego.core.helm_pull
+    helm_registry_auth:
+      redirect: kubego.core.helm_registry_auth
+    helm_repository:
+      redirect: kubego.core.helm_repository
+    helm_template:
+      redirect: kubego.core.helm_template
+    k8s:
+      redirect: kubego.core.k8s
+    k8s_auth:
+      redirect: kubego.core.k8s_auth
+    k8s_cluster_info:
+      redirect: kubego.core.k8s_cluster_info
+    k8s_cp:
+      redirect: kubego.core.k8s_cp
+    k8s_drain:
+      redirect: kubego.core.k8s_drain
+    k8s_exec:
+      redirect: kubego.core.k8s_exec
+    k8s_info:
+      redirect: kubego.core.k8s_info
+    k8s_json_patch:
+      redirect: kubego.core.k8s_json_patch
+    k8s_log:
+      redirect: kubego.core.k8s_log
+    k8s_rollback:
+      redirect: kubego.core.k8s_rollback
+    k8s_rollout:
+      redirect: kubego.core.k8s_rollout
+    k8s_scale:
+      redirect: kubego.core.k8s_scale
+    k8s_service:
+      redirect: kubego.core.k8s_service
+    k8s_taint:
+      redirect: kubego.core.k8s_taint
+    k8s_token:
+      redirect: kubego.core.k8s_token
+    kubeconfig:
+      redirect: kubego.core.kubeconfig
   connection:
     kubectl:
       redirect: kubego.core.kubectl

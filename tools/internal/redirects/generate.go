@@ -26,7 +26,8 @@ var versions = map[string]string{"kubernetes.core": "6.5.999", "community.kubern
 
 type dict = map[string]any
 
-// Generate returns the content of each file, by its path. The modules are sorted by name.
+// Generate returns the content of each file, by its path: those of Folder, and the actions in kubego.core that
+// they lead to. The modules are sorted by name.
 func Generate(modules []ansible.Description) (map[string]string, error) {
 	routing, err := otherPluginRedirects()
 	if err != nil {
@@ -39,7 +40,7 @@ func Generate(modules []ansible.Description) (map[string]string, error) {
 			groups[m.CompatGroup] = append(groups[m.CompatGroup], "kubego.core."+m.Name)
 		}
 	}
-	routing["modules"] = redirected
+	routing["modules"], routing["action"] = redirected, redirected
 
 	files, documents := map[string]string{}, map[string]dict{}
 	for collection, version := range versions {
@@ -50,7 +51,11 @@ func Generate(modules []ansible.Description) (map[string]string, error) {
 			"namespace": namespace, "name": name, "version": version, "readme": "README.md", "license": []string{"Apache-2.0"},
 			"description": "Redirects to kubego.core", "authors": []string{"The kubego.core maintainers"},
 		}
-		files[folder+"README.md"] = fmt.Sprintf("<!-- %s -->\n# %s, redirected\n\nThis collection holds no code. It sends the names of `%[2]s` to `kubego.core`, which must be installed too.\nRemove it to get the real collection back.\n", notice, collection)
+		files[folder+"README.md"] = fmt.Sprintf("<!-- %s -->\n# %s, redirected\n\nThis collection sends the names of `%[2]s` to `kubego.core`, which must be installed too.\nRemove it to get the real collection back.\n", notice, collection)
+	}
+	documents[Folder+"/kubernetes.core/meta/runtime.yml"]["import_redirection"] = actionImports(modules)
+	for path, content := range pythonFiles(modules) {
+		files[path] = "# " + notice + "\n" + content
 	}
 	for path, document := range documents {
 		data, err := yaml.Marshal(document)

@@ -11,10 +11,11 @@ func Load() ([]*collection.Collection, error) {
 	folders, err := filepath.Glob(Folder + "/*")
 	var all []*collection.Collection
 	for _, folder := range folders {
-		redirect, err := collection.Load(folder, "meta", "README.md")
+		redirect, err := collection.Load(folder, ".")
 		if err != nil {
 			return nil, err
 		}
+		delete(redirect.Files, "galaxy.yml")
 		if err := redirect.AddManifests(); err != nil {
 			return nil, err
 		}
