@@ -33,6 +33,8 @@ plugin_routing:
       redirect: kubego.core.helm_registry_auth
     helm_repository:
       redirect: kubego.core.helm_repository
+    helm_rollback:
+      redirect: kubego.core.helm_rollback
     helm_template:
       redirect: kubego.core.helm_template
     k8s:

@@ -32,6 +32,8 @@ import_redirection:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_registry_auth
   ansible_collections.kubernetes.core.plugins.action.helm_repository:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_repository
+  ansible_collections.kubernetes.core.plugins.action.helm_rollback:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_rollback
   ansible_collections.kubernetes.core.plugins.action.helm_template:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_template
   ansible_collections.kubernetes.core.plugins.action.k8s:
@@ -82,6 +84,8 @@ plugin_routing:
       redirect: kubego.core.helm_registry_auth
     helm_repository:
       redirect: kubego.core.helm_repository
+    helm_rollback:
+      redirect: kubego.core.helm_rollback
     helm_template:
       redirect: kubego.core.helm_template
     k8s:
