@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"kubego/module_utils/ansible"
@@ -27,6 +28,9 @@ type options struct {
 	Dir string `opt:"dir,path" default:"."`
 	// Whether `helmCharts` are rendered. Helm is built in.
 	EnableHelm bool `opt:"enable_helm" default:"false"`
+	// Whether a kustomization may read files outside its own folder. `LoadRestrictionsNone` lets it read any
+	// that the user can, so use that only on one that you trust.
+	LoadRestrictor string `opt:"load_restrictor" default:"LoadRestrictionsRootOnly" choices:"LoadRestrictionsRootOnly,LoadRestrictionsNone"`
 	// A `kustomize` or `kubectl` program to run in place of the built-in kustomize.
 	BinaryPath string `opt:"binary_path,path"`
 	// Folders in which to look for such a program. If they hold none, the built-in kustomize runs.
@@ -66,10 +70,17 @@ func run(ctx context.Context, task *ansible.Task, o *options) ([]string, error) 
 	return []string{known.git.Erase(string(built))}, nil
 }
 
+func (o *options) isUnrestricted() bool {
+	return o.LoadRestrictor == types.LoadRestrictionsNone.String()
+}
+
 func (o *options) build(ctx context.Context, task *ansible.Task, known *logins, timeout time.Duration) ([]byte, error) {
 	settings := krusty.MakeDefaultOptions()
 	// The programs sort this way, which puts a Namespace before what is in it.
 	settings.Reorder = krusty.ReorderOptionUnspecified
+	if o.isUnrestricted() {
+		settings.LoadRestrictions = types.LoadRestrictionsNone
+	}
 	if o.EnableHelm {
 		folder, err := os.MkdirTemp("", "kubego-")
 		if err != nil {

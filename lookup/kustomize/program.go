@@ -40,6 +40,9 @@ func (o *options) runProgram(ctx context.Context, path string) ([]byte, error) {
 	if o.EnableHelm {
 		args = append(args, "--enable-helm")
 	}
+	if o.isUnrestricted() {
+		args = append(args, "--load-restrictor="+o.LoadRestrictor)
+	}
 	built, _, err := program.Call{Path: path, Args: args, MaxOutput: maxBytes}.Run(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)

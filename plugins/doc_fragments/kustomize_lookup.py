@@ -25,6 +25,15 @@ options:
     - 'Variables for kustomize and for what it runs: a dictionary, or C(NAME=value)
       pairs separated by spaces.'
     type: raw
+  load_restrictor:
+    choices:
+    - LoadRestrictionsRootOnly
+    - LoadRestrictionsNone
+    default: LoadRestrictionsRootOnly
+    description:
+    - Whether a kustomization may read files outside its own folder. C(LoadRestrictionsNone)
+      lets it read any that the user can, so use that only on one that you trust.
+    type: str
   opt_dirs:
     description:
     - Folders in which to look for such a program. If they hold none, the built-in

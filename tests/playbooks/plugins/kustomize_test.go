@@ -36,7 +36,18 @@ func TestKustomizeLookup(t *testing.T) {
 			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='nowhere') }}"}
 			- name: "fails: a file outside"
 			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='outside') }}"}
+			- name: unrestricted
+			  debug:
+			    msg:
+			    - "{{ lookup('kubego.core.kustomize', dir='outside', load_restrictor='LoadRestrictionsNone') }}"
+			    - "{{ lookup('kubego.core.kustomize', dir='outside', load_restrictor='LoadRestrictionsNone', binary_path=kubectl) }}"
+			- name: "fails: no such restrictor"
+			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='outside', load_restrictor='none') }}"}
 		`)
+		unrestricted := res.Task("unrestricted").Strings("msg")
+		assert.Contains(t, unrestricted[0], "kind: Service")
+		assert.Equal(t, unrestricted[1], unrestricted[0])
+		assert.Contains(t, res.Task("no such restrictor").Msg(), "LoadRestrictionsNone")
 		witness := h.Kubectl("kustomize", filepath.Dir(overlay))
 		for _, text := range res.Task("texts").Strings("msg") {
 			assert.Equal(t, strings.TrimSpace(witness), strings.TrimSpace(text))
