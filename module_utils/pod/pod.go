@@ -1,5 +1,5 @@
-// Package pod runs commands in containers and copies files to and from them, for the modules and
-// the connection plugin alike. The exec streams are in internal/transport, and the copies, which
+// Package pod chooses pods, reads their logs, runs commands in them and copies files to and from them, for the
+// modules and the connection plugin alike. The streams are in internal/transport, and the copies, which
 // run shell scripts over those streams, in internal/filesync.
 package pod
 
@@ -59,6 +59,14 @@ func NotStarted(err error) bool { return transport.NotStarted(err) }
 // Default returns the container that a pod's annotation names, or else its first. It is guessed if
 // there is no such annotation and more than one container.
 func Default(pod *corev1.Pod) (name string, guessed bool) { return transport.DefaultContainer(pod) }
+
+// Statuses returns the status of each of a pod's containers, init and ephemeral ones too.
+func Statuses(pod *corev1.Pod) []corev1.ContainerStatus { return transport.Statuses(pod) }
+
+// StatusOf returns a container's status, or nil if the pod reports none.
+func StatusOf(pod *corev1.Pod, container string) *corev1.ContainerStatus {
+	return transport.StatusOf(pod, container)
+}
 
 // Read gets a pod.
 func Read(ctx context.Context, client *kube.Client, ref kube.Ref) (*corev1.Pod, error) {

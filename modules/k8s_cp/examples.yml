@@ -16,7 +16,7 @@
 - name: Fetch a database dump
   kubego.core.k8s_cp:
     namespace: shop
-    pod: db-0
+    label_selectors: [app=db, role=primary]
     state: from_pod
     remote_path: /backup/shop.dump
     local_path: /srv/backups/shop.dump

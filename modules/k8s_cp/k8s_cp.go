@@ -14,24 +14,20 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/pod"
-	"kubego/module_utils/preview"
 )
 
 // Module is k8s_cp.
 var Module = ansible.Define(ansible.Spec{
 	Name: "k8s_cp", Group: "k8s", CompatGroup: "k8s", Diff: true,
 	Rules: ansible.Rules{
-		MutuallyExclusive: [][]string{{"local_path", "content"}},
-		RequiredOneOf:     [][]string{{"local_path", "content"}},
+		MutuallyExclusive: [][]string{{"local_path", "content"}, {"pod", "label_selectors"}},
+		RequiredOneOf:     [][]string{{"local_path", "content"}, {"pod", "label_selectors"}},
 		RequiredIf:        []ansible.RequiredIf{{Option: "state", Value: "from_pod", Requires: []string{"local_path"}}},
 	},
 }, run)
 
 type options struct {
-	// The pod's namespace.
-	Namespace string `opt:"namespace,required"`
-	// The pod's name.
-	Pod string `opt:"pod,required"`
+	pod.Selection
 	// The container, which may be a running init or ephemeral container. A pod with several needs
 	// this, or the `kubectl.kubernetes.io/default-container` annotation.
 	Container string `opt:"container"`
@@ -56,6 +52,8 @@ type options struct {
 type result struct {
 	// A sentence that says what was copied where.
 	Result string `json:"result"`
+	// The pod that was chosen, if the task did not name one.
+	Pod string `json:"pod,omitempty"`
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
@@ -64,6 +62,10 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	}
 	if o.Timeout < 0 || o.Timeout > 1e9 {
 		return nil, errors.New("timeout must be a number of seconds, or 0 for no limit")
+	}
+	target, err := o.Target()
+	if err != nil {
+		return nil, err
 	}
 	client, err := kube.Connect(task, o.Connection)
 	if err != nil {
@@ -74,12 +76,12 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("the copy timed out after %s (timeout)", limit))
 		defer cancel()
 	}
-	container := pod.Container{Client: client, Pod: kube.Pods.Ref(o.Namespace, o.Pod), Name: o.Container}
-	if guessed, err := container.Choose(ctx); err != nil {
-		if isYetToExist(ctx, task, client, container.Pod) {
-			task.SetChanged()
-			return &result{"the pod does not exist yet, so nothing was compared"}, nil
-		}
+	if target.IsYetToExist(ctx, task, client) {
+		task.SetChanged()
+		return &result{Result: "the pod does not exist yet, so nothing was compared"}, nil
+	}
+	container, guessed, err := target.Container(ctx, client, o.Container)
+	if err != nil {
 		return nil, err
 	} else if guessed {
 		return nil, errors.New("Pod contains more than 1 container, option 'container' should be set")
@@ -100,15 +102,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &result{summary}, nil
-}
-
-// isYetToExist reports a pod that only an earlier task of a --check run would have brought about.
-func isYetToExist(ctx context.Context, task *ansible.Task, client *kube.Client, ref kube.Ref) bool {
-	earlier := preview.Open(task, client)
-	if !earlier.MayBring(ref) {
-		return false
+	out := &result{Result: summary}
+	if !target.IsPod() {
+		out.Pod = container.Pod.Name
 	}
-	live, err := client.GetIfExists(ctx, ref)
-	return live == nil && err == nil && earlier.Explains(ref)
+	return out, nil
 }

@@ -1,7 +1,7 @@
 - name: Read the server's version
   kubego.core.k8s_exec:
     namespace: shop
-    pod: web-0
+    pod: deployment/web
     command: nginx -v
   register: version
   changed_when: false

@@ -6,6 +6,7 @@
 package k8sexec
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,16 +21,16 @@ import (
 // Module is k8s_exec.
 var Module = ansible.Define(ansible.Spec{
 	Name: "k8s_exec", Group: "k8s", CompatGroup: "k8s", SkipInCheckMode: true, LongText: true,
-	Rules: ansible.Rules{MutuallyExclusive: [][]string{{"command", "argv"}}},
+	Rules: ansible.Rules{
+		MutuallyExclusive: [][]string{{"command", "argv"}, {"pod", "label_selectors"}},
+		RequiredOneOf:     [][]string{{"pod", "label_selectors"}},
+	},
 }, run)
 
 const maxOutputBytes = 32 << 20
 
 type options struct {
-	// The pod's namespace.
-	Namespace string `opt:"namespace,required"`
-	// The pod's name.
-	Pod string `opt:"pod,required"`
+	pod.Selection
 	// The container, which may be a running init or ephemeral container. Without it, the one that the
 	// pod's `kubectl.kubernetes.io/default-container` annotation names, or else its first.
 	Container string `opt:"container"`
@@ -56,6 +57,8 @@ type result struct {
 	RC *int `json:"rc,omitempty"`
 	// The same as `rc`.
 	ReturnCode *int `json:"return_code,omitempty"`
+	// The pod that was chosen, if the task did not name one.
+	Pod string `json:"pod,omitempty"`
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
@@ -66,6 +69,10 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if o.Timeout < 0 || o.Timeout > 1e9 {
 		return nil, errors.New("timeout must be a number of seconds, or 0 for no limit")
 	}
+	target, err := o.Target()
+	if err != nil {
+		return nil, err
+	}
 	client, err := kube.Connect(task, o.Connection)
 	if err != nil {
 		return nil, err
@@ -75,9 +82,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %s (timeout); the command may still be running", limit))
 		defer cancel()
 	}
-	container := pod.Container{Client: client, Pod: kube.Pods.Ref(o.Namespace, o.Pod), Name: o.Container}
-	if _, err := container.Choose(ctx); err != nil {
-		return nil, o.failure(err)
+	container, _, err := target.Container(ctx, client, o.Container)
+	if err != nil {
+		return nil, failure(cmp.Or(o.Pod, strings.Join(o.LabelSelectors, ",")), err)
 	}
 	stdout, stderr := &pod.Capture{Name: "stdout", Limit: maxOutputBytes}, &pod.Capture{Name: "stderr", Limit: maxOutputBytes}
 	command := pod.Command{Argv: argv, Stdout: stdout, Stderr: stderr}
@@ -86,12 +93,15 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	}
 	code, err := container.Exec(ctx, command)
 	if pod.NotStarted(err) {
-		return nil, o.failure(err)
+		return nil, failure(container.Pod.Name, err)
 	}
 	task.SetChanged()
 	out := &result{Stdout: stdout.String(), Stderr: stderr.String()}
+	if !target.IsPod() {
+		out.Pod = container.Pod.Name
+	}
 	if err != nil {
-		return out, o.failure(err)
+		return out, failure(container.Pod.Name, err)
 	}
 	out.RC, out.ReturnCode = &code, &code
 	if code != 0 {
@@ -116,6 +126,6 @@ func (o *options) words() (argv []string, err error) {
 	return argv, nil
 }
 
-func (o *options) failure(err error) error {
-	return fmt.Errorf("Failed to execute on pod %s: %w", o.Pod, err)
+func failure(name string, err error) error {
+	return fmt.Errorf("Failed to execute on pod %s: %w", name, err)
 }

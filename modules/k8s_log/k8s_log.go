@@ -27,7 +27,7 @@ type options struct {
 	Kind string `opt:"kind" default:"Pod"`
 	// The kind's API version. With `v1`, a kind that the core group lacks is looked for in every group.
 	APIVersion string `opt:"api_version" aliases:"api,version" default:"v1"`
-	// The name of the pod or workload. Give this or `label_selectors`.
+	// The name of the pod or workload, or without `kind` one such as `deployment/web`. Give this or `label_selectors`.
 	Name string `opt:"name"`
 	// The namespace. Without it a name is looked for in the context's, and labels in all.
 	Namespace string `opt:"namespace"`
@@ -87,10 +87,14 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.isYetToExist(ctx, task, client) {
+	target, err := o.target(ctx, task, client)
+	if err != nil {
+		return nil, err
+	}
+	if target.IsYetToExist(ctx, task, client) {
 		return o.resultOf([]containerLog{}), nil
 	}
-	logs, err := o.sources(ctx, task, client)
+	logs, err := o.sources(ctx, task, client, target)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -17,51 +16,29 @@ import (
 	"kubego/module_utils/preview"
 )
 
-// isYetToExist reports that only an earlier task of a --check run would have brought about what the task names.
-func (o *options) isYetToExist(ctx context.Context, task *ansible.Task, client *kube.Client) bool {
-	earlier := preview.Open(task, client)
-	if earlier.IsEmpty() || (o.Name == "") == (len(o.LabelSelectors) == 0) {
-		return false
+// target returns what the task names. Under --check its kind may be one that an earlier task would have added.
+func (o *options) target(ctx context.Context, task *ansible.Task, client *kube.Client) (pod.Target, error) {
+	namespace := cmp.Or(o.Namespace, client.Namespace)
+	switch {
+	case o.Name != "" && len(o.LabelSelectors) > 0:
+		return pod.Target{}, errors.New("Only one of name or label_selectors can be provided")
+	case o.Name == "" && len(o.LabelSelectors) == 0:
+		return pod.Target{}, errors.New("name must be provided, or else label_selectors")
+	case o.Name == "":
+		return pod.Target{Ref: kube.Pods.Ref(o.Namespace, ""), Labels: o.LabelSelectors}, nil
+	case o.Kind == kube.Pods.Kind && o.APIVersion == kube.Pods.Version:
+		return pod.ParseTarget(namespace, o.Name)
 	}
-	if o.Name == "" {
-		all := kube.Pods.Ref(o.Namespace, "")
-		pods, _, err := client.List(ctx, all, kube.Selector{Labels: o.LabelSelectors, MetadataOnly: true})
-		return err == nil && len(pods) == 0 && earlier.Explains(all)
-	}
-	resource, err := earlier.Find(ctx, o.APIVersion, o.Kind)
-	if err != nil {
-		return false
-	}
-	ref := resource.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
-	live, err := client.GetIfExists(ctx, ref)
-	return err == nil && live == nil && earlier.Explains(ref)
+	resource, err := preview.Open(task, client).Find(ctx, o.APIVersion, o.Kind)
+	return pod.Target{Ref: resource.Ref(namespace, o.Name)}, err
 }
 
 // sources returns the logs to read, still empty.
-func (o *options) sources(ctx context.Context, task *ansible.Task, client *kube.Client) ([]containerLog, error) {
-	switch {
-	case o.Name != "" && len(o.LabelSelectors) > 0:
-		return nil, errors.New("Only one of name or label_selectors can be provided")
-	case o.Name == "" && len(o.LabelSelectors) == 0:
-		return nil, errors.New("name must be provided, or else label_selectors")
-	case o.Name == "":
-		return o.matching(ctx, task, client, o.Namespace, o.LabelSelectors)
+func (o *options) sources(ctx context.Context, task *ansible.Task, client *kube.Client, target pod.Target) ([]containerLog, error) {
+	if !target.IsPod() {
+		return o.matching(ctx, task, client, target)
 	}
-	resource := kube.Pods
-	if o.Kind != resource.Kind || o.APIVersion != resource.Version {
-		var err error
-		if resource, err = client.Find(ctx, o.APIVersion, o.Kind); err != nil {
-			return nil, err
-		}
-	}
-	ref := resource.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
-	if !resource.Is("", "Pod") {
-		selector, err := selectorOf(ctx, client, ref)
-		if err != nil {
-			return nil, err
-		}
-		return o.matching(ctx, task, client, ref.Namespace, []string{selector})
-	}
+	ref := target.Ref
 	direct := []containerLog{{Namespace: ref.Namespace, Pod: ref.Name, Container: o.Container}}
 	if o.Container != "" {
 		return direct, nil
@@ -76,15 +53,19 @@ func (o *options) sources(ctx context.Context, task *ansible.Task, client *kube.
 	return o.containersOf(found), nil
 }
 
-func (o *options) matching(ctx context.Context, task *ansible.Task, client *kube.Client, namespace string, labels []string) ([]containerLog, error) {
-	pods, _, err := kube.ListAs[*corev1.Pod](ctx, client, kube.Pods.Ref(namespace, ""), kube.Selector{Labels: labels})
-	if err != nil {
-		return nil, fmt.Errorf("cannot list pods: %w", err)
+func (o *options) matching(ctx context.Context, task *ansible.Task, client *kube.Client, target pod.Target) ([]containerLog, error) {
+	match, err := target.Find(ctx, client)
+	switch {
+	case errors.Is(err, pod.ErrNoSelector):
+		return nil, fmt.Errorf("%s does not support the log subresource, and has no spec.selector to find pods by; use label_selectors", target)
+	case err != nil && match.Object == nil && target.Ref.Name != "":
+		return nil, explain(target.Ref, err)
+	case err != nil:
+		return nil, err
+	case len(match.Pods) == 0:
+		return nil, fmt.Errorf("No pods in namespace %s matched selector %s", cmp.Or(target.Ref.Namespace, "(all)"), match.Selector)
 	}
-	if len(pods) == 0 {
-		return nil, fmt.Errorf("No pods in namespace %s matched selector %s", cmp.Or(namespace, "(all)"), strings.Join(labels, ","))
-	}
-	return o.pick(task, pods), nil
+	return o.pick(task, match.Pods), nil
 }
 
 // pick chooses the logs to read from one or more pods that match.
@@ -113,14 +94,12 @@ func (o *options) pick(task *ansible.Task, pods []*corev1.Pod) []containerLog {
 // whyNoLog goes by the container's own status: a pod is Pending until the last of them has started.
 // It leaves a container that the pod lacks for the server to refuse.
 func (o *options) whyNoLog(p *corev1.Pod, container string) string {
-	statuses := slices.Concat(p.Status.ContainerStatuses, p.Status.InitContainerStatuses, p.Status.EphemeralContainerStatuses)
-	i := slices.IndexFunc(statuses, func(status corev1.ContainerStatus) bool { return status.Name == container })
-	switch {
-	case i < 0 && (len(statuses) == 0 || p.Status.Phase == corev1.PodPending):
+	switch status := pod.StatusOf(p, container); {
+	case status == nil && (len(pod.Statuses(p)) == 0 || p.Status.Phase == corev1.PodPending):
 		return "has not started, so it has no log"
-	case i < 0 || statuses[i].LastTerminationState.Terminated != nil:
+	case status == nil || status.LastTerminationState.Terminated != nil:
 		return ""
-	case statuses[i].State.Waiting != nil:
+	case status.State.Waiting != nil:
 		return "has not started container " + container + ", so that has no log"
 	case o.Previous:
 		return "has not restarted container " + container + ", so that has no previous log"
@@ -141,19 +120,4 @@ func (o *options) containersOf(p *corev1.Pod) (logs []containerLog) {
 		name = ""
 	}
 	return []containerLog{{Namespace: p.Namespace, Pod: p.Name, Container: cmp.Or(o.Container, name)}}
-}
-
-func selectorOf(ctx context.Context, client *kube.Client, ref kube.Ref) (string, error) {
-	object, err := client.Get(ctx, ref)
-	if err != nil {
-		return "", explain(ref, err)
-	}
-	selector, err := kube.PodSelector(object)
-	if err != nil {
-		return "", fmt.Errorf("%s has an unreadable spec.selector: %w", ref, err)
-	}
-	if selector == "" {
-		return "", fmt.Errorf("%s does not support the log subresource, and has no spec.selector to find pods by; use label_selectors", ref)
-	}
-	return selector, nil
 }

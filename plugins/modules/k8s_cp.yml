@@ -17,7 +17,9 @@ DOCUMENTATION:
   module: k8s_cp
   notes:
   - Give at most one of C(local_path), C(content).
+  - Give at most one of C(pod), C(label_selectors).
   - Give at least one of C(local_path), C(content).
+  - Give at least one of C(pod), C(label_selectors).
   - 'C(state: from_pod) needs C(local_path).'
   - Takes C(module_defaults) from C(group/kubego.core.k8s).
   options:
@@ -86,6 +88,12 @@ DOCUMENTATION:
         then C(KUBECONFIG), then C(~/.kube/config).'
       - Falls back to C(K8S_AUTH_KUBECONFIG).
       type: raw
+    label_selectors:
+      description:
+      - Label selectors that a pod must all match. One running pod is chosen among
+        those that do.
+      elements: str
+      type: list
     local_path:
       description:
       - The file or folder on the host that runs the task. Over a local connection
@@ -121,8 +129,8 @@ DOCUMENTATION:
       type: bool
     pod:
       description:
-      - The pod's name.
-      required: true
+      - The pod's name, or a workload or Service such as C(deployment/web), of which
+        one running pod is chosen as kubectl chooses it. Give this or C(label_selectors).
       type: str
     proxy:
       description:
@@ -215,11 +223,15 @@ EXAMPLES: |
   - name: Fetch a database dump
     kubego.core.k8s_cp:
       namespace: shop
-      pod: db-0
+      label_selectors: [app=db, role=primary]
       state: from_pod
       remote_path: /backup/shop.dump
       local_path: /srv/backups/shop.dump
 RETURN:
+  pod:
+    description:
+    - The pod that was chosen, if the task did not name one.
+    type: str
   result:
     description:
     - A sentence that says what was copied where.

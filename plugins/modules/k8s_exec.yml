@@ -17,6 +17,8 @@ DOCUMENTATION:
   module: k8s_exec
   notes:
   - Give at most one of C(command), C(argv).
+  - Give at most one of C(pod), C(label_selectors).
+  - Give at least one of C(pod), C(label_selectors).
   - Takes C(module_defaults) from C(group/kubego.core.k8s).
   options:
     api_key:
@@ -90,6 +92,12 @@ DOCUMENTATION:
         then C(KUBECONFIG), then C(~/.kube/config).'
       - Falls back to C(K8S_AUTH_KUBECONFIG).
       type: raw
+    label_selectors:
+      description:
+      - Label selectors that a pod must all match. One running pod is chosen among
+        those that do.
+      elements: str
+      type: list
     namespace:
       description:
       - The pod's namespace.
@@ -113,8 +121,8 @@ DOCUMENTATION:
       type: bool
     pod:
       description:
-      - The pod's name.
-      required: true
+      - The pod's name, or a workload or Service such as C(deployment/web), of which
+        one running pod is chosen as kubectl chooses it. Give this or C(label_selectors).
       type: str
     proxy:
       description:
@@ -183,7 +191,7 @@ EXAMPLES: |
   - name: Read the server's version
     kubego.core.k8s_exec:
       namespace: shop
-      pod: web-0
+      pod: deployment/web
       command: nginx -v
     register: version
     changed_when: false
@@ -205,6 +213,10 @@ EXAMPLES: |
     register: workers
     failed_when: workers.rc | default(2) > 1
 RETURN:
+  pod:
+    description:
+    - The pod that was chosen, if the task did not name one.
+    type: str
   rc:
     description:
     - The command's exit code. Absent if it was not seen to end.

@@ -118,7 +118,8 @@ DOCUMENTATION:
       type: int
     name:
       description:
-      - The name of the pod or workload. Give this or C(label_selectors).
+      - The name of the pod or workload, or without C(kind) one such as C(deployment/web).
+        Give this or C(label_selectors).
       type: str
     namespace:
       description:

@@ -21,6 +21,7 @@ func TestPreviewOfTheReadmeExampleAndOfTasksOnItsPods(t *testing.T) {
 		- {name: pods, kubego.core.k8s_info: {kind: Pod, namespace: "{{ shop }}", label_selectors: [app=web], wait: true}}
 		- {name: log, kubego.core.k8s_log: {kind: Deployment, name: web, namespace: "{{ shop }}"}}
 		- {name: copy, kubego.core.k8s_cp: {pod: web-0, namespace: "{{ shop }}", content: text, remote_path: /file}}
+		- {name: copy by workload, kubego.core.k8s_cp: {pod: deploy/web, container: main, namespace: "{{ shop }}", content: text, remote_path: /file}}
 		- {name: rollback, kubego.core.k8s_rollback: {kind: Deployment, name: web, namespace: "{{ shop }}"}}
 		- {name: release, kubego.core.helm_info: {name: cache, namespace: "{{ shop }}"}}
 		- {name: restart, kubego.core.k8s_rollout: {kind: Deployment, namespace: "{{ shop }}", state: restarted}}
@@ -29,9 +30,9 @@ func TestPreviewOfTheReadmeExampleAndOfTasksOnItsPods(t *testing.T) {
 		- {name: "fails: gone", kubego.core.k8s_scale: {kind: Deployment, name: web, namespace: "{{ shop }}", replicas: 2}}
 		- {name: "fails: elsewhere", kubego.core.k8s_log: {name: web, namespace: "{{ ns }}"}}
 	`, "--check")
-	for _, name := range []string{"pods", "log", "copy", "rollback", "release"} {
+	for _, name := range []string{"pods", "log", "copy", "copy by workload", "rollback", "release"} {
 		assert.Contains(t, warnings(run.Task(name)), "An earlier task would", name)
-		assert.Equal(t, name == "copy", run.Task(name).Changed(), name)
+		assert.Equal(t, strings.HasPrefix(name, "copy"), run.Task(name).Changed(), name)
 	}
 	assert.Len(t, run.Task("restart").List("resources"), 2)
 	assert.Len(t, run.Task("all").List("result.results"), 2)

@@ -85,6 +85,21 @@ func containerNames(pod *corev1.Pod) (names []string) {
 	return names
 }
 
+// Statuses returns the status of each of a pod's containers, init and ephemeral ones too.
+func Statuses(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses, pod.Status.EphemeralContainerStatuses)
+}
+
+// StatusOf returns a container's status, or nil if the pod reports none.
+func StatusOf(pod *corev1.Pod, container string) *corev1.ContainerStatus {
+	for _, status := range Statuses(pod) {
+		if status.Name == container {
+			return &status
+		}
+	}
+	return nil
+}
+
 // whyNotRunning says why the container can run nothing, or returns nil if the pod shows no reason.
 // The server's own words for these are vague, such as "container not found" for one that is starting.
 func (c Container) whyNotRunning(ctx context.Context) error {
@@ -100,16 +115,13 @@ func (c Container) whyNotRunning(ctx context.Context) error {
 	if pod.Spec.NodeName == "" {
 		return errors.New("it is not running: the pod is not scheduled to a node")
 	}
-	for _, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses, pod.Status.EphemeralContainerStatuses) {
-		switch state := status.State; {
-		case status.Name != name:
-		case state.Waiting != nil:
-			return fmt.Errorf("it is not running: it is waiting (%s)", state.Waiting.Reason)
-		case state.Terminated != nil:
-			return fmt.Errorf("it is not running: it ended with exit code %d (%s)", state.Terminated.ExitCode, state.Terminated.Reason)
-		default:
-			return nil
-		}
+	switch status := StatusOf(pod, name); {
+	case status == nil:
+		return fmt.Errorf("it is not running: the pod is %s", pod.Status.Phase)
+	case status.State.Waiting != nil:
+		return fmt.Errorf("it is not running: it is waiting (%s)", status.State.Waiting.Reason)
+	case status.State.Terminated != nil:
+		return fmt.Errorf("it is not running: it ended with exit code %d (%s)", status.State.Terminated.ExitCode, status.State.Terminated.Reason)
 	}
-	return fmt.Errorf("it is not running: the pod is %s", pod.Status.Phase)
+	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -49,10 +48,8 @@ func (c Container) Open(ctx context.Context) (Session, error) {
 		c.Name, _ = DefaultContainer(pod)
 	}
 	session := Session{Container: c}
-	for _, status := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses, pod.Status.EphemeralContainerStatuses) {
-		if status.Name == c.Name && status.State.Running != nil {
-			session.instance = status.ContainerID
-		}
+	if status := StatusOf(pod, c.Name); status != nil && status.State.Running != nil {
+		session.instance = status.ContainerID
 	}
 	return session, nil
 }
