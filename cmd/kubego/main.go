@@ -15,6 +15,7 @@ import (
 	k8sdrain "kubego/modules/k8s_drain"
 	k8sexec "kubego/modules/k8s_exec"
 	k8sinfo "kubego/modules/k8s_info"
+	k8sjob "kubego/modules/k8s_job"
 	k8sjsonpatch "kubego/modules/k8s_json_patch"
 	k8slog "kubego/modules/k8s_log"
 	k8srollback "kubego/modules/k8s_rollback"
@@ -37,6 +38,7 @@ func main() {
 		k8sdrain.Module,
 		k8sexec.Module,
 		k8sinfo.Module,
+		k8sjob.Module,
 		k8sjsonpatch.Module,
 		k8slog.Module,
 		k8srollback.Module,
