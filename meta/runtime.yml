@@ -15,8 +15,10 @@ action_groups:
   - k8s_drain
   - k8s_exec
   - k8s_info
+  - k8s_job
   - k8s_json_patch
   - k8s_log
+  - k8s_port_forward
   - k8s_rollback
   - k8s_rollout
   - k8s_scale
@@ -60,9 +62,13 @@ plugin_routing:
       action_plugin: kubego.core.run_module
     k8s_info:
       action_plugin: kubego.core.run_module
+    k8s_job:
+      action_plugin: kubego.core.run_module
     k8s_json_patch:
       action_plugin: kubego.core.run_module
     k8s_log:
+      action_plugin: kubego.core.run_module
+    k8s_port_forward:
       action_plugin: kubego.core.run_module
     k8s_rollback:
       action_plugin: kubego.core.run_module

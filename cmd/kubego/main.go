@@ -18,6 +18,7 @@ import (
 	k8sjob "kubego/modules/k8s_job"
 	k8sjsonpatch "kubego/modules/k8s_json_patch"
 	k8slog "kubego/modules/k8s_log"
+	k8sportforward "kubego/modules/k8s_port_forward"
 	k8srollback "kubego/modules/k8s_rollback"
 	k8srollout "kubego/modules/k8s_rollout"
 	k8sscale "kubego/modules/k8s_scale"
@@ -41,6 +42,7 @@ func main() {
 		k8sjob.Module,
 		k8sjsonpatch.Module,
 		k8slog.Module,
+		k8sportforward.Module,
 		k8srollback.Module,
 		k8srollout.Module,
 		k8sscale.Module,
@@ -49,5 +51,5 @@ func main() {
 		k8staint.Module,
 		k8stoken.Module,
 		kubeconfig.Module,
-	}, helper.Command, connection.Command, inventory.Script, inventory.K8s, inventory.OpenShift, lookup.K8s, lookup.ResourceName)
+	}, helper.Command, k8sportforward.Command, connection.Command, inventory.Script, inventory.K8s, inventory.OpenShift, lookup.K8s, lookup.ResourceName)
 }

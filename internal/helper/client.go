@@ -6,13 +6,9 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
-
-	"kubego/module_utils/atomicfile"
 )
 
 // greetingLimit is how long a task waits for a helper that is starting, or stuck, before it does without.
@@ -35,7 +31,7 @@ func FromEnvironment() *Client {
 	if !ok {
 		return nil
 	}
-	return &Client{socketPath: sync.OnceValues(r.findOrStart)}
+	return &Client{socketPath: sync.OnceValues(r.findOrStartHelper)}
 }
 
 // ask sends a call. The socket closes when ctx ends, or when the caller calls release.
@@ -69,69 +65,9 @@ func (c *Client) dial() (net.Conn, error) {
 	return net.Dial("unix", path)
 }
 
-// findOrStart returns the path of a socket on which a helper listens.
-func (r run) findOrStart() (path string, err error) {
-	if r.ended() {
-		return "", errors.New("the run has ended")
-	}
-	for _, path = range r.socketPaths() {
-		if err = r.startAt(path); err == nil {
-			break
-		}
-	}
-	return path, err
-}
-
-// startAt starts a helper unless one listens at path. The task makes the socket and hands it over, so calls
-// queue while the helper starts, and of many tasks at once only the first finds none.
-func (r run) startAt(path string) error {
-	folder := filepath.Dir(path)
-	if folder != filepath.Clean(r.folder) {
-		_ = os.Mkdir(folder, 0o700) // it may exist, and is checked next
-	}
-	if err := checkPrivate(folder); err != nil {
-		return err
-	}
-	unlock, err := atomicfile.Lock(path)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	connection, err := net.Dial("unix", path)
-	if err == nil {
-		return connection.Close()
-	} else if errors.Is(err, syscall.EAGAIN) {
-		return nil // it listens, and its queue is full
-	}
-	_ = os.Remove(path) // left by a helper that was killed
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: path})
-	if err != nil {
-		return err
-	}
-	defer listener.Close()
-	err = errors.Join(os.Chmod(path, 0o600), r.spawn(listener))
-	listener.SetUnlinkOnClose(err != nil)
-	return err
-}
-
-// spawn runs this same binary as the helper. It gets a session of its own and none of the task's
-// streams, because Ansible and CI jobs wait until those are closed.
-func (r run) spawn(listener *net.UnixListener) error {
-	binary, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	file, err := listener.File()
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	command := &exec.Cmd{
-		Path: binary, Args: []string{"kubego", Command.Name}, Env: r.environment(), Dir: "/",
-		ExtraFiles: []*os.File{file}, SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-	}
-	if err := command.Start(); err != nil {
-		return err
-	}
-	return command.Process.Release()
+// findOrStartHelper returns the path of a socket on which a helper listens.
+func (r run) findOrStartHelper() (string, error) {
+	return r.findOrStart(Digest(protocolVersion, os.Geteuid(), r.environment())[:16], func(socket *os.File) error {
+		return spawn(&exec.Cmd{Args: []string{"kubego", Command.Name}, Env: r.environment(), Dir: "/", ExtraFiles: []*os.File{socket}}, nil)
+	})
 }

@@ -29,7 +29,7 @@ func inProcess(t *testing.T) *Client {
 	listener, err := net.Listen("unix", path)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, errors.Join(listener.Close(), os.RemoveAll(folder))) })
-	go newServer().accept(listener)
+	go accept(listener, newServer().answer)
 	return &Client{socketPath: func() (string, error) { return path, nil }}
 }
 
@@ -166,8 +166,8 @@ func TestAFolderThatOthersCanReachIsNotUsed(t *testing.T) {
 	require.NoError(t, errors.Join(os.Chmod(private, 0o700), os.Symlink(private, link)))
 	require.NoError(t, checkPrivate(private))
 	for _, folder := range []string{open, link} {
-		assert.ErrorContains(t, run{1, "/none"}.startAt(filepath.Join(folder, "socket")), "not a private folder")
-		assert.Len(t, run{1, folder}.socketPaths(), 1)
+		assert.ErrorContains(t, run{1, "/none"}.startAt(filepath.Join(folder, "socket"), nil), "not a private folder")
+		assert.Len(t, run{1, folder}.socketPaths("name"), 1)
 	}
 }
 

@@ -4,6 +4,8 @@
 //
 // It holds no logic of any module. Authentication, dry runs, retries, warnings and masking stay in the
 // task's process, so a task that cannot reach the helper behaves the same, only slower.
+//
+// Work that must go on between tasks, as a port forward does, gets a process of its own: see Daemons.
 package helper
 
 import (

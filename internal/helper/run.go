@@ -49,14 +49,15 @@ func (r run) environment() []string {
 
 // socketPaths lists where the socket may be: in the run's folder, or else in one of its own. The second
 // serves a folder whose path is too long, whose file system has no sockets, or which is another user's under become.
-func (r run) socketPaths() []string {
-	name := Digest(protocolVersion, os.Geteuid(), r.environment())[:16]
-	own := filepath.Join("/tmp", "kubego-"+name, "socket")
+func (r run) socketPaths(name string) []string {
+	own := socketOutsideRun(name)
 	if inRun := filepath.Join(r.folder, name+".socket"); len(inRun) <= maxSocketPath && checkPrivate(r.folder) == nil {
 		return []string{inRun, own}
 	}
 	return []string{own}
 }
+
+func socketOutsideRun(name string) string { return filepath.Join("/tmp", "kubego-"+name, "socket") }
 
 // checkPrivate fails unless only this user can reach into the folder.
 func checkPrivate(folder string) error {

@@ -35,6 +35,9 @@ func identityOf(config *rest.Config, proxy *url.URL, proxyHeader http.Header, cr
 	return helper.Digest(parts...)
 }
 
+// Identity is a digest that is equal for clients whose requests go to the same place as the same user.
+func (c *Client) Identity() string { return c.route.identity() }
+
 // builtInVersions are served by the API server itself. No CRD can add to them, and no kind ever leaves them.
 var builtInVersions = []string{
 	"v1", "apps/v1", "batch/v1", "policy/v1", "autoscaling/v1", "autoscaling/v2",

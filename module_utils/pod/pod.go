@@ -1,4 +1,4 @@
-// Package pod chooses pods, reads their logs, runs commands in them and copies files to and from them, for the
+// Package pod chooses pods, reads their logs, runs commands in them, and copies files and forwards ports to them, for the
 // modules and the connection plugin alike. The streams are in internal/transport, and the copies, which
 // run shell scripts over those streams, in internal/filesync.
 package pod
@@ -51,6 +51,14 @@ func (c *Container) Open(ctx context.Context) (Session, error) {
 		c.Name = session.Name
 	}
 	return session, err
+}
+
+// Tunnel leads to a pod, for one TCP connection.
+type Tunnel = transport.Tunnel
+
+// OpenTunnel reaches the pod's node, and makes no connection to the pod yet.
+func OpenTunnel(ctx context.Context, client *kube.Client, pod kube.Ref) (Tunnel, error) {
+	return transport.OpenTunnel(ctx, client, pod)
 }
 
 // NotStarted reports whether an error of Exec came before the program could run.

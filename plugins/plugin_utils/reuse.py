@@ -17,7 +17,9 @@ OFF = {"KUBEGO_RUN": ""}
 
 def from_variables(variables: Mapping[str, Any], template: Callable[[Any], Any]) -> dict[str, str]:
     """Return what to add to a binary's environment, given the playbook's variables."""
-    return environment(template(variables[VARIABLE]) if VARIABLE in variables else None)
+    added = environment(template(variables[VARIABLE]) if VARIABLE in variables else None)
+    # A port forward ends with the run, and so needs its name even without a helper.
+    return {**OFF, "KUBEGO_RUN_WITHOUT_REUSE": _run()} if added == OFF else added
 
 
 def environment(setting: Any) -> dict[str, str]:
@@ -28,6 +30,10 @@ def environment(setting: Any) -> dict[str, str]:
         wanted = boolean(setting)
     except TypeError:
         raise AnsibleError(f"{VARIABLE} must be true or false, and is {setting!r}") from None
+    return {"KUBEGO_RUN": _run()} if wanted else OFF
+
+
+def _run() -> str:
     # Tasks run in workers that the run's process forks, and inventories in that process itself.
     run = multiprocessing.parent_process() or multiprocessing.current_process()
-    return {"KUBEGO_RUN": f"{run.pid}:{constants.DEFAULT_LOCAL_TMP}"} if wanted else OFF
+    return f"{run.pid}:{constants.DEFAULT_LOCAL_TMP}"

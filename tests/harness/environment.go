@@ -52,6 +52,12 @@ func (h *H) standInRun() string {
 	return fmt.Sprintf("%d:%s", os.Getpid(), folder)
 }
 
+// JoinRun makes the modules that the test runs without Ansible part of one run, as a port forward needs.
+func (h *H) JoinRun() {
+	h.t.Helper()
+	h.Env["KUBEGO_RUN_WITHOUT_REUSE"] = h.standInRun()
+}
+
 // Tool gives the path of a program in a set of scripts/tools.
 func (h *H) Tool(set, name string) string {
 	h.t.Helper()

@@ -171,10 +171,14 @@ plugin_routing:
       redirect: kubego.core.k8s_exec
     k8s_info:
       redirect: kubego.core.k8s_info
+    k8s_job:
+      redirect: kubego.core.k8s_job
     k8s_json_patch:
       redirect: kubego.core.k8s_json_patch
     k8s_log:
       redirect: kubego.core.k8s_log
+    k8s_port_forward:
+      redirect: kubego.core.k8s_port_forward
     k8s_rollback:
       redirect: kubego.core.k8s_rollback
     k8s_rollout:

@@ -25,3 +25,15 @@ func TestPreviewOfJobsOnAnEmptyCluster(t *testing.T) {
 		assert.Equal(t, []any{true, 0, ""}, []any{task.Changed(), task.Get("rc"), task.Get("log")}, name)
 	}
 }
+
+func TestPreviewOfASmokeTestOnAnEmptyCluster(t *testing.T) {
+	run := harness.New(t).Play(`
+		- kubego.core.k8s: {kind: Service, name: web, namespace: "{{ ns }}", definition: {spec: {selector: {app: web}, ports: [{port: 80}]}}}
+		- {name: forward, kubego.core.k8s_port_forward: {target: service/web, port: 80, namespace: "{{ ns }}"}, register: web}
+		- {name: smoke, uri: {url: "http://127.0.0.1:{{ web.local_port }}/"}}
+		- {name: end, kubego.core.k8s_port_forward: {target: service/web, state: absent, namespace: "{{ ns }}"}}
+		- {name: "fails: typo", kubego.core.k8s_port_forward: {target: service/wbe, port: 80, namespace: "{{ ns }}"}}
+	`, "--check")
+	assert.Contains(t, warnings(run.Task("forward")), "An earlier task would")
+	assert.True(t, run.Task("forward").Skipped() && run.Task("smoke").Skipped())
+}

@@ -88,6 +88,10 @@ func TestTheCredentialStaysInMemoryAndPrivate(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, mode, info.Mode().Perm(), path)
 	}
+	assertNoTokenOnDisk(t, c)
+}
+
+func assertNoTokenOnDisk(t *testing.T, c cloud) {
 	for _, folder := range []string{c.Home, c.Dir, c.Env["TMPDIR"]} {
 		require.NoError(t, filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() {

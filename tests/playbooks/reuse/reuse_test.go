@@ -38,12 +38,14 @@ func (c *cloud) usePlugin(script string) {
 }
 
 // helpers lists the IDs of the helper processes of the test's runs.
-func helpers(h *harness.H) (pids []int) {
+func helpers(h *harness.H) []int { return processes(h, "helper") }
+
+func processes(h *harness.H, name string) (pids []int) {
 	files, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, file := range files {
 		environment, _ := os.ReadFile(file)
 		command, _ := os.ReadFile(filepath.Join(filepath.Dir(file), "cmdline"))
-		if string(command) == "kubego\x00helper\x00" && strings.Contains(string(environment), filepath.Dir(h.Home)+"/") {
+		if string(command) == "kubego\x00"+name+"\x00" && strings.Contains(string(environment), filepath.Dir(h.Home)+"/") {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
 			pids = append(pids, pid)
 		}

@@ -95,6 +95,9 @@ func (w *testEnv) newCase(s scenario) *testCase {
 	if s.Node {
 		w.t.Cleanup(func() { w.Kubectl("delete", "node", x.id, "--ignore-not-found") })
 	}
+	if s.Run {
+		w.JoinRun()
+	}
 	if s.Pod {
 		w.NeedPods()
 		w.Apply(`{apiVersion: v1, kind: Pod, metadata: {name: ` + x.id + `}, spec: {automountServiceAccountToken: false, terminationGracePeriodSeconds: 0,

@@ -48,6 +48,8 @@ type scenario struct {
 	Keeps []string
 	// Pod asks for a running pod, ${name}.
 	Pod bool
+	// Run asks that the module be part of a run, also where it is started without Ansible.
+	Run bool
 	// Node says that Setup makes the Node ${name}, which rights in a namespace do not reach.
 	Node bool
 	// Unrepeatable says that a second request would have a second effect.

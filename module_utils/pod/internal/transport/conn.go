@@ -34,13 +34,18 @@ type conn struct {
 	backlog atomic.Bool
 }
 
-// runProtocol runs a protocol to its end. Nothing is written to the command's streams after it returns.
-func runProtocol(ctx context.Context, connection io.ReadWriteCloser, stream protocol, command Command) ([]byte, error) {
+// newConn closes the connection when ctx ends or fail is called, which the caller must do in the end.
+func newConn(ctx context.Context, connection io.ReadWriteCloser) *conn {
 	c := &conn{ReadWriteCloser: connection, started: time.Now()}
 	c.ctx, c.fail = context.WithCancelCause(ctx)
-	defer c.fail(nil)
 	context.AfterFunc(c.ctx, func() { _ = connection.Close() })
+	return c
+}
 
+// runProtocol runs a protocol to its end. Nothing is written to the command's streams after it returns.
+func runProtocol(ctx context.Context, connection io.ReadWriteCloser, stream protocol, command Command) ([]byte, error) {
+	c := newConn(ctx, connection)
+	defer c.fail(nil)
 	status, err := stream(c, command)
 	switch {
 	case c.ctx.Err() != nil:

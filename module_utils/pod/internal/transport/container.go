@@ -1,4 +1,4 @@
-// Package transport runs a command in a container, over a WebSocket or SPDY. It knows nothing of files.
+// Package transport runs a command in a container or forwards a port to a pod, over a WebSocket or SPDY. It knows nothing of files.
 package transport
 
 import (

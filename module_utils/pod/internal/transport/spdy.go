@@ -13,8 +13,12 @@ import (
 )
 
 func dialSPDY(ctx context.Context, client *kube.Client, request kube.Request) (io.ReadWriteCloser, error) {
+	return upgradeToSPDY(ctx, client, request, "v4.channel.k8s.io")
+}
+
+func upgradeToSPDY(ctx context.Context, client *kube.Client, request kube.Request, version string) (io.ReadWriteCloser, error) {
 	request.Method = http.MethodPost
-	connection, _, err := client.Upgrade(ctx, request, http.Header{"Upgrade": {"SPDY/3.1"}, "X-Stream-Protocol-Version": {"v4.channel.k8s.io"}})
+	connection, _, err := client.Upgrade(ctx, request, http.Header{"Upgrade": {"SPDY/3.1"}, "X-Stream-Protocol-Version": {version}})
 	return connection, err
 }
 

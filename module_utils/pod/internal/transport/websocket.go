@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -9,10 +8,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"sync"
 
 	"github.com/gobwas/ws"
-	"github.com/gobwas/ws/wsutil"
 
 	"kubego/module_utils/kube"
 )
@@ -55,13 +52,8 @@ func dialWebSocket(ctx context.Context, client *kube.Client, request kube.Reques
 }
 
 func streamWebSocket(c *conn, command Command) ([]byte, error) {
-	var sending sync.Mutex
-	outgoing := bufio.NewWriterSize(c, 2*chunkBytes)
-	send := func(kind ws.OpCode, payload []byte) error {
-		sending.Lock()
-		defer sending.Unlock()
-		return errors.Join(ws.WriteFrame(outgoing, ws.MaskFrameInPlace(ws.NewFrame(kind, true, payload))), outgoing.Flush())
-	}
+	socket := newWebSocketStream(c)
+	send := socket.send
 	go c.keepAlive(func() { _ = send(ws.OpPing, nil) })
 	if command.Stdin != nil {
 		go func() {
@@ -71,28 +63,14 @@ func streamWebSocket(c *conn, command Command) ([]byte, error) {
 		}()
 	}
 
-	control := func(header ws.Header, body io.Reader) error {
-		payload, err := io.ReadAll(body)
-		switch header.OpCode {
-		case ws.OpClose:
-			return io.EOF
-		case ws.OpPing:
-			// Input that is waiting to be sent must not hold up the output.
-			go func() { _ = send(ws.OpPong, payload) }()
-		}
-		return err
-	}
-	reader := &wsutil.Reader{Source: bufio.NewReaderSize(c, 2*chunkBytes), State: ws.StateClientSide, OnIntermediate: control}
 	status := &Capture{Name: "the exit status", Limit: maxStatusBytes}
 	channels := map[byte]io.Writer{stdoutChannel: output{c, command.Stdout}, stderrChannel: output{c, command.Stderr}, statusChannel: status}
 	buffer := make([]byte, chunkBytes)
 	// The status follows all output.
 	for !json.Valid([]byte(status.String())) {
-		header, err := reader.NextFrame()
-		if err == nil && header.OpCode.IsControl() {
-			err = control(header, reader)
-		} else if err == nil {
-			err = deliver(reader, channels, buffer)
+		err := socket.nextMessage()
+		if err == nil {
+			err = deliver(socket.reader, channels, buffer)
 		}
 		if err != nil {
 			return nil, err
