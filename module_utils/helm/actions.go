@@ -96,7 +96,8 @@ func (e executor) upgrade(context.Context) (*release.Release, error) {
 func (e executor) newOperation(kind sdk.Kind, comingKinds []kube.Resource) *sdk.Operation {
 	recorder := render.NewRecorder(e.uses)
 	operation := e.NewOperation(e.store, sdk.Options{
-		Kind: kind, ThreeWay: e.options.RepairDrift, Criteria: e.criteria, ComingKinds: append(comingKinds, e.earlier.Kinds()...), WrapLookups: recorder.Wrap,
+		Kind: kind, ThreeWay: e.options.RepairDrift, ServerSide: e.options.serverSide, Criteria: e.criteria,
+		ComingKinds: append(comingKinds, e.earlier.Kinds()...), WrapLookups: recorder.Wrap,
 	})
 	source := e.desired.Source()
 	e.store.BeforeCreate(func(revision *release.Release) {

@@ -57,7 +57,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 // rollBack leaves out wait_for and wait_strategy, which are for the revision that the task asked for.
 func rollBack(s session, d Deployment, target *release.Release) error {
 	defer s.showProgress(fmt.Sprintf("rolling back to revision %d", target.Version))()
-	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Rollback, ThreeWay: d.RepairDrift})
+	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Rollback, ThreeWay: d.RepairDrift, ServerSide: d.serverSide})
 	_, err := runRollback(s, operation, d, target)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"kubego/module_utils/helm/home"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/render"
+	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/wait"
 )
 
@@ -38,6 +39,7 @@ type Deployment struct {
 	Pace
 	Downloads
 	Policy       ValuesPolicy
+	ApplyMethod  ApplyMethod
 	PostRenderer string
 	WaitFor      []wait.Field
 	WaitStrategy string
@@ -47,6 +49,10 @@ type Deployment struct {
 
 	Atomic, CreateNamespace, Force, RepairDrift, Replace       bool
 	SkipCRDs, SkipSchemaValidation, TakeOwnership, WaitForJobs bool
+	ForceConflicts                                             bool
+
+	// serverSide is what ApplyMethod came to for this release. It is nil for the client's side.
+	serverSide *sdk.ServerSide
 }
 
 func (d Deployment) waits() bool { return d.Wait || d.Atomic || d.WaitForJobs }

@@ -174,18 +174,24 @@ func (d *dryRun) try(ctx context.Context, t *trial) error {
 	}
 	t.isNew = live == nil || d.earlier.Deletes(t.ref)
 	previous := d.previous[objectKey(t.ref)]
+	serverSide := d.options.serverSide
+	// A replacement or an apply may be refused for an object that the manifest leaves as it was.
+	sendsAll := d.options.Force || serverSide != nil
 	switch {
 	case live != nil && t.isNew:
 		d.Task.Warn("An earlier task would delete objects of release %s/%s, so the server could not validate creating them again.", d.Namespace, d.Name)
 		return nil
-	case live != nil && (t.isHook || reflect.DeepEqual(previous, t.object) && !d.options.Force):
+	case live != nil && (t.isHook || reflect.DeepEqual(previous, t.object) && !sendsAll):
 		// Helm deletes a hook before it creates it again, which no dry run can show.
 		return nil
 	}
 	desired := drift.WithReleaseMetadata(d.Target, t.object)
-	if d.options.Force {
+	switch {
+	case d.options.Force:
 		_, err = d.reconciler.Replace(ctx, t.ref, desired)
-	} else {
+	case serverSide != nil && !t.isHook:
+		_, err = d.reconciler.Having(t.ref, live).Apply(ctx, t.ref, previous, desired, serverSide.ForceConflicts)
+	default:
 		_, err = d.reconciler.Merge(ctx, t.ref, previous, desired)
 	}
 	return err

@@ -25,12 +25,17 @@ type executor struct {
 	criteria sdk.Criteria
 }
 
-func (e executor) execute(ctx context.Context, next plan.Plan, report *Report) error {
+func (e executor) execute(ctx context.Context, next plan.Plan, report *Report) (err error) {
 	if next.Action == plan.Refuse {
 		return errors.New(next.Reason)
 	}
 	if next.Warning != "" {
 		e.Task.Warn("Release %s/%s: %s", e.Namespace, e.Name, next.Warning)
+	}
+	if next.MakesRevision() {
+		if e.options.serverSide, err = e.chooseApplyMethod(e.options, e.history); err != nil {
+			return err
+		}
 	}
 	if next.MarkFailed != "" {
 		if err := e.markFailed(next.MarkFailed); err != nil {
@@ -69,7 +74,11 @@ func (e executor) repair(ctx context.Context, report *Report) (err error) {
 			e.earlier.Note(reconcile.Outcome{Ref: found.Ref, Before: found.Live, After: found.Restored, Changed: true})
 		}
 	} else {
-		repaired, err = drift.Repair(ctx, e.Cluster, e.drifts)
+		var serverSide bool
+		if serverSide, err = e.store.AppliedServerSide(e.history[0]); err != nil {
+			return err
+		}
+		repaired, err = drift.Repair(ctx, e.Cluster, e.drifts, serverSide)
 	}
 	report.Drifted = drift.Report(e.Target, repaired)
 	if err != nil || e.Task.CheckMode || !e.options.waits() {

@@ -12,7 +12,6 @@ import (
 	helmkube "helm.sh/helm/v3/pkg/kube"
 	"helm.sh/helm/v3/pkg/release"
 
-	"kubego/module_utils/helm/internal/drift"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
@@ -107,7 +106,7 @@ func (e executor) checkOwners(ctx context.Context, current, wanted []*kube.Objec
 		if live[i] == nil || e.earlier.Deletes(ref) {
 			continue
 		}
-		switch key, owner := objectKey(ref), drift.Owner(live[i]); {
+		switch key, owner := objectKey(ref), manifests.ReleaseOf(live[i]); {
 		case owner == e.Namespace+"/"+e.Name:
 		case !isWanted[key]:
 			disowned[key] = true

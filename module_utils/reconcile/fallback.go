@@ -25,7 +25,11 @@ func (r *Reconciler) fallBack(ctx context.Context, ref kube.Ref, patch map[strin
 		return nil, err
 	}
 	if lost := lostByMerge(nil, "", live.Object, patch, preview.Object); lost != nil {
-		return nil, fmt.Errorf("%w; a merge patch would be accepted, but would drop %s. List those too, or set merge_type: merge to drop them", refusal, nameFields(lost))
+		advice := "List those too, or set merge_type: merge to drop them"
+		if r.ofManifest {
+			advice = "Undo the edit by hand, or delete the object so that it is created again"
+		}
+		return nil, fmt.Errorf("%w; a merge patch would be accepted, but would drop %s. %s", refusal, nameFields(lost), advice)
 	}
 	if r.client.IsDryRun() {
 		return preview, nil

@@ -6,7 +6,7 @@ import (
 	"kubego/module_utils/kube"
 )
 
-// Restore and Merge write an object from a manifest that is stored elsewhere, as a Helm release's is.
+// Restore, Merge and Apply write an object from a manifest that is stored elsewhere, as a Helm release's is.
 
 // Restore creates the object, or sets what desired sets and removes nothing else. Desired's status is
 // not written, and its nulls set nothing. With Apply and ServerSide it is a server-side apply.
@@ -17,7 +17,7 @@ func (r *Reconciler) Restore(ctx context.Context, ref kube.Ref, desired *kube.Ob
 	}
 	delete(desired.Object, "status")
 	restorer := *r
-	restorer.nulls = nullIsIgnored
+	restorer.nulls, restorer.ofManifest = nullIsIgnored, true
 	return restorer.converge(ctx, ref, desired, restorer.write)
 }
 

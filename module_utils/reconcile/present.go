@@ -28,6 +28,8 @@ type Reconciler struct {
 	recordsMissing bool
 	// nulls is what a null does in a plain patch.
 	nulls nullMeaning
+	// ofManifest says that the definition is from a stored manifest, whose user lacks the options of k8s.
+	ofManifest bool
 }
 
 // Options say how an existing object is written. Without any, it is patched.

@@ -110,8 +110,8 @@ func (r *Reconciler) applySwitching(ctx context.Context, ref kube.Ref, body map[
 	}
 	// A patch takes fields from other managers unasked.
 	if losers := managersThatLose(live, preview, r.options.ServerSide.FieldManager); losers != nil && !r.options.ServerSide.ForceConflicts {
-		return nil, fmt.Errorf("%w; the field that stands in the way belongs to %s, so set server_side_apply.force_conflicts to remove it",
-			refusal, strings.Join(losers, ", "))
+		return nil, fmt.Errorf("%w; the field that stands in the way belongs to %s, so set %s to remove it",
+			refusal, strings.Join(losers, ", "), r.forceOption())
 	}
 	if r.client.IsDryRun() {
 		return preview, nil
@@ -178,8 +178,8 @@ func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[strin
 	options.FieldManager, options.Force = r.options.ServerSide.FieldManager, r.options.ServerSide.ForceConflicts
 	after, err := r.client.Patch(ctx, ref, types.ApplyPatchType, body, options)
 	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
-		advice := "set server_side_apply.force_conflicts to take those fields over, or drop them from the definition"
-		if !r.options.ServerSide.Adopt && namesAny(err.Error(), clientSideManagers) {
+		advice := r.conflictAdvice()
+		if !r.options.ServerSide.Adopt && !r.ofManifest && namesAny(err.Error(), clientSideManagers) {
 			advice += "; to move on from a client-side apply, set server_side_apply.adopt"
 		}
 		return nil, fmt.Errorf("%w; %s", err, advice)

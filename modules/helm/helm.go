@@ -29,9 +29,6 @@ var Module = ansible.Define(ansible.Spec{Name: "helm", Group: "helm", CompatGrou
 }}, run)
 
 func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Report, err error) {
-	if o.ServerSide == "true" || o.ForceConflicts {
-		return nil, errors.New("server_side: true and force_conflicts: true need Helm 4: the Helm 3 SDK applies objects on the client's side; use server_side: auto or false")
-	}
 	input := helm.Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Insecure: o.InsecureSkipTLSVerify}
 	if err := o.readShellSyntax(task, &input); err != nil {
 		return nil, err
@@ -81,15 +78,28 @@ func (o *options) deployment(task *ansible.Task, input helm.Input, pace helm.Pac
 		Pace:      pace, Policy: o.policy(task), PostRenderer: o.PostRenderer, MaxHistory: o.HistoryMax,
 		Atomic: o.Atomic, CreateNamespace: o.CreateNamespace, Force: o.Force, RepairDrift: o.RepairDrift, Replace: o.Replace,
 		SkipCRDs: o.SkipCRDs, SkipSchemaValidation: o.SkipSchemaValidation, TakeOwnership: o.TakeOwnership, WaitForJobs: o.WaitForJobs,
-		WaitFor: o.WaitFor, WaitStrategy: o.WaitStrategy,
+		WaitFor: o.WaitFor, WaitStrategy: o.WaitStrategy, ApplyMethod: o.applyMethod(), ForceConflicts: o.ForceConflicts,
 	}
 	d.Wait = d.Wait || len(o.WaitFor) > 0 && !task.Given("wait")
 	if o.ChartRef == "" {
 		return d, errors.New("chart_ref is empty")
 	}
+	if o.ForceConflicts && o.ServerSide == "false" {
+		return d, errors.New("force_conflicts belongs to server-side apply, which server_side: false turns off; leave out one of them")
+	}
 	var err error
 	d.RecoverPending, err = helm.ParseRecoverPending(o.RecoverPending)
 	return d, err
+}
+
+func (o *options) applyMethod() helm.ApplyMethod {
+	switch {
+	case o.ServerSide == "true":
+		return helm.ServerSide
+	case o.ServerSide == "auto", o.ServerSide == "" && o.ForceConflicts:
+		return helm.AsRecorded
+	}
+	return helm.ClientSide
 }
 
 func (o *options) policy(task *ansible.Task) helm.ValuesPolicy {
@@ -112,6 +122,7 @@ func deploymentFlags(d helm.Deployment) helm.Flags {
 		"reset-then-reuse-values": d.Policy == helm.ResetThenReuseValues, "post-renderer": d.PostRenderer,
 		"atomic": d.Atomic, "create-namespace": d.CreateNamespace, "force": d.Force, "skip-crds": d.SkipCRDs,
 		"skip-schema-validation": d.SkipSchemaValidation, "take-ownership": d.TakeOwnership, "wait-for-jobs": d.WaitForJobs,
+		"server-side": map[helm.ApplyMethod]string{helm.ServerSide: "true", helm.AsRecorded: "auto"}[d.ApplyMethod], "force-conflicts": d.ForceConflicts,
 	}
 	if d.MaxHistory != nil {
 		flags["history-max"] = strconv.Itoa(*d.MaxHistory)

@@ -67,9 +67,10 @@ type options struct {
 	// Marks a revision that has been pending for longer than this, such as `15m`, as failed, and
 	// carries on. Choose more than any real run takes: a younger one fails the task.
 	RecoverPending string `opt:"recover_pending"`
-	// Helm 4's server-side apply. Objects are always applied on the client's side, so `true` is refused.
+	// Whether a new revision's objects are written by server-side apply, as Helm 4 does. `auto` follows the last
+	// revision, and installs on the client's side. When unset it is `false`, or `auto` with `force_conflicts`.
 	ServerSide string `opt:"server_side" choices:"auto,true,false"`
-	// Belongs to server-side apply, so `true` is refused.
+	// Whether a server-side apply takes over fields that another manager owns, rather than fail.
 	ForceConflicts bool `opt:"force_conflicts" default:"false"`
 	helm.Downloads
 }

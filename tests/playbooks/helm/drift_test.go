@@ -121,14 +121,26 @@ func TestARepairNamesTheFinalizerOfADeletedObject(t *testing.T) {
 	h.Kubectl("patch", "configmap", "shop", "-p", `{"metadata": {"finalizers": null}}`)
 }
 
+func TestAFailedRepairAdvisesWhatAHelmTaskCanDo(t *testing.T) {
+	h := harness.New(t)
+	shop := with(release(h, "shop", write(t, h, "turns", turns)), args{"repair_drift": true})
+	ok(t, h.Module("helm", shop))
+	h.Kubectl("patch", "service", "shop", "--type", "merge", "-p", `{"spec": {"ports": [{"name": "http", "port": 81}, {"name": "theirs", "port": 9090}]}}`)
+	message := failure(t, h.Module("helm", shop))
+	assert.Contains(t, message, "spec.ports[9090]. Undo the edit by hand, or delete the object")
+	assert.NotContains(t, message, "merge_type")
+	h.Kubectl("delete", "service", "shop")
+	ok(t, h.Module("helm", shop))
+	assertTurn(t, h, 0)
+}
+
 func TestHelm4CanUpgradeAfterARepair(t *testing.T) {
 	h := harness.New(t)
 	chart := write(t, h, "dns", with(dns, files{
 		"values.yaml":          "protocols: [UDP, TCP]\nmodes: [one]\ncolour: red\n",
 		"templates/extra.yaml": configMap("extra", "{{ .Values.colour }}: key\n  colour: {{ .Values.colour }}"),
 	}))
-	helm4 := func(words ...string) { h.Command(h.Tool("helm4", "helm"), append(words, "-n", h.Namespace)...).OK() }
-	helm4("install", "shop", chart)
+	helm4(h, "install", "shop", chart)
 	addOthersItems(h)
 	h.Kubectl("set", "env", "deployment/dns", "MODE=edited")
 	h.Kubectl("patch", "service", "dns", "--type", "json", "-p", `[{"op": "remove", "path": "/spec/ports/0"}]`)
@@ -138,7 +150,7 @@ func TestHelm4CanUpgradeAfterARepair(t *testing.T) {
 	assertLists(t, h, []string{"udp", "tcp", "theirs"}, []string{"one", "theirs"})
 
 	// The upgrade changes or removes each field that the repair wrote.
-	helm4("upgrade", "shop", chart, "--set", "protocols={TCP},modes={two},colour=blue")
+	helm4(h, "upgrade", "shop", chart, "--set", "protocols={TCP},modes={two},colour=blue")
 	assertLists(t, h, []string{"tcp", "theirs"}, []string{"two", "theirs"})
 	assert.JSONEq(t, `{"blue": "key", "colour": "blue"}`, h.Get("configmap", "extra").Map("data").JSON())
 }

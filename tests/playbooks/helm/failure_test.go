@@ -42,7 +42,8 @@ func TestBadInputWritesNothing(t *testing.T) {
 		"an alias has no anchor":      {"values_files": []string{h.WriteFile("anchor.yml", "a: *x"+marker)}, "values": args{}},
 		"nesting exceeds":             {"values_files": []string{h.WriteFile("deep.yml", "a: "+strings.Repeat("[", 300)+strings.Repeat("]", 300))}},
 		"64 MiB":                      {"values_files": []string{h.WriteFile("wide.yml", "a: &a "+strings.Repeat("x", 1<<20)+"\nb: ["+strings.Repeat("*a,", 99)+"]")}},
-		"need Helm 4":                 {"server_side": true},
+		"belongs to server-side":      {"server_side": false, "force_conflicts": true},
+		"force replaces objects":      {"server_side": true, "chart_version": "0.1.0 --force"},
 		"timeout must be":             {"timeout": "soon"},
 		"release name":                {"name": "Not_A_Name"},
 	} {

@@ -22,11 +22,6 @@ import (
 	"kubego/module_utils/reconcile"
 )
 
-const (
-	releaseNameAnnotation      = "meta.helm.sh/release-name"
-	releaseNamespaceAnnotation = "meta.helm.sh/release-namespace"
-)
-
 // notDrift are the fields that no manifest sets.
 var notDrift = diff.Hidden{{"status"}, {"metadata", "managedFields"}}
 
@@ -37,7 +32,7 @@ type Drift struct {
 	Live, Restored *kube.Object
 
 	desired *kube.Object
-	// serverSide says that the release's fields belong to a server-side apply, as Helm 4 makes it.
+	// serverSide says that the release's objects look as if Helm 4 had applied them on the server.
 	serverSide bool
 }
 
@@ -86,7 +81,7 @@ func Report(target sdk.Target, drifts []Drift) (names []string) {
 func WithReleaseMetadata(target sdk.Target, object *kube.Object) *kube.Object {
 	sent := &kube.Object{Object: valuemap.Overlay(object.Object, map[string]any{"metadata": map[string]any{
 		"labels":      map[string]any{"app.kubernetes.io/managed-by": "Helm"},
-		"annotations": map[string]any{releaseNameAnnotation: target.Name, releaseNamespaceAnnotation: target.Namespace},
+		"annotations": map[string]any{manifests.ReleaseNameAnnotation: target.Name, manifests.ReleaseNamespaceAnnotation: target.Namespace},
 	}})}
 	// A version that a template copied from lookup is out of date, and would make every repair a conflict.
 	sent.SetResourceVersion("")
@@ -116,7 +111,7 @@ func (d *Drift) compare(ctx context.Context, target sdk.Target, dryRun *reconcil
 		expires := manifests.GroupKind(d.desired) == "Job.batch" && nested.Get[any](d.desired.Object, "spec", "ttlSecondsAfterFinished") != nil
 		return !expires, nil
 	}
-	if owner := Owner(d.Live); owner != "" && owner != target.Namespace+"/"+target.Name {
+	if owner := manifests.ReleaseOf(d.Live); owner != "" && owner != target.Namespace+"/"+target.Name {
 		target.Task.Warn("%s now belongs to release %s, so repair_drift leaves it alone.", d.Ref, owner)
 		return false, nil
 	}

@@ -21,8 +21,8 @@ import (
 // Helm 4 writes by server-side apply. To the server, a patch by "helm" and an apply by "helm" come from two
 // managers, so Helm 4's next upgrade would conflict with every field that a repair has patched or created.
 
-// appliedServerSide reports whether Helm 4 may have applied a revision. Its record says so in a field that
-// the v3 SDK drops, so the objects are asked. If none can tell, the answer is yes: Helm 3 ignores field managers.
+// appliedServerSide reports whether Helm 4 may have applied a revision. Its record cannot be read for that
+// under the SQL driver, so the objects are asked too. If none can tell, the answer is yes: Helm 3 ignores field managers.
 func appliedServerSide(deployed *release.Release, objects []Drift) bool {
 	if _, madeByUs := fingerprint.SourceOf(deployed); madeByUs {
 		return false

@@ -13,9 +13,11 @@ import (
 const crdTimeout = time.Minute
 
 // Repair restores the objects in order, and returns those that it restored, also beside an error.
-func Repair(ctx context.Context, cluster *sdk.Cluster, drifts []Drift) (repaired []Drift, err error) {
+// serverSide says that the revision's record names that method.
+func Repair(ctx context.Context, cluster *sdk.Cluster, drifts []Drift, serverSide bool) (repaired []Drift, err error) {
 	reconciler := cluster.Reconciler()
 	for _, found := range drifts {
+		found.serverSide = found.serverSide || serverSide
 		if err := found.restore(ctx, cluster, reconciler); err != nil {
 			return repaired, fmt.Errorf("cannot restore %s: %w", found.Ref, err)
 		}

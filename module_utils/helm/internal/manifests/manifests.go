@@ -21,6 +21,21 @@ import (
 // CRDKind is what GroupKind returns for a CustomResourceDefinition.
 const CRDKind = "CustomResourceDefinition.apiextensions.k8s.io"
 
+// The annotations by which Helm marks an object as a release's.
+const (
+	ReleaseNameAnnotation      = "meta.helm.sh/release-name"
+	ReleaseNamespaceAnnotation = "meta.helm.sh/release-namespace"
+)
+
+// ReleaseOf returns the "namespace/name" of the release that a live object belongs to, or "".
+func ReleaseOf(object *kube.Object) string {
+	annotations := object.GetAnnotations()
+	if owner := annotations[ReleaseNamespaceAnnotation] + "/" + annotations[ReleaseNameAnnotation]; owner != "/" {
+		return owner
+	}
+	return ""
+}
+
 // Parse reads a manifest as the SDK does when it applies one, with each list replaced by its items.
 func Parse(manifest string) (objects []*kube.Object, err error) {
 	for decoder := utilyaml.NewYAMLOrJSONDecoder(strings.NewReader(manifest), 4096); ; {

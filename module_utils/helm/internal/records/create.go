@@ -27,6 +27,9 @@ func (s *Store) Create(key string, revision *release.Release) error {
 		s.label(revision)
 	}
 	s.attempt, s.attemptIsFinal, s.label = revision, false, nil
+	if s.methods.writing {
+		s.methods.serverSide[revision.Version] = true
+	}
 	err := s.write(func() error { return s.Driver.Create(key, revision) })
 	if errors.Is(err, driver.ErrReleaseExists) {
 		return fmt.Errorf("%w: revision %d already exists; run the task again, or on one host only", ErrOvertaken, revision.Version)

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"time"
 
@@ -17,10 +18,13 @@ import (
 // writeGrace leaves time, before the module must stop, to mark a revision whose request hangs as failed.
 const writeGrace = 5 * time.Second
 
-// Open connects to the storage that HELM_DRIVER names. connect returns the driver of that name, and must
-// take the context of each request to the cluster from requestContext.
-func Open(ctx context.Context, task *ansible.Task, name string, connect func(driverName string, requestContext func() context.Context) (driver.Driver, error)) (*Store, error) {
-	store := &Store{task: task, name: name}
+// Connect returns the driver of a name. Each of its requests to the cluster must take its context from
+// requestContext, and pass through the transport that wrap returns.
+type Connect func(driverName string, requestContext func() context.Context, wrap func(http.RoundTripper) http.RoundTripper) (driver.Driver, error)
+
+// Open connects to the storage that HELM_DRIVER names.
+func Open(ctx context.Context, task *ansible.Task, name string, connect Connect) (*Store, error) {
+	store := &Store{task: task, name: name, methods: applyMethods{serverSide: map[int]bool{}}}
 	// Once a write to the records has begun, a signal must not keep its outcome from being recorded.
 	requestContext := func() context.Context {
 		if store.written {
@@ -30,7 +34,7 @@ func Open(ctx context.Context, task *ansible.Task, name string, connect func(dri
 	}
 	chosen, err := driverName(ctx, task.CheckMode)
 	if err == nil {
-		store.Driver, err = connect(chosen, requestContext)
+		store.Driver, err = connect(chosen, requestContext, store.methods.wrap)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("HELM_DRIVER: %w", err)

@@ -17,8 +17,9 @@ import (
 // so that it knows what they write, and can finish what they leave half done.
 type Store struct {
 	driver.Driver
-	task *ansible.Task
-	name string
+	task    *ansible.Task
+	name    string
+	methods applyMethods
 
 	// read is the history as Read last found it. The SDK is given it again until something is written.
 	read          History

@@ -4,6 +4,7 @@ package sdk
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -48,11 +49,12 @@ func (t Target) Connect(ctx context.Context) (*Cluster, error) {
 
 // OpenStore connects to the release's records.
 func (t Target) OpenStore(ctx context.Context) (*records.Store, error) {
-	return records.Open(ctx, t.Task, t.Name, func(driverName string, requestContext func() context.Context) (driver.Driver, error) {
+	return records.Open(ctx, t.Task, t.Name, func(driverName string, requestContext func() context.Context, wrap func(http.RoundTripper) http.RoundTripper) (driver.Driver, error) {
 		getter, err := t.newGetter(requestContext)
 		if err != nil {
 			return nil, err
 		}
+		getter.config.Wrap(wrap)
 		config := &action.Configuration{}
 		if err := config.Init(getter, t.Namespace, driverName, t.log); err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package sdk
 import (
 	"errors"
 	"net/http"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/action"
 	helmkube "helm.sh/helm/v3/pkg/kube"
@@ -28,7 +29,9 @@ type Options struct {
 	Kind Kind
 	// ThreeWay compares custom resources with their live state too, as Helm does only for built-in kinds.
 	ThreeWay bool
-	Criteria Criteria
+	// ServerSide is nil for the SDK's own patches.
+	ServerSide *ServerSide
+	Criteria   Criteria
 	// ComingKinds are those that the chart's crds/ would have added, were this not check mode.
 	ComingKinds []kube.Resource
 	// WrapLookups, if set, wraps the transport through which templates call lookup.
@@ -53,6 +56,9 @@ type Operation struct {
 
 // NewOperation prepares one of the SDK's actions.
 func (c *Cluster) NewOperation(store *records.Store, options Options) *Operation {
+	if options.ServerSide != nil && options.Kind == Upgrade {
+		options.ServerSide.upgraded = &sync.Map{}
+	}
 	helmClient := helmkube.New(c.Getter)
 	helmClient.Namespace, helmClient.Log = c.Namespace, c.log
 	o := &Operation{Interface: helmClient, cluster: c, store: store, options: options, helmClient: helmClient}
@@ -88,6 +94,9 @@ func (o *Operation) IsReachable() error { return nil }
 func (o *Operation) Create(resources helmkube.ResourceList) (*helmkube.Result, error) {
 	if len(resources) == 0 {
 		return &helmkube.Result{}, nil
+	}
+	if o.appliesAll(resources) {
+		return o.applyInOrder(nil, resources)
 	}
 	return o.helmClient.Create(resources)
 }

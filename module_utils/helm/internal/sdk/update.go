@@ -34,10 +34,13 @@ func (o *Operation) UpdateThreeWayMerge(original, target helmkube.ResourceList, 
 type updateFunc func(original, target helmkube.ResourceList, force bool) (*helmkube.Result, error)
 
 func (o *Operation) update(bySDK updateFunc, original, target helmkube.ResourceList, force bool) (result *helmkube.Result, err error) {
-	if force {
+	switch {
+	case o.options.ServerSide != nil:
+		result, err = o.applyInOrder(original, target)
+	case force:
 		// A replacement sends each list whole.
 		result, err = bySDK(original, target, true)
-	} else {
+	default:
 		result, err = o.patchInOrder(bySDK, original, target)
 	}
 	// The SDK overlooks the deletions that a signal cuts short.

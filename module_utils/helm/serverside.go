@@ -1,0 +1,37 @@
+package helm
+
+import (
+	"errors"
+
+	"kubego/module_utils/helm/internal/records"
+	"kubego/module_utils/helm/internal/sdk"
+)
+
+// ApplyMethod says how a new revision's objects are written.
+type ApplyMethod int
+
+// The methods, after `helm upgrade --server-side` with false, true and auto.
+const (
+	ClientSide ApplyMethod = iota
+	ServerSide
+	AsRecorded
+)
+
+// chooseApplyMethod returns nil for the client's side. AsRecorded follows the newest revision.
+func (s session) chooseApplyMethod(d Deployment, history records.History) (*sdk.ServerSide, error) {
+	onServer := d.ApplyMethod == ServerSide
+	if d.ApplyMethod == AsRecorded && history.Installed() {
+		var err error
+		if onServer, err = s.store.AppliedServerSide(history[0]); err != nil {
+			return nil, err
+		}
+	}
+	if !onServer {
+		return nil, nil
+	}
+	if d.Force {
+		return nil, errors.New("force replaces objects, which a server-side apply does not; use force_conflicts, or leave out server_side")
+	}
+	// To repair drift is to take back the fields that others have edited.
+	return &sdk.ServerSide{ForceConflicts: d.ForceConflicts || d.RepairDrift}, s.store.RecordServerSide()
+}

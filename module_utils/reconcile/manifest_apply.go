@@ -1,0 +1,168 @@
+package reconcile
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/csaupgrade"
+
+	"kubego/internal/nested"
+	"kubego/module_utils/kube"
+)
+
+// Apply is Merge by server-side apply, as Options.FieldManager. Previous may be nil.
+//
+// To the server, a patch and an apply under one name come from two managers. So the fields that this name has
+// created or patched are first handed to its apply: they do not conflict, and those that desired lacks are removed.
+func (r *Reconciler) Apply(ctx context.Context, ref kube.Ref, previous, desired *kube.Object, forceConflicts bool) (Outcome, error) {
+	desired, err := normalized(ref, desired)
+	if err == nil && content(previous) != nil {
+		previous, err = normalized(ref, previous)
+	}
+	if err != nil {
+		return Outcome{Ref: ref}, err
+	}
+	// A version that a template copied from the cluster is out of date by the next apply.
+	desired.SetResourceVersion("")
+	applier := *r
+	applier.ofManifest, applier.options.Apply = true, true
+	applier.options.ServerSide = &ServerSide{FieldManager: r.options.FieldManager, ForceConflicts: forceConflicts}
+	return applier.converge(ctx, ref, desired, func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (string, *kube.Object, error) {
+		after, err := applier.applyWithOwnFields(ctx, ref, content(previous), desired, live)
+		if err == nil && live != nil {
+			after, err = applier.removeDroppedStringData(ctx, ref, content(previous), desired, after)
+		}
+		return "apply", after, failed("apply", ref, err)
+	})
+}
+
+func (r *Reconciler) applyWithOwnFields(ctx context.Context, ref kube.Ref, previous map[string]any, desired, live *kube.Object) (*kube.Object, error) {
+	if live == nil {
+		return r.applyOnServer(ctx, ref, desired, nil)
+	}
+	manager := r.options.FieldManager
+	handover, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(manager), manager)
+	if err != nil {
+		return nil, fmt.Errorf("cannot hand over the fields that %s has patched: %w", manager, err)
+	}
+	if handover == nil {
+		return r.applyOnServer(ctx, ref, desired, live)
+	}
+	if r.client.IsDryRun() {
+		return r.previewHandover(ctx, ref, previous, desired, live)
+	}
+	// This changes no value, so it may stay if the apply then fails.
+	if live, err = r.client.Patch(ctx, ref, types.JSONPatchType, json.RawMessage(handover), r.writeOptions()); err != nil {
+		return nil, err
+	}
+	return r.applyOnServer(ctx, ref, desired, live)
+}
+
+// previewHandover stands in for the handover and the apply that depends on it: an apply finds the conflicts
+// with other managers, and a three-way merge shows the result.
+func (r *Reconciler) previewHandover(ctx context.Context, ref kube.Ref, previous map[string]any, desired, live *kube.Object) (*kube.Object, error) {
+	manager := r.options.FieldManager
+	_, err := r.sendApply(ctx, ref, Pin(applyBody(ref, desired, live), live), live)
+	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
+		err = r.conflictsWithOthers(err)
+	}
+	// A value may be invalid only beside one that the real apply removes. The merge is refused for any other.
+	if err != nil && !isInvalid(err) {
+		return nil, err
+	}
+	if previous == nil {
+		previous = ownedAlone(live, manager)
+	}
+	return r.patchThreeWay(ctx, ref, applicable(previous), applicable(desired.Object), live, live)
+}
+
+// conflictsWithOthers returns the conflicts that remain after a handover, or nil.
+func (r *Reconciler) conflictsWithOthers(refusal error) error {
+	var causes []metav1.StatusCause
+	var texts []string
+	for _, cause := range causesOf(refusal) {
+		if !namesAny(cause.Message, []string{r.options.FieldManager}) {
+			causes, texts = append(causes, cause), append(texts, cause.Message+": "+cause.Field)
+		}
+	}
+	if causes == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; %s", apierrors.NewApplyConflict(causes, "Apply failed: "+strings.Join(texts, ", ")), r.conflictAdvice())
+}
+
+// ownedAlone returns the part of an object that no other manager has a share in. It takes lists whole.
+func ownedAlone(live *kube.Object, manager string) map[string]any {
+	var own, others map[string]any
+	for _, entry := range live.GetManagedFields() {
+		var fields map[string]any
+		if entry.FieldsV1 == nil || json.Unmarshal([]byte(entry.FieldsV1.String()), &fields) != nil {
+			continue
+		}
+		if entry.Manager == manager {
+			own = overlay(own, fields, nullRemoves)
+		} else {
+			others = overlay(others, fields, nullRemoves)
+		}
+	}
+	return pickFields(live.Object, own, others)
+}
+
+// pickFields takes two sets of fields in the format of managedFields.
+func pickFields(object, own, others map[string]any) map[string]any {
+	picked := map[string]any{}
+	for field, value := range object {
+		mine, theirs := nested.Map(own, "f:"+field), nested.Map(others, "f:"+field)
+		switch inner := nested.Map(value); {
+		case mine == nil:
+		case inner != nil && len(mine) > 0:
+			if part := pickFields(inner, mine, theirs); len(part) > 0 {
+				picked[field] = part
+			}
+		case theirs == nil:
+			picked[field] = value
+		}
+	}
+	return picked
+}
+
+// removeDroppedStringData removes a Secret's keys that the manifest has dropped. Where another program applied
+// them as stringData, no manager owns them in data, and so no apply removes them.
+func (r *Reconciler) removeDroppedStringData(ctx context.Context, ref kube.Ref, previous map[string]any, desired, applied *kube.Object) (*kube.Object, error) {
+	if !ref.Is("", "Secret") {
+		return applied, nil
+	}
+	was, wanted := nested.Map(applicable(previous), "data"), nested.Map(applicable(desired.Object), "data")
+	dropped := map[string]any{}
+	for key := range nested.Map(previous, "stringData") {
+		if value := nested.Get[any](applied.Object, "data", key); wanted[key] == nil && value != nil && value == was[key] {
+			dropped[key] = nil
+		}
+	}
+	if len(dropped) == 0 {
+		return applied, nil
+	}
+	after, err := r.client.Patch(ctx, ref, types.MergePatchType, Pin(map[string]any{"data": dropped}, applied), r.writeOptions())
+	if err != nil {
+		return nil, halfDoneError{fmt.Errorf("it was applied, but the keys that it no longer has were not removed: %w", err)}
+	}
+	return after, nil
+}
+
+// forceOption names the option that sets ServerSide.ForceConflicts.
+func (r *Reconciler) forceOption() string {
+	if r.ofManifest {
+		return "force_conflicts"
+	}
+	return "server_side_apply.force_conflicts"
+}
+
+func (r *Reconciler) conflictAdvice() string {
+	return "set " + r.forceOption() + " to take those fields over, or drop them from the definition"
+}
