@@ -70,3 +70,34 @@ func TestADenialShowsNoRecord(t *testing.T) {
 		assert.NotContains(t, result.JSON(), "SDRzSUFB", "that is how a record starts: gzip, in base64 twice")
 	}
 }
+
+func TestCheckModeFailsOnAPolicysRefusal(t *testing.T) {
+	h := harness.New(t)
+	chart := write(t, h, "app", app)
+	ok(t, h.Module("helm", release(h, "shop", chart)))
+	t.Cleanup(func() { h.Kubectl("delete", "validatingadmissionpolicybinding,validatingadmissionpolicy", h.Namespace) })
+	h.Apply(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: %[1]s}, spec: {
+  matchConstraints: {
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}},
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [configmaps]}]},
+  validations: [
+    {expression: "!object.data.exists(key, object.data[key].contains('green'))", message: not that colour},
+    {expression: "!object.data.exists(key, object.data[key].contains('pink'))", message: not that colour, reason: Forbidden}]}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: %[1]s}, spec: {policyName: %[1]s, validationActions: [Deny]}}
+`, h.Namespace))
+	require.Eventually(t, func() bool {
+		_, err := h.TryKubectl(configMap("probe", "a: green"), "create", "--dry-run=server", "-f", "-")
+		return err != nil
+	}, time.Minute, 100*time.Millisecond)
+
+	for _, action := range []args{{"name": "new"}, {"name": "shop"}, {"name": "shop", "server_side": true}} {
+		preview := func(colour string) *harness.Result {
+			return h.Module("helm", with(with(release(h, "", chart), action), with(checkMode, args{"values": args{"colour": colour}})))
+		}
+		for _, refused := range []string{"green", "pink"} {
+			assert.Regexp(t, "ConfigMap .*ValidatingAdmissionPolicy .* denied request: not that colour", failure(t, preview(refused)), action)
+		}
+		assert.True(t, ok(t, preview("blue")).Changed(), action)
+	}
+}
