@@ -40,7 +40,7 @@ func (e executor) install(ctx context.Context) (*release.Release, error) {
 		e.Task.AddChange(kube.Namespaces.Ref("", e.Namespace).Change(ansible.Created))
 	}
 	var crds chartCRDs
-	if !d.SkipCRDs && (e.Task.CheckMode || e.Task.ShowsChanges()) {
+	if d.installsCRDs() && (e.Task.CheckMode || e.Task.ShowsChanges()) {
 		if crds, err = readCRDs(e.desired); err != nil {
 			return nil, err
 		}
@@ -54,7 +54,7 @@ func (e executor) install(ctx context.Context) (*release.Release, error) {
 	install.ReleaseName, install.Namespace, install.DryRunOption = e.Name, e.Namespace, dryRunOption(e.Task)
 	install.Wait, install.WaitForJobs, install.Timeout, install.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
 	install.SkipSchemaValidation, install.TakeOwnership, install.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
-	install.SkipCRDs, install.Force, install.Replace, install.CreateNamespace = d.SkipCRDs, d.Force, len(e.history) > 0, createNamespace
+	install.SkipCRDs, install.Force, install.Replace, install.CreateNamespace = !d.installsCRDs(), d.Force, len(e.history) > 0, createNamespace
 	installed, err := install.Run(c, e.desired.Values)
 	if isMissingNamespace(err, e.Namespace) {
 		err = fmt.Errorf("%w; set create_namespace", err)
@@ -72,11 +72,14 @@ func isMissingNamespace(err error, namespace string) bool {
 }
 
 // upgrade runs `helm upgrade`, and in check mode returns what that would store.
-func (e executor) upgrade(context.Context) (*release.Release, error) {
+func (e executor) upgrade(ctx context.Context) (*release.Release, error) {
 	d := e.options
 	c, err := e.desired.Chart()
 	if err != nil {
 		return nil, err
+	}
+	if !d.UpgradeCRDs && !d.SkipCRDs {
+		e.warnOfStaleCRDs(ctx, e.desired)
 	}
 	operation := e.newOperation(sdk.Upgrade, nil)
 	if err := e.expectCRDs(operation, nil); err != nil {

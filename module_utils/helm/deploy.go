@@ -49,13 +49,16 @@ type Deployment struct {
 
 	Atomic, CreateNamespace, Force, RepairDrift, Replace       bool
 	SkipCRDs, SkipSchemaValidation, TakeOwnership, WaitForJobs bool
-	ForceConflicts                                             bool
+	ForceConflicts, UpgradeCRDs                                bool
 
 	// serverSide is what ApplyMethod came to for this release. It is nil for the client's side.
 	serverSide *sdk.ServerSide
 }
 
 func (d Deployment) waits() bool { return d.Wait || d.Atomic || d.WaitForJobs }
+
+// installsCRDs reports whether crds/ is left to the SDK's install.
+func (d Deployment) installsCRDs() bool { return !d.SkipCRDs && !d.UpgradeCRDs }
 
 // Report is what became of a release.
 type Report struct {
@@ -65,6 +68,8 @@ type Report struct {
 	ChangeReason string `json:"change_reason,omitempty"`
 	// The objects that `repair_drift` found edited or deleted.
 	Drifted []string `json:"drifted,omitempty"`
+	// The names of the CRDs that `upgrade_crds` created or updated.
+	UpgradedCRDs []string `json:"upgraded_crds,omitempty"`
 	Outcome
 	wait.Report
 }
@@ -72,6 +77,7 @@ type Report struct {
 // Deploy installs or upgrades the release if it differs from d. The report is never nil.
 //
 // It has three steps: observe reads and compares, plan.Decide chooses the action and gives the reason, and execute acts.
+// If upgrade_crds has work to do, that comes first, and the release is then observed again.
 func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (*Report, error) {
 	report := &Report{}
 	err := r.withSession(ctx, task, func(s session) error {
@@ -97,7 +103,16 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 			return err
 		}
 		next := plan.Decide(seen.state, d.planOptions())
-		defer explainChange(s.Target, next)
+		defer func() { explainChange(s.Target, next) }()
+		if next.Action != plan.Refuse && seen.state.CRDsDiffer {
+			if report.UpgradedCRDs, err = s.upgradeCRDs(ctx, seen.crds, d.ForceConflicts); err != nil {
+				return err
+			}
+			if seen, err = observeAfterCRDs(ctx, s, d, desired); err != nil {
+				return err
+			}
+			next = plan.Decide(seen.state, d.planOptions())
+		}
 		return executor{session: s, observation: seen, options: d, criteria: criteria}.execute(ctx, next, report)
 	})
 	return report, err

@@ -61,7 +61,7 @@ func releaseChange(target sdk.Target, before, after *release.Release, hooks []ob
 // revision to show for it, as after a repair or atomic's undoing.
 func explainChange(target sdk.Target, next plan.Plan) {
 	change := target.Change(ansible.Updated)
-	if next.Action == plan.Upgrade || next.Action == plan.Repair {
+	if next.Action == plan.Upgrade || next.Action == plan.Repair || next.Action == plan.UpgradeCRDs {
 		change.Notes = []string{next.Reason}
 	}
 	if next.Action != plan.None {
@@ -102,7 +102,7 @@ func differingObjects(ctx context.Context, target sdk.Target, before, after stri
 	collect(before, func(v *objectVersions, object map[string]any) { v.before = object })
 	for _, id := range order {
 		v := all[id]
-		stays := v.after == nil && manifests.IsKept(&kube.Object{Object: v.before})
+		stays := v.after == nil && (manifests.IsKept(&kube.Object{Object: v.before}) || target.Spares(v.ref))
 		if !stays && !reflect.DeepEqual(v.before, v.after) {
 			differing = append(differing, *v)
 		}

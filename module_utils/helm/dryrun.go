@@ -69,6 +69,9 @@ func (e executor) askServer(ctx context.Context, how plan.Action, base, revision
 		trials[i].err = d.try(ctx, trials[i])
 		return true
 	})
+	for _, kind := range e.Coming {
+		d.changedKinds[kind.Kind+"."+kind.Group] = true
+	}
 	all := slices.Concat(prerequisites, trials)
 	for _, t := range all {
 		if t.isNew {
@@ -126,7 +129,7 @@ func (d *dryRun) prerequisites(ctx context.Context, how plan.Action) (trials []*
 		return nil, nil
 	}
 	var objects []*kube.Object
-	if !d.options.SkipCRDs {
+	if d.options.installsCRDs() {
 		if objects, err = readCRDs(d.desired); err != nil {
 			return nil, err
 		}

@@ -44,8 +44,11 @@ func (s session) refOf(ctx context.Context, object *kube.Object) kube.Ref {
 }
 
 func (s session) noteRemoved(ctx context.Context, object *kube.Object) {
-	if s.Task.KeepsNotes() && !manifests.IsKept(object) {
-		s.earlier.NoteDeleted(s.refOf(ctx, object))
+	if !s.Task.KeepsNotes() || manifests.IsKept(object) {
+		return
+	}
+	if ref := s.refOf(ctx, object); !s.Spares(ref) {
+		s.earlier.NoteDeleted(ref)
 	}
 }
 
@@ -63,7 +66,7 @@ func (s session) expectCRDs(operation *sdk.Operation, own chartCRDs) (err error)
 	for _, resource := range append(own.served(), s.earlier.Kinds()...) {
 		coming = append(coming, resource.APIVersion(), resource.APIVersion()+"/"+resource.Kind)
 	}
-	if !s.Task.CheckMode || len(coming) == 0 {
+	if !s.Task.CheckMode || len(coming)+len(s.Coming) == 0 {
 		return nil
 	}
 	if operation.Config.Capabilities, err = s.Capabilities(true, true); err != nil {

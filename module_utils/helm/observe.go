@@ -23,6 +23,7 @@ type observation struct {
 	// state is the part that plan.Decide goes by.
 	state  plan.State
 	drifts []drift.Drift
+	crds   []crdUpgrade
 }
 
 // observe reads the release and compares it with desired, to which it first adds the values that are kept. It writes nothing.
@@ -56,6 +57,12 @@ func observe(ctx context.Context, s session, d Deployment, desired *render.Desir
 	if seen.state.Outage, err = desired.Outage(s.Cluster, seen.history, prepared, seen.uses); err != nil {
 		return nil, err
 	}
+	if d.UpgradeCRDs {
+		if seen.crds, err = s.previewCRDs(ctx, desired, d.ForceConflicts); err != nil {
+			return nil, err
+		}
+		seen.state.CRDsDiffer = len(seen.crds) > 0
+	}
 	if seen.state.Status != release.StatusDeployed {
 		return seen, nil
 	}
@@ -63,7 +70,20 @@ func observe(ctx context.Context, s session, d Deployment, desired *render.Desir
 	seen.state.VersionDiffers = !desired.SameVersion(deployed)
 	seen.state.ValuesDiffer = !desired.SameValues(deployed)
 	seen.state.ContentDiffers = !desired.SameContent(deployed, prepared)
+	if seen.state.CRDsDiffer {
+		return seen, nil // the rest is for observeAfterCRDs
+	}
 	return seen, seen.compareWithCluster(ctx, s, d)
+}
+
+// observeAfterCRDs is observe once the CRDs are upgraded, on which the rendering and the live objects may depend.
+func observeAfterCRDs(ctx context.Context, s session, d Deployment, desired *render.Desired) (*observation, error) {
+	d.UpgradeCRDs = false
+	seen, err := observe(ctx, s, d, desired)
+	if err == nil {
+		seen.state.CRDsDiffer = true
+	}
+	return seen, err
 }
 
 // prepareChart returns the chart with the subcharts that the values enable, and notes what it asks of the cluster.

@@ -1,8 +1,6 @@
 package helm
 
 import (
-	"errors"
-
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/sdk"
 )
@@ -20,7 +18,7 @@ const (
 // chooseApplyMethod returns nil for the client's side. AsRecorded follows the newest revision.
 func (s session) chooseApplyMethod(d Deployment, history records.History) (*sdk.ServerSide, error) {
 	onServer := d.ApplyMethod == ServerSide
-	if d.ApplyMethod == AsRecorded && history.Installed() {
+	if d.ApplyMethod == AsRecorded && history.Installed() && !d.Force {
 		var err error
 		if onServer, err = s.store.AppliedServerSide(history[0]); err != nil {
 			return nil, err
@@ -28,9 +26,6 @@ func (s session) chooseApplyMethod(d Deployment, history records.History) (*sdk.
 	}
 	if !onServer {
 		return nil, nil
-	}
-	if d.Force {
-		return nil, errors.New("force replaces objects, which a server-side apply does not; use force_conflicts, or leave out server_side")
 	}
 	// To repair drift is to take back the fields that others have edited.
 	return &sdk.ServerSide{ForceConflicts: d.ForceConflicts || d.RepairDrift}, s.store.RecordServerSide()

@@ -21,7 +21,15 @@
     repair_drift: true
     recover_pending: 15m
 
-- name: Uninstall it
+- name: Upgrade an operator with its CRDs, by server-side apply
+  kubego.core.helm:
+    name: operator
+    namespace: operators
+    chart_ref: ./charts/operator
+    upgrade_crds: true
+    server_side: true
+
+- name: Uninstall a release
   kubego.core.helm:
     name: shop
     namespace: shop

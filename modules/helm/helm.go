@@ -78,14 +78,18 @@ func (o *options) deployment(task *ansible.Task, input helm.Input, pace helm.Pac
 		Pace:      pace, Policy: o.policy(task), PostRenderer: o.PostRenderer, MaxHistory: o.HistoryMax,
 		Atomic: o.Atomic, CreateNamespace: o.CreateNamespace, Force: o.Force, RepairDrift: o.RepairDrift, Replace: o.Replace,
 		SkipCRDs: o.SkipCRDs, SkipSchemaValidation: o.SkipSchemaValidation, TakeOwnership: o.TakeOwnership, WaitForJobs: o.WaitForJobs,
-		WaitFor: o.WaitFor, WaitStrategy: o.WaitStrategy, ApplyMethod: o.applyMethod(), ForceConflicts: o.ForceConflicts,
+		WaitFor: o.WaitFor, WaitStrategy: o.WaitStrategy, ApplyMethod: o.applyMethod(), ForceConflicts: o.ForceConflicts, UpgradeCRDs: o.UpgradeCRDs,
 	}
 	d.Wait = d.Wait || len(o.WaitFor) > 0 && !task.Given("wait")
-	if o.ChartRef == "" {
+	switch {
+	case o.ChartRef == "":
 		return d, errors.New("chart_ref is empty")
-	}
-	if o.ForceConflicts && o.ServerSide == "false" {
+	case o.UpgradeCRDs && o.SkipCRDs:
+		return d, errors.New("upgrade_crds applies the CRDs that skip_crds skips; leave out one of them")
+	case o.ForceConflicts && o.ServerSide == "false" && !o.UpgradeCRDs:
 		return d, errors.New("force_conflicts belongs to server-side apply, which server_side: false turns off; leave out one of them")
+	case o.Force && d.ApplyMethod == helm.ServerSide:
+		return d, errors.New("force replaces objects, which a server-side apply does not; use force_conflicts, or leave out server_side")
 	}
 	var err error
 	d.RecoverPending, err = helm.ParseRecoverPending(o.RecoverPending)

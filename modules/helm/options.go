@@ -28,8 +28,11 @@ type options struct {
 	PostRenderer string `opt:"post_renderer"`
 	// Whether an install creates the namespace.
 	CreateNamespace bool `opt:"create_namespace" default:"false"`
-	// Whether an install skips the chart's `crds/`. An upgrade always does.
+	// Whether an install skips the chart's `crds/`. An upgrade always does, and with this it does not warn of stale CRDs.
 	SkipCRDs bool `opt:"skip_crds" default:"false"`
+	// Whether to create and update the `crds/` of the chart and its subcharts by server-side apply, before the
+	// release. None is ever deleted. A change to them alone makes no new revision.
+	UpgradeCRDs bool `opt:"upgrade_crds" default:"false"`
 	// Whether to skip the chart's hooks.
 	DisableHook bool `opt:"disable_hook" default:"false"`
 	// Whether to take over existing objects that do not belong to the release.
@@ -70,7 +73,7 @@ type options struct {
 	// Whether a new revision's objects are written by server-side apply, as Helm 4 does. `auto` follows the last
 	// revision, and installs on the client's side. When unset it is `false`, or `auto` with `force_conflicts`.
 	ServerSide string `opt:"server_side" choices:"auto,true,false"`
-	// Whether a server-side apply takes over fields that another manager owns, rather than fail.
+	// Whether `server_side` and `upgrade_crds` take over fields that another manager owns, rather than fail.
 	ForceConflicts bool `opt:"force_conflicts" default:"false"`
 	helm.Downloads
 }

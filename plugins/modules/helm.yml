@@ -118,7 +118,8 @@ DOCUMENTATION:
     force_conflicts:
       default: false
       description:
-      - Belongs to server-side apply, so C(true) is refused.
+      - Whether C(server_side) and C(upgrade_crds) take over fields that another manager
+        owns, rather than fail.
       type: bool
     history_max:
       description:
@@ -296,8 +297,9 @@ DOCUMENTATION:
       - "true"
       - "false"
       description:
-      - Helm 4's server-side apply. Objects are always applied on the client's side,
-        so C(true) is refused.
+      - Whether a new revision's objects are written by server-side apply, as Helm
+        4 does. C(auto) follows the last revision, and installs on the client's side.
+        When unset it is C(false), or C(auto) with C(force_conflicts).
       type: str
     set_values:
       description:
@@ -325,7 +327,8 @@ DOCUMENTATION:
     skip_crds:
       default: false
       description:
-      - Whether an install skips the chart's C(crds/). An upgrade always does.
+      - Whether an install skips the chart's C(crds/). An upgrade always does, and
+        with this it does not warn of stale CRDs.
       type: bool
     skip_schema_validation:
       default: false
@@ -352,6 +355,13 @@ DOCUMENTATION:
       description:
       - Whether to first download every repository's index. This does not count as
         a change by itself.
+      type: bool
+    upgrade_crds:
+      default: false
+      description:
+      - Whether to create and update the C(crds/) of the chart and its subcharts by
+        server-side apply, before the release. None is ever deleted. A change to them
+        alone makes no new revision.
       type: bool
     validate_certs:
       aliases:
@@ -451,7 +461,15 @@ EXAMPLES: |
       repair_drift: true
       recover_pending: 15m
 
-  - name: Uninstall it
+  - name: Upgrade an operator with its CRDs, by server-side apply
+    kubego.core.helm:
+      name: operator
+      namespace: operators
+      chart_ref: ./charts/operator
+      upgrade_crds: true
+      server_side: true
+
+  - name: Uninstall a release
     kubego.core.helm:
       name: shop
       namespace: shop
@@ -608,3 +626,8 @@ RETURN:
     description:
     - What was done, as C(helm) would print it.
     type: str
+  upgraded_crds:
+    description:
+    - The names of the CRDs that C(upgrade_crds) created or updated.
+    elements: str
+    type: list

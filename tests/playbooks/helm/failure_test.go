@@ -44,6 +44,7 @@ func TestBadInputWritesNothing(t *testing.T) {
 		"64 MiB":                      {"values_files": []string{h.WriteFile("wide.yml", "a: &a "+strings.Repeat("x", 1<<20)+"\nb: ["+strings.Repeat("*a,", 99)+"]")}},
 		"belongs to server-side":      {"server_side": false, "force_conflicts": true},
 		"force replaces objects":      {"server_side": true, "chart_version": "0.1.0 --force"},
+		"that skip_crds skips":        {"upgrade_crds": true, "skip_crds": true},
 		"timeout must be":             {"timeout": "soon"},
 		"release name":                {"name": "Not_A_Name"},
 	} {

@@ -88,6 +88,11 @@ func IsKept(object *kube.Object) bool {
 	return strings.EqualFold(strings.TrimSpace(nested.Get[string](object.Object, "metadata", "annotations", helmkube.ResourcePolicyAnno)), helmkube.KeepPolicy)
 }
 
+// Kept returns a copy of an object with the annotation that IsKept looks for.
+func Kept(object *kube.Object) *kube.Object {
+	return &kube.Object{Object: nested.With(object.Object, helmkube.KeepPolicy, "metadata", "annotations", helmkube.ResourcePolicyAnno)}
+}
+
 // Document is one template's output as a manifest holds it.
 func Document(path, content string) string { return "---\n# Source: " + path + "\n" + content + "\n" }
 

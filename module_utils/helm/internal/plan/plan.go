@@ -21,6 +21,8 @@ const (
 	Upgrade
 	// Repair restores live objects from the stored manifest, with no new revision.
 	Repair
+	// UpgradeCRDs applies the chart's crds/, and leaves the release as it is. Any other write also comes after that.
+	UpgradeCRDs
 	// Refuse fails the task before any write.
 	Refuse
 	// Rollback makes the next revision from an earlier one. Decide never chooses it.
@@ -64,6 +66,8 @@ type State struct {
 	RenderingDiffers bool
 	// Drifted says that live objects differ from the stored manifest. It is set only under repair_drift.
 	Drifted bool
+	// CRDsDiffer says that the cluster's CRDs differ from the chart's crds/. It is set only under upgrade_crds.
+	CRDsDiffer bool
 
 	Outage Outage
 }
@@ -124,6 +128,8 @@ func choose(state State, options Options) Plan {
 	switch {
 	case reason == "" && state.Drifted:
 		return Plan{Action: Repair, Reason: "its objects have drifted"}
+	case reason == "" && state.CRDsDiffer:
+		return Plan{Action: UpgradeCRDs, Reason: "its CRDs differ"}
 	case reason == "":
 		return Plan{Action: None}
 	case !state.installed(), options.Replace && !state.EverDeployed:

@@ -39,6 +39,8 @@ func TestDecide(t *testing.T) {
 		"content":                        {deployed(func(s *State) { s.ContentDiffers = true }), Options{}, Upgrade, "the chart's content differs"},
 		"rendering":                      {deployed(func(s *State) { s.RenderingDiffers = true }), Options{}, Upgrade, "the rendered manifest differs"},
 		"drift":                          {deployed(func(s *State) { s.Drifted = true }), Options{}, Repair, "its objects have drifted"},
+		"CRDs alone":                     {deployed(func(s *State) { s.CRDsDiffer = true }), Options{}, UpgradeCRDs, "its CRDs differ"},
+		"CRDs and drift":                 {deployed(func(s *State) { s.CRDsDiffer, s.Drifted = true, true }), Options{}, Repair, "its objects have drifted"},
 		"an upgrade repairs drift too":   {deployed(func(s *State) { s.Drifted, s.ValuesDiffer = true, true }), Options{}, Upgrade, "the values differ"},
 	} {
 		assert.Equal(t, Plan{Action: c.action, Reason: c.reason}, Decide(c.state, c.options), name)

@@ -36,7 +36,8 @@ func (o *Operation) Build(reader io.Reader, validate bool) (resources helmkube.R
 		if err != nil {
 			return nil, err
 		}
-		if len(served) < len(objects) {
+		moved := stored && o.options.Kind == Upgrade && o.cluster.moveToServedVersions(served)
+		if moved || len(served) < len(objects) {
 			if text, err = asManifest(served); err != nil {
 				return nil, err
 			}
@@ -51,7 +52,7 @@ func (o *Operation) servedObjects(objects []*kube.Object, stored bool) (served [
 	for _, object := range objects {
 		kind := object.GroupVersionKind()
 		coming := slices.ContainsFunc(o.options.ComingKinds, func(r kube.Resource) bool { return r.Is(kind.Group, kind.Kind) })
-		if task.CheckMode && coming && !o.cluster.lists(kind) {
+		if task.CheckMode && coming && !o.cluster.lists(kind) || o.cluster.isComing(kind) {
 			continue
 		}
 		missing, err := o.cluster.lacksKind(kind)
@@ -68,6 +69,33 @@ func (o *Operation) servedObjects(objects []*kube.Object, stored bool) (served [
 		}
 	}
 	return served, nil
+}
+
+// moveToServedVersions reports whether it has given a custom resource another apiVersion, because its CRD has
+// stopped serving the one in the old manifest. The SDK could otherwise never upgrade from that manifest.
+func (c *Cluster) moveToServedVersions(objects []*kube.Object) (moved bool) {
+	for _, object := range objects {
+		kind := object.GroupVersionKind()
+		if manifests.IsBuiltIn(kind) || c.listsVersion(kind) {
+			continue
+		}
+		if mapping, err := c.mapper.RESTMapping(kind.GroupKind()); err == nil {
+			object.SetGroupVersionKind(mapping.GroupVersionKind)
+			moved = true
+		}
+	}
+	return moved
+}
+
+// isComing reports whether a version of a kind would be served only by the doing of upgrade_crds.
+func (c *Cluster) isComing(kind schema.GroupVersionKind) bool {
+	named := slices.ContainsFunc(c.Coming, func(r kube.Resource) bool { return r.Is(kind.Group, kind.Kind) && r.Version == kind.Version })
+	return named && !c.listsVersion(kind)
+}
+
+func (c *Cluster) listsVersion(kind schema.GroupVersionKind) bool {
+	_, err := c.mapper.RESTMapping(kind.GroupKind(), kind.Version)
+	return !meta.IsNoMatchError(err)
 }
 
 // lists reports whether discovery has the kind at any version. A failed discovery is left for the SDK to report.

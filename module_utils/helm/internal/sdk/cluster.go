@@ -28,6 +28,8 @@ type Cluster struct {
 	ctx context.Context
 	*Getter
 	Target
+	// Coming are the kinds whose CRDs upgrade_crds would have written by now, were this not check mode.
+	Coming []kube.Resource
 }
 
 // Target is the release that a task works on.
@@ -39,6 +41,13 @@ type Target struct {
 	Redactor *redact.Redactor
 	// Waits holds wait_fail_fast and log_lines, which apply to every wait and hook.
 	Waits wait.Options
+	// Spared are the objects that the release must not delete when its manifest drops them.
+	Spared []kube.Ref
+}
+
+// Spares reports whether an object is among Spared, at any version.
+func (t Target) Spares(ref kube.Ref) bool {
+	return slices.ContainsFunc(t.Spared, func(spared kube.Ref) bool { return spared.Group == ref.Group && spared.String() == ref.String() })
 }
 
 // Connect sends no request. All later ones end with ctx.
@@ -105,6 +114,9 @@ func (c *Cluster) Capabilities(version, apis bool) (*chartutil.Capabilities, err
 	var err error
 	if apis {
 		caps.APIVersions, err = action.GetVersionSet(c.discovery)
+		for _, kind := range c.Coming {
+			caps.APIVersions = append(caps.APIVersions, slices.DeleteFunc([]string{kind.APIVersion(), kind.APIVersion() + "/" + kind.Kind}, caps.APIVersions.Has)...)
+		}
 	}
 	return caps, err
 }

@@ -34,6 +34,7 @@ func (o *Operation) UpdateThreeWayMerge(original, target helmkube.ResourceList, 
 type updateFunc func(original, target helmkube.ResourceList, force bool) (*helmkube.Result, error)
 
 func (o *Operation) update(bySDK updateFunc, original, target helmkube.ResourceList, force bool) (result *helmkube.Result, err error) {
+	original = original.Filter(func(info *resource.Info) bool { return !o.cluster.Spares(refOf(info)) || target.Contains(info) })
 	switch {
 	case o.options.ServerSide != nil:
 		result, err = o.applyInOrder(original, target)
