@@ -121,6 +121,10 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 	if err != nil {
 		return nil, err
 	}
+	// As in Helm 4, the method is the target's. Like a patch, a rollback overwrites what others have edited.
+	if e.options.serverSide, err = e.chooseApplyMethod(Deployment{ApplyMethod: AsRecorded, ForceConflicts: true}, records.History{target}); err != nil {
+		return nil, err
+	}
 	if next.MarkFailed != "" {
 		if err := e.markFailed(next.MarkFailed); err != nil {
 			return nil, err
@@ -145,7 +149,7 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 		return prediction(from.revision, &predicted, target.Config), nil
 	}
 
-	operation := e.NewOperation(e.store, sdk.Options{Kind: sdk.Rollback, Criteria: e.criteria})
+	operation := e.NewOperation(e.store, sdk.Options{Kind: sdk.Rollback, ServerSide: e.options.serverSide, Criteria: e.criteria})
 	operation.Config.KubeClient = rollbackClient{operation, from}
 	stored, err := runRollback(e.session, operation, e.options, target)
 	if stored != nil {

@@ -15,7 +15,7 @@ const (
 	AsRecorded
 )
 
-// chooseApplyMethod returns nil for the client's side. AsRecorded follows the newest revision.
+// chooseApplyMethod returns nil for the client's side. AsRecorded follows the first of the revisions.
 func (s session) chooseApplyMethod(d Deployment, history records.History) (*sdk.ServerSide, error) {
 	onServer := d.ApplyMethod == ServerSide
 	if d.ApplyMethod == AsRecorded && history.Installed() && !d.Force {

@@ -177,3 +177,22 @@ func TestServerSideSecretsAndHooks(t *testing.T) {
 		assert.NotContains(t, result.JSON(), marker)
 	}
 }
+
+func TestRollingBackAServerSideRelease(t *testing.T) {
+	h := harness.New(t)
+	chart := write(t, h, "turns", turns)
+	turn := func(turn int) args {
+		return with(release(h, "shop", chart), args{"server_side": true, "values": args{"turn": turn}})
+	}
+	ok(t, h.Module("helm", turn(0)))
+	ok(t, h.Module("helm", turn(1)))
+	h.Kubectl("set", "image", "deployment/shop", "web=redis")
+	assert.Contains(t, failure(t, h.Module("helm", turn(2))), "set force_conflicts")
+
+	converge(t, h, "helm_rollback", args{"name": "shop", "namespace": h.Namespace, "revision": 1})
+	assertTurn(t, h, 0)
+	assert.Equal(t, "nginx:1.0", h.Get("deployment", "shop").Get("spec.template.spec.containers.0.image"))
+	assert.Equal(t, "ssa", applyMethod(h, 0))
+	helm4(h, "upgrade", "shop", chart, "--set", "turn=3")
+	assertTurn(t, h, 3)
+}
