@@ -68,7 +68,7 @@ DOCUMENTATION:
       - Files, each stored byte for byte under its own name, or under KEY if written
         C(KEY=PATH). A folder or a glob stands for its files. Over a local connection
         they are searched like C(files/), and may be vaulted.
-      elements: str
+      elements: path
       type: list
     generate:
       description:

@@ -43,6 +43,8 @@ plugin_routing:
       redirect: kubego.core.k8s_auth
     k8s_cluster_info:
       redirect: kubego.core.k8s_cluster_info
+    k8s_configmap:
+      redirect: kubego.core.k8s_configmap
     k8s_cp:
       redirect: kubego.core.k8s_cp
     k8s_drain:
@@ -51,16 +53,22 @@ plugin_routing:
       redirect: kubego.core.k8s_exec
     k8s_info:
       redirect: kubego.core.k8s_info
+    k8s_job:
+      redirect: kubego.core.k8s_job
     k8s_json_patch:
       redirect: kubego.core.k8s_json_patch
     k8s_log:
       redirect: kubego.core.k8s_log
+    k8s_port_forward:
+      redirect: kubego.core.k8s_port_forward
     k8s_rollback:
       redirect: kubego.core.k8s_rollback
     k8s_rollout:
       redirect: kubego.core.k8s_rollout
     k8s_scale:
       redirect: kubego.core.k8s_scale
+    k8s_secret:
+      redirect: kubego.core.k8s_secret
     k8s_service:
       redirect: kubego.core.k8s_service
     k8s_taint:

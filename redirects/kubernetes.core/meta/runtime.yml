@@ -42,6 +42,8 @@ import_redirection:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_auth
   ansible_collections.kubernetes.core.plugins.action.k8s_cluster_info:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_cluster_info
+  ansible_collections.kubernetes.core.plugins.action.k8s_configmap:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_configmap
   ansible_collections.kubernetes.core.plugins.action.k8s_cp:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_cp
   ansible_collections.kubernetes.core.plugins.action.k8s_drain:
@@ -50,16 +52,22 @@ import_redirection:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_exec
   ansible_collections.kubernetes.core.plugins.action.k8s_info:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_info
+  ansible_collections.kubernetes.core.plugins.action.k8s_job:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_job
   ansible_collections.kubernetes.core.plugins.action.k8s_json_patch:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_json_patch
   ansible_collections.kubernetes.core.plugins.action.k8s_log:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_log
+  ansible_collections.kubernetes.core.plugins.action.k8s_port_forward:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_port_forward
   ansible_collections.kubernetes.core.plugins.action.k8s_rollback:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_rollback
   ansible_collections.kubernetes.core.plugins.action.k8s_rollout:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_rollout
   ansible_collections.kubernetes.core.plugins.action.k8s_scale:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_scale
+  ansible_collections.kubernetes.core.plugins.action.k8s_secret:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_secret
   ansible_collections.kubernetes.core.plugins.action.k8s_service:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s_service
   ansible_collections.kubernetes.core.plugins.action.k8s_taint:
@@ -94,6 +102,8 @@ plugin_routing:
       redirect: kubego.core.k8s_auth
     k8s_cluster_info:
       redirect: kubego.core.k8s_cluster_info
+    k8s_configmap:
+      redirect: kubego.core.k8s_configmap
     k8s_cp:
       redirect: kubego.core.k8s_cp
     k8s_drain:
@@ -102,16 +112,22 @@ plugin_routing:
       redirect: kubego.core.k8s_exec
     k8s_info:
       redirect: kubego.core.k8s_info
+    k8s_job:
+      redirect: kubego.core.k8s_job
     k8s_json_patch:
       redirect: kubego.core.k8s_json_patch
     k8s_log:
       redirect: kubego.core.k8s_log
+    k8s_port_forward:
+      redirect: kubego.core.k8s_port_forward
     k8s_rollback:
       redirect: kubego.core.k8s_rollback
     k8s_rollout:
       redirect: kubego.core.k8s_rollout
     k8s_scale:
       redirect: kubego.core.k8s_scale
+    k8s_secret:
+      redirect: kubego.core.k8s_secret
     k8s_service:
       redirect: kubego.core.k8s_service
     k8s_taint:
