@@ -4,6 +4,7 @@ export GOFLAGS := -trimpath -buildvcs=false
 
 COLLECTIONS_PATH ?= $(HOME)/.ansible/collections
 DIST ?= dist
+COMPRESS ?= auto
 PKG ?= ./...
 RUN ?= .
 FUZZTIME ?= 30s
@@ -36,7 +37,7 @@ install-compat: build ## Install it with the kubernetes.core and community.kuber
 	@scripts/link-real $(call path,$(COLLECTIONS_PATH))
 
 dist: ## Build tarballs in DIST (default dist); PLATFORMS='linux-amd64 darwin-arm64' picks the binaries
-	go run ./tools/package dist --platforms '$(PLATFORMS)' $(call path,$(DIST))
+	go run ./tools/package dist --platforms '$(PLATFORMS)' --compress '$(COMPRESS)' $(call path,$(DIST))
 
 generate: ## Regenerate the module docs, stubs and meta/runtime.yml
 	go generate ./...

@@ -49,11 +49,13 @@ func defineInstall(flags *pflag.FlagSet) func() error {
 func defineDist(flags *pflag.FlagSet) func() error {
 	platforms := flags.String("platforms", "", "the `list` to build for, such as linux-amd64,darwin-arm64 (default: this machine's)")
 	output := flags.String("output", "", "the `folder` to write to (default: dist in the collection's)")
+	compression := pack.Auto
+	flags.Var(&compression, "compress", pack.CompressionUsage)
 	return inProject(flags, func(p *project.Project) error {
 		if *output == "" {
 			*output = p.Path("dist")
 		}
-		return pack.Dist(p, expandHome(*output), *platforms)
+		return pack.Dist(p, expandHome(*output), *platforms, compression)
 	})
 }
 

@@ -1,15 +1,18 @@
-"""Where the Go binaries are on the controller: in the collection, or else built from its source.
+"""Where the Go binaries are on the controller: in the collection, unpacked from it, or else built from its source.
 
-Every task pays for what this imports, so builds is imported only where there is source to build.
+Every task pays for what this imports, so builds and unpack are imported only where they have work to do.
 """
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 
+from ansible import constants
 from ansible.errors import AnsibleError
 
 # kubego-sdk copies this file into other collections.
@@ -17,6 +20,15 @@ NAME = ".".join(__name__.split(".")[1:3])
 COLLECTION = Path(__file__).parents[2]
 DIST_COMMAND = "make dist PLATFORMS=" if NAME == "kubego.core" else "go tool kubego-sdk dist --platforms "
 GO_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm", "i686": "386"}
+
+
+class Archive(NamedTuple):
+    """One platform's binaries, compressed: see internal/sdk/pack/compress.go."""
+
+    path: Path
+    checksums: dict[str, str]
+    # Where they are unpacked: in the user's cache, or else in the folder that Ansible removes after the run.
+    folders: tuple[Path, Path]
 
 
 def locate(name: str) -> str:
@@ -32,15 +44,23 @@ def platform_of(system: str, machine: str) -> str:
 
 
 def obtain(name: str, platform: str) -> Path:
-    """Return the path of a platform's binary, building it first if need be."""
+    """Return the path of a platform's binary, unpacking or building it first if need be."""
     path = COLLECTION / "bin" / platform / name
     if path.exists():
         return path
+    archive = _archive(platform)
+    if archive and name in archive.checksums:
+        for folder in archive.folders:
+            if os.path.exists(folder / name):
+                return folder / name
+        from . import unpack
+
+        return unpack.obtain(archive, name)
     if (COLLECTION / "cmd" / name).is_dir():
         from . import builds
 
         return builds.obtain(COLLECTION, name, platform)
-    present = sorted(_packaged(name))
+    present = sorted({*_packaged(name), *_archives()})
     platforms = " ".join(sorted({*present, platform}))
     raise AnsibleError(
         f"{COLLECTION} has no {name} binary for {platform}, only for {', '.join(present) or 'no platform'}. "
@@ -53,11 +73,34 @@ def obtain(name: str, platform: str) -> Path:
 def checksums(name: str) -> dict[Path, str]:
     """Return the recorded SHA-256 of a binary for each platform that is at hand, by its path."""
     found = {COLLECTION / "bin" / platform / name: checksum for platform, checksum in _packaged(name).items()}
+    for platform, archive in _archives().items():
+        # An image's build may have unpacked the archive where it lies.
+        folders = (COLLECTION / "bin" / platform, *archive.folders)
+        found.update({folder / name: archive.checksums.get(name, "") for folder in folders})
     if (COLLECTION / "cmd" / name).is_dir():
         from . import builds
 
         found.update(builds.checksums(COLLECTION, name))
-    return {path: checksum for path, checksum in found.items() if path.exists()}
+    return {path: checksum for path, checksum in found.items() if os.path.exists(path)}
+
+
+def cache() -> Path:
+    """Return the folder with the binaries that were built or unpacked, of every collection and version."""
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or "~/.cache")), "kubego", "builds")
+
+
+def _archive(platform: str) -> Archive | None:
+    try:
+        index = (COLLECTION / "bin" / f"{platform}.json").read_bytes()
+    except FileNotFoundError:
+        return None
+    version = hashlib.sha256(index).hexdigest()[:16]
+    folders = cache() / version / platform, Path(constants.DEFAULT_LOCAL_TMP, "kubego-builds", version, platform)
+    return Archive(COLLECTION / "bin" / f"{platform}.tar.xz", json.loads(index), folders)
+
+
+def _archives() -> dict[str, Archive]:
+    return {index.stem: archive for index in COLLECTION.glob("bin/*.json") if (archive := _archive(index.stem))}
 
 
 def _packaged(name: str) -> dict[str, str]:

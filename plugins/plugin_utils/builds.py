@@ -18,7 +18,7 @@ from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
 from . import locks
-from .binaries import NAME
+from .binaries import NAME, cache
 
 KEEP_SECONDS = 30 * 24 * 3600
 
@@ -34,7 +34,7 @@ def obtain(source: Path, name: str, platform: str) -> Path:
         with locks.held(path.with_suffix(".lock")):
             if not path.exists():
                 _build(source, path, platform)
-                _clear_old(folder.parent)
+                clear_old(folder.parent)
     except OSError as error:
         raise AnsibleError(
             f"{NAME} cannot build {name} in {path.parent}: {error}. XDG_CACHE_HOME moves that folder."
@@ -52,7 +52,7 @@ def _folder(source: Path) -> Path:
     # Only a checkout that was put on the collections path by hand has no manifest.
     files = [manifest] if manifest.exists() else [source / "go.mod", *sorted(source.rglob("*.go"))]
     version = hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()[:16]
-    return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser().absolute() / "kubego" / "builds" / version
+    return cache() / version
 
 
 def _build(source: Path, path: Path, platform: str) -> None:
@@ -88,8 +88,9 @@ def _build(source: Path, path: Path, platform: str) -> None:
         draft.replace(path)
 
 
-def _clear_old(cache: Path) -> None:
-    for version in cache.iterdir():
+def clear_old(versions: Path) -> None:
+    """Remove the versions that have not been used for a month."""
+    for version in versions.iterdir():
         # Another build may be adding or removing files there.
         with contextlib.suppress(OSError):
             uses = [max(status.st_atime, status.st_mtime) for status in map(Path.stat, version.glob("*/*"))]

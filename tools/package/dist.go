@@ -6,7 +6,7 @@ import (
 	"kubego/tools/internal/redirects"
 )
 
-func dist(folder, platformList string) error {
+func dist(folder, platformList string, compression pack.Compression) error {
 	core, err := project.Load(".")
 	if err != nil {
 		return err
@@ -15,5 +15,5 @@ func dist(folder, platformList string) error {
 	if err != nil {
 		return err
 	}
-	return pack.Dist(core, folder, platformList, others...)
+	return pack.Dist(core, folder, platformList, compression, others...)
 }

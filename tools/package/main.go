@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/spf13/pflag"
+
+	"kubego/internal/sdk/pack"
 )
 
 func main() {
@@ -14,13 +16,15 @@ func main() {
 	compat := pflag.Bool("compat", false, "also install the redirect collections")
 	binaries := pflag.String("bin", "build/bin", "the folder with this machine's binaries")
 	platforms := pflag.String("platforms", "", "the platforms to build for, such as 'linux-amd64 darwin-arm64'")
+	compression := pack.Auto
+	pflag.Var(&compression, "compress", pack.CompressionUsage)
 	pflag.Parse()
-	err := errors.New("usage: package install [--compat] [--bin FOLDER] COLLECTIONS-PATH, or package dist [--platforms LIST] FOLDER")
+	err := errors.New("usage: package install [--compat] [--bin FOLDER] COLLECTIONS-PATH, or package dist [--platforms LIST] [--compress WHEN] FOLDER")
 	if pflag.NArg() == 2 && pflag.Arg(0) == "install" {
 		err = install(pflag.Arg(1), *binaries, *compat)
 	}
 	if pflag.NArg() == 2 && pflag.Arg(0) == "dist" {
-		err = dist(pflag.Arg(1), *platforms)
+		err = dist(pflag.Arg(1), *platforms, compression)
 	}
 	if err != nil {
 		log.Print(err)

@@ -35,13 +35,16 @@ func Install(p *project.Project, collectionsPath, binaries string) error {
 
 // Dist writes the project's tarball, those of any other collections, and SHA256SUMS. One tarball
 // holds all the platforms, since a controller needs its targets' binaries as well as its own.
-func Dist(p *project.Project, folder, platformList string, others ...*collection.Collection) error {
+func Dist(p *project.Project, folder, platformList string, compression Compression, others ...*collection.Collection) error {
 	platforms, err := project.ParsePlatforms(platformList)
 	if err != nil {
 		return err
 	}
 	c, err := assemble(p, platforms, "")
 	if err != nil {
+		return err
+	}
+	if err := compression.apply(c, platforms); err != nil {
 		return err
 	}
 	if err := c.AddManifests(); err != nil {

@@ -62,12 +62,13 @@ func useInstalled(t *testing.T, h *harness.H) {
 	h.Command("ansible-galaxy", "collection", "verify", "--offline", "kubego.core").OK()
 }
 
+// Compressing these binaries takes a minute, so useCompressedExample does that to a small one.
 func TestTarballs(t *testing.T) {
 	builder := harness.Offline(t)
 	withGo(t, builder)
 	dist, source := filepath.Join(builder.Dir, "my dist"), copySource(builder)
-	builder.Command("make", "-C", builder.Checkout, "dist", "DIST="+dist).OK()
-	builder.Command("make", "-C", source, "dist", "PLATFORMS="+strings.Replace(hostPlatform, "-", "/", 1)).OK()
+	builder.Command("make", "-C", builder.Checkout, "dist", "DIST="+dist, "COMPRESS=never").OK()
+	builder.Command("make", "-C", source, "dist", "COMPRESS=never", "PLATFORMS="+strings.Replace(hostPlatform, "-", "/", 1)).OK()
 
 	sums := builder.ReadFile(dist + "/SHA256SUMS")
 	assert.Equal(t, sums, builder.ReadFile(source+"/dist/SHA256SUMS"), "the build is not reproducible")

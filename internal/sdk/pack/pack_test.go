@@ -1,0 +1,35 @@
+package pack
+
+import (
+	"crypto/rand"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"kubego/internal/sdk/collection"
+)
+
+func TestDropIgnored(t *testing.T) {
+	c := &collection.Collection{Files: map[string]collection.File{}}
+	for _, name := range []string{"bin/linux-amd64/a", "docs/a.md", "docs/a.md.bak", "docs/drafts/b.md", "docs/drafts.md", "roles/web/testdata/c", "roles/web/v1", "roles/web/vx"} {
+		c.Files[name] = collection.File{}
+	}
+	dropIgnored(c, []string{"bin", "*.bak", "docs/drafts", "*/testdata", "roles/*/v[0-9]", "[", "a.md"})
+	assert.Equal(t, []string{"bin/linux-amd64/a", "docs/a.md", "docs/drafts.md", "roles/web/vx"}, slices.Sorted(maps.Keys(c.Files)))
+}
+
+func TestAutoCompressesOnlyWhatGalaxyWouldRefuse(t *testing.T) {
+	// With no python3 to be found, an attempt to compress shows at once.
+	t.Setenv("PATH", "")
+	apply := func(compression Compression, size int) error {
+		data := make([]byte, size)
+		_, _ = rand.Read(data)
+		return compression.apply(&collection.Collection{Files: map[string]collection.File{"bin/linux-amd64/a": {Data: data}}}, []string{"linux-amd64"})
+	}
+	require.NoError(t, apply(Auto, 1000))
+	require.NoError(t, apply(Never, collection.GalaxyLimit))
+	require.ErrorContains(t, apply(Auto, collection.GalaxyLimit), "--compress never")
+}
