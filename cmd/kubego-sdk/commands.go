@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,9 +11,12 @@ import (
 	"kubego/internal/sdk/generate"
 	"kubego/internal/sdk/pack"
 	"kubego/internal/sdk/project"
+	"kubego/internal/sdk/scaffold"
 )
 
 var commands = []command{
+	{"new", "NAMESPACE.NAME", "Make a collection with one module, its test and a README", defineNew},
+	{"add", "NAME", "Add a module and its test", defineAdd},
 	{"generate", "", "Write the docs, the launchers, the action plugin and meta/runtime.yml", defineGenerate},
 	{"install", "", "Build the collection for this machine, and install it", defineInstall},
 	{"dist", "", "Build the collection's tarball", defineDist},
@@ -28,6 +32,22 @@ func inProject(flags *pflag.FlagSet, action func(*project.Project) error) func()
 		}
 		return action(p)
 	}
+}
+
+func defineNew(flags *pflag.FlagSet) func() error {
+	goModule := flags.String("go-module", "", "the `path` of the new Go module (default: NAMESPACE/NAME)")
+	runtime := flags.String("runtime", "", "the `folder` with a checkout of kubego.core, which the new go.mod points at (required)")
+	dir := flags.String("dir", "", "the `folder` to make, which may exist if it is empty (default: NAMESPACE.NAME)")
+	return func() error {
+		if *runtime == "" {
+			return usageError{errors.New("new needs --runtime, the folder with a checkout of kubego.core")}
+		}
+		return scaffold.New(scaffold.Collection{Name: flags.Arg(0), GoModule: *goModule, Runtime: expandHome(*runtime), Dir: expandHome(*dir)})
+	}
+}
+
+func defineAdd(flags *pflag.FlagSet) func() error {
+	return inProject(flags, func(p *project.Project) error { return scaffold.Add(p, flags.Arg(0)) })
 }
 
 func defineGenerate(flags *pflag.FlagSet) func() error {

@@ -20,8 +20,8 @@ func (g *generator) addActionPlugin() {
 
 func (g *generator) copyWithImports(name string) {
 	data, err := fs.ReadFile(plugins.Files, name)
-	// What is imported may be a name in a file, and not a file.
-	if err != nil || g.files["plugins/"+name] != "" {
+	// What is imported may be a name in a file, and not a file. Each collection has a module table of its own.
+	if err != nil || g.files["plugins/"+name] != "" || name == "plugin_utils/module_table.py" {
 		return
 	}
 	text, head := string(data), "# "+Notice+"\n# A copy from the kubego runtime, under the Apache License 2.0.\n"

@@ -1,0 +1,2 @@
+- example.settings.probe:
+    src: secret.txt
