@@ -196,3 +196,18 @@ func TestRollingBackAServerSideRelease(t *testing.T) {
 	helm4(h, "upgrade", "shop", chart, "--set", "turn=3")
 	assertTurn(t, h, 3)
 }
+
+func TestAServerSideInstall(t *testing.T) {
+	h := harness.New(t)
+	namespace := h.Namespace + "-new"
+	t.Cleanup(func() { h.Kubectl("delete", "namespace", namespace, "--ignore-not-found", "--wait=false") })
+	shop := with(release(h, "shop", write(t, h, "app", app)), args{"server_side": true})
+	converge(t, h, "helm", with(shop, args{"namespace": namespace, "create_namespace": true}))
+
+	h.Apply(configMap("shop", "values: theirs"))
+	assert.Contains(t, failure(t, h.Module("helm", with(shop, args{"force_conflicts": true}))), "cannot be imported into the current release")
+	assert.Contains(t, failure(t, h.Module("helm", with(with(shop, checkMode), args{"take_ownership": true}))), "set force_conflicts")
+	assert.Equal(t, "theirs", h.Get("configmap", "shop").Get("data.values"))
+	converge(t, h, "helm", with(shop, args{"take_ownership": true, "force_conflicts": true}))
+	assert.Contains(t, h.Get("configmap", "shop").Text("data.values"), "red")
+}

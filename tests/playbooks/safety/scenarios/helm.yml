@@ -16,6 +16,11 @@
   args: {<<: *old, release_values: {password: "${data}"}}
   reads: [status]
   exclusive: *locked
+- name: server-side upgrade
+  setup: [helm: *old]
+  args: {<<: *old, server_side: "true", release_values: {password: "${data}"}}
+  reads: [status]
+  exclusive: *locked
 - name: uninstall
   setup: [helm: *remove, helm: *old]
   args: *remove
