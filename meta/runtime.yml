@@ -3,10 +3,12 @@ action_groups:
   helm:
   - helm
   - helm_info
+  - helm_list
   - helm_plugin
   - helm_plugin_info
   - helm_repository
   - helm_rollback
+  - helm_test
   k8s:
   - k8s
   - k8s_cluster_info
@@ -32,6 +34,8 @@ plugin_routing:
       action_plugin: kubego.core.run_module
     helm_info:
       action_plugin: kubego.core.run_module
+    helm_list:
+      action_plugin: kubego.core.run_module
     helm_plugin:
       action_plugin: kubego.core.run_module
     helm_plugin_info:
@@ -45,6 +49,8 @@ plugin_routing:
     helm_rollback:
       action_plugin: kubego.core.run_module
     helm_template:
+      action_plugin: kubego.core.run_module
+    helm_test:
       action_plugin: kubego.core.run_module
     k8s:
       action_plugin: kubego.core.run_module

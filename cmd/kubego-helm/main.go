@@ -8,6 +8,7 @@ import (
 	"kubego/module_utils/helm/cli"
 	"kubego/modules/helm"
 	helminfo "kubego/modules/helm_info"
+	helmlist "kubego/modules/helm_list"
 	helmplugin "kubego/modules/helm_plugin"
 	helmplugininfo "kubego/modules/helm_plugin_info"
 	helmpull "kubego/modules/helm_pull"
@@ -15,12 +16,14 @@ import (
 	helmrepository "kubego/modules/helm_repository"
 	helmrollback "kubego/modules/helm_rollback"
 	helmtemplate "kubego/modules/helm_template"
+	helmtest "kubego/modules/helm_test"
 )
 
 func main() {
 	ansible.Main([]ansible.Module{
 		helm.Module,
 		helminfo.Module,
+		helmlist.Module,
 		helmplugin.Module,
 		helmplugininfo.Module,
 		helmpull.Module,
@@ -28,5 +31,6 @@ func main() {
 		helmrepository.Module,
 		helmrollback.Module,
 		helmtemplate.Module,
+		helmtest.Module,
 	}, helper.Command, kustomize.Lookup, cli.Command)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	knownFlags = []string{"required", "secret", "private", "bytes", "path", "file", "vault", "keyed", "template"}
+	knownFlags = []string{"required", "secret", "private", "bytes", "path", "file", "vault", "keyed", "fallback", "template"}
 	// longTags leaves out opt and env, which any short tag of another package is near to.
 	longTags   = []string{"aliases", "default", "choices", "destinationif"}
 	validName  = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)

@@ -20,6 +20,8 @@
 //	file       over a local connection, searched like files/: only for a path that is read
 //	vault      as file, and it may be vaulted: read it with Task.ReadFile
 //	keyed      beside vault, for a list: each item is PATH or KEY=PATH
+//	fallback   with file or vault: searched only for a path that the task's host lacks, and the value stays as
+//	           it is. Task.Attachments has where a file was found, and Task.Vaulted a vault's text, on any host
 //	template   rendered on the controller: read it with Task.Attachments
 //
 // An option is a string, a bool, an integer or a float of any size, a time.Duration ("1m30s", or a

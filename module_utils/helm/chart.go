@@ -64,6 +64,10 @@ func (in Input) load(ctx context.Context, task *ansible.Task, files *home.Home) 
 		return nil, nil, err
 	}
 	loaded, err := in.loadChart(ctx, task, files)
+	if found := foundChart(task); found != "" && (errors.Is(err, errNoPath) || errors.Is(err, home.ErrNoRepository)) {
+		in.Ref = found
+		loaded, err = in.loadChart(ctx, task, files)
+	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("chart %s: %w", in.Ref, err)
 	}
@@ -77,6 +81,18 @@ func (in Input) load(ctx context.Context, task *ansible.Task, files *home.Home) 
 		task.Warn("Chart %s is deprecated.", loaded.Name())
 	}
 	return loaded, values, nil
+}
+
+var errNoPath = errors.New("not found")
+
+// foundChart is where the controller found chart_ref by a search like files/, or "". A folder of that name may hold other things.
+func foundChart(task *ansible.Task) string {
+	for _, found := range task.Attachments("chart_ref") {
+		if _, err := os.Stat(filepath.Join(found.Path, "Chart.yaml")); !errors.Is(err, os.ErrNotExist) {
+			return found.Path // for an archive, the error is that it is no folder
+		}
+	}
+	return ""
 }
 
 func (in Input) loadChart(ctx context.Context, task *ansible.Task, files *home.Home) (loaded *chart.Chart, err error) {
@@ -93,7 +109,7 @@ func (in Input) loadChart(ctx context.Context, task *ansible.Task, files *home.H
 	}
 	switch {
 	case errors.Is(missing, os.ErrNotExist):
-		return nil, fmt.Errorf("path %q not found", in.Ref)
+		return nil, fmt.Errorf("path %q %w", in.Ref, errNoPath)
 	case missing != nil:
 		return nil, missing
 	case !in.DependencyUpdate || !info.IsDir():

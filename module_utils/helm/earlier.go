@@ -13,10 +13,10 @@ import (
 
 // This file joins a release to what the other tasks of a --check run would do: see package preview.
 
-// releaseRef is the name under which a release is noted. No server has such a kind.
-func (s session) releaseRef() kube.Ref {
-	return kube.Resource{Group: "helm.sh", Kind: "release", Namespaced: true}.Ref(s.Namespace, s.Name)
-}
+// releases is the kind under which a release is noted. No server has it.
+var releases = kube.Resource{Group: "helm.sh", Kind: "release", Namespaced: true}
+
+func (s session) releaseRef() kube.Ref { return releases.Ref(s.Namespace, s.Name) }
 
 // revisionRef is the name under which a new revision of the release is noted.
 func (s session) revisionRef() kube.Ref {

@@ -82,12 +82,18 @@ func notesOf(revision *release.Release) string {
 }
 
 // Read returns the release if its state is one of those that `helm list` takes as flags, and else nil.
-func (r Release) Read(ctx context.Context, task *ansible.Task, states []string, allValues bool) (details *Details, err error) {
+func (r Release) Read(ctx context.Context, task *ansible.Task, states []string, allValues bool) (*Details, error) {
+	return r.read(ctx, task, states, allValues, func(session, records.History) {})
+}
+
+// read is Read, and shows the history that it found to seen.
+func (r Release) read(ctx context.Context, task *ansible.Task, states []string, allValues bool, seen func(session, records.History)) (details *Details, err error) {
 	err = r.withSession(ctx, task, func(s session) error {
 		history, err := s.store.Read()
 		if err != nil {
 			return err
 		}
+		seen(s, history)
 		if revision := revisionIn(history, states); revision != nil {
 			details, err = detailsOf(revision, allValues)
 		}

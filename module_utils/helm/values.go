@@ -2,6 +2,7 @@ package helm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -19,7 +20,9 @@ const maxValuesBytes = 16 << 20
 // Values is the options that supply a chart's values.
 type Values struct {
 	// Values files: paths, URLs, or addresses that a downloader plugin serves. A later one overrides an earlier one.
-	ValuesFiles []string `opt:"values_files" default:"[]"`
+	// A path means the task's host. A relative one that the host lacks is searched on the controller like `files/`, over
+	// any connection. A file on the controller may be vaulted, and its plain text is written to no file there.
+	ValuesFiles []string `opt:"values_files,vault,fallback" default:"[]"`
 	// Values, which override those of `values_files`.
 	ReleaseValues map[string]any `opt:"release_values,private" aliases:"values" default:"{}"`
 	// Values as `helm --set` and its kin take them, which override all others.
@@ -45,9 +48,18 @@ func (v Values) merge(ctx context.Context, task *ansible.Task, files *home.Home)
 	merged := map[string]any{}
 	for _, location := range v.ValuesFiles {
 		name, _, _ := strings.Cut(location, "?")
-		data, err := read(location)
+		var err error
+		data, attached := task.Vaulted(ansible.ExpandPath(location))
+		if !attached {
+			data, err = read(location)
+		} else if len(data) > maxValuesBytes {
+			err = text.TooLarge(maxValuesBytes)
+		}
 		if err == nil {
 			data, err = text.Decode(data)
+		}
+		if errors.Is(err, text.ErrVaulted) {
+			err = errors.New("it is vaulted, and only a file on the controller can be decrypted; keep it in a files/ folder there alone, and give its relative path")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("values file %s: %w", name, err)

@@ -10,7 +10,8 @@ type options struct {
 	// Whether the release should be installed.
 	ReleaseState string `opt:"release_state" aliases:"state" default:"present" choices:"present,absent"`
 	// The chart: a folder, an archive, a URL, an `oci://` address, `repository/chart`, or with `chart_repo_url` its name.
-	ChartRef string `opt:"chart_ref,path"`
+	// Over a local connection, a relative path that is neither in the playbook's folder nor in a repository is searched like `files/`.
+	ChartRef string `opt:"chart_ref,path,file,fallback"`
 	helm.Chart
 	// Whether to skip the check of the repository's or registry's certificate.
 	InsecureSkipTLSVerify bool `opt:"insecure_skip_tls_verify" aliases:"skip_tls_certs_check" default:"false"`

@@ -10,3 +10,10 @@
     namespace: shop
     release_state: [all]
     get_all_values: true
+
+- name: Read its revisions too
+  kubego.core.helm_info:
+    name: shop
+    namespace: shop
+    history: true
+  register: shop

@@ -1,13 +1,10 @@
 // Package helminfo reads a Helm release.
 //
-// Returns a release's newest revision with its values, objects, hooks and notes. It never changes anything.
+// Returns a release's newest revision with its values, objects, hooks and notes, and its history if asked. It never changes anything.
 package helminfo
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
@@ -23,21 +20,26 @@ type options struct {
 	ReleaseState []string `opt:"release_state" default:"[]"`
 	// Whether to return the chart's default values too, and not only those that were supplied.
 	GetAllValues bool `opt:"get_all_values" default:"false"`
+	// Whether to return `history` too.
+	History bool `opt:"history" default:"false"`
 }
 
 type result struct {
 	// The release. The key is missing if there is none in those states.
 	Status *helm.Details `json:"status,omitempty"`
+	// The revisions, oldest first, whatever `release_state` says. Returned with `history`, and empty if there is no release.
+	History []helm.Revision `json:"history,omitzero"`
 }
 
-var states = []string{"all", "deployed", "failed", "pending", "superseded", "uninstalled", "uninstalling"}
-
-func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
-	for _, state := range o.ReleaseState {
-		if !slices.Contains(states, state) {
-			return nil, fmt.Errorf("value of release_state must be one or more of: %s, got: %s", strings.Join(states, ", "), state)
-		}
+func run(ctx context.Context, task *ansible.Task, o *options) (_ *result, err error) {
+	if err := helm.CheckStates(o.ReleaseState); err != nil {
+		return nil, err
 	}
-	details, err := o.Read(ctx, task, o.ReleaseState, o.GetAllValues)
-	return &result{details}, new(helm.Outcome).Finish(task, err)
+	found := &result{}
+	if o.History {
+		found.Status, found.History, err = o.ReadWithHistory(ctx, task, o.ReleaseState, o.GetAllValues)
+	} else {
+		found.Status, err = o.Read(ctx, task, o.ReleaseState, o.GetAllValues)
+	}
+	return found, new(helm.Outcome).Finish(task, err)
 }

@@ -22,7 +22,8 @@ var Module = ansible.Define(ansible.Spec{Name: "helm_template"}, run)
 
 type options struct {
 	// The chart: a folder, an archive, a URL, an `oci://` address, `repository/chart`, or with `chart_repo_url` its name.
-	ChartRef string `opt:"chart_ref,path,required"`
+	// Over a local connection, a relative path that is neither in the playbook's folder nor in a repository is searched like `files/`.
+	ChartRef string `opt:"chart_ref,path,file,fallback,required"`
 	helm.Chart
 	// Whether to skip the check of the repository's or registry's certificate.
 	InsecureRegistry bool `opt:"insecure_registry" default:"false"`

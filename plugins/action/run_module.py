@@ -18,6 +18,7 @@ from ..plugin_utils.module_table import MODULES
 class ActionModule(ActionBase):  # type: ignore[misc]
     _supports_async = True
     _supports_check_mode = True
+    _streams_payload = False
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         task_vars = task_vars or {}
@@ -52,6 +53,14 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             connection.always_pipeline_modules, connection.allow_executable = saved
             self._remove_tmp_path(self._connection._shell.tmpdir)
         return result
+
+    def _transfer_data(self, remote_path: str, data: str | bytes) -> Any:
+        """Ansible's own way leads through a file on the controller, which must not hold decrypted text."""
+        if not self._streams_payload:
+            return super()._transfer_data(remote_path, data)
+        from ..plugin_utils import fallback
+
+        return fallback.stream(self, remote_path, data)
 
     def _keeps_notes(self) -> bool:
         """In a real run, the tasks after one with check_mode: true do not build on what it would have done."""
@@ -90,6 +99,14 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
                 args[option], paths = keyed_files.search(self, args[option])
                 attachments["vault"] += files.decrypt(self._loader, paths)
+            elif treatment.endswith("-fallback"):
+                from ..plugin_utils import fallback
+
+                if treatment == "vault-fallback":
+                    attachments["vault"] += fallback.contents(self, args[option], local)
+                    self._streams_payload = not local and bool(attachments["vault"])
+                elif local:
+                    attachments[option] = fallback.locate(self, args[option])
             elif local:
                 from ..plugin_utils import files
 

@@ -52,7 +52,9 @@ DOCUMENTATION:
     chart_ref:
       description:
       - 'The chart: a folder, an archive, a URL, an C(oci://) address, C(repository/chart),
-        or with C(chart_repo_url) its name.'
+        or with C(chart_repo_url) its name. Over a local connection, a relative path
+        that is neither in the playbook''s folder nor in a repository is searched
+        like C(files/).'
       type: path
     chart_repo_url:
       description:
@@ -376,7 +378,10 @@ DOCUMENTATION:
       default: []
       description:
       - 'Values files: paths, URLs, or addresses that a downloader plugin serves.
-        A later one overrides an earlier one.'
+        A later one overrides an earlier one. A path means the task''s host. A relative
+        one that the host lacks is searched on the controller like C(files/), over
+        any connection. A file on the controller may be vaulted, and its plain text
+        is written to no file there.'
       elements: str
       type: list
     wait:

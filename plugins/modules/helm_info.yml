@@ -10,8 +10,8 @@ DOCUMENTATION:
   author:
   - The kubego.core maintainers
   description:
-  - Returns a release's newest revision with its values, objects, hooks and notes.
-    It never changes anything.
+  - Returns a release's newest revision with its values, objects, hooks and notes,
+    and its history if asked. It never changes anything.
   module: helm_info
   notes:
   - Give at most one of C(context), C(ca_cert).
@@ -61,6 +61,11 @@ DOCUMENTATION:
       description:
       - Whether to return the chart's default values too, and not only those that
         were supplied.
+      type: bool
+    history:
+      default: false
+      description:
+      - Whether to return C(history) too.
       type: bool
     host:
       description:
@@ -182,7 +187,46 @@ EXAMPLES: |
       namespace: shop
       release_state: [all]
       get_all_values: true
+
+  - name: Read its revisions too
+    kubego.core.helm_info:
+      name: shop
+      namespace: shop
+      history: true
+    register: shop
 RETURN:
+  history:
+    contains:
+      app_version:
+        description:
+        - The version of the application in the chart.
+        type: str
+      chart:
+        description:
+        - The chart's name and version, joined by a hyphen.
+        type: str
+      description:
+        description:
+        - What made it, such as C(Rollback to 2), or why it failed. The release's
+          values are masked in a failure.
+        type: str
+      revision:
+        description:
+        - The revision's number.
+        type: int
+      status:
+        description:
+        - Its state, such as C(deployed), C(superseded) or C(failed).
+        type: str
+      updated:
+        description:
+        - When it was deployed, in RFC 3339.
+        type: str
+    description:
+    - The revisions, oldest first, whatever C(release_state) says. Returned with C(history),
+      and empty if there is no release.
+    elements: dict
+    type: list
   status:
     contains:
       app_version:

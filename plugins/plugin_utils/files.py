@@ -56,7 +56,7 @@ def _find(action: ActionBase, path: str) -> str:
 
 def decrypt(loader: DataLoader, paths: Iterable[str]) -> list[tuple[str, bytes]]:
     """Return the plain content of each vaulted file that the paths name or hold. None of it reaches a disk."""
-    return [(path, read(loader, path)) for path in _expand(paths) if _is_vaulted(path)]
+    return [(path, read(loader, path)) for path in _expand(paths) if is_vaulted(path)]
 
 
 def read(loader: DataLoader, path: str) -> bytes:
@@ -73,7 +73,8 @@ def _expand(patterns: Iterable[str]) -> Iterator[str]:
                 yield from (os.path.join(folder, name) for name in names)
 
 
-def _is_vaulted(path: str) -> bool:
+def is_vaulted(path: str) -> bool:
+    """Tell whether a file starts as Ansible Vault writes one."""
     # The file may be readable only after become.
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return False

@@ -13,15 +13,17 @@ class Module(NamedTuple):
 # ruff: noqa: E501
 # fmt: off
 MODULES = {
-    "helm": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
+    "helm": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list", "chart_ref": "file-fallback", "values_files": "vault-fallback"}, {}),
     "helm_info": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
+    "helm_list": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
     "helm_plugin": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
     "helm_plugin_info": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
     "helm_pull": Module("kubego-helm", {}, {}),
     "helm_registry_auth": Module("kubego-helm", {}, {}),
     "helm_repository": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
     "helm_rollback": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
-    "helm_template": Module("kubego-helm", {}, {}),
+    "helm_template": Module("kubego-helm", {"chart_ref": "file-fallback", "values_files": "vault-fallback"}, {}),
+    "helm_test": Module("kubego-helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
     "k8s": Module("kubego", {"src": "vault", "template": "template", "kubeconfig": "vault-list"}, {}),
     "k8s_auth": Module("kubego", {}, {}),
     "k8s_cluster_info": Module("kubego", {"kubeconfig": "vault-list"}, {}),

@@ -57,6 +57,8 @@ func fileOptions(m module) []string {
 			}
 			if treatment == "vault" && option.Is("keyed") {
 				treatment = "vault-keyed"
+			} else if option.Is("fallback") && treatment != "template" {
+				treatment += "-fallback"
 			} else if treatment == "vault" && option.Type != "path" && option.Type != "str" {
 				treatment = "vault-list"
 			}

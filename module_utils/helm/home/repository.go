@@ -15,6 +15,9 @@ type Source = repository.Source
 // ErrNameTaken is the refusal to point a repository's name elsewhere.
 var ErrNameTaken = repository.ErrNameTaken
 
+// ErrNoRepository is Download's refusal of a name that starts with no repository's.
+var ErrNoRepository = repository.ErrNoRepository
+
 func (h *Home) store() repository.Store {
 	return repository.Store{Task: h.task, Settings: h.settings, Downloads: h.downloads(), PluginSchemes: h.installed().Schemes, Refreshed: h.refreshed}
 }

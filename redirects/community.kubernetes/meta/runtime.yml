@@ -3,8 +3,10 @@ action_groups:
   helm:
   - kubego.core.helm
   - kubego.core.helm_info
+  - kubego.core.helm_list
   - kubego.core.helm_repository
   - kubego.core.helm_rollback
+  - kubego.core.helm_test
   k8s:
   - kubego.core.k8s
   - kubego.core.k8s_cluster_info
@@ -23,6 +25,8 @@ plugin_routing:
       redirect: kubego.core.helm
     helm_info:
       redirect: kubego.core.helm_info
+    helm_list:
+      redirect: kubego.core.helm_list
     helm_plugin:
       redirect: kubego.core.helm_plugin
     helm_plugin_info:
@@ -37,6 +41,8 @@ plugin_routing:
       redirect: kubego.core.helm_rollback
     helm_template:
       redirect: kubego.core.helm_template
+    helm_test:
+      redirect: kubego.core.helm_test
     k8s:
       redirect: kubego.core.k8s
     k8s_auth:
@@ -98,6 +104,8 @@ plugin_routing:
       redirect: kubego.core.helm
     helm_info:
       redirect: kubego.core.helm_info
+    helm_list:
+      redirect: kubego.core.helm_list
     helm_plugin:
       redirect: kubego.core.helm_plugin
     helm_plugin_info:
@@ -112,6 +120,8 @@ plugin_routing:
       redirect: kubego.core.helm_rollback
     helm_template:
       redirect: kubego.core.helm_template
+    helm_test:
+      redirect: kubego.core.helm_test
     k8s:
       redirect: kubego.core.k8s
     k8s_auth:

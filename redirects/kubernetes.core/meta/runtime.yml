@@ -3,8 +3,10 @@ action_groups:
   helm:
   - kubego.core.helm
   - kubego.core.helm_info
+  - kubego.core.helm_list
   - kubego.core.helm_repository
   - kubego.core.helm_rollback
+  - kubego.core.helm_test
   k8s:
   - kubego.core.k8s
   - kubego.core.k8s_cluster_info
@@ -22,6 +24,8 @@ import_redirection:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm
   ansible_collections.kubernetes.core.plugins.action.helm_info:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_info
+  ansible_collections.kubernetes.core.plugins.action.helm_list:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_list
   ansible_collections.kubernetes.core.plugins.action.helm_plugin:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_plugin
   ansible_collections.kubernetes.core.plugins.action.helm_plugin_info:
@@ -36,6 +40,8 @@ import_redirection:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_rollback
   ansible_collections.kubernetes.core.plugins.action.helm_template:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_template
+  ansible_collections.kubernetes.core.plugins.action.helm_test:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_test
   ansible_collections.kubernetes.core.plugins.action.k8s:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.k8s
   ansible_collections.kubernetes.core.plugins.action.k8s_auth:
@@ -82,6 +88,8 @@ plugin_routing:
       redirect: kubego.core.helm
     helm_info:
       redirect: kubego.core.helm_info
+    helm_list:
+      redirect: kubego.core.helm_list
     helm_plugin:
       redirect: kubego.core.helm_plugin
     helm_plugin_info:
@@ -96,6 +104,8 @@ plugin_routing:
       redirect: kubego.core.helm_rollback
     helm_template:
       redirect: kubego.core.helm_template
+    helm_test:
+      redirect: kubego.core.helm_test
     k8s:
       redirect: kubego.core.k8s
     k8s_auth:
@@ -157,6 +167,8 @@ plugin_routing:
       redirect: kubego.core.helm
     helm_info:
       redirect: kubego.core.helm_info
+    helm_list:
+      redirect: kubego.core.helm_list
     helm_plugin:
       redirect: kubego.core.helm_plugin
     helm_plugin_info:
@@ -171,6 +183,8 @@ plugin_routing:
       redirect: kubego.core.helm_rollback
     helm_template:
       redirect: kubego.core.helm_template
+    helm_test:
+      redirect: kubego.core.helm_test
     k8s:
       redirect: kubego.core.k8s
     k8s_auth:

@@ -33,7 +33,7 @@ func TestCheckModeWritesNothing(t *testing.T) {
 }
 
 // unplanned are the modules that change something other than an object or a release.
-var unplanned = []string{"helm_plugin", "helm_pull", "helm_registry_auth", "helm_repository", "helm_template", "k8s_auth", "k8s_cp", "k8s_exec", "kubeconfig"}
+var unplanned = []string{"helm_plugin", "helm_pull", "helm_registry_auth", "helm_repository", "helm_template", "helm_test", "k8s_auth", "k8s_cp", "k8s_exec", "kubeconfig"}
 
 // assertPlanned checks that a change is listed for the plan callback, and that check mode lists the same.
 func assertPlanned(t *testing.T, x *testCase, predicted, done *harness.Result) {

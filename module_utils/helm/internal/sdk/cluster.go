@@ -57,13 +57,17 @@ func (t Target) Connect(ctx context.Context) (*Cluster, error) {
 }
 
 // OpenStore connects to the release's records.
-func (t Target) OpenStore(ctx context.Context) (*records.Store, error) {
+func (t Target) OpenStore(ctx context.Context) (*records.Store, error) { return t.openStore(ctx, nil) }
+
+// openStore passes the store's requests through narrow, unless that is nil.
+func (t Target) openStore(ctx context.Context, narrow func(http.RoundTripper) http.RoundTripper) (*records.Store, error) {
 	return records.Open(ctx, t.Task, t.Name, func(driverName string, requestContext func() context.Context, wrap func(http.RoundTripper) http.RoundTripper) (driver.Driver, error) {
 		getter, err := t.newGetter(requestContext)
 		if err != nil {
 			return nil, err
 		}
 		getter.config.Wrap(wrap)
+		getter.config.Wrap(narrow)
 		config := &action.Configuration{}
 		if err := config.Init(getter, t.Namespace, driverName, t.log); err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package repository
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"path"
@@ -22,6 +23,9 @@ type Source struct {
 	Devel   bool
 	download.Access
 }
+
+// ErrNoRepository ends the error for a chart whose name starts with no repository's.
+var ErrNoRepository = errors.New("add the repository with helm_repository, or give its URL")
 
 // Download gets a chart, and with provenance its signature too. It writes only to Helm's cache.
 func (s Store) Download(ctx context.Context, source Source, provenance bool) (*download.Archive, error) {
@@ -80,7 +84,7 @@ func (s Store) resolve(ctx context.Context, source Source) (location, error) {
 	name, chart, _ := strings.Cut(source.Ref, "/")
 	entry := file.Get(name)
 	if entry == nil || chart == "" {
-		return location{}, fmt.Errorf("repo %s not found, and %q is not a path either; add the repository with helm_repository, or give its URL", name, source.Ref)
+		return location{}, fmt.Errorf("repo %s not found, and %q is not a path either; %w", name, source.Ref, ErrNoRepository)
 	}
 	index, err := s.entryOf(ctx, entry, chart)
 	if err != nil {
