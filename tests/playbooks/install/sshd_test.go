@@ -1,24 +1,16 @@
 package install
 
 import (
-	"fmt"
-	"net"
 	"os"
-	"os/user"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
 
-const sshdPath = "/usr/sbin/sshd"
-
-// target is a real sshd on loopback, with its own keys, HOME and PATH, and no Python that Ansible knows of.
+// target is a host behind the test sshd.
 type target struct {
 	h          *harness.H
 	home       string
@@ -27,76 +19,16 @@ type target struct {
 	vars map[string]any
 }
 
-// startTarget logs in as the user who runs the tests, or as login. A setup script needs root: it runs
-// in a mount namespace that only this sshd sees, so the machine stays as it is.
+// startTarget is harness.StartSSHD, with a kubeconfig in the home folder.
 func startTarget(t *testing.T, h *harness.H, login, setup string) *target {
 	t.Helper()
-	if _, err := os.Stat(sshdPath); err != nil {
-		h.Skip("install openssh-server: " + err.Error())
-	}
-	if login == "" {
-		current, err := user.Current()
-		require.NoError(t, err)
-		login = current.Username
-	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	port := listener.Addr().(*net.TCPAddr).Port
-	dir := filepath.Join(h.Dir, "target")
-	fill := strings.NewReplacer("DIR", dir, "PORT", fmt.Sprint(port), "LOGIN", login).Replace
-	serverConfig := h.WriteFile("target/sshd_config", fill(`
-		ListenAddress 127.0.0.1:PORT
-		HostKey DIR/host_key
-		AuthorizedKeysFile DIR/user_key.pub
-		AuthenticationMethods publickey
-		PidFile none
-		StrictModes no
-		MaxSessions 100
-		Subsystem sftp internal-sftp
-		SetEnv HOME=DIR/home PATH=DIR/bin:/usr/bin:/bin
-	`))
-	clientConfig := h.WriteFile("target/ssh_config", fill(`
-		Port PORT
-		User LOGIN
-		IdentityFile DIR/user_key
-		IdentitiesOnly yes
-		HostKeyAlias target
-		UserKnownHostsFile DIR/known_hosts
-		ControlPath DIR/master
-	`))
-	for _, key := range []string{"host_key", "user_key"} {
-		h.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(dir, key)).OK()
-	}
-	h.WriteFile("target/known_hosts", "target "+h.ReadFile("target/host_key.pub"))
-	s := &target{h: h, home: filepath.Join(dir, "home"), vars: map[string]any{
-		"ansible_connection":         "ssh",
-		"ansible_host":               "127.0.0.1",
-		"ansible_user":               login,
-		"ansible_ssh_args":           "-F " + clientConfig,
-		"ansible_python_interpreter": "/nonexistent/python",
-	}}
-	s.kubeconfig = h.WriteFile("target/home/.kube/config", h.Admin.Kubeconfig())
-
-	command := []string{sshdPath, "-D", "-e", "-f", serverConfig}
-	if os.Geteuid() == 0 {
-		// As root, sshd insists on this folder, which its service would make.
-		require.NoError(t, os.MkdirAll("/run/sshd", 0o755))
-	}
-	if setup != "" {
-		command = append([]string{"unshare", "--mount", "sh", "-ec", setup + "\nexec \"$@\"", "sh"}, command...)
-	}
-	require.NoError(t, listener.Close())
-	awaitOutput(t, h.Start(command[0], command[1:]...), "Server listening")
-	// Unlike one left by ControlPersist, this master ends with the test.
-	awaitOutput(t, h.Start("ssh", "-F", clientConfig, "-M", "-N", "-o", "PermitLocalCommand=yes", "-o", "LocalCommand=echo connected", "127.0.0.1"), "connected")
-	return s
+	sshd := h.StartSSHD(login, setup)
+	return &target{h: h, home: sshd.Home, vars: sshd.Vars, kubeconfig: h.WriteFile("target/home/.kube/config", h.Admin.Kubeconfig())}
 }
 
 func awaitOutput(t *testing.T, process *harness.Process, text string) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !strings.Contains(process.Output(), text); time.Sleep(20 * time.Millisecond) {
-		require.True(t, time.Now().Before(deadline), "%q never came:\n%s", text, process.Output())
-	}
+	process.AwaitOutput(text)
 }
 
 // playbook runs on hosts that all lead to the target, each with its own further variables.
