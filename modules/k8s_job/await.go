@@ -1,10 +1,12 @@
 package k8sjob
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +16,7 @@ import (
 	"kubego/internal/nested"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/pod"
+	"kubego/module_utils/retry"
 	"kubego/module_utils/wait"
 )
 
@@ -36,7 +39,11 @@ func completed(object *kube.Object) wait.Verdict {
 
 func (j *job) hasCompleted() bool { return j.object != nil && completed(j.object).State == wait.Ready }
 
-var errNotStarted = errors.New("no container started")
+var (
+	errNotStarted = errors.New("no container started")
+	// errLockedOut must not lead to a deletion, which might be allowed again and would stop a sound Job.
+	errLockedOut = errors.New("the Job is left in the cluster, and may still be running")
+)
 
 // await returns nil once the Job has completed.
 func (j *job) await(ctx context.Context, timeout, startTimeout time.Duration) error {
@@ -58,6 +65,7 @@ func (j *job) await(ctx context.Context, timeout, startTimeout time.Duration) er
 		})
 		defer timer.Stop()
 	}
+	go j.stopWhenLockedOut(waiting, stop)
 	target := &wait.Target{Ref: j.ref, Object: j.object, Rule: completed}
 	err = waiter.Await(waiting, target)
 	j.object = target.Object
@@ -76,6 +84,24 @@ func (j *job) await(ctx context.Context, timeout, startTimeout time.Duration) er
 		return &unfinishedError{"The Job did not complete.", failure.Diagnostics}
 	}
 	return err
+}
+
+// stopWhenLockedOut ends a wait whose credential has expired. A wait sits out refusals, which a server that is restarting
+// also gives, and this one may have no deadline.
+func (j *job) stopWhenLockedOut(ctx context.Context, stop context.CancelCauseFunc) {
+	const refusalsInARow = 3
+	pause := cmp.Or(j.client.RequestTimeout, time.Minute) / refusalsInARow
+	for refusals := 0; retry.Sleep(ctx, max(pause, time.Second)) == nil; {
+		_, err := j.client.Get(ctx, j.ref)
+		if code := kube.StatusCode(err); code != http.StatusUnauthorized && code != http.StatusForbidden {
+			refusals = 0
+			continue
+		}
+		refusals++
+		if refusals == refusalsInARow {
+			stop(fmt.Errorf("%w; %w", err, errLockedOut))
+		}
+	}
 }
 
 func hasStarted(p *corev1.Pod) bool {

@@ -126,7 +126,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		j.object = created.After
 		err = j.run(ctx, timeout, startTimeout, out)
 	}
-	if o.Keep || o.KeepFailed && err != nil {
+	if o.Keep || o.KeepFailed && err != nil || errors.Is(err, errLockedOut) {
 		return out, err
 	}
 	if failure := j.remove(ctx); failure != nil {

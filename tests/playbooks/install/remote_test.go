@@ -38,6 +38,7 @@ func TestRemoteHost(t *testing.T) {
 			    - {name: again, kubego.core.k8s: {template: app.j2}}
 			    - {name: src, kubego.core.k8s: {src: ~/app.yml}}
 			    - {name: from_files, kubego.core.k8s_configmap: {name: "{{ inventory_hostname }}-files", from_files: [key=~/app.yml]}}
+			    - {name: forward, kubego.core.k8s_port_forward: {target: service/web, port: 80}, ignore_errors: true}
 			    - {name: no src, kubego.core.k8s: {src: only-on-controller.yml}, ignore_errors: true}
 			- hosts: targets
 			  gather_facts: false
@@ -60,6 +61,7 @@ func TestRemoteHost(t *testing.T) {
 			assert.Equal(t, "controller", h.Get("configmap", host).Get("data.from"))
 			assert.Equal(t, "target", run.TaskOn(host, "src").Get("result.data.from"))
 			assert.Contains(t, run.TaskOn(host, "from_files").Get("result.data.key"), "from: target")
+			assert.Contains(t, run.TaskOn(host, "forward").Msg(), "delegate_to: localhost")
 			assert.True(t, run.TaskOn(host, "no src").Failed())
 			assert.Contains(t, run.TaskOn(host, "no src").Msg(), "only-on-controller.yml")
 			assert.Len(t, run.TaskOn(host, "environment").List("resources"), 1)

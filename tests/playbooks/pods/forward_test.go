@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -81,7 +82,7 @@ func assertEchoes(t *testing.T, address string, size int) {
 var echoServer = pod("app", "", `containers: [{name: main, image: busybox, command: [nc, -ll, -p, "7000", -e, cat],
   readinessProbe: {tcpSocket: {port: 7000}, periodSeconds: 1, timeoutSeconds: 30}}]`)
 
-func TestAForwardCarriesBytesOverEitherProtocol(t *testing.T) {
+func TestAForwardCarriesBytes(t *testing.T) {
 	h := startOnly(t, func(*harness.H) string { return echoServer })
 	h.JoinRun()
 	for _, declined := range []string{"websocket", "SPDY/3.1"} {
@@ -98,6 +99,14 @@ func TestAForwardCarriesBytesOverEitherProtocol(t *testing.T) {
 		}
 		connections.Wait()
 	}
+
+	// The token is revoked at the first request of the forward's own process.
+	var started atomic.Bool
+	kubeconfig, refusals := h.ExpiringCredentials(func(*http.Request) bool { return started.Load() })
+	address := forward(t, h, map[string]any{"target": "app", "port": 7000, "kubeconfig": kubeconfig})
+	started.Store(true)
+	assertEchoes(t, address, 1)
+	assert.Positive(t, refusals())
 }
 
 func TestAConnectionWaitsForAPodThatComesBack(t *testing.T) {

@@ -138,6 +138,28 @@ func TestAJobWhoseAnswersAreLostRunsOnce(t *testing.T) {
 	awaitOnly(t, h)
 }
 
+func TestAJobWhoseCredentialExpiresIsNotAwaitedForever(t *testing.T) {
+	h := harness.New(t)
+	var expired atomic.Bool
+	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if r.URL.Query().Has("watch") {
+			expired.Store(true)
+		}
+		if expired.Load() {
+			harness.Answer(w, http.StatusUnauthorized)
+		} else {
+			pass.ServeHTTP(w, r)
+		}
+	})
+	result := h.Module("k8s_job", map[string]any{
+		"kubeconfig": kubeconfig, "request_timeout": 9, "namespace": h.Namespace, "name": "long", "definition": "spec: " + jobSpec("suspend: true,", never, "true"),
+	})
+	assert.True(t, result.Failed() && result.Changed())
+	assert.Contains(t, result.Msg(), "may have expired")
+	assert.Contains(t, result.Msg(), "the Job is left in the cluster")
+	awaitOnly(t, h, result.Text("name"))
+}
+
 func TestJobRefusals(t *testing.T) {
 	h := harness.New(t)
 	for phrase, args := range map[string]map[string]any{
