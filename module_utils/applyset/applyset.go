@@ -66,12 +66,15 @@ func Open(ctx context.Context, client *kube.Client, namespace, name string) (*Se
 // Exists reports whether an earlier run left a record.
 func (s *Set) Exists() bool { return s.parent != nil }
 
+// IsRecord tells the set's record from another Secret that has taken its name.
+func (s *Set) IsRecord(secret *kube.Object) bool { return secret.GetLabels()[idLabel] == s.id }
+
 func (s *Set) scopeIn(parent *kube.Object) (scope, error) {
 	if parent == nil {
 		return scope{sets.New[string](), sets.New[string]()}, nil
 	}
 	annotations := parent.GetAnnotations()
-	if parent.GetLabels()[idLabel] != s.id {
+	if !s.IsRecord(parent) {
 		return scope{}, fmt.Errorf("prune_set: %s exists and is not the record of a set; choose another name", s.Parent)
 	}
 	if owner := annotations[toolingAnnotation]; !strings.HasPrefix(owner, tool) {

@@ -45,6 +45,11 @@ func (s *Set) Strays(ctx context.Context, listed []reconcile.Outcome) ([]Stray, 
 	return append(plan.objects, plan.containers...), nil
 }
 
+// Members is Strays for a run that deletes the whole set. The record goes too, and so does not keep its namespace.
+func (s *Set) Members(ctx context.Context) ([]Stray, error) {
+	return s.Strays(ctx, []reconcile.Outcome{{Ref: s.Parent, Method: reconcile.Deletion, Before: s.parent}})
+}
+
 func (f found) describe(setID string) string {
 	if f.object.GetLabels()[MemberLabel] == setID {
 		return f.ref.String() + ", which is kept,"
@@ -63,7 +68,7 @@ type plan struct {
 func (s *Set) plan(listed []reconcile.Outcome, labelled []found) plan {
 	p := plan{deleted: sets.New[types.UID]()}
 	m := membership{labelled: sets.New(s.parent.GetUID()), unlisted: sets.New[types.UID](), managers: []string{kube.FieldManager, s.FieldManager}}
-	names, inUse := sets.New[string](), sets.New(namespaceKey(s.Parent.Namespace))
+	names, inUse := sets.New[string](), sets.New[string]()
 	for _, outcome := range listed {
 		ref := outcome.Ref
 		names.Insert(nameKey(ref))
@@ -80,6 +85,9 @@ func (s *Set) plan(listed []reconcile.Outcome, labelled []found) plan {
 		} else if outcome.Before != nil {
 			p.deleted.Insert(outcome.Before.GetUID())
 		}
+	}
+	if !p.deleted.Has(s.parent.GetUID()) {
+		inUse.Insert(namespaceKey(s.Parent.Namespace))
 	}
 	var unlisted []found
 	for _, item := range labelled {

@@ -12,6 +12,12 @@
     wait: true
     wait_strategy: all
 
+- name: Remove all that the set holds
+  kubego.core.k8s:
+    state: absent
+    namespace: shop
+    prune_set: shop
+
 - name: Render a template and apply it on the server
   kubego.core.k8s:
     template: deployment.yml.j2

@@ -16,6 +16,9 @@ import (
 // load reads and checks all input, and makes a step of each document.
 func (b *batch) load(ctx context.Context) error {
 	o := b.options
+	if o.removesWholeSet(b.task) {
+		return nil
+	}
 	documents, err := o.Load(ctx, b.task, manifest.Download{Timeout: b.client.RequestTimeout, ValidateCerts: o.ValidateCerts})
 	if err != nil {
 		return err

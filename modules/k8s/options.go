@@ -3,6 +3,7 @@ package k8s
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -62,7 +63,7 @@ type options struct {
 	DeleteOptions deleteOptions `opt:"delete_options"`
 	// The name of a set for the task's objects. What an earlier run put in the set and this run no
 	// longer lists is deleted. The record is a Secret of this name in the task's namespace.
-	// With `state: absent` the whole set goes.
+	// With `state: absent` the whole set goes, and no definition is needed.
 	PruneSet string `opt:"prune_set"`
 
 	// Fields to cut from the result and the diff, written `a.b`, `a[0].b` or `a[key.with/dots]`.
@@ -145,6 +146,14 @@ func (o *options) selectsObjects() bool {
 
 func (o *options) deletesAll(task *ansible.Task) bool {
 	return o.DeleteAll && o.State == "absent" && o.Name == "" && !task.Given("resource_definition") && !task.Given("src") && !task.Given("template")
+}
+
+// removesWholeSet reports a task that names a prune_set and nothing else. An input that is there but null
+// or empty is more likely a template's mistake than a wish to delete everything.
+func (o *options) removesWholeSet(task *ansible.Task) bool {
+	mentioned := func(option string) bool { return task.Given(option) || task.GivenAsNull(option) }
+	return o.PruneSet != "" && o.State == "absent" &&
+		!slices.ContainsFunc([]string{"resource_definition", "src", "template", "kind", "name", "generate_name"}, mentioned)
 }
 
 func (v *validation) directive() string {

@@ -19,8 +19,10 @@ func (b *batch) setNamespace() string { return cmp.Or(b.options.Namespace, b.cli
 
 // runAsSet is run with prune_set: record, write, and only if all went well, prune.
 func (b *batch) runAsSet(ctx context.Context) error {
-	if len(b.steps) == 0 {
-		return errors.New("prune_set refuses an input with no objects, which would delete the whole set; to do that, list them with state: absent")
+	whole := b.options.removesWholeSet(b.task)
+	if len(b.steps) == 0 && !whole {
+		return errors.New("prune_set refuses an input with no objects, which would delete the whole set; " +
+			"to do that, give state: absent and leave out definition, src and template")
 	}
 	set, err := applyset.Open(ctx, b.client, b.setNamespace(), b.options.PruneSet)
 	if err != nil {
@@ -28,6 +30,9 @@ func (b *batch) runAsSet(ctx context.Context) error {
 	}
 	if serverSide := b.options.ServerSideApply; serverSide != nil {
 		set.FieldManager = serverSide.FieldManager
+	}
+	if whole {
+		return b.removeSet(ctx, set)
 	}
 	b.recorded = set.Exists()
 	steps := b.ordered()
@@ -93,6 +98,9 @@ func (b *batch) addMembers(ctx context.Context, set *applyset.Set, steps []*step
 	if b.task.CheckMode && (b.lacksOnlyEarlierObject(set.Parent, err) || b.earlier.Excuses(set.Parent, err)) {
 		err = nil
 	}
+	if err == nil && (!set.Exists() || b.earlier.Deletes(set.Parent)) {
+		b.earlier.NoteCreated(set.Parent, nil)
+	}
 	return steps, err
 }
 
@@ -132,14 +140,47 @@ func (b *batch) runAndPrune(ctx context.Context, set *applyset.Set, steps []*ste
 	if err != nil {
 		return err
 	}
-	var outcome reconcile.Outcome
 	if b.options.State == "absent" {
-		outcome, err = reconcile.Absent(ctx, b.client, set.Parent, nil, metav1.DeleteOptions{})
-		outcome = b.earlier.Absent(ctx, outcome)
-	} else if !b.task.CheckMode || len(b.created) == 0 && set.Exists() {
+		return b.removeRecord(ctx, set)
+	}
+	var outcome reconcile.Outcome
+	if !b.task.CheckMode || len(b.created) == 0 && set.Exists() {
 		outcome, err = set.Narrow(ctx, append(members, kept...))
 	}
 	outcome.Record(b.task, nil)
+	return err
+}
+
+// removeSet deletes every member, and last the record, so that an interrupted run can be repeated.
+func (b *batch) removeSet(ctx context.Context, set *applyset.Set) error {
+	members, err := set.Members(ctx)
+	if err != nil {
+		return err
+	}
+	// With no input to reverse, the stages of concurrency give the order.
+	slices.SortStableFunc(members, func(x, y applyset.Stray) int { return cmp.Compare(removalRank(set, y.Ref), removalRank(set, x.Ref)) })
+	if _, err := b.prune(ctx, members); err != nil {
+		return err
+	}
+	return b.removeRecord(ctx, set)
+}
+
+// removalRank is highest for what goes first. The record goes with its namespace, which therefore comes last.
+func removalRank(set *applyset.Set, member kube.Ref) int {
+	switch {
+	case !member.IsNamespace():
+		return kindRanks[member.Kind]
+	case member.Name == set.Parent.Namespace:
+		return kindRanks["Namespace"] - 1
+	}
+	return kindRanks["Namespace"]
+}
+
+func (b *batch) removeRecord(ctx context.Context, set *applyset.Set) error {
+	outcome, err := reconcile.Absent(ctx, b.client, set.Parent, set.IsRecord, metav1.DeleteOptions{})
+	outcome = b.earlier.Absent(ctx, outcome)
+	outcome.Record(b.task, nil)
+	b.earlier.Note(outcome)
 	return err
 }
 

@@ -110,3 +110,64 @@ func TestPruneSetMakesItsNamespaceAndKinds(t *testing.T) {
 	assert.Equal(t, []any{"Flange", "CustomResourceDefinition"}, res.Task("less").Get("pruned.*.kind"))
 	assert.Equal(t, []any{"only"}, res.Task("absent").Get("pruned.*.name"))
 }
+
+func TestAbsentWithNoDefinitionDeletesOnlyTheSet(t *testing.T) {
+	h := harness.New(t)
+	other, namespace, account := inOtherNamespace(h)
+	h.Apply(configMap("bystander"))
+	applySet(t, h, "blog", configMap("theirs"))
+	applySet(t, h, "shop", configMap("ours")+configMap("released")+workload("Deployment", "web", "replicas: 0,", "image: nginx")+namespace+account)
+	h.Kubectl("annotate", "configmap", "released", "meta.helm.sh/release-name=cache")
+	h.Kubectl("create", "configmap", "guest", "--namespace", other)
+	h.WriteFile("empty.yml", "# nothing\n")
+	h.WriteFile("empty.j2", "{% if false %}kind: ConfigMap{% endif %}\n")
+	res := play(h, `
+		- {name: "fails: src", kubego.core.k8s: {prune_set: shop, state: absent, src: empty.yml}}
+		- {name: "fails: template", kubego.core.k8s: {prune_set: shop, state: absent, template: empty.j2}}
+		- {name: "fails: lookup", kubego.core.k8s: {prune_set: shop, state: absent, definition: "{{ lookup('template', 'empty.j2') }}"}}
+	`)
+	for _, task := range res.Tasks {
+		assert.Contains(t, task.Msg(), "refuses an input with no objects", task.Name)
+	}
+	for _, input := range []string{
+		"src: ''", "src: null", "template: ''", "template: []", "template: null", "definition: null", "definition: ''", "definition: []", "definition: {}",
+		"name: ours", "name: ''", "kind: ''", "label_selectors: [a=b]",
+	} {
+		assert.False(t, fails(t, h, "prune_set: shop, state: absent, "+input).Changed(), input)
+	}
+	fails(t, h, "prune_set: shop")
+	assert.False(t, succeeds(t, h, "prune_set: shop, state: absent, namespace: "+other).Changed())
+
+	removal := play(h, `
+		- {name: "converges: removal", kubego.core.k8s: {prune_set: shop, state: absent, wait: true}}
+	`).Task("removal")
+	assert.Equal(t, []any{"web", "ours", "far"}, removal.Get("pruned.*.name"))
+	assert.Equal(t, removal.Get("pruned"), removal.Check.Get("pruned"))
+	assert.Equal(t, []string{"web", "ours", "far", "shop"}, writtenNames(removal))
+	assert.Regexp(t, "(?s)released was not pruned.*/guest, which is not in the set", warnings(removal))
+	assert.Equal(t, []string{"bystander", "released", "theirs"}, names(h, "configmaps"))
+	assert.Equal(t, []string{"blog"}, names(h, "secrets"))
+	assert.Nil(t, h.Get("namespace", other).Get("metadata.deletionTimestamp"))
+
+	h.Apply("{apiVersion: v1, kind: Secret, metadata: {name: shop}}")
+	assert.Contains(t, fails(t, h, "prune_set: shop, state: absent").Msg(), "is not the record of a set")
+}
+
+func TestRemovedSetTakesItsOwnNamespaceLast(t *testing.T) {
+	h := harness.New(t)
+	other, namespace, account := inOtherNamespace(h)
+	home := h.Namespace + "-home"
+	h.WriteFile("app.yml", namespaceManifest(home)+configMap("ours")+namespace+account)
+	set := "prune_set: app, namespace: " + home
+	preview := h.Playbook(`
+		- hosts: localhost
+		  gather_facts: false
+		  tasks:
+		    - {name: create, kubego.core.k8s: {src: app.yml, `+set+`}}
+		    - {name: remove, kubego.core.k8s: {state: absent, `+set+`}}
+		    - {name: again, kubego.core.k8s: {state: absent, `+set+`}}
+	`, "--check").OK()
+	assert.Equal(t, []bool{true, false}, []bool{preview.Task("remove").Changed(), preview.Task("again").Changed()})
+	succeeds(t, h, "src: app.yml, "+set)
+	assert.Equal(t, []any{"ours", "far", other, home}, converges(t, h, "state: absent, "+set).Get("pruned.*.name"))
+}

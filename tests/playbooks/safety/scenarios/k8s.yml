@@ -50,7 +50,7 @@
   args: {<<: *secret, recreate_on_immutable: true, resource_definition: {immutable: true, stringData: {key0: "${data}"}}}
   reads: [result]
 - name: prune
-  setup:
+  setup: &set
     - k8s:
         namespace: ${ns}
         prune_set: ${name}-set
@@ -58,6 +58,9 @@
           - {kind: Secret, metadata: {name: "${name}"}, stringData: {key0: "${data}"}}
           - &kept {kind: ConfigMap, metadata: {name: "${name}"}}
   args: {namespace: "${ns}", prune_set: "${name}-set", resource_definition: *kept}
+- name: remove a set
+  setup: *set
+  args: {state: absent, namespace: "${ns}", prune_set: "${name}-set"}
 - name: download
   setup:
     - k8s: {state: absent, kind: ConfigMap, namespace: "${ns}", name: "${name}"}
