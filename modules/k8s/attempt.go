@@ -54,7 +54,7 @@ func (b *batch) knownRefs(ctx context.Context, steps []*step) []kube.Ref {
 // attempt carries out one document through the given client, real or dry. It records nothing.
 func (b *batch) attempt(ctx context.Context, client *kube.Client, reconciler *reconcile.Reconciler, object *kube.Object) attempt {
 	absent := b.options.State == "absent"
-	if !absent && !b.selects(object) {
+	if !absent && !b.options.PatchAll && !b.selects(object) {
 		return filteredOut(object)
 	}
 	resource, err := client.Find(ctx, object.GetAPIVersion(), object.GetKind())
@@ -95,7 +95,7 @@ func notPatched(ref kube.Ref) attempt {
 func filteredOut(object *kube.Object) (done attempt) {
 	if object.GetName()+object.GetGenerateName() == "" {
 		done = warned("No %s was written: unless state is absent, label_selectors choose among the task's definitions, not among the cluster's objects. "+
-			"Find the objects with k8s_info, and loop over their names.", object.GetKind())
+			"To patch every match, set state: patched and patch_all: true.", object.GetKind())
 	}
 	where := ""
 	if object.GetNamespace() != "" {

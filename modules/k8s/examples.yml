@@ -34,6 +34,17 @@
       metadata:
         labels: {team: web}
 
+- name: Annotate every Deployment of a team
+  kubego.core.k8s:
+    state: patched
+    patch_all: true
+    kind: Deployment
+    namespace: shop
+    label_selectors: [team=web]
+    definition:
+      metadata:
+        annotations: {owner: web@example.com}
+
 - name: Delete Jobs by label, with their pods
   kubego.core.k8s:
     state: absent

@@ -32,6 +32,11 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err := b.load(ctx); err != nil {
 		return nil, err
 	}
+	if o.PatchAll {
+		if err := b.expandToMatches(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if o.PruneSet != "" {
 		err = b.runAsSet(ctx)
 	} else {

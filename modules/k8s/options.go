@@ -35,8 +35,8 @@ type options struct {
 	// The namespace, for a definition that has none. Without either, a write goes to the context's
 	// namespace, a delete by selector covers all namespaces, and any other delete does nothing.
 	Namespace string `opt:"namespace"`
-	// Label selectors that must all hold. With `state: absent` they select the objects to delete;
-	// otherwise definitions that do not match are left out.
+	// Label selectors that must all hold. With `state: absent` they select the objects to delete, and with `patch_all`
+	// those to patch; otherwise definitions that do not match are left out.
 	LabelSelectors []string `opt:"label_selectors"`
 
 	// The kinds of patch to try, in order. By default a strategic merge, then a plain merge if the server
@@ -59,6 +59,9 @@ type options struct {
 
 	// With `state: absent` and only a `kind`, whether to delete every object of that kind in the namespace.
 	DeleteAll bool `opt:"delete_all" aliases:"all" default:"false"`
+	// With `state: patched` and no name, whether to patch every object of the kind in the namespace that
+	// matches `label_selectors`. Without selectors, all match.
+	PatchAll bool `opt:"patch_all" default:"false"`
 	// How to delete.
 	DeleteOptions deleteOptions `opt:"delete_options"`
 	// The name of a set for the task's objects. What an earlier run put in the set and this run no
@@ -131,7 +134,7 @@ func (o *options) check(task *ansible.Task) error {
 	if o.PruneSet != "" && (o.State == "patched" || len(o.LabelSelectors) > 0 || o.DeleteAll) {
 		return errors.New("prune_set needs the whole list of objects, so it cannot go with state: patched, label_selectors or delete_all")
 	}
-	return nil
+	return o.checkPatchAll()
 }
 
 func (o *options) hasTemplate() bool {

@@ -28,7 +28,7 @@ type entry struct {
 	Changed bool `json:"changed"`
 	// What was done: `create`, `update`, `replace`, `apply`, `recreate` or `delete`.
 	Method string `json:"method,omitempty"`
-	// The object as the server has it, or the answer to a delete. For several objects it has only
+	// The object as the server has it, or the answer to a delete. For several objects, and with `patch_all`, it has only
 	// `results`, a list in the input's order, whose items have the keys shown here.
 	Result any `json:"result,omitempty"`
 	// The seconds spent waiting.
@@ -74,7 +74,7 @@ func (b *batch) result(failure error) (*result, error) {
 	case unready != nil:
 		out.entry = *unready
 	case failure != nil && !slices.ContainsFunc(entries, func(e entry) bool { return e.Changed }):
-	case len(entries) == 1 && len(b.steps) == 1:
+	case len(entries) == 1 && len(b.steps) == 1 && !b.options.PatchAll:
 		out.entry = entries[0]
 	default:
 		out.Result = map[string]any{"results": entries}

@@ -73,7 +73,7 @@
   setup: *old
   args: {state: absent, kind: Secret, namespace: "${ns}", name: "${name}"}
 - name: delete by label
-  setup:
+  setup: &labelled
     - k8s:
         kind: Secret
         namespace: ${ns}
@@ -81,3 +81,7 @@
           - {metadata: {name: "${name}-a", labels: &doomed {app: "${name}"}}, stringData: {key0: "${data}"}}
           - {metadata: {name: "${name}-b", labels: *doomed}}
   args: {state: absent, kind: Secret, namespace: "${ns}", label_selectors: ["app=${name}"]}
+- name: patch by label
+  setup: *labelled
+  args: {state: patched, patch_all: true, kind: Secret, namespace: "${ns}", label_selectors: ["app=${name}"], resource_definition: {stringData: {key0: "new-${data}"}}}
+  reads: [result]

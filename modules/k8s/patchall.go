@@ -1,0 +1,66 @@
+package k8s
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"kubego/internal/nested"
+	"kubego/module_utils/kube"
+)
+
+func (o *options) checkPatchAll() error {
+	switch {
+	case !o.PatchAll:
+	case o.State != "patched":
+		return errors.New("patch_all needs state: patched")
+	case o.Force || o.Apply && o.ServerSideApply == nil:
+		return errors.New("patch_all cannot go with force, or with apply without server_side_apply: they would remove from each match what the definition omits")
+	}
+	return nil
+}
+
+// expandToMatches puts a step for each matching object in place of each of patch_all's definitions.
+func (b *batch) expandToMatches(ctx context.Context) error {
+	var steps []*step
+	for _, s := range b.steps {
+		if name := s.object.GetName() + s.object.GetGenerateName(); name != "" {
+			return fmt.Errorf("patch_all chooses objects by label_selectors, but the task also names %s %s; remove one of the two", s.object.GetKind(), name)
+		}
+		names, err := b.matchingNames(ctx, s.object)
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			steps = append(steps, &step{object: &kube.Object{Object: nested.With(s.object.Object, name, "metadata", "name")}})
+		}
+	}
+	b.steps = steps
+	return nil
+}
+
+// matchingNames takes each object that an earlier task of a --check run would create to match, since its labels are unknown.
+func (b *batch) matchingNames(ctx context.Context, definition *kube.Object) (names []string, err error) {
+	resource, err := b.earlier.Find(ctx, definition.GetAPIVersion(), definition.GetKind())
+	if err != nil {
+		return nil, err
+	}
+	collection := b.refFor(resource, definition)
+	objects, _, err := b.client.List(ctx, collection, kube.Selector{Labels: b.options.LabelSelectors, MetadataOnly: true})
+	if err != nil && (!apierrors.IsNotFound(err) || !b.earlier.MayBring(collection)) {
+		return nil, fmt.Errorf("cannot list %s: %w", collection, err)
+	}
+	for _, object := range b.earlier.Remaining(resource, objects) {
+		names = append(names, object.GetName())
+	}
+	for _, created := range b.earlier.CreatedIn(collection) {
+		if b.earlier.IsPending(ctx, created) {
+			names = append(names, created.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
