@@ -40,8 +40,10 @@ func ReadCRD(object *Object) *CRD {
 		}
 		served := crd.Resource
 		served.Version = nested.Get[string](version, "name")
-		if nested.Map(version, "subresources", "scale") != nil {
-			served.Subresources = []string{"scale"}
+		for _, subresource := range []string{"scale", "status"} {
+			if nested.Map(version, "subresources", subresource) != nil {
+				served.Subresources = append(served.Subresources, subresource)
+			}
 		}
 		crd.Served = append(crd.Served, served)
 		crd.Schemas[served.APIVersion()] = nested.Map(version, "schema", "openAPIV3Schema")

@@ -38,6 +38,10 @@ func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
 	}
 	definition, before := withEncodedStringData(sent.Object), content(o.Before)
 	eachPlaceholder(o.Ref.Resource, definition, nil, func(p pair, field string) { delete(p.desired, field) })
+	if o.Subresource != "" {
+		o.warnOfUnwritten(task, definition, asked.AllowUnknown)
+		return
+	}
 	// In a whole manifest, a null or an empty list asks only for the default.
 	if asked.Patching {
 		o.warnOfKept(task, definition)
@@ -67,6 +71,11 @@ func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
 // WarnOfDroppedEdits is WarnOfDropped for a JSON patch, given the object that the patch would make of Before.
 func (o Outcome) WarnOfDroppedEdits(task *ansible.Task, expected map[string]any) {
 	if o.Before == nil || o.After == nil || expected == nil {
+		return
+	}
+	if o.Subresource != "" {
+		o.warnOfUnwritten(task, edited(o.Before.Object, expected), false)
+		o.warnOfKept(task, removals(o.Before.Object, expected))
 		return
 	}
 	ignored := []path{{"status"}}
@@ -124,10 +133,10 @@ func asksForStatus(kind kube.Resource, asked Expectation, before *kube.Object) b
 }
 
 func (o Outcome) warnOfSubresource(task *ansible.Task, at path) {
-	advice := "write it with kubectl patch --subresource=status, or take it out of the task"
+	advice := "write it in a task with subresource: status, or take it out of the task"
 	switch {
 	case o.Ref.Kind == "CertificateSigningRequest":
-		advice = "approve or deny the request with kubectl certificate"
+		advice = "approve or deny the request in a task with subresource: approval"
 	case at.last() == "finalizers":
 		advice = "write it with kubectl replace --raw /api/v1/namespaces/" + o.Ref.Name + "/finalize"
 	}
@@ -140,6 +149,13 @@ var serverMetadata = [][]string{
 }
 
 func (o Outcome) warnOfFields(task *ansible.Task, definition map[string]any, allowUnknown bool) {
+	if names := o.droppedFields(task, nested.Without(definition, "status"), allowUnknown); names != nil {
+		task.Warn("%s: the server did not store %s as asked. An admission webhook or policy may have changed it, or the server may not allow it to change or have its feature turned off; mend that, or take it out of the task.", o.Ref, nameFields(names))
+	}
+}
+
+// droppedFields names what the definition has and the answer lacks.
+func (o Outcome) droppedFields(task *ansible.Task, definition map[string]any, allowUnknown bool) (names []string) {
 	metadata := editableMetadata(definition)
 	for _, at := range serverMetadata {
 		metadata = nested.Without(metadata, at...)
@@ -147,12 +163,10 @@ func (o Outcome) warnOfFields(task *ansible.Task, definition map[string]any, all
 	asked := nested.With(definition, metadata, "metadata")
 	delete(asked, "apiVersion")
 	delete(asked, "kind")
-	delete(asked, "status")
 	dropped := (comparison{}).missing(nil, "", asked, o.After.Object)
 	if dropped == nil {
-		return
+		return nil
 	}
-	var names []string
 	warnings := task.Warnings()
 	for _, field := range dropped {
 		// The server has warned of a field that it does not know.
@@ -163,7 +177,5 @@ func (o Outcome) warnOfFields(task *ansible.Task, definition map[string]any, all
 			names = append(names, field.path)
 		}
 	}
-	if names != nil {
-		task.Warn("%s: the server did not store %s as asked. An admission webhook or policy may have changed it, or the server may not allow it to change or have its feature turned off; mend that, or take it out of the task.", o.Ref, nameFields(names))
-	}
+	return names
 }

@@ -34,6 +34,8 @@ type Outcome struct {
 	Ref kube.Ref
 	// Method is create, update, replace, apply, recreate or delete, and empty if there was nothing to try.
 	Method string
+	// Subresource is the one that was written, if any.
+	Subresource string
 	// Before and After are nil where the object does not exist.
 	Before, After *kube.Object
 	// Response is the server's answer to a delete.

@@ -43,6 +43,9 @@ type Options struct {
 	ServerSide *ServerSide
 	// OnlyExisting leaves a missing object missing.
 	OnlyExisting bool
+	// Subresource is written in place of the object: status, approval, resize or ephemeralcontainers. It needs
+	// OnlyExisting, and cannot go with Force, Recreate or an Apply on the client.
+	Subresource string
 	// Recreate, if set, allows deleting an object whose change is refused as immutable, and awaits its end.
 	Recreate *wait.Waiter
 	// PreviewDefaults spends a request in a dry run of a recreation, so that its diff has the defaults on both sides.
@@ -72,6 +75,12 @@ func (r *Reconciler) Present(ctx context.Context, ref kube.Ref, desired *kube.Ob
 	desired, err := normalized(ref, desired)
 	if err != nil {
 		return Outcome{Ref: ref}, err
+	}
+	if err := CheckSubresource(ref, r.options.Subresource); err != nil {
+		return Outcome{Ref: ref}, err
+	}
+	if ref.Name != "" && r.options.Subresource != "" {
+		return r.converge(ctx, ref, desired, r.writeSubresource)
 	}
 	if ref.Name == "" && !ref.IsProjectRequest() {
 		return r.createUnnamed(ctx, ref, desired)
@@ -118,9 +127,9 @@ func (r *Reconciler) converge(ctx context.Context, ref kube.Ref, desired *kube.O
 		}
 		return after, err
 	})
-	out.Method = method
+	out.Method, out.Subresource = method, r.options.Subresource
 	if isUndecodable(err) {
-		err = r.explainWrongType(ctx, ref, desired, err)
+		err = r.explainWrongType(ctx, ref.Sub(r.options.Subresource), desired, err)
 	}
 	return out, err
 }

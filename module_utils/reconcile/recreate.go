@@ -123,9 +123,9 @@ func subresourceAdvice(ref kube.Ref, desired, live *kube.Object) string {
 			return (comparison{}).missing(nil, "", p.desired[field], p.live[field]) != nil
 		}
 		if p.at.last() == "spec" && differs("ephemeralContainers") {
-			advice = "a Pod's ephemeralContainers change only through a subresource, as with kubectl debug"
+			advice = "a Pod's ephemeralContainers change only in a task with subresource: ephemeralcontainers"
 		} else if advice == "" && p.live != nil && (p.at.last() == "containers" || p.at.last() == "spec") && differs("resources") {
-			advice = "a running Pod's resources change through a subresource, as with kubectl patch --subresource=resize"
+			advice = "a running Pod's resources change in a task with subresource: resize, from Kubernetes 1.33 on"
 		}
 	})
 	return advice

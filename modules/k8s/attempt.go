@@ -21,7 +21,7 @@ func (b *batch) perform(ctx context.Context, object *kube.Object) attempt {
 		}
 	}
 	done := b.attempt(ctx, b.client, b.reconciler, object)
-	if done.err != nil && b.task.CheckMode && b.options.State == "present" {
+	if done.err != nil && b.task.CheckMode && b.options.State == "present" && b.options.Subresource == "" {
 		return b.predict(object, own, done)
 	}
 	return done
@@ -89,6 +89,14 @@ func warned(format string, args ...any) attempt {
 
 func notPatched(ref kube.Ref) attempt {
 	return warned("resource 'kind=%s,name=%s' was not found, and state: patched creates nothing.", ref.Kind, ref.Name)
+}
+
+// requireExisting fails a write to the subresource of a missing object, which only state: patched passes over.
+func (b *batch) requireExisting(done attempt) attempt {
+	if b.options.Subresource == "" || b.options.State != "present" || done.err != nil || len(done.outcomes) == 0 || done.outcomes[0].After != nil {
+		return done
+	}
+	return attempt{err: fmt.Errorf("%s does not exist, so its %s subresource cannot be written; create it in an earlier task", done.outcomes[0].Ref, b.options.Subresource)}
 }
 
 // filteredOut is the attempt of a definition that label_selectors leave out.

@@ -45,6 +45,17 @@
       metadata:
         annotations: {owner: web@example.com}
 
+- name: Give a running Pod more memory
+  kubego.core.k8s:
+    kind: Pod
+    name: db-0
+    namespace: shop
+    subresource: resize
+    definition:
+      spec:
+        containers:
+          - {name: db, resources: {requests: {memory: 2Gi}, limits: {memory: 2Gi}}}
+
 - name: Delete Jobs by label, with their pods
   kubego.core.k8s:
     state: absent

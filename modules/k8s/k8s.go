@@ -74,7 +74,7 @@ func newBatch(task *ansible.Task, o *options) (b *batch, err error) {
 	}
 	writing := reconcile.Options{
 		MergeTypes: o.MergeType, Force: o.Force, Apply: o.Apply, ServerSide: o.ServerSideApply,
-		OnlyExisting: o.State == "patched", FieldValidation: o.Validate.directive(), Hidden: b.hidden,
+		OnlyExisting: o.onlyExisting(), Subresource: o.Subresource, FieldValidation: o.Validate.directive(), Hidden: b.hidden,
 	}
 	if o.RecreateOnImmutable {
 		writing.Recreate, writing.PreviewDefaults = b.waiter, task.CheckMode && task.ShowsChanges()

@@ -52,6 +52,9 @@ type options struct {
 	// The definition must be the whole object, and must pass a dry run first. Namespaces, CRDs, claims
 	// and volumes are never recreated, and a StatefulSet's claims are kept.
 	RecreateOnImmutable bool `opt:"recreate_on_immutable" default:"false"`
+	// Writes through this subresource of an existing object: `status`, a CertificateSigningRequest's `approval`, or a
+	// Pod's `resize` or `ephemeralcontainers`. The definition has the shape of the whole object.
+	Subresource string `opt:"subresource" choices:"status,approval,resize,ephemeralcontainers"`
 	// Whether to add a hash of its data to the name of each ConfigMap and Secret.
 	AppendHash bool `opt:"append_hash" default:"false"`
 	// How the server treats unknown fields. Without it they give a warning.
@@ -134,8 +137,20 @@ func (o *options) check(task *ansible.Task) error {
 	if o.PruneSet != "" && (o.State == "patched" || len(o.LabelSelectors) > 0 || o.DeleteAll) {
 		return errors.New("prune_set needs the whole list of objects, so it cannot go with state: patched, label_selectors or delete_all")
 	}
+	if o.Subresource != "" && (o.State == "absent" || o.PruneSet != "" || o.RecreateOnImmutable || o.takesWholeObject()) {
+		return errors.New("subresource changes a part of an existing object, so it cannot go with state: absent, prune_set, " +
+			"recreate_on_immutable, force, or apply without server_side_apply")
+	}
 	return o.checkPatchAll()
 }
+
+// takesWholeObject reports a way of writing that removes what the definition omits, whichever task set it.
+func (o *options) takesWholeObject() bool {
+	return o.Force || o.Apply && o.ServerSideApply == nil
+}
+
+// onlyExisting reports that the task creates nothing.
+func (o *options) onlyExisting() bool { return o.State == "patched" || o.Subresource != "" }
 
 func (o *options) hasTemplate() bool {
 	list, isList := o.Template.([]any)

@@ -17,7 +17,7 @@ func (o *options) checkPatchAll() error {
 	case !o.PatchAll:
 	case o.State != "patched":
 		return errors.New("patch_all needs state: patched")
-	case o.Force || o.Apply && o.ServerSideApply == nil:
+	case o.takesWholeObject():
 		return errors.New("patch_all cannot go with force, or with apply without server_side_apply: they would remove from each match what the definition omits")
 	}
 	return nil

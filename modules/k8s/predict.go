@@ -46,7 +46,10 @@ func (b *batch) afterEarlierTasks(ctx context.Context, object *kube.Object, dry 
 	if len(dry.outcomes) == 1 {
 		tried = dry.outcomes[0]
 	}
-	how := reconcile.Options{Apply: b.options.Apply, OnlyExisting: b.options.State == "patched"}
+	if err := reconcile.CheckSubresource(tried.Ref, b.options.Subresource); err != nil {
+		return attempt{err: err}
+	}
+	how := reconcile.Options{Apply: b.options.Apply, OnlyExisting: b.options.onlyExisting()}
 	outcome, err := b.earlier.Present(object, how, tried, dry.err)
 	if err == nil && outcome.Before == nil && outcome.After != nil {
 		if err = b.earlier.RefuseOrphan(outcome.Ref, b.created); err != nil {

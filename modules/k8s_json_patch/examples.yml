@@ -14,3 +14,13 @@
     name: worker-3
     patch:
       - {op: add, path: /metadata/labels/example.com~1pool, value: batch}
+
+- name: Set one field of a custom resource's status
+  kubego.core.k8s_json_patch:
+    api_version: example.com/v1
+    kind: Backup
+    name: nightly
+    namespace: shop
+    subresource: status
+    patch:
+      - {op: replace, path: /status/phase, value: Verified}

@@ -36,6 +36,9 @@ type options struct {
 	Namespace string `opt:"namespace"`
 	// The operations, each with `op` and `path`, and `value` or `from` as its `op` needs.
 	Patch []map[string]any `opt:"patch,required,private"`
+	// Patches through this subresource: `status`, a CertificateSigningRequest's `approval`, or a Pod's `resize` or
+	// `ephemeralcontainers`. Paths still start at the top of the object.
+	Subresource string `opt:"subresource" choices:"status,approval,resize,ephemeralcontainers"`
 	// Fields to cut from the result and the diff, written `a.b`, `a[0].b` or `a[key.with/dots]`.
 	// A write to them counts as a change, unless `metadata.managedFields` is hidden too.
 	HiddenFields []string `opt:"hidden_fields" default:"[]"`
@@ -79,7 +82,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if ref.Is("", "Secret") {
 		concealValues(task, o.Patch)
 	}
-	if err := earlier.RefuseGone(ref); err != nil {
+	if err := cmp.Or(reconcile.CheckSubresource(ref, o.Subresource), earlier.RefuseGone(ref)); err != nil {
 		return nil, err
 	}
 	if earlier.IsPending(ctx, ref) {
@@ -87,7 +90,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		predicted.Record(task, hidden)
 		return &result{Result: predicted.After.Object}, nil
 	}
-	outcome, err := send(ctx, client, ref, hidden, o.Patch)
+	outcome, err := send(ctx, client, ref, o.Subresource, hidden, o.Patch)
 	outcome.Record(task, hidden)
 	if err != nil {
 		return &result{Status: kube.StatusCode(err), Error: kube.StatusCode(err)}, err
@@ -108,7 +111,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 
 // send repeats a patch after a fault only while the object still has the version that it was pinned to,
 // which proves that it did not land.
-func send(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, operations []map[string]any) (reconcile.Outcome, error) {
+func send(ctx context.Context, client *kube.Client, ref kube.Ref, subresource string, hidden diff.Hidden, operations []map[string]any) (reconcile.Outcome, error) {
 	var fault error
 	pinned, unsure := "", false
 	outcome, err := reconcile.Edit(ctx, client, ref, hidden, func(live *kube.Object) (*kube.Object, error) {
@@ -125,7 +128,7 @@ func send(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 		if pinned != "" {
 			patch = slices.Concat([]map[string]any{{"op": "replace", "path": "/metadata/resourceVersion", "value": pinned}}, operations)
 		}
-		after, err := client.Patch(ctx, ref, types.JSONPatchType, patch, kube.WriteOptions{})
+		after, err := client.Patch(ctx, ref.Sub(subresource), types.JSONPatchType, patch, kube.WriteOptions{})
 		if kube.IsTransient(err) && !client.IsDryRun() {
 			fault = err
 			if pinned == "" {
@@ -137,6 +140,6 @@ func send(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 		}
 		return after, nil
 	})
-	outcome.Changed = outcome.Changed || unsure
+	outcome.Changed, outcome.Subresource = outcome.Changed || unsure, subresource
 	return outcome, err
 }

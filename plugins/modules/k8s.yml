@@ -177,7 +177,8 @@ DOCUMENTATION:
     label_selectors:
       description:
       - 'Label selectors that must all hold. With C(state: absent) they select the
-        objects to delete; otherwise definitions that do not match are left out.'
+        objects to delete, and with C(patch_all) those to patch; otherwise definitions
+        that do not match are left out.'
       elements: str
       type: list
     log_lines:
@@ -217,6 +218,13 @@ DOCUMENTATION:
       - The password for HTTP basic authentication.
       - Falls back to C(K8S_AUTH_PASSWORD).
       type: str
+    patch_all:
+      default: false
+      description:
+      - 'With C(state: patched) and no name, whether to patch every object of the
+        kind in the namespace that matches C(label_selectors). Without selectors,
+        all match.'
+      type: bool
     persist_config:
       description:
       - Whether to save refreshed OIDC tokens to the kubeconfig file. Check mode never
@@ -253,7 +261,8 @@ DOCUMENTATION:
       description:
       - 'The name of a set for the task''s objects. What an earlier run put in the
         set and this run no longer lists is deleted. The record is a Secret of this
-        name in the task''s namespace. With C(state: absent) the whole set goes.'
+        name in the task''s namespace. With C(state: absent) the whole set goes, and
+        no definition is needed.'
       type: str
     recreate_on_immutable:
       default: false
@@ -316,6 +325,17 @@ DOCUMENTATION:
       description:
       - C(present) creates or changes each object, C(patched) changes only those that
         exist, and C(absent) deletes.
+      type: str
+    subresource:
+      choices:
+      - status
+      - approval
+      - resize
+      - ephemeralcontainers
+      description:
+      - 'Writes through this subresource of an existing object: C(status), a CertificateSigningRequest''s
+        C(approval), or a Pod''s C(resize) or C(ephemeralcontainers). The definition
+        has the shape of the whole object.'
       type: str
     template:
       description:
@@ -459,6 +479,12 @@ EXAMPLES: |
       wait: true
       wait_strategy: all
 
+  - name: Remove all that the set holds
+    kubego.core.k8s:
+      state: absent
+      namespace: shop
+      prune_set: shop
+
   - name: Render a template and apply it on the server
     kubego.core.k8s:
       template: deployment.yml.j2
@@ -474,6 +500,28 @@ EXAMPLES: |
       definition:
         metadata:
           labels: {team: web}
+
+  - name: Annotate every Deployment of a team
+    kubego.core.k8s:
+      state: patched
+      patch_all: true
+      kind: Deployment
+      namespace: shop
+      label_selectors: [team=web]
+      definition:
+        metadata:
+          annotations: {owner: web@example.com}
+
+  - name: Give a running Pod more memory
+    kubego.core.k8s:
+      kind: Pod
+      name: db-0
+      namespace: shop
+      subresource: resize
+      definition:
+        spec:
+          containers:
+            - {name: db, resources: {requests: {memory: 2Gi}, limits: {memory: 2Gi}}}
 
   - name: Delete Jobs by label, with their pods
     kubego.core.k8s:
@@ -614,9 +662,9 @@ RETURN:
     type: list
   result:
     description:
-    - The object as the server has it, or the answer to a delete. For several objects
-      it has only C(results), a list in the input's order, whose items have the keys
-      shown here.
+    - The object as the server has it, or the answer to a delete. For several objects,
+      and with C(patch_all), it has only C(results), a list in the input's order,
+      whose items have the keys shown here.
     type: raw
   warnings:
     description:

@@ -166,6 +166,17 @@ DOCUMENTATION:
         first answer. It also bounds the download of a C(src) URL.
       - Falls back to C(K8S_AUTH_REQUEST_TIMEOUT).
       type: float
+    subresource:
+      choices:
+      - status
+      - approval
+      - resize
+      - ephemeralcontainers
+      description:
+      - 'Patches through this subresource: C(status), a CertificateSigningRequest''s
+        C(approval), or a Pod''s C(resize) or C(ephemeralcontainers). Paths still
+        start at the top of the object.'
+      type: str
     tls_server_name:
       description:
       - The name to expect in the API server's certificate, when that is not the host's.
@@ -285,6 +296,16 @@ EXAMPLES: |
       name: worker-3
       patch:
         - {op: add, path: /metadata/labels/example.com~1pool, value: batch}
+
+  - name: Set one field of a custom resource's status
+    kubego.core.k8s_json_patch:
+      api_version: example.com/v1
+      kind: Backup
+      name: nightly
+      namespace: shop
+      subresource: status
+      patch:
+        - {op: replace, path: /status/phase, value: Verified}
 RETURN:
   diagnostics:
     contains:

@@ -21,13 +21,15 @@ import (
 // A recipe is a YAML block of the README or of docs/*.md that has a play or several tasks. Each is named by
 // its page and heading, and must be in recipeTests or in notRun.
 var recipeTests = map[string]func(*testing.T, recipe){
-	"README.md: kubego.core":                      runQuickStart,
-	"docs/connecting.md: Connecting":              runModuleDefaults,
-	"docs/pods.md: The connection":                runConnection,
-	"docs/waiting.md: Waiting for something else": runWaitFor,
-	"docs/workloads.md: Roll out and back":        runRollback,
-	"docs/workloads.md: Drain":                    runDrain,
-	"docs/workloads.md: Hand out a token":         runToken,
+	"README.md: kubego.core":                                   runQuickStart,
+	"docs/connecting.md: Connecting":                           runModuleDefaults,
+	"docs/objects.md: Approving a certificate":                 runApproval,
+	"docs/objects.md: Debugging a container that has no shell": runDebugging,
+	"docs/pods.md: The connection":                             runConnection,
+	"docs/waiting.md: Waiting for something else":              runWaitFor,
+	"docs/workloads.md: Roll out and back":                     runRollback,
+	"docs/workloads.md: Drain":                                 runDrain,
+	"docs/workloads.md: Hand out a token":                      runToken,
 }
 
 // notRun says why a recipe cannot run against the test cluster.

@@ -39,9 +39,9 @@ func TestIgnoredSubresourceWritesWarn(t *testing.T) {
 		- {name: read and edited, kubego.core.k8s: {definition: "{{ read.resources[0] | combine({'status': {'phase': 'Ready'}}) }}"}}
 	`)
 	for _, name := range []string{"status", "previewed", "created", "JSON patch", "read and edited"} {
-		assert.Regexp(t, "^[A-Za-z]+ .*: the server ignored status, .*--subresource=status", warnings(res.Task(name)), name)
+		assert.Regexp(t, "^[A-Za-z]+ .*: the server ignored status, .*subresource: status", warnings(res.Task(name)), name)
 	}
-	assert.Regexp(t, "ignored status.*kubectl certificate", warnings(res.Task("approval")))
+	assert.Regexp(t, "ignored status.*subresource: approval", warnings(res.Task("approval")))
 	assert.Regexp(t, "ignored spec.finalizers.*/finalize", warnings(res.Task("finalizers")))
 
 	h.Kubectl("certificate", "approve", h.Namespace)

@@ -110,7 +110,7 @@ func TestPodChangeThatHasASubresourceIsNotAdvisedToRecreate(t *testing.T) {
 		- {name: "fails: debug", kubego.core.k8s: {kind: Pod, name: p, definition: {spec: {ephemeralContainers: [{name: debug, image: busybox}]}}}}
 		- {name: "fails: command", kubego.core.k8s: {kind: Pod, name: p, definition: {spec: {containers: [{name: app, command: [ls], resources: {requests: {cpu: 1000m}}}]}}}}
 	`)
-	for name, want := range map[string]string{"resources": "--subresource=resize", "debug": "kubectl debug"} {
+	for name, want := range map[string]string{"resources": "subresource: resize", "debug": "subresource: ephemeralcontainers"} {
 		assert.Contains(t, res.Task(name).Msg(), want)
 		assert.NotContains(t, res.Task(name).Msg(), "recreate_on_immutable")
 	}

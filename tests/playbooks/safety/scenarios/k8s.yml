@@ -61,6 +61,16 @@
 - name: remove a set
   setup: *set
   args: {state: absent, namespace: "${ns}", prune_set: "${name}-set"}
+- name: status
+  setup:
+    - k8s: {state: absent, kind: Service, namespace: "${ns}", name: "${name}"}
+    - k8s: {kind: Service, namespace: "${ns}", name: "${name}", resource_definition: {spec: {type: ExternalName, externalName: example.com}}}
+  args:
+    kind: Service
+    namespace: ${ns}
+    name: ${name}
+    subresource: status
+    resource_definition: {status: {conditions: [{type: "Fork${fork}", status: "True", reason: Test, message: "", lastTransitionTime: "2024-01-01T00:00:00Z"}]}}
 - name: download
   setup:
     - k8s: {state: absent, kind: ConfigMap, namespace: "${ns}", name: "${name}"}
