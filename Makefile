@@ -11,6 +11,14 @@ FUZZTIME ?= 30s
 SEED ?= 1
 SEEDS ?= 5
 
+# KUBERNETES=1.29 chooses the version of the test cluster.
+ifdef KUBERNETES
+ifdef KUBEGO_TEST_KUBECONFIG
+$(error KUBERNETES cannot choose the version of the running cluster in KUBEGO_TEST_KUBECONFIG; unset one of them)
+endif
+export KUBEGO_TEST_KUBERNETES := $(KUBERNETES)
+endif
+
 # Packages take turns, because some tests drain or taint the one node. Within a
 # package, tests mostly wait for the cluster, so more of them run than there are cores.
 GO_TEST = build/test-cluster run -- go test -count=1 -vet=off -p 1 -parallel 4 -timeout 20m -run '$(value RUN)' $(TESTFLAGS)
@@ -45,7 +53,7 @@ generate: ## Regenerate the module docs, stubs and meta/runtime.yml
 lint: ## Run the linters and type checkers, and look for stale generated files
 	scripts/lint
 
-test: build/collections build/test-cluster ## Run all tests on a throwaway cluster; PKG= and RUN= narrow them
+test: build/collections build/test-cluster ## Run all tests on a throwaway cluster; PKG= and RUN= narrow them, KUBERNETES=1.29 picks its version
 	@scripts/tools cluster ansible ansible-2.16 ansible-lint reference helm3 helm4 git postgresql >/dev/null
 	$(GO_TEST) $(PKG)
 

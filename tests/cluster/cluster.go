@@ -37,7 +37,7 @@ type Cluster struct {
 
 // Start returns once the cluster is ready. If it fails, nothing is left behind.
 func Start(ctx context.Context, options Options) (*Cluster, error) {
-	bin, err := Tools("cluster")
+	bin, err := Tools(serverSet())
 	if err != nil {
 		return nil, err
 	}

@@ -66,7 +66,7 @@ func CanRunNode() error {
 		return errors.New("the kubelet needs root")
 	}
 	// The set brings the Debian packages with it.
-	if _, err := Tools("cluster"); err != nil {
+	if _, err := Tools(serverSet()); err != nil {
 		return err
 	}
 	for _, program := range []string{"containerd", "busybox", "ip", cniPlugins + "/bridge"} {

@@ -24,6 +24,15 @@ func Checkout() (string, error) {
 	return "", errors.New("scripts/tools is not found: run this inside the checkout")
 }
 
+// serverSet names the set of scripts/tools that has the chosen version of
+// Kubernetes. The tests' kubectl is always that of the set "cluster".
+func serverSet() string {
+	if version := os.Getenv("KUBEGO_TEST_KUBERNETES"); version != "" {
+		return "cluster-" + version
+	}
+	return "cluster"
+}
+
 var toolFolders sync.Map
 
 // Tools gives the bin folder of a set of scripts/tools, installing it if need be.
