@@ -19,17 +19,20 @@ endif
 export KUBEGO_TEST_KUBERNETES := $(KUBERNETES)
 endif
 
+# Fills build/bin from the packages that follow it.
+COMPILE = go build -ldflags '-s -w' -o build/bin/
+
 # Packages take turns, because some tests drain or taint the one node. Within a
 # package, tests mostly wait for the cluster, so more of them run than there are cores.
 GO_TEST = build/test-cluster run -- go test -count=1 -vet=off -p 1 -parallel 4 -timeout 20m -run '$(value RUN)' $(TESTFLAGS)
 
-.PHONY: help build install install-compat dist generate lint test safety fuzz cluster demo compare bench clean build/collections build/test-cluster
+.PHONY: help build install install-compat dist generate lint test test-arm64 safety fuzz cluster demo compare bench clean build/collections build/test-cluster
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build the static binaries in build/bin, each module in build/modules, and build/kubego-sdk
-	go build -ldflags '-s -w' -o build/bin/ $(filter-out ./cmd/kubego-sdk,$(wildcard ./cmd/*))
+	$(COMPILE) $(filter-out ./cmd/kubego-sdk,$(wildcard ./cmd/*))
 	go build -ldflags '-s -w' -o build/ ./cmd/kubego-sdk
 	@rm -rf build/modules && mkdir build/modules
 	@set -e; for binary in build/bin/*; do \
@@ -56,6 +59,16 @@ lint: ## Run the linters and type checkers, and look for stale generated files
 test: build/collections build/test-cluster ## Run all tests on a throwaway cluster; PKG= and RUN= narrow them, KUBERNETES=1.29 picks its version
 	@scripts/tools cluster ansible ansible-2.16 ansible-lint reference helm3 helm4 git postgresql >/dev/null
 	$(GO_TEST) $(PKG)
+
+# Emulation is slow, so by default these few stand for each area of both binaries.
+ARM64_TESTS = CreatePatchReplace ClientSideApply ServerSideApplyAndItsConflicts WaitForJobsAndPods WaysToGiveCredentials \
+	ExecStreamsAndExitCode CopyFolders LogOptionsNarrowTheText ConnectionWithBusyBox ARunConnectsAndLogsInOnce \
+	AWaitingShellRunsCommandsAsAFreshOneDoes K8sLookup ScriptVariablesAndGroups KustomizeRendersChartsWithoutHelm \
+	LifeOfARelease TemplateEqualsTheProgram
+
+test-arm64: ## Run tests of each area on the linux-arm64 binaries, under qemu-user; PKG= and RUN= pick others
+	trap 'rm -rf build/bin build/modules build/collections' EXIT INT TERM; \
+	PKG=./tests/playbooks/... RUN="^Test($$(echo $(ARM64_TESTS) | tr ' ' '|'))$$" $(MAKE) test COMPILE=scripts/qemu-wrappers
 
 safety: ## Run the safety suite with the run's helper in every test, then with it in none
 	KUBEGO_TEST_REUSE=true $(MAKE) test PKG=./tests/playbooks/safety
