@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/version"
 
 	"kubego/tests/cluster"
 )
@@ -69,6 +70,14 @@ func (h *H) Get(kind, name string, flags ...string) Object {
 		return nil
 	}
 	return h.ParseJSON(out)
+}
+
+// KubernetesBefore reports whether the API server is older than a version such as "1.30".
+func (h *H) KubernetesBefore(release string) bool {
+	h.t.Helper()
+	server, err := version.ParseGeneric(h.ParseJSON(h.Kubectl("get", "--raw", "/version")).Text("gitVersion"))
+	require.NoError(h.t, err)
+	return server.LessThan(version.MustParseGeneric(release))
 }
 
 // NeedPods skips the test unless the cluster has a node, whose name it gives.

@@ -31,7 +31,7 @@ func awaitNoCopy(t *testing.T, h *harness.H) {
 func stallingAfterAMegabyte(t *testing.T, h *harness.H) (kubeconfig string, stalled func() bool, resume func()) {
 	var reached atomic.Bool
 	resumed := make(chan struct{})
-	return monitorStreams(h, false, func(total int64) bool {
+	return monitorStreams(h, inputNeedsSPDY(h), func(total int64) bool {
 		if total > 1e6 {
 			reached.Store(true)
 			select {

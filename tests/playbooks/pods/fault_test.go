@@ -59,6 +59,15 @@ func monitorStreams(h *harness.H, spdy bool, onTraffic func(total int64) bool) s
 	})
 }
 
+// inputNeedsSPDY reports whether the API server lacks the WebSocket that can end a command's input.
+func inputNeedsSPDY(h *harness.H) bool { return h.KubernetesBefore("1.30") }
+
+func assertAsksForSPDY(t *testing.T, res *harness.Result) {
+	t.Helper()
+	assert.Contains(t, res.Msg(), "before Kubernetes 1.30 input needs SPDY, so grant create on pods/exec")
+	assert.False(t, res.Changed(), res.Msg())
+}
+
 func TestStreamsThatAreCut(t *testing.T) {
 	for name, spdy := range map[string]bool{"websocket": false, "spdy": true} {
 		t.Run(name, func(t *testing.T) {
@@ -68,14 +77,19 @@ func TestStreamsThatAreCut(t *testing.T) {
 				args["kubeconfig"] = kubeconfig
 				return h.Module(module, onApp(h, args))
 			}
-			whole := run("k8s_exec", map[string]any{"command": "sh -c 'wc -c; echo e >&2; exit 3'", "stdin": strings.Repeat("x", 300000)})
-			assert.Equal(t, []any{"300000\n", "e\n", 3}, []any{whole.Get("stdout"), whole.Get("stderr"), whole.Get("rc")})
-
 			cut := run("k8s_exec", map[string]any{"command": "sh -c 'echo ran >>/runs; head -c 3000000 /dev/zero'"})
 			assert.Contains(t, cut.Msg(), "closed before the command's exit status")
 			assert.True(t, cut.Changed())
 			assert.False(t, cut.Has("rc"))
 			assert.Equal(t, "ran", inApp(h, "cat /runs"))
+
+			whole := run("k8s_exec", map[string]any{"command": "sh -c 'wc -c; echo e >&2; exit 3'", "stdin": strings.Repeat("x", 300000)})
+			if !spdy && inputNeedsSPDY(h) {
+				assertAsksForSPDY(t, whole)
+				assertAsksForSPDY(t, run("k8s_cp", map[string]any{"content": "x", "remote_path": "/x"}))
+				return
+			}
+			assert.Equal(t, []any{"300000\n", "e\n", 3}, []any{whole.Get("stdout"), whole.Get("stderr"), whole.Get("rc")})
 
 			writeRandomFile(t, filepath.Join(h.Dir, "noise"), 3)
 			h.WriteFile("down/file", "old")
@@ -121,7 +135,7 @@ func TestCopyThatIsTerminated(t *testing.T) {
 	h.WriteFile("down/file", "old")
 	inApp(h, "head -c 3000000 /dev/urandom >/noise")
 	var halfway atomic.Bool
-	kubeconfig := monitorStreams(h, false, func(total int64) bool {
+	kubeconfig := monitorStreams(h, inputNeedsSPDY(h), func(total int64) bool {
 		if total > 1e6 {
 			halfway.Store(true)
 			<-t.Context().Done()
@@ -200,8 +214,15 @@ func TestStreamCredentials(t *testing.T) {
 	for _, verb := range []string{"create", "get"} {
 		role := h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods/exec], verbs: [` + verb + `]}]`)
 		assert.Equal(t, "in\n", exec(role).Get("stdout"), verb)
-		assert.Equal(t, "fed", h.Module("k8s_exec", onApp(h, map[string]any{"kubeconfig": role, "command": "cat", "stdin": "fed"})).Get("stdout"), verb)
-		assert.True(t, h.Module("k8s_cp", onApp(h, map[string]any{"kubeconfig": role, "content": verb, "remote_path": "/verb"})).Changed(), verb)
+		fed := h.Module("k8s_exec", onApp(h, map[string]any{"kubeconfig": role, "command": "cat", "stdin": "fed"}))
+		copied := h.Module("k8s_cp", onApp(h, map[string]any{"kubeconfig": role, "content": verb, "remote_path": "/verb"}))
+		if verb == "get" && inputNeedsSPDY(h) {
+			assertAsksForSPDY(t, fed)
+			assertAsksForSPDY(t, copied)
+			continue
+		}
+		assert.Equal(t, "fed", fed.Get("stdout"), verb)
+		assert.True(t, copied.Changed(), verb)
 		assert.Equal(t, verb, inApp(h, "cat /verb"))
 	}
 
@@ -213,7 +234,12 @@ func TestStreamCredentials(t *testing.T) {
 				pass.ServeHTTP(w, r)
 			}
 		})
-		assert.Equal(t, "fed", h.Module("k8s_exec", onApp(h, map[string]any{"kubeconfig": gateway, "command": "cat", "stdin": "fed"})).Get("stdout"), code)
+		fed := h.Module("k8s_exec", onApp(h, map[string]any{"kubeconfig": gateway, "command": "cat", "stdin": "fed"}))
+		if inputNeedsSPDY(h) {
+			assertAsksForSPDY(t, fed)
+		} else {
+			assert.Equal(t, "fed", fed.Get("stdout"), code)
+		}
 	}
 
 	refused := exec(h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods], verbs: [get]}]`))

@@ -2,11 +2,14 @@ package transport
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kubego/module_utils/kube"
 )
@@ -68,9 +71,25 @@ func (c Container) dial(ctx context.Context, command Command) (io.ReadWriteClose
 		return connection, first.stream, declined
 	}
 	connection, err = second.dial(ctx, c.Client, request)
-	if kube.StatusCode(err) == http.StatusBadRequest && !slices.Contains(first.alsoFallBackOn, kube.StatusCode(declined)) {
+	switch hasInput := command.Stdin != nil; {
+	case hasInput && !command.script && refusesVersion(err):
+		err = noStreamForInput(declined, err)
+	case hasInput && command.script && refusesVersion(declined) && slices.Contains(fallbackStatuses, kube.StatusCode(err)):
+		err = noStreamForInput(err, declined)
+	case kube.StatusCode(err) == http.StatusBadRequest && !slices.Contains(first.alsoFallBackOn, kube.StatusCode(declined)):
 		// Behind a proxy that knows only the first kind, the first answer is the one with the cause.
 		err = declined
 	}
 	return connection, second.stream, err
+}
+
+// refusesVersion recognizes the bare 403 of a runtime that does not know a WebSocket's version. A role's refusal has a reason.
+func refusesVersion(err error) bool {
+	return kube.StatusCode(err) == http.StatusForbidden && apierrors.ReasonForError(err) == ""
+}
+
+func noStreamForInput(spdy, webSocket error) error {
+	//nolint:errorlint // only the WebSocket's 403 says for certain that nothing ran
+	return fmt.Errorf("before Kubernetes 1.30 input needs SPDY, so grant create on pods/exec and let SPDY through any proxy; "+
+		"SPDY was declined: %v; so was the WebSocket: %w", spdy, webSocket)
 }
