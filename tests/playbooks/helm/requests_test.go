@@ -2,6 +2,8 @@ package helm
 
 import (
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -43,5 +45,9 @@ func TestAnUnchangedReleaseIsReadSideBySide(t *testing.T) {
 	assert.False(t, ok(t, h.Module("helm", with(shop, args{"kubeconfig": proxy}))).Changed())
 	mutex.Lock()
 	defer mutex.Unlock()
+	if h.KubernetesBefore("1.30") {
+		// Without aggregated discovery, .Capabilities takes a request for each group version.
+		paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(path, "/apis/") })
+	}
 	assert.ElementsMatch(t, append(firstRound, namespace+"/configmaps/source"), paths)
 }

@@ -56,9 +56,13 @@ func TestCopyFolders(t *testing.T) {
 	assert.Equal(t, want, runLocally(h, "cd deep/back; "+listing))
 	assert.Equal(t, want, runLocally(h, "cd into/site; "+listing))
 	assert.Equal(t, "1777\n1777", inApp(h, "stat -c %a /into /merged"))
+	requests := 3
+	if inputNeedsSPDY(h) {
+		requests += 2 // Each stream first asks for a WebSocket.
+	}
 	for _, task := range []string{"to a new path", "back to a new path"} {
 		assert.Equal(t, res.Task(task).Get("diff"), res.Task(task).Check.Get("diff"))
-		assert.LessOrEqual(t, len(res.Task(task).Requests()), 3)
+		assert.LessOrEqual(t, len(res.Task(task).Requests()), requests)
 	}
 
 	// Same size, another mode, and a new name.
