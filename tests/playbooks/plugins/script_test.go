@@ -68,11 +68,16 @@ func TestScriptVariablesAndGroups(t *testing.T) {
 	for config, hosts := range map[string][]string{
 		"label_selectors: ['app in (web, db)']":                                           {"front", "web_app"},
 		"field_selectors: [status.phase=Failed]":                                          {"front", "mail"},
-		"field_selectors: ['spec.type=ExternalName,metadata.name!=web']":                  {"mail"},
 		"object_types: [pods]":                                                            {"web_app"},
 		"\ufeff# saved on Windows\r\n---\r\nobject_types:\r\n  - services # only these\r": {"front", "mail"},
 	} {
 		assert.Equal(t, hosts, parse(t, h, runScript(h, config+"\nconnections: [{namespaces: [NS]}]")).hosts(), config)
+	}
+	byType := runScript(h, "{field_selectors: ['spec.type=ExternalName,metadata.name!=web'], connections: [{namespaces: [NS]}]}")
+	if h.KubernetesBefore("1.31") {
+		assert.Contains(t, byType.Stderr, `cannot list Service in namespace `+h.Namespace+`: "spec.type" is not a known field selector`)
+	} else {
+		assert.Equal(t, []string{"mail"}, parse(t, h, byType).hosts())
 	}
 	assert.Equal(t, []string{"front"}, parse(t, h, runScript(h,
 		"{object_types: [pods], label_selectors: [app], connections: [{namespaces: [NS], object_types: [services], label_selectors: ['!bare']}]}")).hosts())
