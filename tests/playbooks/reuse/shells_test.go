@@ -99,7 +99,8 @@ func TestAWaitingShellRunsCommandsAsAFreshOneDoes(t *testing.T) {
 func TestACommandAfterItsShellOrFolderWasRemoved(t *testing.T) {
 	h := startBox(t)
 	run := h.Playbook(inBox(
-		`{raw: "sleep 0.5; kill -9 $(ps -o pid,args | grep 'kubego_[c]ommand' | cut -c1-5)"}`,
+		`{raw: "for i in $(seq 300); do ps -o args | grep -q 'kubego_[c]ommand' && break; sleep 0.1; done; `+
+			`sleep 0.5; kill -9 $(ps -o pid,args | grep 'kubego_[c]ommand' | cut -c1-5)"}`,
 		`{raw: "echo >>/kept/runs"}`,
 		`{raw: "sleep 0.5; rmdir /work; mkdir /work; touch /work/new"}`,
 		`{name: list, raw: "ls; wc -l </kept/runs"}`,
