@@ -83,7 +83,7 @@ func Check(p *project.Project) error {
 		if err != nil {
 			return err
 		}
-		stale = append(changes.Outdated, changes.Obsolete...)
+		stale = slices.Concat(changes.Outdated, changes.Obsolete)
 	}
 	if stale != nil {
 		return fmt.Errorf("run `kubego-sdk generate`, because these files are out of date:\n  %s", strings.Join(stale, "\n  "))

@@ -67,11 +67,17 @@ func assemble(p *project.Project, platforms []string, hostBinaries string) (*col
 	if err != nil {
 		return nil, err
 	}
-	var packages *project.Packages
+	hostPackages, err := p.Packages(project.HostPlatform)
+	if err != nil {
+		return nil, err
+	}
 	licences := map[string]string{}
 	for _, platform := range platforms {
-		if packages, err = p.Packages(platform); err != nil {
-			return nil, err
+		packages := hostPackages
+		if platform != project.HostPlatform {
+			if packages, err = p.Packages(platform); err != nil {
+				return nil, err
+			}
 		}
 		folder := filepath.Join(work, platform)
 		if platform == project.HostPlatform && hostBinaries != "" {
@@ -90,7 +96,7 @@ func assemble(p *project.Project, platforms []string, hostBinaries string) (*col
 		}
 	}
 	c.Files[noticesFile] = collection.File{Data: []byte(strings.Join(slices.Sorted(maps.Values(licences)), "\n")), Mode: 0o644}
-	if err := addGenerated(c, p, packages, hostBinaries); err != nil {
+	if err := addGenerated(c, p, hostPackages, hostBinaries); err != nil {
 		return nil, err
 	}
 	dropIgnored(c, p.BuildIgnore)

@@ -138,7 +138,8 @@ func writeGoModule(p *project.Project, c Collection) error {
 		return err
 	}
 	const runtime = project.RuntimeModule
-	if err := goMod("edit", "-require="+runtime+"@v0.0.0", "-replace="+runtime+"="+c.Runtime, "-tool="+runtime+"/cmd/kubego-sdk"); err != nil {
+	// tidy raises the Go version to the runtime's. The one from init would ask every user for this machine's patch release.
+	if err := goMod("edit", "-go=1.24.0", "-require="+runtime+"@v0.0.0", "-replace="+runtime+"="+c.Runtime, "-tool="+runtime+"/cmd/kubego-sdk"); err != nil {
 		return err
 	}
 	if err := os.WriteFile(p.Path("go.sum"), sums, 0o644); err != nil {
