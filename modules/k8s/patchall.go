@@ -25,6 +25,9 @@ func (o *options) checkPatchAll() error {
 
 // expandToMatches puts a step for each matching object in place of each of patch_all's definitions.
 func (b *batch) expandToMatches(ctx context.Context) error {
+	if b.selector.Empty() && (b.task.Given("label_selectors") || b.task.GivenAsNull("label_selectors")) {
+		return errors.New("label_selectors is empty, so patch_all would patch every object; if that is meant, leave the option out")
+	}
 	var steps []*step
 	for _, s := range b.steps {
 		if name := s.object.GetName() + s.object.GetGenerateName(); name != "" {

@@ -38,6 +38,8 @@ func TestPatchAllPatchesOnlyTheMatches(t *testing.T) {
 	const all = "patch_all: true, kind: cm, definition: {metadata: {labels: {seen: x}}}, "
 	assertRefusals(t, h, map[string]string{
 		all + "state: present":                           "needs state: patched",
+		all + "state: patched, label_selectors: []":      "label_selectors is empty",
+		all + "state: patched, label_selectors: ['']":    "label_selectors is empty",
 		all + "state: absent":                            "needs state: patched",
 		all + "state: patched, name: a":                  "also names cm a",
 		all + "state: patched, force: true":              "cannot go with force",
