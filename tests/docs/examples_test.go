@@ -20,10 +20,12 @@ import (
 )
 
 var (
-	yamlBlock  = regexp.MustCompile("(?s)```yaml\n(.*?)```")
-	link       = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`)
-	lookupCall = regexp.MustCompile(`(?:lookup|query)\('kubego\.core\.(\w+)'([^)]*)\)`)
-	keyword    = regexp.MustCompile(`[ ,](\w+)=`)
+	yamlBlock   = regexp.MustCompile("(?s)```yaml\n(.*?)```")
+	link        = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
+	lookupCall  = regexp.MustCompile(`(?:lookup|query)\('kubego\.core\.(\w+)'([^)]*)\)`)
+	keyword     = regexp.MustCompile(`[ ,](\w+)=`)
 )
 
 type checker struct {
@@ -178,9 +180,20 @@ func untemplated(args map[string]any, options []ansible.Option) map[string]any {
 	return out
 }
 
+// anchors are the headings of a page as a link spells them: in lower case, with hyphens for spaces and no other punctuation.
+func anchors(page string) (all []string) {
+	for _, match := range heading.FindAllStringSubmatch(strings.ToLower(page), -1) {
+		all = append(all, strings.ReplaceAll(punctuation.ReplaceAllString(match[1], ""), " ", "-"))
+	}
+	return all
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
 	checkout := harness.Offline(t).Checkout
 	for path, text := range pages(t, checkout) {
+		if filepath.Ext(path) != ".md" {
+			continue
+		}
 		for _, match := range link.FindAllStringSubmatch(text, -1) {
 			target := path
 			if match[1] != "" {
@@ -188,8 +201,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			}
 			page, err := os.ReadFile(filepath.Join(checkout, target))
 			if assert.NoError(t, err, path) && match[2] != "" {
-				heading := regexp.MustCompile(`(?im)^#+ \W*` + strings.ReplaceAll(match[2], "-", `\W+`) + `\W*$`)
-				assert.True(t, heading.Match(page), "%s links to %s#%s", path, target, match[2])
+				assert.Contains(t, anchors(string(page)), match[2], "%s links to %s", path, target)
 			}
 		}
 	}

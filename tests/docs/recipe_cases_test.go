@@ -135,3 +135,15 @@ func runToken(t *testing.T, r recipe) {
 	user := h.Kubectl("auth", "whoami", "--kubeconfig", filepath.Join(h.Home, ".kube/deployer"), "-o=jsonpath={.status.userInfo.username}")
 	assert.Equal(t, "system:serviceaccount:"+h.Namespace+":deployer", user)
 }
+
+func runGettingStarted(t *testing.T, r recipe) {
+	h := harness.New(t)
+	h.NeedPods()
+	h.Env["ANSIBLE_CALLBACKS_ENABLED"] = "kubego.core.plan"
+	namespace := unusedNamespace(t, h)
+	playbook := string(r.with(t, ": shop", ": "+namespace))
+	assert.Contains(t, h.Playbook(playbook, "--check").OK().Stdout, "+ create  Namespace "+namespace+"\n+ create  Deployment "+namespace+"/web\n")
+	assert.Len(t, changedTasks(h.Playbook(playbook).OK()), 2)
+	assert.Empty(t, changedTasks(h.Playbook(playbook).OK()))
+	assert.Contains(t, h.Playbook(playbook, "--check", "-e", "replicas=3").OK().Stdout, "~ change  Deployment "+namespace+"/web\n    spec.replicas: 2 -> 3\n")
+}

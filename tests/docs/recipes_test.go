@@ -25,6 +25,7 @@ var recipeTests = map[string]func(*testing.T, recipe){
 	"docs/connecting.md: Connecting":                           runModuleDefaults,
 	"docs/objects.md: Approving a certificate":                 runApproval,
 	"docs/objects.md: Debugging a container that has no shell": runDebugging,
+	"docs/getting-started.md: Write a playbook":                runGettingStarted,
 	"docs/pods.md: The connection":                             runConnection,
 	"docs/waiting.md: Waiting for something else":              runWaitFor,
 	"docs/workloads.md: Roll out and back":                     runRollback,

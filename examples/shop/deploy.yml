@@ -1,0 +1,9 @@
+---
+- name: Deploy the shop
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Run the role
+      ansible.builtin.import_role:
+        name: shop
+        tasks_from: deploy
