@@ -177,3 +177,46 @@ releases:
           ``--as=o'neil`` work.
         - The rollback recipe in ``docs/workloads.md`` no longer downgrades a healthy workload when the write was refused, and its
           ``fail`` task parses.
+  0.4.0:
+    release_date: "2026-12-29"
+    changes:
+      release_summary: Day-two work with no ``helm`` or ``kubectl``, a plan of a run's changes, and an SDK for collections of Go modules.
+      major_changes:
+        - The callback ``kubego.core.plan`` lists a run's changes after the recap, and can write them as JSON.
+        - helm_rollback, helm_list, helm_test, k8s_configmap, k8s_secret, k8s_job and k8s_port_forward are new modules.
+        - "``kubego-sdk`` makes, documents, installs and packs collections of Go modules on this runtime. See ``docs/sdk.md``."
+      minor_changes:
+        - Diffs leave out the last-applied annotation unless it is the only change. That of a recreation says so, and shows only what
+          the definition changes.
+        - k8s - ``patch_all`` patches every object that matches ``label_selectors``.
+        - k8s - ``prune_set`` with ``state=absent`` and no definition removes the whole set.
+        - k8s, k8s_json_patch - ``subresource`` writes ``status``, ``approval``, ``resize`` or ``ephemeralcontainers``.
+        - k8s_exec, k8s_cp - ``pod`` may be a workload, such as ``deployment/web``, and ``label_selectors`` is new. So may the ``name``
+          of k8s_log.
+        - helm - ``upgrade_crds`` creates and updates the ``crds/`` of a chart and its subcharts. Without it, an upgrade warns when they
+          are stale.
+        - helm - ``server_side=true`` and ``force_conflicts`` work. ``auto`` applies on the server if the last revision was, as Helm 4
+          does, and so can meet a conflict. Unset, it patches as before.
+        - helm, helm_template - ``values_files`` and a local ``chart_ref`` are also searched like ``files/``, and values files may be vaulted.
+        - helm_info - ``history`` is new.
+        - kustomize lookup - ``load_restrictor`` is new.
+        - kubectl connection - a task starts sooner, and three shells wait in a container rather than two.
+        - kubevirt.core and community.okd work beside the redirects. ``make install-compat`` links your own copy of kubernetes.core into
+          them; after ``ansible-galaxy``, run ``ansible localhost -m kubernetes.core.link_real``.
+        - ansible-lint accepts the names of kubernetes.core with the redirects, and checks the options of kubego.core tasks.
+          ``ansible-doc -l kubernetes.core`` lists the redirected modules.
+        - The tarball for one platform fits Ansible Galaxy's 20 MB. Its binaries are compressed by xz and unpacked on first use;
+          ``make dist`` needs python3 for that, or ``COMPRESS=never``.
+        - Go modules - ``Module.Check``, which the generator and ``ansibletest`` call, refuses unknown flags, types that cannot be bound
+          and bad defaults.
+        - Go modules - options can be typed maps, integers of any size, durations and file modes.
+        - Go modules - ``Task.WriteFile``, ``EditFile``, ``RunToRead`` and ``RunToChange`` honour check mode, ``ansible.Facts`` returns
+          facts, and the package ``ansibletest`` runs a module without Ansible.
+      security_fixes:
+        - Go modules - the flag ``secret`` masks numbers and the values of dictionaries throughout the result, not only in ``invocation``.
+      bugfixes:
+        - helm - a release can be upgraded after its CRD has stopped serving the version in the deployed manifest.
+        - helm - a rollback by ``atomic`` keeps the record's labels valid, so the next task still sees an edited subchart.
+        - helm - a failed ``repair_drift`` no longer advises ``merge_type``.
+        - Go modules - a ``time.Duration`` option takes ``1m30s``, and reads a bare number as seconds, not nanoseconds.
+        - Go modules - a ``program.Call`` with no ``MaxOutput`` may print 16 MiB, where it could print nothing.
