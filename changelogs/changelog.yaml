@@ -195,8 +195,8 @@ releases:
           of k8s_log.
         - helm - ``upgrade_crds`` creates and updates the ``crds/`` of a chart and its subcharts. Without it, an upgrade warns when they
           are stale.
-        - helm - ``server_side=true`` and ``force_conflicts`` work. ``auto`` applies on the server if the last revision was, as Helm 4
-          does, and so can meet a conflict. Unset, it patches as before.
+        - helm - ``server_side=true`` and ``force_conflicts`` work. ``auto`` applies on the server if the last revision was, and still
+          overwrites others' edits unless ``force_conflicts`` is set to false.
         - helm, helm_template - ``values_files`` and a local ``chart_ref`` are also searched like ``files/``, and values files may be vaulted.
         - helm_info - ``history`` is new.
         - kustomize lookup - ``load_restrictor`` is new.

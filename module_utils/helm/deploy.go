@@ -50,6 +50,8 @@ type Deployment struct {
 	Atomic, CreateNamespace, Force, RepairDrift, Replace       bool
 	SkipCRDs, SkipSchemaValidation, TakeOwnership, WaitForJobs bool
 	ForceConflicts, UpgradeCRDs                                bool
+	// Overwrite is ForceConflicts for the release's objects alone, and not for its crds/.
+	Overwrite bool
 
 	// serverSide is what ApplyMethod came to for this release. It is nil for the client's side.
 	serverSide *sdk.ServerSide

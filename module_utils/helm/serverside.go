@@ -28,5 +28,5 @@ func (s session) chooseApplyMethod(d Deployment, history records.History) (*sdk.
 		return nil, nil
 	}
 	// To repair drift is to take back the fields that others have edited.
-	return &sdk.ServerSide{ForceConflicts: d.ForceConflicts || d.RepairDrift}, s.store.RecordServerSide()
+	return &sdk.ServerSide{ForceConflicts: d.ForceConflicts || d.Overwrite || d.RepairDrift}, s.store.RecordServerSide()
 }

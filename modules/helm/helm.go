@@ -80,6 +80,8 @@ func (o *options) deployment(task *ansible.Task, input helm.Input, pace helm.Pac
 		SkipCRDs: o.SkipCRDs, SkipSchemaValidation: o.SkipSchemaValidation, TakeOwnership: o.TakeOwnership, WaitForJobs: o.WaitForJobs,
 		WaitFor: o.WaitFor, WaitStrategy: o.WaitStrategy, ApplyMethod: o.applyMethod(), ForceConflicts: o.ForceConflicts, UpgradeCRDs: o.UpgradeCRDs,
 	}
+	// A task with auto overwrites others' edits, whichever method that comes to.
+	d.Overwrite = o.ServerSide == "auto" && !task.Given("force_conflicts")
 	d.Wait = d.Wait || len(o.WaitFor) > 0 && !task.Given("wait")
 	switch {
 	case o.ChartRef == "":

@@ -75,6 +75,7 @@ type options struct {
 	// revision, and installs on the client's side. When unset it is `false`, or `auto` with `force_conflicts`.
 	ServerSide string `opt:"server_side" choices:"auto,true,false"`
 	// Whether `server_side` and `upgrade_crds` take over fields that another manager owns, rather than fail.
+	// `server_side: auto` does so unless this is set to `false`.
 	ForceConflicts bool `opt:"force_conflicts" default:"false"`
 	helm.Downloads
 }

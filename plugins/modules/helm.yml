@@ -120,8 +120,9 @@ DOCUMENTATION:
     force_conflicts:
       default: false
       description:
-      - Whether C(server_side) and C(upgrade_crds) take over fields that another manager
-        owns, rather than fail.
+      - 'Whether C(server_side) and C(upgrade_crds) take over fields that another
+        manager owns, rather than fail. C(server_side: auto) does so unless this is
+        set to C(false).'
       type: bool
     history_max:
       description:

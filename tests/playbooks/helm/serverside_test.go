@@ -148,12 +148,14 @@ func TestServerSideConflicts(t *testing.T) {
 	helm4(h, "upgrade", "shop", chart, "--set", "turn=2")
 	assertTurn(t, h, 2)
 
-	for i, options := range []args{{"server_side": true, "repair_drift": true}, {"force_conflicts": true}} {
+	for i, options := range []args{{"server_side": true, "repair_drift": true}, {"force_conflicts": true}, {"server_side": "auto"}} {
 		h.Kubectl("scale", "deployment", "shop", "--replicas", "3")
 		ok(t, h.Module("helm", turn(3+i, options)))
 		assert.Equal(t, 0, h.Get("deployment", "shop").Get("spec.replicas"))
 		assert.Equal(t, "ssa", applyMethod(h, 0))
 	}
+	h.Kubectl("scale", "deployment", "shop", "--replicas", "3")
+	assert.Contains(t, failure(t, h.Module("helm", turn(6, args{"server_side": "auto", "force_conflicts": false}))), "set force_conflicts")
 	assert.Equal(t, "theirs", h.Get("deployment", "shop").Get("metadata.annotations.note"))
 }
 
