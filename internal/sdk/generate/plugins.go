@@ -55,11 +55,12 @@ func fileOptions(m module) []string {
 			if !option.Is(treatment) {
 				continue
 			}
-			if treatment == "vault" && option.Is("keyed") {
+			switch {
+			case treatment == "vault" && option.Is("keyed"):
 				treatment = "vault-keyed"
-			} else if option.Is("fallback") && treatment != "template" {
+			case option.Is("fallback") && treatment != "template":
 				treatment += "-fallback"
-			} else if treatment == "vault" && option.Type != "path" && option.Type != "str" {
+			case treatment == "vault" && option.Type != "path" && option.Type != "str":
 				treatment = "vault-list"
 			}
 			for _, name := range append([]string{option.Name}, option.Aliases...) {

@@ -89,7 +89,7 @@ func refusesVersion(err error) bool {
 }
 
 func noStreamForInput(spdy, webSocket error) error {
-	//nolint:errorlint // only the WebSocket's 403 says for certain that nothing ran
+	// Only the WebSocket's error is wrapped, since only its 403 says for certain that nothing ran.
 	return fmt.Errorf("before Kubernetes 1.30 input needs SPDY, so grant create on pods/exec and let SPDY through any proxy; "+
 		"SPDY was declined: %v; so was the WebSocket: %w", spdy, webSocket)
 }
