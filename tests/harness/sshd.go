@@ -77,6 +77,9 @@ func (h *H) StartSSHD(login, setup string) *SSHD {
 	if os.Geteuid() == 0 {
 		// As root, sshd insists on this folder, which its service would make.
 		require.NoError(t, os.MkdirAll("/run/sshd", 0o755))
+	} else {
+		// Without root, sshd drops a session whose terminal it cannot give to the group tty, as where /dev/pts has no gid=.
+		s.Vars["ansible_ssh_use_tty"] = false
 	}
 	if setup != "" {
 		command = append([]string{"unshare", "--mount", "sh", "-ec", setup + "\nexec \"$@\"", "sh"}, command...)
