@@ -85,7 +85,7 @@ echo '{"apiVersion": "client.authentication.k8s.io/v1beta1", "kind": "ExecCreden
 		assert.Equal(t, []any{"out\n", "err\n", 255}, []any{streams.Get("stdout"), streams.Get("stderr"), streams.Get("rc")})
 		assert.Equal(t, "ran with a b\n", res.Task("script").Get("stdout"))
 		assert.NotContains(t, res.Output, h.Token)
-		assert.Regexp(t, "kubego\x00connection\x00\\d+\x00$", h.ReadFile("cmdline"))
+		assert.Regexp(t, "kubego[^\x00]*\x00connection\x00\\d+\x00$", h.ReadFile("cmdline"))
 	})
 }
 
