@@ -14,6 +14,9 @@ import (
 
 func TestADenialThatQuotesAStoredSecretIsMasked(t *testing.T) {
 	h := harness.New(t)
+	if h.KubernetesBefore("1.30") {
+		t.Skip("ValidatingAdmissionPolicy is not served by default before Kubernetes 1.30")
+	}
 	h.Kubectl("create", "secret", "generic", "db", "--from-literal=password=stored-marker")
 	h.Kubectl("label", "secret", "db", "app=shop")
 	t.Cleanup(func() { h.Kubectl("delete", "validatingadmissionpolicybinding,validatingadmissionpolicy", h.Namespace) })
