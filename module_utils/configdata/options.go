@@ -6,6 +6,8 @@ package configdata
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"kubego/module_utils/ansible"
 )
@@ -35,17 +37,20 @@ type Options struct {
 // IsAbsent reports whether the task deletes the object.
 func (o *Options) IsAbsent() bool { return o.State == "absent" }
 
-func (o *Options) check(task *ansible.Task, target Target) error {
-	switch {
+func (o *Options) check(task *ansible.Task) error {
+	sources := []string{"data", "from_files", "from_env_file", "generate"}
+	switch null := slices.IndexFunc(sources, task.GivenAsNull); {
 	case o.Name == "":
 		return errors.New("name may not be empty")
 	case o.IsAbsent() && o.Namespace == "":
 		return errors.New("state: absent needs namespace, because a delete never guesses it")
 	case o.IsAbsent():
+	case o.Namespace == "" && (task.Given("namespace") || task.GivenAsNull("namespace")):
+		return errors.New("namespace is empty; give one, or omit the option to use the context's")
+	case null >= 0:
+		return fmt.Errorf("%s is null, and the keys that it once gave would be removed; if that is meant, omit the option", sources[null])
 	case task.Given("from_env_file") && o.FromEnvFile == "":
 		return errors.New("from_env_file is empty; give a path, or omit the option")
-	case o.Data == nil && len(o.FromFiles) == 0 && o.FromEnvFile == "" && len(target.Generate) == 0:
-		return errors.New("the task gives no keys, and would remove all that exist; if that is meant, set data: {}")
 	}
 	return nil
 }

@@ -54,6 +54,9 @@ func (o *Options) readValues(task *ansible.Task, generate []string) (*values, er
 			return nil, err
 		}
 	}
+	if len(v.origins) == 0 && o.Data == nil {
+		return nil, errors.New("the task gives no keys, and would remove all that exist; if that is meant, set data: {}")
+	}
 	return v, nil
 }
 

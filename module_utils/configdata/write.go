@@ -39,7 +39,7 @@ func (o *Options) Converge(ctx context.Context, task *ansible.Task, connection k
 }
 
 func (o *Options) desired(task *ansible.Task, target Target) (want desired, err error) {
-	if err = o.check(task, target); err != nil || o.IsAbsent() {
+	if err = o.check(task); err != nil || o.IsAbsent() {
 		return want, err
 	}
 	given, err := o.readValues(task, target.Generate)

@@ -189,8 +189,15 @@ func TestConfigDataRefusesBadInputBeforeAnyWrite(t *testing.T) {
 	h.WriteFile("half", strings.Repeat("x", 600<<10))
 	h.WriteFile("vaulted", "$ANSIBLE_VAULT;1.1;AES256\n00\n")
 	h.WriteFile("hollow/sub/deep", "")
+	h.WriteFile("empty.env", "# nothing\n")
 	for given, want := range map[string]string{
 		`"labels": {"a": "b"}`:                    "gives no keys",
+		`"from_env_file": "empty.env"`:            "gives no keys",
+		`"data": {"a": "b"}, "generate": null`:    "generate is null",
+		`"data": null, "generate": ["a"]`:         "data is null",
+		`"data": {}, "from_files": null`:          "from_files is null",
+		`"data": {}, "from_env_file": null`:       "from_env_file is null",
+		`"data": {}, "namespace": ""`:             "namespace is empty",
 		`"from_files": []`:                        "gives no keys",
 		`"data": {}, "from_env_file": ""`:         "from_env_file is empty",
 		`"data": {"a": null}`:                     `"a" is null`,
