@@ -169,9 +169,14 @@ func (o *options) deletesAll(task *ansible.Task) bool {
 // removesWholeSet reports a task that names a prune_set and nothing else. An input that is there but null
 // or empty is more likely a template's mistake than a wish to delete everything.
 func (o *options) removesWholeSet(task *ansible.Task) bool {
-	mentioned := func(option string) bool { return task.Given(option) || task.GivenAsNull(option) }
+	mentioned := func(option string) bool { return isMentioned(task, option) }
 	return o.PruneSet != "" && o.State == "absent" &&
 		!slices.ContainsFunc([]string{"resource_definition", "src", "template", "kind", "name", "generate_name"}, mentioned)
+}
+
+// isMentioned also counts an option that is null.
+func isMentioned(task *ansible.Task, option string) bool {
+	return task.Given(option) || task.GivenAsNull(option)
 }
 
 func (v *validation) directive() string {

@@ -17,15 +17,15 @@ func (o *options) checkPatchAll() error {
 	case !o.PatchAll:
 	case o.State != "patched":
 		return errors.New("patch_all needs state: patched")
-	case o.takesWholeObject():
-		return errors.New("patch_all cannot go with force, or with apply without server_side_apply: they would remove from each match what the definition omits")
+	case o.Force || o.Apply:
+		return errors.New("patch_all cannot go with force, or with apply, on the server too: they would remove from each match what the definition omits")
 	}
 	return nil
 }
 
 // expandToMatches puts a step for each matching object in place of each of patch_all's definitions.
 func (b *batch) expandToMatches(ctx context.Context) error {
-	if b.selector.Empty() && (b.task.Given("label_selectors") || b.task.GivenAsNull("label_selectors")) {
+	if b.selector.Empty() && isMentioned(b.task, "label_selectors") {
 		return errors.New("label_selectors is empty, so patch_all would patch every object; if that is meant, leave the option out")
 	}
 	var steps []*step
@@ -50,6 +50,9 @@ func (b *batch) matchingNames(ctx context.Context, definition *kube.Object) (nam
 	resource, err := b.earlier.Find(ctx, definition.GetAPIVersion(), definition.GetKind())
 	if err != nil {
 		return nil, err
+	}
+	if resource.Namespaced && definition.GetNamespace() == "" && isMentioned(b.task, "namespace") {
+		return nil, errors.New("namespace is empty, so patch_all would patch the objects in the context's; if that is meant, leave the option out")
 	}
 	collection := b.refFor(resource, definition)
 	objects, _, err := b.client.List(ctx, collection, kube.Selector{Labels: b.options.LabelSelectors, MetadataOnly: true})

@@ -24,6 +24,9 @@ func (b *batch) runAsSet(ctx context.Context) error {
 		return errors.New("prune_set refuses an input with no objects, which would delete the whole set; " +
 			"to do that, give state: absent and leave out definition, src and template")
 	}
+	if whole && b.options.Namespace == "" && isMentioned(b.task, "namespace") {
+		return errors.New("namespace is empty, so the set in the context's would be deleted; if that is meant, leave the option out")
+	}
 	set, err := applyset.Open(ctx, b.client, b.setNamespace(), b.options.PruneSet)
 	if err != nil {
 		return err

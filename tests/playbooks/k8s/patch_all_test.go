@@ -37,10 +37,12 @@ func TestPatchAllPatchesOnlyTheMatches(t *testing.T) {
 
 	const all = "patch_all: true, kind: cm, definition: {metadata: {labels: {seen: x}}}, "
 	assertRefusals(t, h, map[string]string{
-		all + "state: present":                           "needs state: patched",
-		all + "state: patched, label_selectors: []":      "label_selectors is empty",
-		all + "state: patched, label_selectors: ['']":    "label_selectors is empty",
-		all + "state: absent":                            "needs state: patched",
+		all + "state: present":                        "needs state: patched",
+		all + "state: patched, label_selectors: []":   "label_selectors is empty",
+		all + "state: patched, label_selectors: ['']": "label_selectors is empty",
+		all + "state: absent":                         "needs state: patched",
+		all + "state: patched, namespace: ''":         "namespace is empty",
+		all + "state: patched, apply: true, server_side_apply: {field_manager: ansible}": "on the server too",
 		all + "state: patched, name: a":                  "also names cm a",
 		all + "state: patched, force: true":              "cannot go with force",
 		all + "state: patched, apply: true":              "cannot go with force, or with apply",

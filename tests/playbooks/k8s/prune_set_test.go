@@ -131,7 +131,7 @@ func TestAbsentWithNoDefinitionDeletesOnlyTheSet(t *testing.T) {
 	}
 	for _, input := range []string{
 		"src: ''", "src: null", "template: ''", "template: []", "template: null", "definition: null", "definition: ''", "definition: []", "definition: {}",
-		"name: ours", "name: ''", "kind: ''", "label_selectors: [a=b]",
+		"name: ours", "name: ''", "kind: ''", "label_selectors: [a=b]", "namespace: ''", "namespace: null",
 	} {
 		assert.False(t, fails(t, h, "prune_set: shop, state: absent, "+input).Changed(), input)
 	}
