@@ -88,6 +88,9 @@ const (
 )
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
+	if o.Image != "" && task.GivenAsNull("command") {
+		return nil, errors.New("command is null; to run the image's entry point, leave the option out")
+	}
 	timeout, err := retry.Timeout("timeout", o.Timeout)
 	if err != nil {
 		return nil, err

@@ -171,6 +171,7 @@ func TestJobRefusals(t *testing.T) {
 		"holds 2 objects":                   {"definition": "spec: {}\n---\nspec: {}"},
 		"could adopt other pods":            {"definition": "spec: " + jobSpec("manualSelector: true, selector: {},", never, "true")},
 		"restartPolicy":                     {"definition": "spec: " + jobSpec("", "", "true")},
+		"command is null":                   {"image": "busybox", "command": nil},
 		"timeout must be":                   {"image": "busybox", "timeout": -1},
 	} {
 		args["namespace"], args["name"] = h.Namespace, "refused"
