@@ -7,15 +7,11 @@ import (
 	"fmt"
 	"math"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"kubego/internal/nested"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/pod"
 	"kubego/module_utils/retry"
 	"kubego/module_utils/wait"
 )
@@ -39,11 +35,8 @@ func completed(object *kube.Object) wait.Verdict {
 
 func (j *job) hasCompleted() bool { return j.object != nil && completed(j.object).State == wait.Ready }
 
-var (
-	errNotStarted = errors.New("no container started")
-	// errLockedOut must not lead to a deletion, which might be allowed again and would stop a sound Job.
-	errLockedOut = errors.New("the Job is left in the cluster, and may still be running")
-)
+// errLockedOut must not lead to a deletion, which might be allowed again and would stop a sound Job.
+var errLockedOut = errors.New("the Job is left in the cluster, and may still be running")
 
 // await returns nil once the Job has completed.
 func (j *job) await(ctx context.Context, timeout, startTimeout time.Duration) error {
@@ -57,13 +50,7 @@ func (j *job) await(ctx context.Context, timeout, startTimeout time.Duration) er
 	waiting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	if startTimeout > 0 {
-		selector := j.podSelector()
-		timer := time.AfterFunc(startTimeout, func() {
-			if j.isYetToStart(waiting, selector) {
-				stop(errNotStarted)
-			}
-		})
-		defer timer.Stop()
+		go j.stopUnlessStarting(waiting, j.podSelector(), startTimeout, stop)
 	}
 	go j.stopWhenLockedOut(waiting, stop)
 	target := &wait.Target{Ref: j.ref, Object: j.object, Rule: completed}
@@ -73,8 +60,8 @@ func (j *job) await(ctx context.Context, timeout, startTimeout time.Duration) er
 	switch {
 	case j.hasCompleted():
 		return nil
-	case errors.Is(err, errNotStarted):
-		headline := fmt.Sprintf("The Job started no container within %s (start_timeout).", startTimeout)
+	case errors.Is(err, errNotStarted), errors.Is(err, errNoneAfterInit):
+		headline := fmt.Sprintf("The Job %v within %s (start_timeout).", context.Cause(waiting), startTimeout)
 		return &unfinishedError{headline, wait.Diagnose(ctx, j.client, []*wait.Target{target})}
 	case unready && failure.TimedOut:
 		return &unfinishedError{fmt.Sprintf("The Job timed out after %s (timeout).", timeout), failure.Diagnostics}
@@ -104,23 +91,7 @@ func (j *job) stopWhenLockedOut(ctx context.Context, stop context.CancelCauseFun
 	}
 }
 
-func hasStarted(p *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Statuses(p), func(status corev1.ContainerStatus) bool {
-		return status.State.Running != nil || status.State.Terminated != nil || status.LastTerminationState.Terminated != nil
-	})
-}
-
 // hasEndedPods also counts those that have been deleted since.
 func hasEndedPods(job *kube.Object) bool {
 	return nested.Get[int64](job.Object, "status", "succeeded")+nested.Get[int64](job.Object, "status", "failed") > 0
-}
-
-// isYetToStart is false when in doubt, since its answer may stop the Job.
-func (j *job) isYetToStart(ctx context.Context, selector kube.Selector) bool {
-	pods, err := j.pods(ctx, selector)
-	if err != nil || slices.ContainsFunc(pods, hasStarted) {
-		return false
-	}
-	live, err := j.client.Get(ctx, j.ref)
-	return err == nil && !hasEndedPods(live)
 }

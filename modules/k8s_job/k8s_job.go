@@ -50,7 +50,8 @@ type options struct {
 	FromCronJob string `opt:"from_cronjob"`
 	// Seconds to allow for the Job. After that the task fails, and deleting the Job stops it. No limit when unset or 0.
 	Timeout float64 `opt:"timeout"`
-	// Seconds to allow for the Job's first container to start, which an image that cannot be pulled never does. No limit for 0.
+	// Seconds to allow for the Job's first container to start, which an image that cannot be pulled never does. After an
+	// init container, the next has between that and twice as long. No limit for 0.
 	StartTimeout float64 `opt:"start_timeout" default:"300"`
 	// Whether to leave the Job and its pods in the cluster. One that has not ended goes on running.
 	Keep bool `opt:"keep" default:"false"`

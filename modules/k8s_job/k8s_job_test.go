@@ -77,6 +77,26 @@ func TestWhichContainerTells(t *testing.T) {
 	}
 }
 
+func TestStartupPassesOverASidecarThatHasStarted(t *testing.T) {
+	const spec = "spec: {initContainers: [{name: sidecar, restartPolicy: Always}, {name: init}], containers: [{name: a}]}, "
+	states := strings.NewReplacer("OK", "{terminated: {exitCode: 0}}", "BAD", "{terminated: {exitCode: 3}}", "RUNS", "{running: {}}", "WAITS", "{waiting: {}}")
+	const started = "RUNS, started: true"
+	for statuses, want := range map[[3]string]startup{
+		{"WAITS", "WAITS", "WAITS"}:                 {},
+		{"RUNS", "WAITS", "WAITS"}:                  {initializing: true},
+		{started, "WAITS", "WAITS"}:                 {initialized: 1},
+		{started, started, "WAITS"}:                 {initialized: 1, initializing: true},
+		{started, "WAITS, lastState: BAD", "WAITS"}: {initialized: 1, initializing: true},
+		{started, "OK", "WAITS"}:                    {initialized: 2},
+		{started, "OK", "RUNS"}:                     {initialized: 2, over: true},
+	} {
+		p := parsePod(t, spec+states.Replace(fmt.Sprintf(
+			"status: {initContainerStatuses: [{name: sidecar, state: %s}, {name: init, state: %s}], containerStatuses: [{name: a, state: %s}]}",
+			statuses[0], statuses[1], statuses[2])))
+		assert.Equal(t, want, startupOf([]*corev1.Pod{p}), statuses)
+	}
+}
+
 func TestWhichPodTells(t *testing.T) {
 	var pods []*corev1.Pod
 	for i, phase := range []string{"Failed", "Succeeded", "Failed", "Running"} {

@@ -180,7 +180,8 @@ DOCUMENTATION:
       default: 300
       description:
       - Seconds to allow for the Job's first container to start, which an image that
-        cannot be pulled never does. No limit for 0.
+        cannot be pulled never does. After an init container, the next has between
+        that and twice as long. No limit for 0.
       type: float
     timeout:
       description:
