@@ -69,6 +69,9 @@ func (s *Set) Exists() bool { return s.parent != nil }
 // IsRecord tells the set's record from another Secret that has taken its name.
 func (s *Set) IsRecord(secret *kube.Object) bool { return secret.GetLabels()[idLabel] == s.id }
 
+// IsAnyRecord reports whether an object is the record of some set, and so goes when that set does.
+func IsAnyRecord(object *kube.Object) bool { return object.GetLabels()[idLabel] != "" }
+
 func (s *Set) scopeIn(parent *kube.Object) (scope, error) {
 	if parent == nil {
 		return scope{sets.New[string](), sets.New[string]()}, nil

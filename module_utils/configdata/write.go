@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/applyset"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
@@ -63,6 +64,9 @@ func (d desired) write(ctx context.Context, task *ansible.Task, client *kube.Cli
 			object = d.object(nil)
 			created, err := client.Create(ctx, ref, object, kube.WriteOptions{})
 			return created, failed("create", ref, err)
+		}
+		if applyset.IsAnyRecord(live) {
+			return nil, fmt.Errorf("%s is the record of a prune_set, and its values would be deleted with that set; choose another name", ref)
 		}
 		object = d.object(live.Object)
 		patch := d.patch(object, live.Object)

@@ -184,6 +184,15 @@ func TestTokenSecretKeepsItsToken(t *testing.T) {
 	assert.Contains(t, again.Strings("data_keys"), "token")
 }
 
+func TestSecretIsNotStoredInTheRecordOfASet(t *testing.T) {
+	h := harness.New(t)
+	applySet(t, h, "shop", configMap("ours"))
+	result := h.Module("k8s_secret", map[string]any{"name": "shop", "namespace": h.Namespace, "generate": []string{"password"}})
+	assert.Contains(t, result.Msg(), "is the record of a prune_set")
+	assert.False(t, result.Changed())
+	assert.False(t, h.Get("secret", "shop").Has("data"))
+}
+
 func TestConfigDataRefusesBadInputBeforeAnyWrite(t *testing.T) {
 	h := harness.New(t)
 	h.WriteFile("half", strings.Repeat("x", 600<<10))
