@@ -147,3 +147,12 @@ func runGettingStarted(t *testing.T, r recipe) {
 	assert.Empty(t, changedTasks(h.Playbook(playbook).OK()))
 	assert.Contains(t, h.Playbook(playbook, "--check", "-e", "replicas=3").OK().Stdout, "~ change  Deployment "+namespace+"/web\n    spec.replicas: 2 -> 3\n")
 }
+
+func runPortForward(t *testing.T, r recipe) {
+	h := harness.New(t)
+	h.NeedPods()
+	h.Kubectl("run", "web", "--image=nginx", "--port=80", "--expose")
+	// The test image serves only its front page.
+	run := r.with(t, "/healthz", "/").run(h, "").OK()
+	assert.Equal(t, 200, run.Tasks[len(run.Tasks)-1].Get("status"))
+}

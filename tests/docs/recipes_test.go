@@ -26,6 +26,7 @@ var recipeTests = map[string]func(*testing.T, recipe){
 	"docs/objects.md: Approving a certificate":                 runApproval,
 	"docs/objects.md: Debugging a container that has no shell": runDebugging,
 	"docs/getting-started.md: Write a playbook":                runGettingStarted,
+	"docs/pods.md: Forwarding a port":                          runPortForward,
 	"docs/pods.md: The connection":                             runConnection,
 	"docs/waiting.md: Waiting for something else":              runWaitFor,
 	"docs/workloads.md: Roll out and back":                     runRollback,
