@@ -156,3 +156,16 @@ func runPortForward(t *testing.T, r recipe) {
 	run := r.with(t, "/healthz", "/").run(h, "").OK()
 	assert.Equal(t, 200, run.Tasks[len(run.Tasks)-1].Get("status"))
 }
+
+func runHistory(t *testing.T, r recipe) {
+	h := harness.New(t)
+	for _, replicas := range []any{0, -1} {
+		h.Module("helm", map[string]any{
+			"name": "shop", "namespace": h.Namespace, "chart_ref": filepath.Join(h.Checkout, "examples/charts/cache"), "values": map[string]any{"replicas": replicas},
+		})
+	}
+	run := r.run(h, "").OK()
+	failures := run.Tasks[len(run.Tasks)-1].Strings("msg")
+	require.Len(t, failures, 1)
+	assert.Contains(t, failures[0], "spec.replicas")
+}

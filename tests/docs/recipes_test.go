@@ -28,6 +28,7 @@ var recipeTests = map[string]func(*testing.T, recipe){
 	"docs/getting-started.md: Write a playbook":                runGettingStarted,
 	"docs/pods.md: Forwarding a port":                          runPortForward,
 	"docs/pods.md: The connection":                             runConnection,
+	"docs/releases.md: History":                                runHistory,
 	"docs/waiting.md: Waiting for something else":              runWaitFor,
 	"docs/workloads.md: Roll out and back":                     runRollback,
 	"docs/workloads.md: Drain":                                 runDrain,
