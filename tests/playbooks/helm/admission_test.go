@@ -73,6 +73,9 @@ func TestADenialShowsNoRecord(t *testing.T) {
 
 func TestCheckModeFailsOnAPolicysRefusal(t *testing.T) {
 	h := harness.New(t)
+	if h.KubernetesBefore("1.30") {
+		t.Skip("ValidatingAdmissionPolicy is not served by default before Kubernetes 1.30")
+	}
 	chart := write(t, h, "app", app)
 	ok(t, h.Module("helm", release(h, "shop", chart)))
 	t.Cleanup(func() { h.Kubectl("delete", "validatingadmissionpolicybinding,validatingadmissionpolicy", h.Namespace) })
