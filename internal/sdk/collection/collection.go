@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"sigs.k8s.io/yaml"
@@ -48,23 +49,42 @@ func Load(folder string, paths ...string) (*Collection, error) {
 
 // Add takes in a file, or all below a folder. One that its owner may execute stays executable.
 func (c *Collection) Add(source, name string, mode fs.FileMode) error {
-	return filepath.WalkDir(source, func(found string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || filepath.Ext(found) == ".pyc" {
-			return err
-		}
+	return c.AddExcept(source, name, mode, func(string) bool { return false })
+}
+
+// AddExcept is Add, but does not read what is ignored by its path in the collection, or what ansible-galaxy never packs.
+func (c *Collection) AddExcept(source, name string, mode fs.FileMode, ignored func(name string) bool) error {
+	return filepath.WalkDir(source, func(found string, entry fs.DirEntry, failure error) error {
 		relative, err := filepath.Rel(source, found)
 		if err != nil {
 			return err
 		}
+		name := path.Join(name, filepath.ToSlash(relative))
+		skipped := ignored(name) || neverPacked.MatchString(name)
+		switch {
+		case skipped && entry != nil && entry.IsDir():
+			return fs.SkipDir
+		case skipped:
+			return nil
+		case failure != nil || entry.IsDir():
+			return failure
+		}
+		info, err := os.Stat(found)
+		if err != nil || !info.Mode().IsRegular() {
+			return fmt.Errorf("cannot pack %s, which is neither a file nor a link to one: put a copy there, or add %s to build_ignore in galaxy.yml", found, name)
+		}
 		file := File{Mode: mode}
-		if info, err := os.Stat(found); err == nil && info.Mode()&0o100 != 0 {
+		if info.Mode()&0o100 != 0 {
 			file.Mode |= 0o111
 		}
 		file.Data, err = os.ReadFile(found)
-		c.Files[path.Join(name, filepath.ToSlash(relative))] = file
+		c.Files[name] = file
 		return err
 	})
 }
+
+// A role that was cloned has its history in .git, and maybe a credential in its remote's URL.
+var neverPacked = regexp.MustCompile(`(^|/)(\.git|\.hg|\.svn|\.bzr|CVS|\.tox|__pycache__)$|\.(pyc|retry)$`)
 
 // folders lists every folder that holds a file, parents first.
 func (c *Collection) folders() []string {

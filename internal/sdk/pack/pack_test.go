@@ -3,6 +3,8 @@ package pack
 import (
 	"crypto/rand"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"kubego/internal/sdk/collection"
+	"kubego/internal/sdk/project"
 )
 
 func TestDropIgnored(t *testing.T) {
@@ -19,6 +22,24 @@ func TestDropIgnored(t *testing.T) {
 	}
 	dropIgnored(c, []string{"bin", "*.bak", "docs/drafts", "*/testdata", "roles/*/v[0-9]", "[", "a.md"})
 	assert.Equal(t, []string{"bin/linux-amd64/a", "docs/a.md", "docs/drafts.md", "roles/web/vx"}, slices.Sorted(maps.Keys(c.Files)))
+}
+
+func TestWhatTheSourcesLeaveOut(t *testing.T) {
+	p := &project.Project{Dir: t.TempDir(), Galaxy: project.Galaxy{Readme: "README.md"}}
+	for _, name := range []string{"galaxy.yml", "README.md", "roles/web/.git/config", "roles/web/.gitkeep", "playbooks/site.retry", "plugins/__pycache__/a"} {
+		require.NoError(t, os.MkdirAll(filepath.Dir(p.Path(name)), 0o755))
+		require.NoError(t, os.WriteFile(p.Path(name), []byte("{}"), 0o644))
+	}
+	for name, target := range map[string]string{"playbooks/roles": "../roles", "roles/web/.#lock": "nowhere", "roles/web/README.md": "../../README.md"} {
+		require.NoError(t, os.Symlink(target, p.Path(name)))
+	}
+	_, err := loadSources(p)
+	require.ErrorContains(t, err, "add roles/web/.#lock to build_ignore")
+
+	p.BuildIgnore = []string{"playbooks/roles", "*/.#*"}
+	c, err := loadSources(p)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"README.md", "roles/web/.gitkeep", "roles/web/README.md"}, slices.Sorted(maps.Keys(c.Files)))
 }
 
 func TestAutoCompressesOnlyWhatGalaxyWouldRefuse(t *testing.T) {

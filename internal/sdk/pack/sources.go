@@ -27,9 +27,15 @@ func loadSources(p *project.Project) (*collection.Collection, error) {
 	if p.LicenseFile != "" {
 		paths = append(paths, p.LicenseFile)
 	}
-	c, err := collection.Load(p.Dir, paths...)
+	c, err := collection.Load(p.Dir)
 	if err != nil {
 		return nil, err
+	}
+	ignored := ignoredBy(p.BuildIgnore)
+	for _, name := range paths {
+		if err := c.AddExcept(p.Path(name), name, 0o644, ignored); err != nil {
+			return nil, err
+		}
 	}
 	maps.DeleteFunc(c.Files, func(name string, _ collection.File) bool {
 		return strings.HasPrefix(name, "plugins/") && path.Ext(name) == ".go"
@@ -37,17 +43,27 @@ func loadSources(p *project.Project) (*collection.Collection, error) {
 	return c, nil
 }
 
-// dropIgnored applies build_ignore as ansible-galaxy does: * also matches a slash, and a folder takes its files with it.
-// The binaries are no part of the source, so a pattern for a bin folder there does not reach them.
+// dropIgnored applies build_ignore to what was generated. The binaries are no part of the source, so a pattern
+// for a bin folder there does not reach them.
 func dropIgnored(c *collection.Collection, patterns []string) {
+	ignored := ignoredBy(patterns)
+	maps.DeleteFunc(c.Files, func(name string, _ collection.File) bool {
+		return ignored(name) && !strings.HasPrefix(name, "bin/")
+	})
+}
+
+// ignoredBy reads build_ignore as ansible-galaxy does: * also matches a slash, and a folder takes its files with it.
+func ignoredBy(patterns []string) func(name string) bool {
 	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".", `\[!`, "[^", `\[`, "[", `\]`, "]")
+	var all []*regexp.Regexp
 	for _, pattern := range patterns {
-		ignored, err := regexp.Compile("^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "(/|$)")
+		compiled, err := regexp.Compile("^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "(/|$)")
 		if err != nil {
-			ignored = regexp.MustCompile("^" + regexp.QuoteMeta(pattern) + "(/|$)")
+			compiled = regexp.MustCompile("^" + regexp.QuoteMeta(pattern) + "(/|$)")
 		}
-		maps.DeleteFunc(c.Files, func(name string, _ collection.File) bool {
-			return ignored.MatchString(name) && !strings.HasPrefix(name, "bin/")
-		})
+		all = append(all, compiled)
+	}
+	return func(name string) bool {
+		return slices.ContainsFunc(all, func(pattern *regexp.Regexp) bool { return pattern.MatchString(name) })
 	}
 }
