@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -43,6 +44,22 @@ func CheckName(what, name string) error {
 		return fmt.Errorf("%q cannot be a %s: use lower-case letters, digits and single underscores, and start with a letter", name, what)
 	}
 	return nil
+}
+
+var pythonKeywords = strings.Fields(`and as assert async await break class continue def del elif else except finally for from
+	global if import in is lambda nonlocal not or pass raise return try while with yield`)
+
+// CheckCollectionName refuses a collection that Ansible could not load.
+func CheckCollectionName(namespace, name string) error {
+	for _, part := range []string{namespace, name} {
+		if slices.Contains(pythonKeywords, part) {
+			return fmt.Errorf("%q is a keyword of Python, which Ansible refuses in a collection's name: choose another word", part)
+		}
+	}
+	if namespace == "ansible" && (name == "builtin" || name == "legacy") {
+		return fmt.Errorf("ansible.%s is Ansible's own: choose another namespace", name)
+	}
+	return errors.Join(CheckName("namespace", namespace), CheckName("collection's name", name))
 }
 
 // Load reads the galaxy.yml in a folder.
@@ -83,7 +100,7 @@ func (g Galaxy) check() error {
 	case g.Manifest != nil:
 		return errors.New("manifest is not supported: leave files out with build_ignore")
 	}
-	return errors.Join(CheckName("namespace", g.Namespace), CheckName("collection's name", g.Name))
+	return CheckCollectionName(g.Namespace, g.Name)
 }
 
 // FullName returns NAMESPACE.NAME.

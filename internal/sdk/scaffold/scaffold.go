@@ -38,7 +38,7 @@ func New(c Collection) (err error) {
 	if !ok {
 		return fmt.Errorf("%q is not of the form NAMESPACE.NAME, as acme.tools is", c.Name)
 	}
-	if err := errors.Join(project.CheckName("namespace", namespace), project.CheckName("collection's name", name)); err != nil {
+	if err := project.CheckCollectionName(namespace, name); err != nil {
 		return err
 	}
 	c.GoModule, c.Dir = cmp.Or(c.GoModule, namespace+"/"+name), cmp.Or(c.Dir, c.Name)
