@@ -44,6 +44,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		"new acme.tools --runtime runtime --dir version":                     "version is not empty",
 		"new acme.tools --runtime runtime --go-module a//b":                  "malformed",
 		"new acme.tools --runtime runtime --go-module a//b --dir repository": "malformed",
+		"new acme.tools --runtime runtime --dir missing/../version":          "version is not empty",
 		"new aws.lambda --runtime runtime":                                   `"lambda" is a keyword of Python`,
 		"new ansible.builtin --runtime runtime":                              "is Ansible's own",
 		"add ../up" + inTools:                                                "cannot be a module's name",

@@ -42,6 +42,8 @@ func New(c Collection) (err error) {
 		return err
 	}
 	c.GoModule, c.Dir = cmp.Or(c.GoModule, namespace+"/"+name), cmp.Or(c.Dir, c.Name)
+	// The files' paths are cleaned as they are joined, so the folder that is claimed must be too.
+	c.Dir = filepath.Clean(c.Dir)
 	if c.Runtime, err = findRuntime(c.Runtime); err != nil {
 		return err
 	}
