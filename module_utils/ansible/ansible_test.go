@@ -71,6 +71,17 @@ func TestStringsAreCoerced(t *testing.T) {
 	assert.False(t, task.Given("state"))
 }
 
+func TestAResultCanReportAChangeButNotHideOne(t *testing.T) {
+	type result struct {
+		Changed bool `json:"changed"`
+	}
+	assert.JSONEq(t, `{"changed": false}`, string(NewTask("a").Render(result{}, nil)))
+	assert.JSONEq(t, `{"changed": true}`, string(NewTask("a").Render(result{true}, nil)))
+	task := NewTask("a")
+	task.SetChanged()
+	assert.JSONEq(t, `{"changed": true}`, string(task.Render(result{}, nil)))
+}
+
 func TestAliasWinsWithAWarning(t *testing.T) {
 	task, got, err := bind(`{"name": "a", "title": "b"}`)
 	require.NoError(t, err)

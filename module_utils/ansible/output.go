@@ -20,6 +20,10 @@ func (t *Task) Render(result any, failure error) []byte {
 	if err != nil {
 		fields, failure = map[string]json.RawMessage{}, fmt.Errorf("cannot encode the module's result: %w", err)
 	}
+	// A module in Python reports a change this way.
+	if string(fields["changed"]) == "true" {
+		t.SetChanged()
+	}
 	for _, value := range fields {
 		if bytes.Contains(value, []byte(`"`+reservedKey+`":`)) {
 			t.Warn("Ansible reserves the key %s, so the result spells it %s_.", reservedKey, reservedKey)
