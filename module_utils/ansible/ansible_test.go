@@ -82,6 +82,19 @@ func TestAResultCanReportAChangeButNotHideOne(t *testing.T) {
 	assert.JSONEq(t, `{"changed": true}`, string(task.Render(result{}, nil)))
 }
 
+func TestRefusalsLeaveOutPrivateValues(t *testing.T) {
+	type login struct {
+		PIN int `opt:"pin"`
+	}
+	module := moduleOf[struct {
+		Level  string  `opt:"level,private" choices:"a,b"`
+		Logins []login `opt:"logins,private"`
+	}]()
+	for _, args := range []string{`{"level": "marker"}`, `{"logins": [{"pin": "marker"}]}`} {
+		assert.Regexp(t, `got:? other text"`, resultOf(t, module, args))
+	}
+}
+
 func TestAliasWinsWithAWarning(t *testing.T) {
 	task, got, err := bind(`{"name": "a", "title": "b"}`)
 	require.NoError(t, err)

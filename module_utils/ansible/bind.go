@@ -236,6 +236,9 @@ func checkChoice(name string, option Option, text string) (string, error) {
 			}
 		}
 	}
+	if option.Is("private") {
+		text = "other text"
+	}
 	return "", fmt.Errorf("value of %s must be one of: %s, got: %s", name, strings.Join(option.Choices, ", "), text)
 }
 

@@ -33,15 +33,16 @@ func (o Option) Is(flag string) bool { return slices.Contains(o.Flags, flag) }
 // needsUTF8 is false for an option with sub-options, because each of those decides for itself.
 func (o Option) needsUTF8() bool { return !o.Is("bytes") && !o.Is("path") && o.Options == nil }
 
-// subOptions are secret if the option is, except for those with choices, which the documentation lists.
+// subOptions are secret or private if the option is, except for those with choices, which the documentation lists.
 func (o Option) subOptions() []Option {
-	if !o.Is("secret") {
+	inherited := slices.DeleteFunc([]string{"secret", "private"}, func(flag string) bool { return !o.Is(flag) })
+	if len(inherited) == 0 {
 		return o.Options
 	}
 	options := slices.Clone(o.Options)
 	for i, option := range options {
 		if option.Choices == nil {
-			options[i].Flags = append(slices.Clone(option.Flags), "secret")
+			options[i].Flags = slices.Concat(option.Flags, inherited)
 		}
 	}
 	return options
