@@ -11,9 +11,10 @@ import (
 
 // RunToRead runs a program that changes nothing, also in check mode, and returns its output.
 //
-// The program is stopped, with its children, at the call's Timeout or when the task ends. An error names it
-// and has the end of its standard error. Returned from a module, the error also gives the result an rc, which
-// a module that expects a certain status finds with errors.AsType[*exec.ExitError].
+// The program is stopped at the call's Timeout or when the task ends. So are its children, unless the module has
+// a terminal, which the program then shares. An error names it and has the end of its standard error. Returned
+// from a module, the error also gives the result an rc, which a module that expects a certain status finds with
+// errors.AsType[*exec.ExitError].
 func (t *Task) RunToRead(ctx context.Context, call program.Call) ([]byte, error) {
 	// The arguments stay out of messages, since they may hold a secret that the task does not know of.
 	defer t.Progress(call.Timeout, func(context.Context) string { return "running " + call.Path })()
