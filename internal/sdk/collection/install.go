@@ -67,6 +67,14 @@ func (c *Collection) SetAsideForeign(collectionsPath string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// The redirects link into it, so whoever could read it before still must.
+	parent, err := os.Stat(filepath.Dir(target))
+	if err == nil {
+		err = os.Chmod(kept, parent.Mode().Perm())
+	}
+	if err != nil {
+		return "", err
+	}
 	aside := filepath.Join(kept, filepath.Base(target))
 	log.Printf("Moving the real %s to %s", c.Name(), aside)
 	return aside, os.Rename(target, aside)
