@@ -140,8 +140,12 @@ func writeGoModule(p *project.Project, c Collection) error {
 		return err
 	}
 	const runtime = project.RuntimeModule
+	checkout := replacement(p.Dir, c.Runtime)
+	if strings.Contains(checkout, " ") {
+		log.Printf("`go mod vendor` will not work, because of the space in %q. To use it, move the checkout and change the path in go.mod.", checkout)
+	}
 	// tidy raises the Go version to the runtime's. The one from init would ask every user for this machine's patch release.
-	if err := goMod("edit", "-go=1.24.0", "-require="+runtime+"@v0.0.0", "-replace="+runtime+"="+c.Runtime, "-tool="+runtime+"/cmd/kubego-sdk"); err != nil {
+	if err := goMod("edit", "-go=1.24.0", "-require="+runtime+"@v0.0.0", "-replace="+runtime+"="+checkout, "-tool="+runtime+"/cmd/kubego-sdk"); err != nil {
 		return err
 	}
 	if err := os.WriteFile(p.Path("go.sum"), sums, 0o644); err != nil {
@@ -149,6 +153,16 @@ func writeGoModule(p *project.Project, c Collection) error {
 	}
 	// Only the tests of dependencies may need more, and -e goes on without those. Anything else fails the first build.
 	return goMod("tidy", "-e")
+}
+
+// replacement is how the go.mod in dir names the checkout. Go cannot read back a vendor folder whose replacement has a
+// space, which a relative path avoids when both are in a folder such as "My Projects".
+func replacement(dir, checkout string) string {
+	relative, err := filepath.Rel(dir, checkout)
+	if err != nil || !strings.Contains(checkout, " ") || strings.Contains(relative, " ") {
+		return checkout
+	}
+	return relative
 }
 
 func writeModule(p *project.Project, name string) error {
