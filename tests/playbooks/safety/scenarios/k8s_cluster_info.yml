@@ -1,3 +1,3 @@
 - name: read
   changes: never
-  shows: Deployment
+  shows: ConfigMap # before Kubernetes 1.30, a fault can leave another group out, with a warning
