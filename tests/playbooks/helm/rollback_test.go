@@ -201,3 +201,39 @@ func TestRollbackInAPreview(t *testing.T) {
 	}
 	assert.Contains(t, res.Task("removed").Msg(), "it is not installed")
 }
+
+func TestRollbackLeavesOthersFieldsInAnObjectThatTheNewestRevisionLacks(t *testing.T) {
+	h := harness.New(t)
+	shop := release(h, "shop", write(t, h, "app", files{
+		"Chart.yaml": chartYAML("app", "0.1.0"),
+		"templates/all.yaml": `{{ if not .Values.dropped }}
+apiVersion: v1
+kind: Secret
+metadata: {name: login, annotations: {helm.sh/resource-policy: keep}}
+stringData: {user: shop}
+{{ end }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings, labels: {tier: "{{ .Values.tier }}"}}
+`,
+	}))
+	ok(t, h.Module("helm", shop))
+	h.Kubectl("patch", "secret", "login", "-p", `{"stringData": {"token": "theirs"}}`)
+	survives := func(what string) {
+		t.Helper()
+		assert.JSONEq(t, `{"user": "c2hvcA==", "token": "dGhlaXJz"}`, h.Get("secret", "login").Map("data").JSON(), what)
+	}
+	back := named(h, "shop", args{"revision": 1})
+	failing := with(shop, args{"values": args{"dropped": true, "tier": "not a label"}})
+
+	failure(t, h.Module("helm", with(failing, args{"atomic": true})))
+	survives("atomic")
+	failure(t, h.Module("helm", failing))
+	ok(t, h.Module("helm_rollback", back))
+	survives("a rollback after a failed upgrade")
+	ok(t, h.Module("helm", with(shop, args{"values": args{"dropped": true}})))
+	h.Kubectl("patch", "secret", "login", "-p", `{"stringData": {"user": "edited"}}`)
+	ok(t, h.Module("helm_rollback", back))
+	survives("a rollback that takes a kept object back")
+}

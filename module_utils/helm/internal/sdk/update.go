@@ -41,11 +41,25 @@ func (o *Operation) update(bySDK updateFunc, original, target helmkube.ResourceL
 	case force:
 		// A replacement sends each list whole.
 		result, err = bySDK(original, target, true)
+	case o.options.Kind == Rollback:
+		result, err = o.patchInOrder(bySDK, withBlanks(original, target), target)
 	default:
 		result, err = o.patchInOrder(bySDK, original, target)
 	}
 	// The SDK overlooks the deletions that a signal cuts short.
 	return result, cmp.Or(err, o.cluster.ctx.Err())
+}
+
+// withBlanks adds an original with no fields for each target that has none. Such an object may still exist, because it was
+// kept or its upgrade failed. The SDK would take the live one for the original, and remove every field that others have set.
+func withBlanks(original, target helmkube.ResourceList) helmkube.ResourceList {
+	all := slices.Clone(original)
+	for _, info := range target.Difference(original) {
+		blank := *info
+		blank.Object = &kube.Object{Object: map[string]any{"apiVersion": objectOf(info).GetAPIVersion(), "kind": objectOf(info).GetKind()}}
+		all = append(all, &blank)
+	}
+	return all
 }
 
 // patchInOrder keeps Helm's order: it gives the SDK the objects between those that reconcile must write, and the deletions last.
