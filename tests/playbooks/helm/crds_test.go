@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -150,6 +151,14 @@ func TestUpgradeCRDsThatWereTemplates(t *testing.T) {
 	assert.Equal(t, []string{"CustomResourceDefinition " + widgets, "release " + h.Namespace + "/shop"}, own.Strings("diff.*.after_header"))
 	assert.Equal(t, "keep", h.Get("crd", "gadgets."+group).Get("metadata.annotations.helm.sh/resource-policy"))
 	assert.Contains(t, h.Get("crd", widgets).JSON(), "weight")
+	assert.Equal(t, 1, h.Get(widgets, "one").Get("spec.size"))
+
+	// The rollback to revision 2 drops the CRD from the manifest once more.
+	for _, revision := range []int{1, 2} {
+		back := converge(t, h, "helm_rollback", named(h, "shop", args{"revision": revision}))
+		assert.Equal(t, revision == 1, slices.Contains(back.Strings("diff.*.after_header"), "CustomResourceDefinition "+widgets))
+	}
+	require.Nil(t, h.Get("crd", widgets).Get("metadata.deletionTimestamp"))
 	assert.Equal(t, 1, h.Get(widgets, "one").Get("spec.size"))
 }
 
