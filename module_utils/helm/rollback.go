@@ -61,7 +61,9 @@ func (r Release) RollBack(ctx context.Context, task *ansible.Task, wanted Rollba
 		if s.earlier.Creates(s.revisionRef()) && !s.earlier.IsGone(s.releaseRef()) {
 			task.Warn("An earlier task would make a revision of %s, so check mode cannot tell what the rollback changes.", s.releaseRef())
 			task.SetChanged()
-			task.AddChange(s.Change(ansible.Updated))
+			change := s.Change(ansible.Updated)
+			change.Notes = []string{"a rollback follows, whose objects are not listed"}
+			task.AddChange(change)
 			return nil
 		}
 		target, err := rollbackTarget(history, wanted.Revision)

@@ -183,6 +183,7 @@ func TestRollbackOfAPendingRelease(t *testing.T) {
 func TestRollbackInAPreview(t *testing.T) {
 	h := harness.New(t)
 	write(t, h, "app", app)
+	h.Env["ANSIBLE_CALLBACKS_ENABLED"] = "kubego.core.plan"
 	res := h.Play(`
 		- module_defaults:
 		    group/kubego.core.helm: {name: shop, namespace: "{{ ns }}"}
@@ -200,6 +201,7 @@ func TestRollbackInAPreview(t *testing.T) {
 		assert.Contains(t, fmt.Sprint(res.Task(name).Warnings()), "An earlier task would make a revision", name)
 	}
 	assert.Contains(t, res.Task("removed").Msg(), "it is not installed")
+	assert.Regexp(t, `release \S+/new \(.*a rollback follows, whose objects are not listed`, res.Stdout)
 }
 
 func TestRollbackLeavesOthersFieldsInAnObjectThatTheNewestRevisionLacks(t *testing.T) {
