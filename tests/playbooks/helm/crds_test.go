@@ -1,7 +1,7 @@
 package helm
 
 import (
-	"slices"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -156,7 +156,7 @@ func TestUpgradeCRDsThatWereTemplates(t *testing.T) {
 	// The rollback to revision 2 drops the CRD from the manifest once more.
 	for _, revision := range []int{1, 2} {
 		back := converge(t, h, "helm_rollback", named(h, "shop", args{"revision": revision}))
-		assert.Equal(t, revision == 1, slices.Contains(back.Strings("diff.*.after_header"), "CustomResourceDefinition "+widgets))
+		assert.Equal(t, revision == 1, strings.Contains(fmt.Sprint(back.Get("diff")), widgets))
 	}
 	require.Nil(t, h.Get("crd", widgets).Get("metadata.deletionTimestamp"))
 	assert.Equal(t, 1, h.Get(widgets, "one").Get("spec.size"))
