@@ -214,9 +214,12 @@ releases:
           facts, and the package ``ansibletest`` runs a module without Ansible.
       security_fixes:
         - Go modules - the flag ``secret`` masks numbers and the values of dictionaries throughout the result, not only in ``invocation``.
+        - Go modules - an error about a ``private`` option's choices or sub-options does not quote its value.
       bugfixes:
         - helm - a release can be upgraded after its CRD has stopped serving the version in the deployed manifest.
         - helm - a rollback by ``atomic`` keeps the record's labels valid, so the next task still sees an edited subchart.
         - helm - a failed ``repair_drift`` no longer advises ``merge_type``.
+        - Before Kubernetes 1.30, a copy or a command with input says so if its SPDY stream is declined, rather than show an empty 403.
+        - Go modules - a result with ``changed`` set to true is reported as changed, also without ``SetChanged``.
         - Go modules - a ``time.Duration`` option takes ``1m30s``, and reads a bare number as seconds, not nanoseconds.
         - Go modules - a ``program.Call`` with no ``MaxOutput`` may print 16 MiB, where it could print nothing.
