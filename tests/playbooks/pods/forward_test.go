@@ -85,7 +85,12 @@ var echoServer = pod("app", "", `containers: [{name: main, image: busybox, comma
 func TestAForwardCarriesBytes(t *testing.T) {
 	h := startOnly(t, func(*harness.H) string { return echoServer })
 	h.JoinRun()
-	for _, declined := range []string{"websocket", "SPDY/3.1"} {
+	declinable := []string{"websocket", "SPDY/3.1"}
+	if h.KubernetesBefore("1.31") {
+		// These forward ports by SPDY alone.
+		declinable = declinable[:1]
+	}
+	for _, declined := range declinable {
 		address := forward(t, h, map[string]any{"target": "app", "port": 7000, "kubeconfig": h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
 			if r.Header.Get("Upgrade") == declined {
 				harness.Answer(w, http.StatusBadRequest)
