@@ -1,6 +1,8 @@
 package safety
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -40,6 +42,10 @@ func assertPlanned(t *testing.T, x *testCase, predicted, done *harness.Result) {
 	const changes = "_kubego_changes.changes"
 	assert.Equal(t, done.Changed() && !slices.Contains(unplanned, x.module.Name), len(done.List(changes)) > 0, done.Get(changes))
 	for _, key := range []string{".*.action", ".*.subject.kind", ".*.fields.*.path"} {
-		assert.Equal(t, predicted.Get(changes+key), done.Get(changes+key), key)
+		want, got := fmt.Sprint(predicted.Get(changes+key)), fmt.Sprint(done.Get(changes+key))
+		assert.Equal(t, taintPosition.ReplaceAllString(want, "taints[]"), taintPosition.ReplaceAllString(got, "taints[]"), key)
 	}
 }
+
+// taintPosition varies between two runs, because the node controller adds and removes taints of its own.
+var taintPosition = regexp.MustCompile(`taints(\[\d+\])?`)
