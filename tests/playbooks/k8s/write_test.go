@@ -56,7 +56,7 @@ func TestOptionsThatLeaveAnObjectUnwritten(t *testing.T) {
 	assert.Contains(t, warnings(res.Task("patched and missing")), "name=missing' was not found")
 	assert.Contains(t, res.Task("filtered").Msg(), "filtered by label_selectors")
 	assert.Empty(t, res.Task("filtered").Warnings())
-	assert.Regexp(t, "No ConfigMap was written.*k8s_info", warnings(res.Task("selectors and no name")))
+	assert.Regexp(t, "No ConfigMap was written.*patch_all", warnings(res.Task("selectors and no name")))
 	assert.Equal(t, []string{"app"}, names(h, "configmaps"))
 }
 
