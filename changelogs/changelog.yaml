@@ -219,6 +219,8 @@ releases:
         - helm - a release can be upgraded after its CRD has stopped serving the version in the deployed manifest.
         - helm - a rollback by ``atomic`` keeps the record's labels valid, so the next task still sees an edited subchart.
         - helm - a rollback by ``atomic`` keeps the fields that others have set in an object that the failed revision had dropped.
+        - helm - a rollback by ``atomic`` does not delete a CRD that the failed chart had moved from ``crds/`` to its templates, and does
+          not return to a failed revision that Helm marked as superseded.
         - helm - a failed ``repair_drift`` no longer advises ``merge_type``.
         - Before Kubernetes 1.30, a copy or a command with input says so if its SPDY stream is declined, rather than show an empty 403.
         - Go modules - a result with ``changed`` set to true is reported as changed, also without ``SetChanged``.

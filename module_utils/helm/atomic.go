@@ -33,7 +33,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 		if err != nil {
 			return errors.Join(cause, err)
 		}
-		s.Cluster, d.Wait = cluster, false
+		ctx, s.Cluster, d.Wait = grace, cluster, false
 	}
 	if err := s.store.ReadAfterAttempt(); err != nil {
 		return fmt.Errorf("%w\natomic could not undo it: %w", cause, err)
@@ -44,10 +44,11 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 		}
 		return fmt.Errorf("it failed, and has been uninstalled due to atomic being set: %w", cause)
 	}
-	good := e.history.LastSuccessful()
+	good := e.history.LastGood()
 	if good == nil {
 		return fmt.Errorf("%w\natomic found no successful revision to roll back to", cause)
 	}
+	s.spareCRDs(ctx, good)
 	if err := rollBack(s, d, good); err != nil {
 		return fmt.Errorf("%w\natomic could not roll back to revision %d: %w", cause, good.Version, err)
 	}

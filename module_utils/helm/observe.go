@@ -134,7 +134,7 @@ func stateOf(history records.History) plan.State {
 	if newest.Info.Status == release.StatusUninstalling {
 		began = newest.Info.Deleted
 	}
-	return plan.State{Revision: newest.Version, Status: newest.Info.Status, PendingFor: time.Since(began.Time), EverDeployed: history.LastSuccessful() != nil}
+	return plan.State{Revision: newest.Version, Status: newest.Info.Status, PendingFor: time.Since(began.Time), EverDeployed: history.Newest(release.StatusDeployed, release.StatusSuperseded) != nil}
 }
 
 func (p ValuesPolicy) keepsValues(desired *render.Desired) bool {

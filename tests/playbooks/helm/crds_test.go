@@ -162,6 +162,23 @@ func TestUpgradeCRDsThatWereTemplates(t *testing.T) {
 	assert.Equal(t, 1, h.Get(widgets, "one").Get("spec.size"))
 }
 
+func TestAtomicSparesACRDThatBecameATemplate(t *testing.T) {
+	h := harness.New(t)
+	group := crdGroup(t, h)
+	widgets, crd := "widgets."+group, crdOf(group, "Widget", "", "size", "v1")
+	ok(t, h.Module("helm", release(h, "shop", write(t, h, "app", with(app, files{"crds/crd.yaml": crd})))))
+	h.Apply(widget(group))
+
+	broken := write(t, h, "app", with(app, files{
+		"templates/crd.yaml":     crd,
+		"templates/refused.yaml": "{apiVersion: v1, kind: Service, metadata: {name: refused}, spec: {ports: [{port: 0}]}}",
+	}))
+	message := failure(t, h.Module("helm", with(release(h, "shop", broken), args{"atomic": true, "take_ownership": true})))
+	require.Contains(t, message, "has been rolled back")
+	require.Nil(t, h.Get("crd", widgets).Get("metadata.deletionTimestamp"))
+	assert.Equal(t, 1, h.Get(widgets, "one").Get("spec.size"))
+}
+
 func TestAnUpgradedCRDMayChangeTheRendering(t *testing.T) {
 	h := harness.New(t)
 	group := crdGroup(t, h)

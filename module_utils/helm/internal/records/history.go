@@ -24,11 +24,6 @@ func (h History) Newest(states ...release.Status) *release.Release {
 	return nil
 }
 
-// LastSuccessful returns nil for a release that has only failed.
-func (h History) LastSuccessful() *release.Release {
-	return h.Newest(release.StatusDeployed, release.StatusSuperseded)
-}
-
 // Base is the revision that Helm upgrades from, and nil if the release is not installed.
 func (h History) Base() *release.Release {
 	if !h.Installed() {

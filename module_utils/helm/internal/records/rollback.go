@@ -23,6 +23,9 @@ func IsGood(revision *release.Release) bool {
 	return info.Status == release.StatusDeployed || info.Status == release.StatusSuperseded && !neverFinished.MatchString(info.Description)
 }
 
+// LastGood returns nil for a release that has only failed.
+func (h History) LastGood() *release.Release { return h.first(IsGood) }
+
 // Find returns nil if the history has no revision of that number.
 func (h History) Find(number int) *release.Release {
 	return h.first(func(r *release.Release) bool { return r.Version == number })
@@ -46,7 +49,7 @@ func (h History) Previous() *release.Release {
 			return target
 		}
 	}
-	return older.first(IsGood)
+	return older.LastGood()
 }
 
 // IsAt reports whether the newest revision is deployed, and is the one of that number or holds the same.

@@ -47,6 +47,12 @@ func TestPrevious(t *testing.T) {
 	}
 }
 
+func TestLastGood(t *testing.T) {
+	history := described("a superseded", `b superseded Upgrade "x" failed: no`, `a failed Rollback "x" failed: no`)
+	assert.Equal(t, 1, history.LastGood().Version, "a failed rollback supersedes the failed upgrade before it")
+	assert.Nil(t, history[:2].LastGood())
+}
+
 func TestIsAt(t *testing.T) {
 	history := described("a superseded", "b superseded", "a deployed")
 	for number, want := range map[int]bool{1: true, 2: false, 3: true, 4: false} {
