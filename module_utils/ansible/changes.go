@@ -53,6 +53,8 @@ type changeList struct {
 	detail detail
 	shared map[string]string
 	items  []Change
+	// incomplete says that the task makes changes beyond items.
+	incomplete bool
 }
 
 // ListsChanges reports whether the run is being summarised. Without that, AddChange does nothing.
@@ -83,6 +85,13 @@ func (t *Task) AmendChange(change Change) {
 	}
 }
 
+// SetChangesIncomplete says that the task cannot list all its changes, so that no one relies on the summary alone.
+func (t *Task) SetChangesIncomplete() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.changes.incomplete = true
+}
+
 // ShareSubject sets what the subjects of all the task's changes have in common, such as their server.
 func (t *Task) ShareSubject(shared map[string]string) {
 	t.mu.Lock()
@@ -110,7 +119,11 @@ func (l changeList) report(changed, failed bool) map[string]any {
 			shown = append(shown, l.shown(change))
 		}
 	}
-	return map[string]any{"changes": shown, "failed": failed}
+	report := map[string]any{"changes": shown, "failed": failed}
+	if l.incomplete {
+		report["incomplete"] = true
+	}
+	return report
 }
 
 func (l changeList) shown(change Change) Change {

@@ -64,6 +64,7 @@ func (r Release) RollBack(ctx context.Context, task *ansible.Task, wanted Rollba
 			change := s.Change(ansible.Updated)
 			change.Notes = []string{"a rollback follows, whose objects are not listed"}
 			task.AddChange(change)
+			task.SetChangesIncomplete()
 			return nil
 		}
 		target, err := rollbackTarget(history, wanted.Revision)

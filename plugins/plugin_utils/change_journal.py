@@ -50,7 +50,7 @@ def recording(action: ActionBase, task_vars: Mapping[str, Any], execute: Execute
             return result
         finally:
             report = result.pop(KEY, None)
-            if report is None or report["changes"]:
+            if report is None or report["changes"] or report.get("incomplete"):
                 record = {
                     "task": action._task._uuid,
                     "host": task_vars.get("inventory_hostname", ""),

@@ -59,8 +59,9 @@ class Plan:
 
     def add(self, task: Task, check_mode: bool, report: Mapping[str, Any] | None) -> None:
         """Take in a module's report, which is None if it never came."""
-        if report is None:
+        if report is None or report.get("incomplete"):
             self.unreported = _distinct([*self.unreported, task])
+        if report is None:
             return
         for change in report["changes"]:
             entry = self._entry_for(change, check_mode)

@@ -202,6 +202,7 @@ func TestRollbackInAPreview(t *testing.T) {
 	}
 	assert.Contains(t, res.Task("removed").Msg(), "it is not installed")
 	assert.Regexp(t, `release \S+/new \(.*a rollback follows, whose objects are not listed`, res.Stdout)
+	assert.Contains(t, res.Stdout, "Incomplete: the task 'upgraded' on localhost")
 }
 
 func TestRollbackLeavesOthersFieldsInAnObjectThatTheNewestRevisionLacks(t *testing.T) {
