@@ -56,7 +56,7 @@ func lookUp(ctx context.Context, task *ansible.Task, o *options) ([]any, error) 
 		return nil, errors.New("no Kind specified; set kind, resource_definition, src or cluster_info")
 	}
 	resource, err := client.Find(ctx, o.APIVersion, o.Kind)
-	if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown {
+	if kube.IsUnknownKind(err) {
 		return nil, fmt.Errorf("No matches found for %s: %w", o.Kind, err)
 	} else if err != nil {
 		return nil, err

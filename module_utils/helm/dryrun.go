@@ -2,7 +2,6 @@ package helm
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -210,7 +209,7 @@ func (d *dryRun) judge(t *trial) error {
 		return nil
 	}
 	kind, code, message := manifests.GroupKind(t.object), kube.StatusCode(t.err), t.err.Error()
-	_, unknownKind := errors.AsType[*kube.UnknownKindError](t.err)
+	unknownKind := kube.IsUnknownKind(t.err)
 	needed := slices.IndexFunc(d.created, func(ref kube.Ref) bool { return preview.Misses(t.err, t.ref.Namespace, ref) })
 	switch {
 	case d.changedKinds[kind] && (unknownKind || code != 0):

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -78,7 +77,7 @@ func (e executor) checkOwners(ctx context.Context, current, wanted []*kube.Objec
 	isCurrent, isWanted := map[string]bool{}, map[string]bool{}
 	for i, object := range slices.Concat(current, wanted) {
 		ref, err := e.RefOf(ctx, object)
-		if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown || err == nil && ref.Name == "" {
+		if kube.IsUnknownKind(err) || err == nil && ref.Name == "" {
 			continue // the SDK reports these
 		} else if err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", ref, err)

@@ -31,6 +31,12 @@ func (e *UnknownKindError) Error() string {
 	return message
 }
 
+// IsUnknownKind reports whether err is or wraps an UnknownKindError.
+func IsUnknownKind(err error) bool {
+	_, unknown := errors.AsType[*UnknownKindError](err)
+	return unknown
+}
+
 var apiVersionForm = regexp.MustCompile(`^(\w[\w.-]*/)?\w[\w-]*$`)
 
 // Find looks up a kind, plural, singular or short name: with one request for its group version, and

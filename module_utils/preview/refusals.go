@@ -52,7 +52,7 @@ func (r *Run) Excuses(ref kube.Ref, err error) bool {
 }
 
 func (r *Run) lacking(ref kube.Ref, err error) (name, bool) {
-	if isUnknownKind(err) {
+	if kube.IsUnknownKind(err) {
 		crd := crdName(ref.Group, ref.Plural)
 		return crd, r.creates(crd)
 	}

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 
@@ -124,16 +123,11 @@ func (r *Run) Kinds() (kinds []kube.Resource) {
 // Find is kube.Client.Find, and also knows the kinds that earlier tasks would have added.
 func (r *Run) Find(ctx context.Context, apiVersion, kind string) (kube.Resource, error) {
 	resource, err := r.client.Find(ctx, apiVersion, kind)
-	if isUnknownKind(err) {
+	if kube.IsUnknownKind(err) {
 		candidates := slices.DeleteFunc(r.Kinds(), func(k kube.Resource) bool { return k.APIVersion() != apiVersion && k.Version != apiVersion })
 		if coming, found := kube.Named(candidates, kind); found {
 			return coming, nil
 		}
 	}
 	return resource, err
-}
-
-func isUnknownKind(err error) bool {
-	_, unknown := errors.AsType[*kube.UnknownKindError](err)
-	return unknown
 }

@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -90,7 +89,7 @@ func (r *Reconciler) claimOwnedBy(ctx context.Context, ref kube.Ref, owner *kube
 
 func (r *Reconciler) ownersOf(ctx context.Context, namespace string, reference metav1.OwnerReference) ([]metav1.OwnerReference, error) {
 	resource, err := r.client.Find(ctx, reference.APIVersion, reference.Kind)
-	if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown {
+	if kube.IsUnknownKind(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -113,11 +113,6 @@ func filteredOut(object *kube.Object) (done attempt) {
 	return done
 }
 
-func isUnknownKind(err error) bool {
-	_, unknown := errors.AsType[*kube.UnknownKindError](err)
-	return unknown
-}
-
 func (b *batch) selects(object *kube.Object) bool {
 	return b.selector.Matches(labels.Set(object.GetLabels()))
 }

@@ -10,6 +10,7 @@ import (
 	"kubego/internal/openapi"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
 	"kubego/module_utils/manifest"
 )
 
@@ -77,7 +78,7 @@ func (b *batch) schemaOf(ctx context.Context, document manifest.Document, crds [
 		return openapi.FromCRD(own.Schemas[document.GetAPIVersion()])
 	}
 	resource, err := b.client.Find(ctx, document.GetAPIVersion(), document.GetKind())
-	if isUnknownKind(err) {
+	if kube.IsUnknownKind(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err

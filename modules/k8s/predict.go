@@ -14,7 +14,7 @@ import (
 func (b *batch) predict(object *kube.Object, own *crd, refused attempt) attempt {
 	var ref kube.Ref
 	switch {
-	case isUnknownKind(refused.err) && own != nil:
+	case kube.IsUnknownKind(refused.err) && own != nil:
 		resource := own.Resource
 		resource.Version = object.GroupVersionKind().Version
 		ref = b.refFor(resource, object)

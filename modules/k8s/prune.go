@@ -69,7 +69,7 @@ func (b *batch) memberRefs(ctx context.Context, steps []*step) ([]kube.Ref, erro
 	refs := make([]kube.Ref, len(steps))
 	for i, s := range steps {
 		ref, err := b.futureRef(ctx, s.object)
-		if isUnknownKind(err) && b.options.State == "absent" {
+		if kube.IsUnknownKind(err) && b.options.State == "absent" {
 			continue
 		} else if err != nil {
 			return nil, err
@@ -110,7 +110,7 @@ func (b *batch) addMembers(ctx context.Context, set *applyset.Set, steps []*step
 // futureRef also knows the kinds that the task's own CRDs will add.
 func (b *batch) futureRef(ctx context.Context, object *kube.Object) (kube.Ref, error) {
 	resource, err := b.earlier.Find(ctx, object.GetAPIVersion(), object.GetKind())
-	if isUnknownKind(err) {
+	if kube.IsUnknownKind(err) {
 		for _, s := range b.steps {
 			if crd := crdIn(s.object); crd != nil && crd.declares(object) {
 				return b.refFor(crd.Resource, object), nil

@@ -56,7 +56,7 @@ func (b *batch) runInStages(ctx context.Context, steps []*step) error {
 	for i, s := range steps {
 		ref, err := b.futureRef(ctx, s.object)
 		// Without the kind, nothing says what the step depends on. In order, it fails in its turn.
-		if err != nil && !isUnknownKind(err) {
+		if err != nil && !kube.IsUnknownKind(err) {
 			return b.runInOrder(ctx, steps)
 		}
 		refs[i] = ref

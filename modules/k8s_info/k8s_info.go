@@ -68,7 +68,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	out := &result{Resources: []map[string]any{}}
 	earlier := preview.Open(task, client)
 	resource, err := earlier.Find(ctx, o.APIVersion, o.Kind)
-	if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown {
+	if kube.IsUnknownKind(err) {
 		out.Msg = fmt.Sprintf("Failed to find API for resource with apiVersion %q and kind %q", o.APIVersion, o.Kind)
 		return out, nil
 	} else if err != nil {

@@ -111,7 +111,7 @@ func (c *Cluster) lacksKind(kind schema.GroupVersionKind) (bool, error) {
 		return false, nil
 	}
 	_, err := c.Client.Find(c.ctx, kind.GroupVersion().String(), kind.Kind)
-	if _, unknown := errors.AsType[*kube.UnknownKindError](err); unknown {
+	if kube.IsUnknownKind(err) {
 		return KindIsGone(kind, err), nil
 	}
 	return false, err
