@@ -26,7 +26,19 @@ COMPILE = go build -ldflags '-s -w' -o build/bin/
 # package, tests mostly wait for the cluster, so more of them run than there are cores.
 GO_TEST = build/test-cluster run -- go test -count=1 -vet=off -p 1 -parallel 4 -timeout 20m -run '$(value RUN)' $(TESTFLAGS)
 
-.PHONY: help build install install-compat dist generate lint test test-arm64 safety fuzz cluster demo compare bench clean build/collections build/test-cluster
+# Sweeps over every module, random edits, and tests that build a collection anew.
+LONG_PACKAGES = ./tests/compare ./tests/playbooks/install ./tests/playbooks/safety
+LONG_TESTS = RandomEdits \
+	Tarballs GitInstall SDKGuide SDKInTheCheckout CollectionMadeWithTheSDK AnsibleLintFaultsOnlyMistakes \
+	Faults PluginsUnderFaults TwentyForks CredentialsStaySecret PluginsKeepCredentialsSecret OneNamespaceAndNoWatch \
+	WaitsOutliveTheAPIServer FilesAsUsersSaveThem BadFilesAreRefusedBeforeAnyWrite
+
+# A run that PKG or RUN narrows leaves out nothing.
+ifeq ($(origin PKG) $(origin RUN),file file)
+SKIP_LONG = -skip '$(call tests,$(LONG_TESTS))'
+endif
+
+.PHONY: help build install install-compat dist generate lint test test-long test-arm64 safety fuzz cluster demo compare bench clean build/collections build/test-cluster
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -56,9 +68,12 @@ generate: ## Regenerate the module docs, stubs and meta/runtime.yml
 lint: ## Run the linters and type checkers, and look for stale generated files
 	scripts/lint
 
-test: build/collections build/test-cluster ## Run all tests on a throwaway cluster; PKG= and RUN= narrow them, KUBERNETES=1.29 picks its version
+test: build/collections build/test-cluster ## Run all but the long tests on a throwaway cluster; PKG= and RUN= pick tests, KUBERNETES=1.29 the version
 	@scripts/tools cluster ansible ansible-2.16 ansible-lint reference helm3 helm4 git postgresql >/dev/null
-	$(GO_TEST) $(PKG)
+	$(GO_TEST) $(SKIP_LONG) $(PKG)
+
+test-long: ## Run the long tests, which `make test` leaves out
+	$(MAKE) test PKG='$(LONG_PACKAGES)' RUN='$(call tests,$(LONG_TESTS))'
 
 # Emulation is slow, so by default these few stand for each area of both binaries.
 ARM64_TESTS = CreatePatchReplace ClientSideApply ServerSideApplyAndItsConflicts WaitForJobsAndPods WaysToGiveCredentials \
@@ -68,7 +83,7 @@ ARM64_TESTS = CreatePatchReplace ClientSideApply ServerSideApplyAndItsConflicts 
 
 test-arm64: ## Run tests of each area on the linux-arm64 binaries, under qemu-user; PKG= and RUN= pick others
 	trap 'rm -rf build/bin build/modules build/collections' EXIT INT TERM; \
-	PKG=./tests/playbooks/... RUN="^Test($$(echo $(ARM64_TESTS) | tr ' ' '|'))$$" $(MAKE) test COMPILE=scripts/qemu-wrappers
+	PKG=./tests/playbooks/... RUN='$(call tests,$(ARM64_TESTS))' $(MAKE) test COMPILE=scripts/qemu-wrappers
 
 safety: ## Run the safety suite with the run's helper in every test, then with it in none
 	KUBEGO_TEST_REUSE=true $(MAKE) test PKG=./tests/playbooks/safety
@@ -102,3 +117,6 @@ build/test-cluster:
 
 # Quotes a path for the shell, which then would not expand a leading "~".
 path = "$(if $(filter ~/%,$(firstword $1)),$(subst ~/,$(HOME)/,$1),$1)"
+
+# Makes a pattern for go test that matches exactly these tests.
+tests = ^Test($(subst $() ,|,$(strip $1)))$$

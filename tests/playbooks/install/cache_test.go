@@ -13,7 +13,7 @@ import (
 	"kubego/tests/harness"
 )
 
-func TestTwentyForks(t *testing.T) {
+func TestTwentyForksShareOneUpload(t *testing.T) {
 	h := harness.New(t)
 	s := startTarget(t, h, "", "")
 	hosts := map[string]map[string]any{}
