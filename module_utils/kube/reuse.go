@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -56,7 +57,7 @@ func (c *Client) describeVersion(ctx context.Context, apiVersion string) ([]byte
 	if !slices.Contains(builtInVersions, apiVersion) {
 		return c.Do(ctx, request)
 	}
-	return c.doShared(ctx, request, func(data []byte, err error) (helper.Value, error) {
+	return c.doShared(ctx, request, time.Time{}, func(data []byte, err error) (helper.Value, error) {
 		value := helper.Value{Data: data}
 		// A gateway's own page is not kept.
 		var list struct{ GroupVersion string }
@@ -73,7 +74,20 @@ const refusalLifetime = time.Minute
 // Peek is Do for a read that the caller can do without. The answer may be one that an earlier task of the run got, at most
 // maxAge ago and since the run's last write. It is nil if the user has lately been forbidden that read.
 func (c *Client) Peek(ctx context.Context, request Request, maxAge time.Duration) ([]byte, error) {
-	return c.doShared(ctx, request, func(data []byte, err error) (helper.Value, error) {
+	return c.peek(ctx, request, maxAge, time.Time{})
+}
+
+// PeekAhead renews Peek's answer if it is about to expire, so that the next task need not wait for the read. It does so in the
+// background, until stop is called.
+func (c *Client) PeekAhead(ctx context.Context, request Request, maxAge time.Duration) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var read sync.WaitGroup
+	read.Go(func() { _, _ = c.peek(ctx, request, maxAge, time.Now().Add(-maxAge*3/4)) })
+	return func() { cancel(); read.Wait() }
+}
+
+func (c *Client) peek(ctx context.Context, request Request, maxAge time.Duration, notBefore time.Time) ([]byte, error) {
+	return c.doShared(ctx, request, notBefore, func(data []byte, err error) (helper.Value, error) {
 		if StatusCode(err) == http.StatusForbidden {
 			return helper.Value{Expires: time.Now().Add(refusalLifetime), UntilWrite: true}, nil
 		}
@@ -82,8 +96,9 @@ func (c *Client) Peek(ctx context.Context, request Request, maxAge time.Duration
 }
 
 // doShared returns the answer that the helper has for a read, or else sends it and leaves there what keep makes of the outcome.
-func (c *Client) doShared(ctx context.Context, request Request, keep func([]byte, error) (helper.Value, error)) ([]byte, error) {
-	var query helper.Query
+// It passes over an answer that was asked for earlier than notBefore.
+func (c *Client) doShared(ctx context.Context, request Request, notBefore time.Time, keep func([]byte, error) (helper.Value, error)) ([]byte, error) {
+	query := helper.Query{NotBefore: notBefore}
 	if c.ReusesConnections() {
 		query.Key = helper.Digest(c.route.identity(), request.Path, request.Query, request.Accept)
 	}

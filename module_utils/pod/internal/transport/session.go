@@ -2,7 +2,6 @@ package transport
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -35,11 +34,19 @@ type Session struct {
 	Container
 	// instance is the running container's ID, or empty if that is not known.
 	instance string
+	// read is the request for the pod.
+	read kube.Request
 }
 
 // Open does what Choose does, and finds out which container runs under the name.
 func (c Container) Open(ctx context.Context) (Session, error) {
-	pod := c.peekAtPod(ctx)
+	path, err := c.Pod.Path()
+	read := kube.Request{Path: path}
+	var pod *corev1.Pod
+	if err == nil && c.Client.ReusesConnections() {
+		data, _ := c.Client.Peek(ctx, read, recentPod)
+		pod = decodeContainers(data)
+	}
 	if pod == nil {
 		_, err := c.Choose(ctx)
 		return Session{Container: c}, err
@@ -47,24 +54,11 @@ func (c Container) Open(ctx context.Context) (Session, error) {
 	if c.Name == "" {
 		c.Name, _ = DefaultContainer(pod)
 	}
-	session := Session{Container: c}
-	if status := StatusOf(pod, c.Name); status != nil && status.State.Running != nil {
+	session := Session{Container: c, read: read}
+	if status := StatusOf(pod, c.Name); status != nil {
 		session.instance = status.ContainerID
 	}
 	return session, nil
-}
-
-// peekAtPod returns nil if the pod cannot be read, or no shell could wait in it anyway.
-func (c Container) peekAtPod(ctx context.Context) (pod *corev1.Pod) {
-	path, err := c.Pod.Path()
-	if err != nil || !c.Client.ReusesConnections() {
-		return nil
-	}
-	data, err := c.Client.Peek(ctx, kube.Request{Path: path}, recentPod)
-	if err != nil || json.Unmarshal(data, &pod) != nil {
-		return nil
-	}
-	return pod
 }
 
 // Reset ends the shells that wait in the container.
@@ -80,6 +74,8 @@ func (s Session) Exec(ctx context.Context, command Command) (int, error) {
 	if connection == nil {
 		return s.Container.Exec(ctx, command)
 	}
+	stop := s.Client.PeekAhead(ctx, s.read, recentPod)
+	defer stop()
 	// Version 4 of the protocol cannot end the input, so it stays open until the command has ended.
 	rest, unused := io.Pipe()
 	defer unused.Close()
