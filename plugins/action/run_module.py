@@ -1,6 +1,6 @@
 """The action plugin of every module: it finds files, renders templates and starts the binary.
 
-Ansible compiles whatever this imports anew for every task, so a part that few tasks need is imported where it is used.
+Its imports are compiled once for a run. A part that few runs need is imported where it is used, and so in each task.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from typing import Any
 from ansible import context
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils import binaries, change_journal, envelope, reuse, task_pipe
+from ..plugin_utils import binaries, change_journal, envelope, fallback, files, reuse, task_pipe
 from ..plugin_utils.module_table import MODULES
 
 
@@ -58,8 +58,6 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         """Ansible's own way leads through a file on the controller, which must not hold decrypted text."""
         if not self._streams_payload:
             return super()._transfer_data(remote_path, data)
-        from ..plugin_utils import fallback
-
         return fallback.stream(self, remote_path, data)
 
     def _keeps_notes(self) -> bool:
@@ -95,21 +93,17 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
                 attachments[option] = templates.render(self, args[option], task_vars)
             elif local and treatment == "vault-keyed":
-                from ..plugin_utils import files, keyed_files
+                from ..plugin_utils import keyed_files
 
                 args[option], paths = keyed_files.search(self, args[option])
                 attachments["vault"] += files.decrypt(self._loader, paths)
             elif treatment.endswith("-fallback"):
-                from ..plugin_utils import fallback
-
                 if treatment == "vault-fallback":
                     attachments["vault"] += fallback.contents(self, args[option], local)
                     self._streams_payload = not local and bool(attachments["vault"])
                 elif local:
                     attachments[option] = fallback.locate(self, args[option])
             elif local:
-                from ..plugin_utils import files
-
                 args[option], paths = files.search(self, args[option], several=treatment == "vault-list")
                 if treatment != "file":
                     attachments["vault"] += files.decrypt(self._loader, paths)
