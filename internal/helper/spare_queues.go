@@ -2,8 +2,6 @@ package helper
 
 import (
 	"context"
-	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"sync"
@@ -14,8 +12,6 @@ const (
 	// sparesPerTarget is three because, far from the cluster, opening a stream takes longer than two short commands do.
 	sparesPerTarget = 3
 	maxSpares       = 64
-	// spareLifetime is below the minute after which load balancers drop an idle connection.
-	spareLifetime = 30 * time.Second
 )
 
 // Target is what a stream leads to.
@@ -113,10 +109,20 @@ func (s *spares) take(query spareQuery) *spare {
 	if len(q.waiting) > 0 {
 		next, q.waiting = q.waiting[0], q.waiting[1:]
 		next.expiry.Stop()
+		next.release()
 		total--
 	}
+	for _, one := range q.waiting {
+		if one.connected.Load() {
+			one.release()
+		}
+	}
 	for ; !q.refused && len(q.waiting) < sparesPerTarget && total < maxSpares; total++ {
-		q.waiting = append(q.waiting, openSpare(query.Request, func() { s.noteRefusal(q) }))
+		one := openSpare(query.Request, func() { s.noteRefusal(q) })
+		if next == nil {
+			one.release()
+		}
+		q.waiting = append(q.waiting, one)
 	}
 	return next
 }
@@ -149,86 +155,5 @@ func (q *queue) closeAll() {
 	}
 	for _, one := range q.waiting {
 		one.close()
-	}
-}
-
-// spare is one stream. Its context ends when it cannot be opened, expires, or is closed by either end.
-type spare struct {
-	ctx    context.Context
-	close  context.CancelFunc
-	expiry *time.Timer
-
-	// opened is closed once the fields below are set.
-	opened chan struct{}
-	answer response
-	stream io.ReadWriteCloser
-	// received holds what the server has sent. Reading ahead is how a stream's end is noticed while it waits.
-	received chan []byte
-}
-
-func openSpare(r *request, onRefusal func()) *spare {
-	one := &spare{opened: make(chan struct{}), received: make(chan []byte, 32)}
-	one.ctx, one.close = context.WithCancel(context.Background())
-	one.expiry = time.AfterFunc(spareLifetime, one.close)
-	go func() {
-		defer one.close()
-		if err := one.open(r); err != nil {
-			onRefusal()
-			return
-		}
-		close(one.opened)
-		one.receive()
-	}()
-	return one
-}
-
-func (one *spare) open(r *request) error {
-	// A transport of its own has no idle connection, on which net/http would repeat a request that fails.
-	transport, err := r.Endpoint.newTransport()
-	if err != nil {
-		return err
-	}
-	defer transport.CloseIdleConnections()
-	answer, err := r.send(one.ctx, transport)
-	if err != nil {
-		return err
-	}
-	context.AfterFunc(one.ctx, func() { _ = answer.Body.Close() })
-	stream, switched := answer.Body.(io.ReadWriteCloser)
-	if !switched {
-		return errors.New(answer.Status)
-	}
-	one.answer, one.stream = response{StatusCode: answer.StatusCode, Status: answer.Status, Header: answer.Header}, stream
-	return nil
-}
-
-func (one *spare) receive() {
-	defer close(one.received)
-	buffer := make([]byte, 64<<10)
-	for {
-		n, err := one.stream.Read(buffer)
-		select {
-		case one.received <- slices.Clone(buffer[:n]):
-		case <-one.ctx.Done():
-			return
-		}
-		if err != nil {
-			return
-		}
-	}
-}
-
-// join copies both ways until either end closes. The task gets all that the server sent before it did.
-func (one *spare) join(task *socket) {
-	go func() {
-		// A failure to write must not cut off the output that is still to be read.
-		_, _ = io.Copy(one.stream, task.reader)
-		_, _ = io.Copy(io.Discard, task.reader)
-		one.close()
-	}()
-	for data := range one.received {
-		if _, err := task.Write(data); err != nil {
-			return
-		}
 	}
 }
