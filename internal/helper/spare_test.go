@@ -25,10 +25,13 @@ func TestEachUseGetsAStreamOfItsOwn(t *testing.T) {
 	})
 	client := inProcess(t)
 	defer client.DropSpares(t.Context(), "box")
-	use := func() *http.Response {
+	use := func() io.ReadCloser {
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
 		request.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {"websocket"}}
-		return client.Spare(&Endpoint{}, request, Target{Name: "box"})
+		if answer := client.Spare(&Endpoint{}, request, Target{Name: "box"}); answer != nil {
+			return answer.Body
+		}
+		return nil
 	}
 	require.Nil(t, use())
 	require.Nil(t, use())
@@ -36,12 +39,12 @@ func TestEachUseGetsAStreamOfItsOwn(t *testing.T) {
 	const uses = 10
 	streams := map[string]bool{}
 	for range uses {
-		answer := use()
-		require.NotNil(t, answer)
+		stream := use()
+		require.NotNil(t, stream)
 		number := make([]byte, 2)
-		_, err := io.ReadFull(answer.Body, number)
+		_, err := io.ReadFull(stream, number)
 		require.NoError(t, err)
-		require.NoError(t, answer.Body.Close())
+		require.NoError(t, stream.Close())
 		streams[string(number)] = true
 	}
 	assert.Len(t, streams, uses)
