@@ -62,7 +62,8 @@ func isAmbiguousWord(word string) bool {
 
 // mayBeAmbiguous is a quick test that lets most files skip a second, slower decoding.
 func mayBeAmbiguous(data []byte) bool {
-	for word := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r <= ' ' || strings.ContainsRune(",[]{}", r) }) {
+	endsWord := func(r rune) bool { return r <= ' ' || r == ',' || r == '[' || r == ']' || r == '{' || r == '}' }
+	for word := range bytes.FieldsFuncSeq(data, endsWord) {
 		if word = bytes.TrimSuffix(word, []byte(":")); len(word) > 0 && isAmbiguousWord(string(word)) {
 			return true
 		}

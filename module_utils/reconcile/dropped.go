@@ -32,6 +32,11 @@ func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
 	if o.After == nil || o.After.GetUID() == "" || o.Ref.IsProjectRequest() {
 		return
 	}
+	// Most objects of a large task are unchanged, and are spared the copy of their definition.
+	nothingSent, beingDeleted := o.After == o.Before, o.After.GetDeletionTimestamp() != nil
+	if nothingSent && !beingDeleted && !asked.Patching && o.Subresource == "" {
+		return
+	}
 	sent, err := normalized(o.Ref, &kube.Object{Object: asked.Definition})
 	if err != nil {
 		return // it could not have been sent
@@ -45,11 +50,11 @@ func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
 	// In a whole manifest, a null or an empty list asks only for the default.
 	if asked.Patching {
 		o.warnOfKept(task, definition)
-	} else if o.After.GetDeletionTimestamp() != nil {
+	} else if beingDeleted {
 		o.warnOfKept(task, map[string]any{"metadata": definition["metadata"]})
 	}
-	if o.After == o.Before {
-		return // nothing was sent
+	if nothingSent {
+		return
 	}
 	var ignored []path
 	if asksForStatus(o.Ref.Resource, asked, o.Before) {
