@@ -81,10 +81,12 @@ func TestAWaitingShellRunsCommandsAsAFreshOneDoes(t *testing.T) {
 		`register: all, ignore_errors: true, no_log: true}`,
 		`{name: seen, debug: {msg: "{{ all.results | map(attribute='rc') | zip(all.results | map(attribute='stdout') | map('b64encode') | map('hash'), all.results | map(attribute='stderr')) | list }}"}}`)
 	h.Env["ANSIBLE_MODULE_STRICT_UTF8_RESPONSE"] = "false"
-	reused := h.Playbook(playbook).OK().Task("seen").List("msg")
+	// The helper holds the last shells' requests for a moment, so the run must not end at once.
+	awaitShells := onController(h, `for i in $(seq 100); do [ "$(k exec box -- ps -o args | grep -c kubego_command)" -lt 3 ] || break; sleep 0.1; done`)
+	reused := h.Playbook(playbook + "\n    - " + awaitShells).OK().Task("seen").List("msg")
 	named, shells := audited(t, h)
 	assert.Equal(t, []string{"true", "true"}, named)
-	assert.Contains(t, []int{0, 1, 2, 3}, shells-len(commands), "shells that were never used")
+	assert.Equal(t, len(commands)+3, shells)
 
 	fresh := h.Playbook(playbook, "-e", "kubego_reuse_connections=false").OK().Task("seen").List("msg")
 	require.Len(t, fresh, len(commands))
