@@ -130,7 +130,7 @@ func (c *Client) buildTransport(from origin, proxy *url.URL) error {
 	}
 	var transport http.RoundTripper = static
 	if credentialPlugin != nil {
-		transport = &pluginTransport{credentials: credentialPlugin.cache(c.route.helper), conceal: c.Conceal, withoutCertificate: static}
+		transport = &pluginTransport{credentials: credentialPlugin.cache(c.task, c.route.helper), conceal: c.Conceal, withoutCertificate: static}
 	}
 	withoutPlugin := rest.CopyConfig(c.Config)
 	withoutPlugin.ExecProvider = nil
