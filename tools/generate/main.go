@@ -1,5 +1,5 @@
 // Command generate is `kubego-sdk generate`, and also writes what only kubego.core has: the doc
-// fragments of its other plugins, and the redirect collections.
+// fragments of its other plugins, the connection's options as JSON, and the redirect collections.
 package main
 
 //go:generate go run . ../..
@@ -25,6 +25,7 @@ func main() {
 	output, err := generate.FromSource(p)
 	must(err)
 	addFragments(p, output)
+	addConnectionOptions(p, output)
 	redirected, err := redirects.Generate(output.Modules)
 	must(err)
 	maps.Copy(output.Files, redirected)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -57,12 +56,7 @@ func TestAForwardHoldsNoPipeAndEndsWithItsRun(t *testing.T) {
 	c := newCloud(t, "")
 	playbook, forwarder, open := startForwarding(t, c, `, {name: async, `+forward+`, async: 60, poll: 1, ignore_errors: true}`)
 	require.NoError(t, getThroughForward(c.H))
-	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/[1-9]*", forwarder))
-	require.NotEmpty(t, links)
-	for _, link := range links {
-		target, _ := os.Readlink(link)
-		assert.Regexp(t, `^(/dev/null|socket:|anon_inode:|/sys/fs/cgroup/|$)`, target, "a pipe would keep a CI job waiting")
-	}
+	assertHoldsNoPipe(t, forwarder, "[1-9]*")
 	assertNoTokenOnDisk(t, c)
 	var port int
 	_, err := fmt.Sscan(c.ReadFile("port"), &port)

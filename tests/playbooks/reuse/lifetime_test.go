@@ -71,7 +71,12 @@ func TestTheHelperHoldsNothingOfItsTask(t *testing.T) {
 	_, helper, _ := startHeld(t, c)
 	process := fmt.Sprint("/proc/", helper)
 	assert.Regexp(t, "^KUBEGO_RUN=[^\x00]*\x00$", c.ReadFile(process+"/environ"))
-	links, _ := filepath.Glob(process + "/fd/*")
+	assertHoldsNoPipe(t, helper, "*")
+}
+
+// assertHoldsNoPipe looks at the file descriptors whose numbers match a pattern.
+func assertHoldsNoPipe(t *testing.T, pid int, numbers string) {
+	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/%s", pid, numbers))
 	require.NotEmpty(t, links)
 	for _, link := range links {
 		target, _ := os.Readlink(link)
