@@ -226,3 +226,11 @@ releases:
         - Go modules - a result with ``changed`` set to true is reported as changed, also without ``SetChanged``.
         - Go modules - a ``time.Duration`` option takes ``1m30s``, and reads a bare number as seconds, not nanoseconds.
         - Go modules - a ``program.Call`` with no ``MaxOutput`` may print 16 MiB, where it could print nothing.
+  0.4.1:
+    release_date: "2026-12-30"
+    changes:
+      release_summary: Faster tasks in pods.
+      minor_changes:
+        - kubectl connection - a run's commands and file copies share one process, rather than start the binary each.
+          ``kubego_reuse_connections`` turns this off too.
+        - Go modules - ``Task.ReadArgsFrom`` and ``program.HasTerminal`` are new.
