@@ -46,7 +46,7 @@ def ask(key: str, request: bytes) -> tuple[dict[str, Any], bytes, bytes] | None:
             channels = _receive(answer)
         except (EOFError, OSError):
             raise AnsibleConnectionFailure(
-                "the process that runs this run's commands in pods ended; the command may have run, and was not repeated"
+                "the run's command server ended; the command may have run, and was not repeated"
             ) from None
     outcome = json.loads(channels[OUTCOME])
     return None if outcome.get("declined") else (outcome, channels[STDOUT], channels[STDERR])
