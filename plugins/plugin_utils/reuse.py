@@ -24,13 +24,17 @@ def from_variables(variables: Mapping[str, Any], template: Callable[[Any], Any])
 
 def environment(setting: Any) -> dict[str, str]:
     """Return what to add to a binary's environment, given the variable's value or None."""
+    return {"KUBEGO_RUN": _run()} if is_on(VARIABLE, setting) else OFF
+
+
+def is_on(variable: str, setting: Any) -> bool:
+    """Read a variable that is true by default. If its setting is None, the environment has it in upper case."""
     if setting is None:
-        setting = os.environ.get(VARIABLE.upper()) or True
+        setting = os.environ.get(variable.upper()) or True
     try:
-        wanted = boolean(setting)
+        return bool(boolean(setting))
     except TypeError:
-        raise AnsibleError(f"{VARIABLE} must be true or false, and is {setting!r}") from None
-    return {"KUBEGO_RUN": _run()} if wanted else OFF
+        raise AnsibleError(f"{variable} must be true or false, and is {setting!r}") from None
 
 
 def _run() -> str:

@@ -18,8 +18,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ansible.errors import AnsibleError
-from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.action import ActionBase
+
+from .reuse import is_on
 
 # The module has 15 seconds to stop, and an async one may need a while to start.
 WAIT_SECONDS = 60
@@ -56,13 +57,8 @@ def run(
 def _progress_prefix(action: ActionBase, task_vars: dict[str, Any]) -> str | None:
     """Return what each line of progress starts with, or None if the user wants none. The module sees to no_log."""
     setting = action._templar.template(task_vars[PROGRESS_VARIABLE]) if PROGRESS_VARIABLE in task_vars else None
-    if setting is None:
-        setting = os.environ.get(PROGRESS_VARIABLE.upper()) or True
-    try:
-        if not boolean(setting):
-            return None
-    except TypeError:
-        raise AnsibleError(f"{PROGRESS_VARIABLE} must be true or false, and is {setting!r}") from None
+    if not is_on(PROGRESS_VARIABLE, setting):
+        return None
     return f"[{task_vars['inventory_hostname']}] " if len(task_vars.get("ansible_play_batch", ())) > 1 else ""
 
 
