@@ -233,4 +233,4 @@ releases:
       minor_changes:
         - kubectl connection - a run's commands and file copies share one process, rather than start the binary each.
           ``kubego_reuse_connections`` turns this off too.
-        - Go modules - ``Task.ReadArgsFrom`` and ``program.HasTerminal`` are new.
+        - Go modules - ``Task.ReadArgsFrom``, ``Client.CloseIdleConnections`` and ``program.HasTerminal`` are new.

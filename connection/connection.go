@@ -46,5 +46,5 @@ func performAlone(ctx context.Context, task *ansible.Task) (outcome, error) {
 	if r.Action != "reset" {
 		startServer(r.ServerKey)
 	}
-	return r.perform(ctx, task, process{stdout: os.Stdout, stderr: os.Stderr})
+	return r.perform(ctx, task, output{stdout: os.Stdout, stderr: os.Stderr}, nil)
 }

@@ -44,12 +44,8 @@ type outcome struct {
 	Declined bool `json:"declined,omitempty"`
 }
 
-// process is where a request is performed: in a process of its own, or in the run's server.
-type process struct {
-	stdout, stderr io.Writer
-	// declines may be nil.
-	declines func(*kube.Client) bool
-}
+// output receives what the command in the container prints.
+type output struct{ stdout, stderr io.Writer }
 
 func readRequest(task *ansible.Task, source io.Reader) (*request, error) {
 	args, err := task.ReadArgsFrom(source)
@@ -60,7 +56,8 @@ func readRequest(task *ansible.Task, source io.Reader) (*request, error) {
 	return &r, task.Bind(args, &r, ansible.Rules{})
 }
 
-func (r *request) perform(ctx context.Context, task *ansible.Task, in process) (outcome, error) {
+// perform does nothing if declines, which may be nil, is true of the request's client.
+func (r *request) perform(ctx context.Context, task *ansible.Task, to output, declines func(*kube.Client) bool) (outcome, error) {
 	options, err := r.connection(task)
 	if err != nil {
 		return outcome{}, err
@@ -69,10 +66,11 @@ func (r *request) perform(ctx context.Context, task *ansible.Task, in process) (
 	if err != nil {
 		return outcome{Unreachable: true}, err
 	}
-	if in.declines != nil && in.declines(client) {
+	defer client.CloseIdleConnections()
+	if declines != nil && declines(client) {
 		return outcome{Declined: true}, nil
 	}
-	code, err := r.act(ctx, task, client, pod.Command{Argv: r.Argv, Stdout: in.stdout, Stderr: in.stderr})
+	code, err := r.act(ctx, task, client, pod.Command{Argv: r.Argv, Stdout: to.stdout, Stderr: to.stderr})
 	return outcome{RC: code, Unreachable: err != nil && !pod.FileTrouble(err)}, err
 }
 

@@ -23,7 +23,7 @@ const serverName = "commands"
 //
 // The server greets with a line that holds its key. The plugin sends a request as one line, and gets frames: a channel's byte,
 // a length of four bytes, and data. The last frame is the outcome. If the plugin hangs up, the request is stopped.
-var ServerCommand = helper.PluginServer[server]{Name: serverName, Answer: answer}.Command()
+var ServerCommand = helper.PluginServer[starter]{Name: serverName, Answer: answer}.Command()
 
 const (
 	stdoutChannel = iota
@@ -31,24 +31,29 @@ const (
 	outcomeChannel
 )
 
-// server is what the run's server knows of the process that started it.
-type server struct {
-	// Key is the plugin's digest of the environment and the working directory. It sends only requests that have the same.
+// starter describes the process that started the server.
+type starter struct {
+	// Key is a digest of its environment and working directory. The plugin sends only requests that have the same.
 	Key         string
 	HadTerminal bool
 }
 
 func startServer(key string) {
-	helper.PluginServer[server]{Name: serverName}.Start(server{Key: key, HadTerminal: program.HasTerminal()})
+	helper.PluginServer[starter]{Name: serverName}.Start(starter{Key: key, HadTerminal: program.HasTerminal()})
 }
 
 // declines reports whether a client would behave differently here than in a process of its own.
-func (s server) declines(client *kube.Client) bool {
-	// client-go keeps one OIDC login for each issuer in a process, whichever user asks. A credential plugin may ask at the terminal.
-	return client.Config.AuthProvider != nil || client.Config.ExecProvider != nil && s.HadTerminal
+func (s starter) declines(client *kube.Client) bool {
+	config := client.Config
+	// client-go keeps one OIDC login for each issuer in a process, whichever user asks.
+	sharesLogin := config.AuthProvider != nil
+	// Go reads the system's certificates once in a process, and a task may change them.
+	trustsSystem := !config.Insecure && config.CAFile == "" && len(config.CAData) == 0
+	mayAskAtTerminal := config.ExecProvider != nil && s.HadTerminal
+	return sharesLogin || trustsSystem || mayAskAtTerminal
 }
 
-func answer(ctx context.Context, s server, plugin io.ReadWriter) {
+func answer(ctx context.Context, s starter, plugin io.ReadWriter) {
 	if _, err := fmt.Fprintln(plugin, s.Key); err != nil {
 		return
 	}
@@ -67,7 +72,7 @@ func answer(ctx context.Context, s server, plugin io.ReadWriter) {
 	_, _ = channel{outcomeChannel, plugin}.Write(task.Render(result, failure))
 }
 
-func (s server) perform(ctx context.Context, task *ansible.Task, line []byte, plugin io.Writer) (_ outcome, err error) {
+func (s starter) perform(ctx context.Context, task *ansible.Task, line []byte, plugin io.Writer) (_ outcome, err error) {
 	// Other hosts' commands are running in this process.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -78,7 +83,7 @@ func (s server) perform(ctx context.Context, task *ansible.Task, line []byte, pl
 	if err != nil {
 		return outcome{}, err
 	}
-	return r.perform(ctx, task, process{channel{stdoutChannel, plugin}, channel{stderrChannel, plugin}, s.declines})
+	return r.perform(ctx, task, output{stdout: channel{stdoutChannel, plugin}, stderr: channel{stderrChannel, plugin}}, s.declines)
 }
 
 // channel makes a frame of each write.

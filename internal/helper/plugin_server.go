@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"time"
 
 	"kubego/module_utils/ansible"
 )
@@ -46,11 +47,11 @@ func (p PluginServer[I]) Command() ansible.Command {
 		if !ok {
 			return refuseCommand()
 		}
-		return r.serve(p.start)
+		return r.serve(func(listener net.Listener, _ func()) (finish func(), err error) { return p.serve(r, listener) })
 	}}
 }
 
-func (p PluginServer[I]) start(listener net.Listener, _ func()) (finish func(), err error) {
+func (p PluginServer[I]) serve(r run, listener net.Listener) (finish func(), err error) {
 	var input I
 	if err := json.NewDecoder(os.Stdin).Decode(&input); err != nil {
 		return nil, fmt.Errorf("cannot read the input: %w", err)
@@ -64,5 +65,16 @@ func (p PluginServer[I]) start(listener net.Listener, _ func()) (finish func(), 
 		defer busy.RUnlock()
 		p.Answer(ctx, input, plugin)
 	})
-	return func() { cancel(); awaitBriefly(busy.Lock) }, nil
+	return func() {
+		defer cancel()
+		// A server that has lost its socket to a new one still owes the run its answers.
+		for !r.ended() {
+			if busy.TryLock() {
+				return
+			}
+			time.Sleep(checkPeriod)
+		}
+		cancel()
+		awaitBriefly(busy.Lock)
+	}, nil
 }

@@ -121,7 +121,7 @@ func (c *Client) buildTransport(from origin, proxy *url.URL) error {
 	}
 	c.route = route{
 		config: &rest.Config{Host: c.Config.Host, TLSClientConfig: c.Config.TLSClientConfig, DisableCompression: c.Config.DisableCompression},
-		proxy:  proxy, proxyHeader: c.ProxyHeader, helper: helper.FromEnvironment(),
+		proxy:  proxy, proxyHeader: c.ProxyHeader, helper: helper.FromEnvironment(), transports: &sync.Map{},
 		identity: sync.OnceValue(func() string { return identityOf(c.Config, proxy, c.ProxyHeader, credentialPlugin) }),
 	}
 	static, err := c.route.connector()

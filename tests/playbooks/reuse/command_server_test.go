@@ -30,7 +30,7 @@ func runsInBox(h *harness.H) int { return len(h.Kubectl("exec", "box", "--", "ca
 // startServed starts a playbook that runs commands, is held until open is called, and then runs the tasks. It returns the server's ID too.
 func startServed(t *testing.T, h *harness.H, tasks ...string) (playbook *harness.Process, server int, open func()) {
 	task, await, open := gate(t, h)
-	playbook = h.StartPlaybook(inBox(append([]string{strings.Replace(task, "{", "{vars: {ansible_connection: local}, ", 1)}, tasks...)...))
+	playbook = h.StartPlaybook(inBox(append([]string{locally(task)}, tasks...)...))
 	t.Cleanup(open)
 	await()
 	running := commandServers(h)
@@ -173,6 +173,54 @@ func TestACommandIsNotRepeatedWhenTheCommandServerDies(t *testing.T) {
 	require.NoError(t, syscall.Kill(server, syscall.SIGKILL))
 	assert.Contains(t, playbook.Wait().Task("cut").Msg(), "may have run, and was not repeated")
 	assert.Equal(t, 3, runsInBox(h))
+}
+
+func TestACommandOutlastsTheCommandServersSocket(t *testing.T) {
+	h := startBox(t)
+	playbook, server, open := startServed(t, h, `{raw: "echo >>/kept/runs; until [ -e /kept/done ]; do sleep 0.1; done"}`, countsRuns)
+	socket := socketOf(t, server)
+	open()
+	h.Kubectl("exec", "box", "--", "sh", "-c", "until [ -e /kept/runs ]; do sleep 0.1; done")
+	require.NoError(t, os.Remove(socket))
+	h.Kubectl("exec", "box", "--", "sh", "-c", "sleep 2; touch /kept/done")
+	playbook.Wait().OK()
+	assert.Equal(t, 2, runsInBox(h))
+	awaitNoCommandServer(t, h)
+}
+
+func TestRefusedCommandsLeaveNoConnectionOpen(t *testing.T) {
+	h := startBox(t)
+	task, await, open := gate(t, h)
+	t.Cleanup(open)
+	const refusals = 20
+	reader := h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods], verbs: [get]}]`)
+	refused := slices.Repeat([]string{`{raw: hostname, ignore_unreachable: true, vars: {ansible_kubectl_kubeconfig: ` + reader + `}}`}, refusals)
+	playbook := h.StartPlaybook(inBox(append(refused, locally(task))...))
+	await()
+	running := commandServers(h)
+	require.Len(t, running, 1)
+	descriptors, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", running[0]))
+	require.NoError(t, err)
+	assert.Less(t, len(descriptors), refusals)
+	open()
+	playbook.Wait()
+	named, _ := audited(t, h)
+	assert.GreaterOrEqual(t, len(named), refusals)
+}
+
+func TestACommandTrustsACertificateThatATaskAddedToTheSystems(t *testing.T) {
+	h := startBox(t)
+	h.Env["KUBECONFIG"] = h.WriteFile("kubeconfig", fmt.Sprintf(`{current-context: a, contexts: [{name: a, context: {cluster: a, user: a}}],
+		clusters: [{name: a, cluster: {server: %q}}], users: [{name: a, user: {token: %s}}]}`, h.Admin.Server, h.AdminToken()))
+	h.Env["SSL_CERT_FILE"] = h.WriteFile("trusted", "")
+	playbook := strings.Replace(inBox(
+		`{name: before, raw: hostname}`,
+		onController(h, "cp "+h.WriteFile("ca", h.Admin.CA)+" "+h.Env["SSL_CERT_FILE"]),
+		`{name: after, raw: hostname}`,
+	), "  tasks:", "  ignore_unreachable: true\n  tasks:", 1)
+	run := h.Playbook(playbook)
+	assert.Contains(t, run.Task("before").Msg(), "certificate verify failed")
+	assert.Equal(t, "box\n", run.Task("after").Get("stdout"))
 }
 
 func TestACommandServerThatIsStuckIsDoneWithout(t *testing.T) {

@@ -38,6 +38,11 @@ func inBox(tasks ...string) string {
     - ` + strings.Join(tasks, "\n    - ")
 }
 
+// locally makes a task of inBox run outside the pod.
+func locally(task string) string {
+	return strings.Replace(task, "{", "{vars: {ansible_connection: local}, ", 1)
+}
+
 // onController gives a task that runs shell code outside the pod, in which kubectl is the function k.
 func onController(h *harness.H, code string) string {
 	script := fmt.Sprintf("#!/bin/sh\nset -e\nk() { %s --kubeconfig %s -n %s \"$@\"; }\n%s\n", h.Tool("cluster", "kubectl"), h.Kubeconfig, h.Namespace, code)
@@ -136,7 +141,7 @@ func TestResetConnectionEndsTheWaitingShells(t *testing.T) {
 	playbook := h.StartPlaybook(inBox(
 		`{raw: "until [ $(ps -o args | grep -c 'kubego_[c]ommand') = 3 ]; do sleep 0.1; done"}`,
 		`meta: reset_connection`,
-		strings.Replace(task, "{", "{vars: {ansible_connection: local}, ", 1),
+		locally(task),
 		`{raw: echo after}`,
 	))
 	await()
