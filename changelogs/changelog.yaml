@@ -229,8 +229,10 @@ releases:
   0.4.1:
     release_date: "2026-12-30"
     changes:
-      release_summary: Faster tasks in pods.
+      release_summary: Faster tasks in pods, and faster Helm tasks.
       minor_changes:
         - kubectl connection - a run's commands and file copies share one process, rather than start the binary each.
           ``kubego_reuse_connections`` turns this off too.
+        - Helm modules - each task on the controller starts the process for the next one ahead of time, unless
+          ``kubego_reuse_connections`` is false.
         - Go modules - ``Task.ReadArgsFrom``, ``Client.CloseIdleConnections`` and ``program.HasTerminal`` are new.

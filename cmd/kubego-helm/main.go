@@ -20,6 +20,7 @@ import (
 )
 
 func main() {
+	helper.UseStandby()
 	ansible.Main([]ansible.Module{
 		helm.Module,
 		helminfo.Module,

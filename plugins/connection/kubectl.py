@@ -241,7 +241,7 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         variables = {key: str(value) for key, value in self.get_option("kubectl_local_env_vars").items()}
         # As in the modules' launcher, the collector would slow the start of a process that ends soon.
         variables |= {"GOGC": "400", **self._reuse()}
-        key = command_server.key(variables)
+        key = reuse.key(".", sorted(variables.items()))
         request = self._request({**action, "server_key": key}, stdin)
         answer = command_server.ask(key, request) if self._reuse() != reuse.OFF else None
         outcome, stdout, stderr = answer or _run_binary(request, variables)

@@ -2,42 +2,26 @@
 
 from __future__ import annotations
 
-import contextlib
-import hashlib
 import io
 import json
-import os
 import socket
 import struct
-from collections.abc import Mapping
 from typing import Any
 
-from ansible import constants
 from ansible.errors import AnsibleConnectionFailure
 
-GREETING_SECONDS = 1
+from . import reuse
+
 FRAME_HEADER = struct.Struct(">BI")
 STDOUT, STDERR, OUTCOME = range(3)
-
-
-def key(variables: Mapping[str, str]) -> str:
-    """Return a digest of what a process with these added variables would inherit. A server must have the same."""
-    inherited: list[object] = [sorted(os.environb.items()), sorted(variables.items())]
-    with contextlib.suppress(PermissionError):  # as after `sudo -u` in another user's home
-        folder = os.stat(".")
-        inherited += [folder.st_dev, folder.st_ino]
-    return hashlib.sha256(ascii(inherited).encode()).hexdigest()
 
 
 def ask(key: str, request: bytes) -> tuple[dict[str, Any], bytes, bytes] | None:
     """Return the outcome, the output and the error output, or None if nothing has been done."""
     with socket.socket(socket.AF_UNIX) as server, server.makefile("rb") as answer:
         try:
-            server.settimeout(GREETING_SECONDS)
-            server.connect(os.path.join(constants.DEFAULT_LOCAL_TMP, "commands.socket"))
-            if answer.readline() != f"{key}\n".encode():
+            if reuse.greeting("commands", server, answer) != key:
                 return None
-            server.settimeout(None)
             # The server acts only once it has the whole line.
             server.sendall(request + b"\n")
         except OSError:
