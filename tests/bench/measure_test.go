@@ -5,6 +5,7 @@ package bench
 import (
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,16 +59,20 @@ func median(times []time.Duration) float64 {
 }
 
 func medians(prepare func(), contestants ...func()) []float64 {
-	return mediansOf(*runs, prepare, contestants...)
+	return mediansOf(slices.Repeat([]int{*runs}, len(contestants)), prepare, contestants...)
 }
 
-// mediansOf times the contestants in turn, so that a drift in the machine's speed touches all alike.
-func mediansOf(count int, prepare func(), contestants ...func()) []float64 {
+// mediansOf times each contestant as often as its count says. They take turns, and one with few runs has them spread
+// among the others', so that a drift in the machine's speed touches all alike.
+func mediansOf(counts []int, prepare func(), contestants ...func()) []float64 {
 	times := make([][]time.Duration, len(contestants))
-	for range count {
+	rounds := slices.Max(counts)
+	for round := range rounds {
 		for i, run := range contestants {
-			prepare()
-			times[i] = append(times[i], timed(run))
+			if due := math.Round(float64(counts[i]*(round+1)) / float64(rounds)); len(times[i]) < int(due) {
+				prepare()
+				times[i] = append(times[i], timed(run))
+			}
 		}
 	}
 	var seconds []float64

@@ -141,7 +141,7 @@ func (s scenario) measure(b bench) string {
 		memory = fmt.Sprintf("%.0f MB, %.0f MB", theirMemory, ourMemory)
 	}
 
-	seconds := append(mediansOf(*referenceRuns, reset, func() { theirs() }), medians(reset, func() { ours() }, func() { floor() })...)
+	seconds := mediansOf([]int{*referenceRuns, *runs, *runs}, reset, func() { theirs() }, func() { ours() }, func() { floor() })
 	return fmt.Sprintf("| %s | %.1f s | %.2f s | %.2f s | %.1fx | %gx | %d, %d | %s |",
 		s.title, seconds[0], seconds[1], seconds[2], seconds[0]/seconds[1], s.goal, theirRequests, ourRequests, memory)
 }
