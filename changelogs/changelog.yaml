@@ -233,6 +233,6 @@ releases:
       minor_changes:
         - kubectl connection - a run's commands and file copies share one process, rather than start the binary each.
           ``kubego_reuse_connections`` turns this off too.
-        - Helm modules - each task on the controller starts the process for the next one ahead of time, unless
-          ``kubego_reuse_connections`` is false.
+        - Helm modules - a task on the controller starts the next one's process ahead of time.
+          ``kubego_reuse_connections`` turns this off too.
         - Go modules - ``Task.ReadArgsFrom``, ``Client.CloseIdleConnections`` and ``program.HasTerminal`` are new.

@@ -17,9 +17,10 @@ const (
 	standbyName = "standby"
 	// standbyVariable holds the key of a task that could have used a standby: a digest of its environment and working directory.
 	standbyVariable = "KUBEGO_STANDBY"
-	// dismissal takes the place of a module's name if the task has another key. That task then starts a new standby.
-	dismissal = "-"
 )
+
+// inheritedStreams keeps the collector from closing descriptors 0 and 1, whose numbers other files would then get.
+var inheritedStreams []*os.File
 
 // UseStandby is the first call in main of a binary that is slow to start. It starts a standby: another process of the binary,
 // which initialises while this task works, and then waits to be the process of a later task. In a standby it returns once
@@ -58,6 +59,7 @@ func (r run) becomeTask(key string) error {
 	if err != nil {
 		return err
 	}
+	inheritedStreams = append(inheritedStreams, os.Stdin, os.Stdout)
 	os.Args[1], os.Stdin, os.Stdout = module, stream, stream
 	os.Args = append(os.Args, "-")
 	return debug.SetCrashOutput(stream, debug.CrashOptions{})
@@ -78,15 +80,11 @@ func (r run) awaitTask(key string) (task *net.UnixConn, module string, err error
 		} else if err != nil {
 			return nil, "", err
 		}
-		switch module, err := greet(task, key); {
-		case err != nil:
-			// The caller only looked whether a standby is there, or has given up waiting.
-			_ = task.Close()
-		case module == dismissal:
-			return nil, "", errors.New("a task needs a standby with another key")
-		default:
+		if module, err := greet(task, key); err == nil {
 			return task, module, nil
 		}
+		// The caller has another key, has given up waiting, or only looked whether a standby is there.
+		_ = task.Close()
 	}
 	r.removeSocket(listener.Addr().String())
 	return nil, "", errors.New("the run has ended")

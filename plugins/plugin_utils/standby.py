@@ -6,11 +6,12 @@ import contextlib
 import socket
 from typing import Any
 
+from ansible.utils.display import Display
+
 from . import reuse
 
 # The only binary that is slow to start.
 BINARY = "kubego-helm"
-DISMISSAL = b"-\n"
 
 
 def with_key(key: str, launcher: bytes) -> bytes:
@@ -24,11 +25,11 @@ def execute(key: str, module: str, launcher: bytes) -> dict[str, Any] | None:
     with socket.socket(socket.AF_UNIX) as standby, standby.makefile("rb") as answer:
         try:
             if reuse.greeting("standby", standby, answer) != key:
-                standby.sendall(DISMISSAL)
                 return None
             standby.sendall(f"{module}\n".encode() + arguments)
         except OSError:
             return None
+        Display().vvv(f"EXEC {module} in the run's standby")
         output = b""
         with contextlib.suppress(OSError):
             standby.shutdown(socket.SHUT_WR)

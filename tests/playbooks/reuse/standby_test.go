@@ -79,16 +79,17 @@ func TestAStandbyServesOnlyItsOwnEnvironmentAndFolder(t *testing.T) {
 		echo "$(tr '\0' '\n' </proc/$PPID/cmdline | sed -n 2p):$AWS_PROFILE:$(basename "$(pwd -P)")" >>%s/callers`, h.AdminToken(), h.Dir)).Kubeconfig
 	list := func(keywords string) string { return "{" + listsReleases + ", " + keywords + "}, " + awaitsStandby(h) }
 	const usual, other = "environment: {AWS_PROFILE: usual}", "environment: {AWS_PROFILE: other}"
-	h.WriteFile("near/play.yml", onLocalhost(list(usual), list(usual), list(other), list(other), list(other+", vars: {kubego_reuse_connections: false}"), list(other)))
-	h.WriteFile("far/play.yml", onLocalhost(list(other), list(other)))
+	h.WriteFile("near/play.yml", onLocalhost(list(usual), list(usual), list(other), list(usual), list(usual+", vars: {kubego_reuse_connections: false}"), list(usual)))
+	h.WriteFile("far/play.yml", onLocalhost(list(usual)))
 	for _, h.Ansible = range []string{"ansible", "ansible-2.16"} {
 		h.WriteFile("callers", "")
-		h.Playbook(fmt.Sprintf(`[{import_playbook: %[1]s/near/play.yml}, {import_playbook: %[1]s/far/play.yml}]`, h.Dir)).OK()
+		run := h.Playbook(fmt.Sprintf(`[{import_playbook: %[1]s/near/play.yml}, {import_playbook: %[1]s/far/play.yml}]`, h.Dir), "-vvv").OK()
+		assert.Equal(t, 3, strings.Count(run.Stdout, "EXEC helm_list in the run's standby"), h.Ansible)
 		assert.Equal(t, []string{
 			"helm_list:usual:near", "standby:usual:near",
-			"helm_list:other:near", "standby:other:near",
-			"helm_list:other:near", "standby:other:near",
-			"helm_list:other:far", "standby:other:far",
+			"helm_list:other:near", "standby:usual:near",
+			"helm_list:usual:near", "standby:usual:near",
+			"helm_list:usual:far",
 		}, callers(h), h.Ansible)
 	}
 }
