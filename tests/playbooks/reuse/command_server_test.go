@@ -2,14 +2,12 @@ package reuse
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -21,9 +19,7 @@ const countsRuns = `{raw: "echo >>/kept/runs"}`
 
 func commandServers(h *harness.H) []int { return processes(h, "commands") }
 
-func awaitNoCommandServer(t *testing.T, h *harness.H) {
-	require.Eventually(t, func() bool { return len(commandServers(h)) == 0 }, 30*time.Second, 10*time.Millisecond)
-}
+func awaitNoCommandServer(t *testing.T, h *harness.H) { awaitNoProcess(t, h, "commands") }
 
 func runsInBox(h *harness.H) int { return len(h.Kubectl("exec", "box", "--", "cat", "/kept/runs")) }
 
@@ -153,11 +149,7 @@ func TestTheCommandServerIsPrivateAndEndsWithARunThatIsKilled(t *testing.T) {
 	c.usePlugin("token=" + c.token)
 	playbook, server, _ := startServed(t, h)
 	socket := socketOf(t, server)
-	for path, mode := range map[string]fs.FileMode{socket: 0o600, filepath.Dir(socket): 0o700} {
-		info, err := os.Stat(path)
-		require.NoError(t, err)
-		assert.Equal(t, mode, info.Mode().Perm(), path)
-	}
+	assertPrivate(t, socket)
 	assertHoldsNoPipe(t, server, "[1-9]*")
 	assertNoTokenOnDisk(t, c)
 	playbook.Signal(syscall.SIGKILL)

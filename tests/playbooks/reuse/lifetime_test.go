@@ -8,7 +8,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -19,7 +18,7 @@ import (
 // startHeld starts a playbook that reads, is held until open is called, and reads again. It returns the helper's ID too.
 func startHeld(t *testing.T, c cloud) (playbook *harness.Process, helper int, open func()) {
 	task, await, open := gate(t, c.H)
-	playbook = c.StartPlaybook("[{hosts: localhost, gather_facts: false, tasks: [{" + read + "}, " + task + ", {" + read + "}]}]")
+	playbook = c.StartPlaybook(onLocalhost("{"+read+"}", task, "{"+read+"}"))
 	t.Cleanup(open)
 	await()
 	running := helpers(c.H)
@@ -27,9 +26,7 @@ func startHeld(t *testing.T, c cloud) (playbook *harness.Process, helper int, op
 	return playbook, running[0], open
 }
 
-func awaitNoHelper(t *testing.T, h *harness.H) {
-	require.Eventually(t, func() bool { return len(helpers(h)) == 0 }, 30*time.Second, 10*time.Millisecond)
-}
+func awaitNoHelper(t *testing.T, h *harness.H) { awaitNoProcess(t, h, "helper") }
 
 // socketOf returns the path on which a process listens.
 func socketOf(t *testing.T, pid int) string {
@@ -84,15 +81,19 @@ func assertHoldsNoPipe(t *testing.T, pid int, numbers string) {
 	}
 }
 
-func TestTheCredentialStaysInMemoryAndPrivate(t *testing.T) {
-	c := newCloud(t, "")
-	_, helper, _ := startHeld(t, c)
-	socket := socketOf(t, helper)
+func assertPrivate(t *testing.T, socket string) {
 	for path, mode := range map[string]fs.FileMode{socket: 0o600, filepath.Dir(socket): 0o700} {
 		info, err := os.Stat(path)
 		require.NoError(t, err)
 		assert.Equal(t, mode, info.Mode().Perm(), path)
 	}
+}
+
+func TestTheCredentialStaysInMemoryAndPrivate(t *testing.T) {
+	c := newCloud(t, "")
+	_, helper, _ := startHeld(t, c)
+	socket := socketOf(t, helper)
+	assertPrivate(t, socket)
 	assertNoTokenOnDisk(t, c)
 }
 

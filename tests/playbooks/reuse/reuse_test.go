@@ -53,6 +53,14 @@ func processes(h *harness.H, name string) (pids []int) {
 	return pids
 }
 
+func awaitNoProcess(t *testing.T, h *harness.H, name string) {
+	require.Eventually(t, func() bool { return len(processes(h, name)) == 0 }, 30*time.Second, 10*time.Millisecond)
+}
+
+func onLocalhost(tasks ...string) string {
+	return "[{hosts: localhost, gather_facts: false, tasks: [" + strings.Join(tasks, ", ") + "]}]"
+}
+
 // gate returns a task that holds the playbook, a function that waits until it is there, and one that lets it go on.
 func gate(t *testing.T, h *harness.H) (task string, await, open func()) {
 	task = fmt.Sprintf(`{name: gate, raw: "touch %[1]s/reached; while [ -d %[1]s ] && [ ! -e %[1]s/open ]; do sleep 0.02; done"}`, h.Dir)

@@ -2,8 +2,6 @@ package reuse
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,9 +19,7 @@ const listsReleases = `kubego.core.helm_list: {namespace: "{{ ns }}"}`
 
 func standbys(h *harness.H) []int { return processes(h, "standby") }
 
-func awaitNoStandby(t *testing.T, h *harness.H) {
-	require.Eventually(t, func() bool { return len(standbys(h)) == 0 }, 30*time.Second, 10*time.Millisecond)
-}
+func awaitNoStandby(t *testing.T, h *harness.H) { awaitNoProcess(t, h, "standby") }
 
 // awaitsStandby is a task that ends once the run's standby greets. On a busy machine a module's task would not wait that long.
 func awaitsStandby(h *harness.H) string {
@@ -33,10 +29,6 @@ standby = socket.socket(socket.AF_UNIX)
 standby.connect(glob.glob(os.path.expanduser("~/.ansible/tmp/*/standby.socket"))[0])
 assert standby.recv(1)
 `))
-}
-
-func onLocalhost(tasks ...string) string {
-	return "[{hosts: localhost, gather_facts: false, tasks: [" + strings.Join(tasks, ", ") + "]}]"
 }
 
 // startStandby starts a playbook that lists releases, is held until open is called, and then runs the tasks. It returns the standby's ID too.
@@ -107,11 +99,7 @@ func TestAStandbyIsPrivateAndEndsWithARunThatIsKilled(t *testing.T) {
 	h := harness.New(t)
 	playbook, standby, _ := startStandby(t, h)
 	socket := socketOf(t, standby)
-	for path, mode := range map[string]fs.FileMode{socket: 0o600, filepath.Dir(socket): 0o700} {
-		info, err := os.Stat(path)
-		require.NoError(t, err)
-		assert.Equal(t, mode, info.Mode().Perm(), path)
-	}
+	assertPrivate(t, socket)
 	assertHoldsNoPipe(t, standby, "*")
 	playbook.Signal(syscall.SIGKILL)
 	awaitNoStandby(t, h)
