@@ -54,6 +54,12 @@ func (t *Task) Progress(limit time.Duration, describe func(context.Context) stri
 	return t.progress.begin(&activity{time.Now(), limit, describe})
 }
 
+// Announce has the controller print each line of a message at once, masked, if someone is watching. It is for what
+// the user must act on, such as a login prompt.
+func (t *Task) Announce(message string) {
+	t.Progress(0, func(context.Context) string { return message })
+}
+
 // ConcealInProgress is for a module that learns only at its end which values to conceal. For each line of progress,
 // conceal gets a scratch task, on which it conceals all that may be secret by then.
 func (t *Task) ConcealInProgress(conceal func(scratch *Task)) {
