@@ -20,7 +20,6 @@ import (
 )
 
 func main() {
-	helper.UseStandby()
 	ansible.Main([]ansible.Module{
 		helm.Module,
 		helminfo.Module,

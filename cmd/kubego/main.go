@@ -51,6 +51,5 @@ func main() {
 		k8staint.Module,
 		k8stoken.Module,
 		kubeconfig.Module,
-	}, helper.Command, k8sportforward.Command, connection.Command, connection.ServerCommand,
-		inventory.Script, inventory.K8s, inventory.OpenShift, lookup.K8s, lookup.ResourceName)
+	}, helper.Command, k8sportforward.Command, connection.Command, inventory.Script, inventory.K8s, inventory.OpenShift, lookup.K8s, lookup.ResourceName)
 }

@@ -118,24 +118,15 @@ func refuseCommand() int {
 	return 2
 }
 
-// inheritListener returns the socket that a spawned process was handed.
-func inheritListener() (*net.UnixListener, error) {
-	inherited := os.NewFile(listenerDescriptor, "socket")
-	listener, err := net.FileListener(inherited)
-	unix, ok := listener.(*net.UnixListener)
-	if !ok {
-		return nil, errors.Join(errors.New("no Unix socket was handed over"), err)
-	}
-	return unix, inherited.Close() // the listener has a copy
-}
-
 // serve is the life of a spawned process. It calls start with the inherited socket, and finish when the run has ended,
 // or after a signal or a call of stop.
 func (r run) serve(start func(listener net.Listener, stop func()) (finish func(), err error)) int {
-	listener, err := inheritListener()
+	inherited := os.NewFile(listenerDescriptor, "socket")
+	listener, err := net.FileListener(inherited)
 	if err != nil {
 		return refuseCommand()
 	}
+	_ = inherited.Close() // the listener has a copy
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 	defer stop()
 	finish, err := start(listener, stop)

@@ -51,15 +51,10 @@ func (r run) environment() []string {
 // serves a folder whose path is too long, whose file system has no sockets, or which is another user's under become.
 func (r run) socketPaths(name string) []string {
 	own := socketOutsideRun(name)
-	if inRun, usable := r.socketInRun(name); usable {
+	if inRun := filepath.Join(r.folder, name+".socket"); len(inRun) <= maxSocketPath && checkPrivate(r.folder) == nil {
 		return []string{inRun, own}
 	}
 	return []string{own}
-}
-
-func (r run) socketInRun(name string) (path string, usable bool) {
-	path = filepath.Join(r.folder, name+".socket")
-	return path, len(path) <= maxSocketPath && checkPrivate(r.folder) == nil
 }
 
 func socketOutsideRun(name string) string { return filepath.Join("/tmp", "kubego-"+name, "socket") }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"strings"
@@ -34,19 +33,15 @@ type Attachment struct {
 // ReadArgs reads an arguments file, or standard input for "-". It keeps Ansible's own keys for the
 // task and returns the options.
 func (t *Task) ReadArgs(path string) (map[string]any, error) {
-	if path == "-" {
-		return t.ReadArgsFrom(os.Stdin)
+	source := os.Stdin
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the module's arguments: %w", err)
+		}
+		defer file.Close()
+		source = file
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the module's arguments: %w", err)
-	}
-	defer file.Close()
-	return t.ReadArgsFrom(file)
-}
-
-// ReadArgsFrom is ReadArgs for a stream.
-func (t *Task) ReadArgsFrom(source io.Reader) (map[string]any, error) {
 	data, err := text.ReadAll(source, maxArgumentBytes)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the module's arguments: %w", err)

@@ -121,7 +121,7 @@ func (c *Client) buildTransport(from origin, proxy *url.URL) error {
 	}
 	c.route = route{
 		config: &rest.Config{Host: c.Config.Host, TLSClientConfig: c.Config.TLSClientConfig, DisableCompression: c.Config.DisableCompression},
-		proxy:  proxy, proxyHeader: c.ProxyHeader, helper: helper.FromEnvironment(), transports: &sync.Map{},
+		proxy:  proxy, proxyHeader: c.ProxyHeader, helper: helper.FromEnvironment(),
 		identity: sync.OnceValue(func() string { return identityOf(c.Config, proxy, c.ProxyHeader, credentialPlugin) }),
 	}
 	static, err := c.route.connector()
@@ -130,7 +130,7 @@ func (c *Client) buildTransport(from origin, proxy *url.URL) error {
 	}
 	var transport http.RoundTripper = static
 	if credentialPlugin != nil {
-		transport = &pluginTransport{credentials: credentialPlugin.cache(c.task, c.route.helper), conceal: c.Conceal, withoutCertificate: static}
+		transport = &pluginTransport{credentials: credentialPlugin.cache(c.route.helper), conceal: c.Conceal, withoutCertificate: static}
 	}
 	withoutPlugin := rest.CopyConfig(c.Config)
 	withoutPlugin.ExecProvider = nil

@@ -31,8 +31,6 @@ type route struct {
 	proxyHeader http.Header
 	helper      *helper.Client
 	identity    func() string
-	// transports has, as keys, each one that was made for the client.
-	transports *sync.Map
 }
 
 func (r route) connector() (*connector, error) {
@@ -53,19 +51,8 @@ func (r route) transport(protocols []string) (http.RoundTripper, error) {
 	config := rest.CopyConfig(r.config)
 	config.NextProtos, config.Proxy = protocols, http.ProxyURL(r.proxy)
 	transport, err := rest.TransportFor(config)
-	if err != nil {
-		return nil, err
-	}
 	setProxyHeader(transport, r.proxyHeader)
-	r.transports.Store(transport, nil)
-	return transport, nil
-}
-
-// CloseIdleConnections is for a process that goes on when it is done with the client.
-func (c *Client) CloseIdleConnections() {
-	for transport := range c.route.transports.Range {
-		utilnet.CloseIdleConnectionsFor(transport.(http.RoundTripper))
-	}
+	return transport, err
 }
 
 // setProxyHeader gives the innermost transport the header of its CONNECT requests.

@@ -3,13 +3,10 @@ package kube
 import (
 	"context"
 	"encoding/json"
-	"runtime"
 	"sync"
 	"time"
-	"weak"
 
 	"kubego/internal/helper"
-	"kubego/module_utils/ansible"
 )
 
 const (
@@ -19,14 +16,8 @@ const (
 	expiryMargin = 5 * time.Second
 )
 
-// credentialCaches has a credentialCache for each cacheKey, so that the clients of one task share a run of a plugin.
+// credentialCaches has a credentialCache for each plugin's key, so that the clients of one task share a run of it.
 var credentialCaches sync.Map
-
-// cacheKey names the task because one process may serve many, which must share only what the helper allows.
-type cacheKey struct {
-	task   weak.Pointer[ansible.Task]
-	plugin string
-}
 
 // credentialCache holds a plugin's credential for this task, and shares it with the run's other tasks through the helper.
 type credentialCache struct {
@@ -45,12 +36,9 @@ type fetchedCredential struct {
 	fetched time.Time
 }
 
-func (p *plugin) cache(task *ansible.Task, shared *helper.Client) *credentialCache {
-	key := cacheKey{weak.Make(task), p.key()}
-	cache, known := credentialCaches.LoadOrStore(key, &credentialCache{plugin: p, key: key.plugin, helper: shared, created: time.Now()})
-	if !known {
-		runtime.AddCleanup(task, func(key cacheKey) { credentialCaches.Delete(key) }, key)
-	}
+func (p *plugin) cache(shared *helper.Client) *credentialCache {
+	key := p.key()
+	cache, _ := credentialCaches.LoadOrStore(key, &credentialCache{plugin: p, key: key, helper: shared, created: time.Now()})
 	return cache.(*credentialCache)
 }
 

@@ -80,7 +80,7 @@ func (c Call) Run(ctx context.Context) (stdout []byte, stderr string, err error)
 	command.Env, command.Stdin, command.Stdout, command.Stderr = c.environment(), bytes.NewReader(c.Input), output, stderrPipe
 	// In a process group of its own, one signal stops the program with its children. But such a group
 	// cannot ask for a passphrase at the terminal, and there Ctrl-C reaches the children anyway.
-	grouped := !HasTerminal()
+	grouped := !hasTerminal()
 	signal := func(signal syscall.Signal) error {
 		if grouped {
 			return syscall.Kill(-command.Process.Pid, signal)
@@ -113,8 +113,7 @@ func (c Call) environment() []string {
 	return append(inherited, c.Env...)
 }
 
-// HasTerminal reports whether a program that this process runs can ask the user at the terminal.
-func HasTerminal() bool {
+func hasTerminal() bool {
 	terminal, err := os.Open("/dev/tty")
 	return err == nil && terminal.Close() == nil
 }

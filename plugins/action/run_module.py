@@ -11,7 +11,7 @@ from typing import Any
 from ansible import context
 from ansible.plugins.action import ActionBase
 
-from ..plugin_utils import binaries, change_journal, envelope, fallback, files, reuse, standby, task_pipe
+from ..plugin_utils import binaries, change_journal, envelope, fallback, files, reuse, task_pipe
 from ..plugin_utils.module_table import MODULES
 
 
@@ -19,7 +19,6 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     _supports_async = True
     _supports_check_mode = True
     _streams_payload = False
-    _standby_module: str | None = None
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         task_vars = task_vars or {}
@@ -40,8 +39,6 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             if local and not wrap_async and not connection.become:
                 connection.always_pipeline_modules = True
                 connection.allow_executable = connection._shell.SHELL_FAMILY != "sh"
-                if MODULES[name].binary == standby.BINARY and run["KUBEGO_RUN"]:
-                    self._standby_module = name
             module = f"{binaries.NAME}.{name}"
             execute: change_journal.Execute
             execute = partial(self._execute_module, module, task_vars=task_vars, wrap_async=wrap_async)
@@ -52,20 +49,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
                 run_notes.keep(result)
         finally:
-            self._standby_module = None
             self._task.environment = environment
             connection.always_pipeline_modules, connection.allow_executable = saved
             self._remove_tmp_path(self._connection._shell.tmpdir)
         return result
-
-    def _low_level_execute_command(self, cmd: str, *args: Any, **keywords: Any) -> Any:
-        """The one command with input is the pipelined launcher, whose work a standby may do."""
-        if self._standby_module and (launcher := keywords.get("in_data")):
-            key = reuse.key(self._loader.get_basedir(), cmd)
-            if outcome := standby.execute(key, self._standby_module, launcher):
-                return outcome
-            keywords["in_data"] = standby.with_key(key, launcher)
-        return super()._low_level_execute_command(cmd, *args, **keywords)
 
     def _transfer_data(self, remote_path: str, data: str | bytes) -> Any:
         """Ansible's own way leads through a file on the controller, which must not hold decrypted text."""

@@ -1,4 +1,4 @@
-"""The kubectl connection, which hands each command or file to the binary. Its logic is in connection/.
+"""The kubectl connection, which runs the binary once for each command or file. Its logic is in connection/.
 
 Ansible compiles whatever this imports anew for every task, so a part that few hosts need is imported where it is used.
 """
@@ -169,7 +169,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.connection import ConnectionBase
 from ansible.utils.display import Display
 
-from ..plugin_utils import command_server, envelope, reuse
+from ..plugin_utils import binaries, envelope, reuse
 
 display = Display()
 
@@ -241,10 +241,21 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         variables = {key: str(value) for key, value in self.get_option("kubectl_local_env_vars").items()}
         # As in the modules' launcher, the collector would slow the start of a process that ends soon.
         variables |= {"GOGC": "400", **self._reuse()}
-        key = reuse.key(".", sorted(variables.items()))
-        request = self._request({**action, "server_key": key}, stdin)
-        answer = command_server.ask(key, request) if self._reuse() != reuse.OFF else None
-        outcome, stdout, stderr = answer or _run_binary(request, variables)
+        request, pipe = self._request(action, stdin), subprocess.PIPE
+        with tempfile.TemporaryFile() as report:
+            argv = [binaries.locate("kubego"), "connection", str(report.fileno())]
+            with subprocess.Popen(
+                argv, stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=[report.fileno()], env=os.environ | variables
+            ) as process:
+                try:
+                    stdout, stderr = process.communicate(request)
+                finally:
+                    # A task's timeout arrives as an exception.
+                    process.terminate()
+            if process.returncode:
+                raise AnsibleError(f"{argv[0]} ended with status {process.returncode}: {stderr[-2000:]!r}")
+            report.seek(0)
+            outcome = json.load(report)
         for warning in outcome.get("warnings", []):
             display.warning(warning)
         if outcome.get("failed"):
@@ -290,23 +301,3 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         if index not in range(len(entries)):
             raise AnsibleError(f"{source} has no connection number {index}; if the inventory is cached, refresh it")
         return entries[int(index)]
-
-
-def _run_binary(request: bytes, variables: dict[str, str]) -> tuple[dict[str, Any], bytes, bytes]:
-    from ..plugin_utils import binaries
-
-    pipe = subprocess.PIPE
-    with tempfile.TemporaryFile() as report:
-        argv = [binaries.locate("kubego"), "connection", str(report.fileno())]
-        with subprocess.Popen(
-            argv, stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=[report.fileno()], env=os.environ | variables
-        ) as process:
-            try:
-                stdout, stderr = process.communicate(request)
-            finally:
-                # A task's timeout arrives as an exception.
-                process.terminate()
-        if process.returncode:
-            raise AnsibleError(f"{argv[0]} ended with status {process.returncode}: {stderr[-2000:]!r}")
-        report.seek(0)
-        return json.load(report), stdout, stderr

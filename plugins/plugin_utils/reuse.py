@@ -1,13 +1,9 @@
-"""Names the run to a binary, and reaches the processes that last for the run: see internal/helper."""
+"""Names the run to a binary, which then shares connections and credentials with the run's other tasks: see internal/helper."""
 
 from __future__ import annotations
 
-import contextlib
-import hashlib
-import io
 import multiprocessing
 import os
-import socket
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -17,7 +13,6 @@ from ansible.module_utils.parsing.convert_bool import boolean
 
 VARIABLE = "kubego_reuse_connections"
 OFF = {"KUBEGO_RUN": ""}
-GREETING_SECONDS = 1
 
 
 def from_variables(variables: Mapping[str, Any], template: Callable[[Any], Any]) -> dict[str, str]:
@@ -40,27 +35,6 @@ def is_on(variable: str, setting: Any) -> bool:
         return bool(boolean(setting))
     except TypeError:
         raise AnsibleError(f"{variable} must be true or false, and is {setting!r}") from None
-
-
-def key(folder: str, added: object) -> str:
-    """Return a digest of what a process would inherit if it were started in the folder, with these additions.
-
-    A process that is already running may stand in for that one only if it has the same key.
-    """
-    inherited = [sorted(os.environb.items()), added]
-    with contextlib.suppress(OSError):  # as after `sudo -u` in another user's home
-        found = os.stat(folder)
-        inherited += [found.st_dev, found.st_ino]
-    return hashlib.sha256(ascii(inherited).encode()).hexdigest()
-
-
-def greeting(name: str, process: socket.socket, answer: io.BufferedReader) -> str:
-    """Connect to the run's process of that name and return its key. Raise OSError if it is missing or stuck."""
-    process.settimeout(GREETING_SECONDS)
-    process.connect(os.path.join(constants.DEFAULT_LOCAL_TMP, f"{name}.socket"))
-    line = answer.readline()
-    process.settimeout(None)
-    return line.decode().strip()
 
 
 def _run() -> str:
