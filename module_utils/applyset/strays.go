@@ -47,7 +47,7 @@ func (s *Set) Strays(ctx context.Context, listed []reconcile.Outcome) ([]Stray, 
 
 // Members is Strays for a run that deletes the whole set. The record goes too, and so does not keep its namespace.
 func (s *Set) Members(ctx context.Context) ([]Stray, error) {
-	return s.Strays(ctx, []reconcile.Outcome{{Ref: s.Parent, Method: reconcile.Deletion, Before: s.parent}})
+	return s.Strays(ctx, []reconcile.Outcome{{Ref: s.Parent, Method: reconcile.MethodDelete, Before: s.parent}})
 }
 
 func (f found) describe(setID string) string {

@@ -76,8 +76,8 @@ func (d desired) write(ctx context.Context, task *ansible.Task, client *kube.Cli
 		patched, err := client.Patch(ctx, ref, types.MergePatchType, reconcile.Pin(patch, live), kube.WriteOptions{})
 		return patched, failed("patch", ref, err)
 	})
-	if outcome.Method = "update"; outcome.Before == nil {
-		outcome.Method = "create"
+	if outcome.Method = reconcile.MethodUpdate; outcome.Before == nil {
+		outcome.Method = reconcile.MethodCreate
 	}
 	if err != nil {
 		return outcome, err

@@ -36,12 +36,12 @@ func Creation(ref kube.Ref, desired *kube.Object, apply bool) reconcile.Outcome 
 	if ref.Name != "" {
 		after.SetName(ref.Name)
 	}
-	return reconcile.Outcome{Ref: ref, Method: method("create", apply), After: after, Changed: true}
+	return reconcile.Outcome{Ref: ref, Method: method(reconcile.MethodCreate, apply), After: after, Changed: true}
 }
 
-func method(plain string, apply bool) string {
+func method(plain reconcile.Method, apply bool) reconcile.Method {
 	if apply {
-		return "apply"
+		return reconcile.MethodApply
 	}
 	return plain
 }
@@ -51,7 +51,7 @@ func (r *Run) Change(ref kube.Ref, fields map[string]any) reconcile.Outcome {
 	r.task.Warn("An earlier task would create %s, so the server could not validate this change, which may prove to be none.", ref)
 	after := Stub(ref)
 	maps.Copy(after.Object, fields)
-	return reconcile.Outcome{Ref: ref, Method: "update", Before: Stub(ref), After: after, Changed: true}
+	return reconcile.Outcome{Ref: ref, Method: reconcile.MethodUpdate, Before: Stub(ref), After: after, Changed: true}
 }
 
 // Present corrects dry and err, which a dry run of reconcile's Present gave. Of how, only Apply and OnlyExisting matter.
@@ -86,7 +86,7 @@ func (r *Run) update(ref kube.Ref, desired *kube.Object, apply bool) reconcile.O
 	if len(after.Object) > len(stub.Object) || len(nested.Map(after.Object, "metadata")) > len(nested.Map(stub.Object, "metadata")) {
 		out = r.Change(ref, after.Object)
 	}
-	out.Method = method("update", apply)
+	out.Method = method(reconcile.MethodUpdate, apply)
 	return out
 }
 
@@ -112,9 +112,9 @@ func (r *Run) RefuseGone(ref kube.Ref) error {
 func (r *Run) Absent(ctx context.Context, dry reconcile.Outcome) reconcile.Outcome {
 	switch ref := dry.Ref; {
 	case r.IsPending(ctx, ref):
-		return reconcile.Outcome{Ref: ref, Method: reconcile.Deletion, Before: Stub(ref), Changed: true}
+		return reconcile.Outcome{Ref: ref, Method: reconcile.MethodDelete, Before: Stub(ref), Changed: true}
 	case r.Deletes(ref):
-		return reconcile.Outcome{Ref: ref, Method: reconcile.Deletion}
+		return reconcile.Outcome{Ref: ref, Method: reconcile.MethodDelete}
 	}
 	return dry
 }

@@ -11,14 +11,11 @@ import (
 	"kubego/module_utils/retry"
 )
 
-// Deletion is the method of a delete.
-const Deletion = "delete"
-
 // Absent deletes the object at ref, if there is one and selected, when given, accepts it.
 func Absent(ctx context.Context, client *kube.Client, ref kube.Ref, selected func(*kube.Object) bool, options metav1.DeleteOptions) (Outcome, error) {
 	live, err := client.GetIfExists(ctx, ref)
 	if live == nil || selected != nil && !selected(live) {
-		return Outcome{Ref: ref, Method: Deletion}, failed("retrieve requested", ref, err)
+		return Outcome{Ref: ref, Method: MethodDelete}, failed("retrieve requested", ref, err)
 	}
 	return Delete(ctx, client, ref, live, options)
 }
@@ -26,7 +23,7 @@ func Absent(ctx context.Context, client *kube.Client, ref kube.Ref, selected fun
 // Delete deletes the very object that was read as live, and never a successor of the same name.
 // That also makes it safe to repeat after a fault.
 func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.Object, options metav1.DeleteOptions) (Outcome, error) {
-	out := Outcome{Ref: ref, Method: Deletion, Before: live, After: live}
+	out := Outcome{Ref: ref, Method: MethodDelete, Before: live, After: live}
 	terminating := live.GetDeletionTimestamp() != nil
 	if terminating && reflect.ValueOf(options).IsZero() {
 		out.Response = live

@@ -20,7 +20,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kubego/internal/nested"
-	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/retry"
@@ -28,62 +27,6 @@ import (
 
 // maxRetries bounds the repeats of a write that fails although nobody else wrote the object.
 const maxRetries = 5
-
-// Outcome is what happened to one object, or would.
-type Outcome struct {
-	Ref kube.Ref
-	// Method is create, update, replace, apply, recreate or delete, and empty if there was nothing to try.
-	Method string
-	// Subresource is the one that was written, if any.
-	Subresource string
-	// Before and After are nil where the object does not exist.
-	Before, After *kube.Object
-	// Response is the server's answer to a delete.
-	Response *kube.Object
-	// Changed is also set beside an error, if something was or may have been written.
-	Changed bool
-
-	// replacement is set for a recreation.
-	replacement *replacement
-}
-
-// Record puts a change and its difference on the task, and returns that difference in diff mode.
-func (o Outcome) Record(task *ansible.Task, hidden diff.Hidden) *ansible.Diff {
-	if !o.Changed {
-		return nil
-	}
-	task.SetChanged()
-	if !task.ShowsChanges() {
-		return nil
-	}
-	change := o.Ref.Change(diff.ActionOf(content(o.Before), content(o.After)))
-	if o.Method == Deletion {
-		change.Action = ansible.Deleted // also if the answer was lost, which leaves After as it was
-	}
-	var difference ansible.Diff
-	switch {
-	case o.Before == nil && o.After == nil:
-		task.AddChange(change)
-		return nil
-	case o.replacement != nil && o.After != nil:
-		change.Action, change.Notes = ansible.Replaced, []string{o.replacement.reason()}
-		difference = o.replacement.diff(o, hidden, task.CheckMode)
-	default:
-		difference = diff.Objects(o.Ref.String(), content(o.Before), content(o.After), hidden)
-	}
-	diff.Record(task, change, difference)
-	if !task.DiffMode {
-		return nil
-	}
-	return &difference
-}
-
-func content(object *kube.Object) map[string]any {
-	if object == nil {
-		return nil
-	}
-	return object.Object
-}
 
 // Write sends one request that is based on live, which is nil for a missing object, and returns the
 // object as it then is. To write nothing, it returns live.

@@ -40,12 +40,12 @@ func (r *Reconciler) Merge(ctx context.Context, ref kube.Ref, previous, desired 
 	if err != nil {
 		return Outcome{Ref: ref}, err
 	}
-	return r.converge(ctx, ref, desired, func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (string, *kube.Object, error) {
+	return r.converge(ctx, ref, desired, func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (Method, *kube.Object, error) {
 		if live == nil {
 			created, err := r.create(ctx, ref, desired.Object)
-			return "create", created, failed("create", ref, err)
+			return MethodCreate, created, failed("create", ref, err)
 		}
 		after, err := r.patchThreeWay(ctx, ref, applicable(previous.Object), applicable(desired.Object), live, live)
-		return "update", after, failed("patch", ref, err)
+		return MethodUpdate, after, failed("patch", ref, err)
 	})
 }

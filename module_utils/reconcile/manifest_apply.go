@@ -33,12 +33,12 @@ func (r *Reconciler) Apply(ctx context.Context, ref kube.Ref, previous, desired 
 	applier := *r
 	applier.ofManifest, applier.options.Apply = true, true
 	applier.options.ServerSide = &ServerSide{FieldManager: r.options.FieldManager, ForceConflicts: forceConflicts}
-	return applier.converge(ctx, ref, desired, func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (string, *kube.Object, error) {
+	return applier.converge(ctx, ref, desired, func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (Method, *kube.Object, error) {
 		after, err := applier.applyWithOwnFields(ctx, ref, content(previous), desired, live)
 		if err == nil && live != nil {
 			after, err = applier.removeDroppedStringData(ctx, ref, content(previous), desired, after)
 		}
-		return "apply", after, failed("apply", ref, err)
+		return MethodApply, after, failed("apply", ref, err)
 	})
 }
 

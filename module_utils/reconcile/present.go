@@ -102,11 +102,11 @@ func (r *Reconciler) Present(ctx context.Context, ref kube.Ref, desired *kube.Ob
 }
 
 // writer sends what makes live, which is nil for a missing object, into desired.
-type writer func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (method string, after *kube.Object, err error)
+type writer func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (method Method, after *kube.Object, err error)
 
 // converge reads the object and writes it, again if need be.
 func (r *Reconciler) converge(ctx context.Context, ref kube.Ref, desired *kube.Object, write writer) (Outcome, error) {
-	method, known := "", r.earlierRead(ref, desired)
+	method, known := Method(""), r.earlierRead(ref, desired)
 	sent := desired
 	if known.missing && !r.client.IsDryRun() {
 		sent = desired.DeepCopy()
@@ -158,23 +158,23 @@ func deepCopy[T any](value T) T {
 	return copied
 }
 
-func (r *Reconciler) write(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (method string, after *kube.Object, err error) {
+func (r *Reconciler) write(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (method Method, after *kube.Object, err error) {
 	switch {
 	case r.options.Apply && r.options.ServerSide != nil:
 		after, err = r.applyOnServer(ctx, ref, desired, live)
-		return "apply", after, failed("apply", ref, err)
+		return MethodApply, after, failed("apply", ref, err)
 	case r.options.Apply:
 		after, err = r.applyOnClient(ctx, ref, desired, live)
-		return "apply", after, failed("apply", ref, err)
+		return MethodApply, after, failed("apply", ref, err)
 	case live == nil:
 		after, err = r.create(ctx, ref, desired.Object)
-		return "create", after, failed("create", ref, err)
+		return MethodCreate, after, failed("create", ref, err)
 	case r.options.Force:
 		after, err = r.replace(ctx, ref, desired, live)
-		return "replace", after, failed("replace", ref, err)
+		return MethodReplace, after, failed("replace", ref, err)
 	}
 	after, err = r.patch(ctx, ref, desired, live)
-	return "update", after, failed("patch", ref, err)
+	return MethodUpdate, after, failed("patch", ref, err)
 }
 
 // lockOf returns the object whose resourceVersion pins a write: the definition if it has one.
@@ -212,7 +212,7 @@ func unversioned(body map[string]any) map[string]any {
 
 // createUnnamed serves generateName and reviews. It is never repeated: each call makes another object.
 func (r *Reconciler) createUnnamed(ctx context.Context, ref kube.Ref, desired *kube.Object) (Outcome, error) {
-	out := Outcome{Ref: ref, Method: "create"}
+	out := Outcome{Ref: ref, Method: MethodCreate}
 	if r.options.OnlyExisting {
 		return out, failed("patch", ref, errors.New("a name is required"))
 	}

@@ -14,7 +14,7 @@ import (
 
 // requestProject is ok for a project that exists.
 func (r *Reconciler) requestProject(ctx context.Context, ref kube.Ref, request *kube.Object) (Outcome, error) {
-	out := Outcome{Ref: ref, Method: "create"}
+	out := Outcome{Ref: ref, Method: MethodCreate}
 	if ref.Name == "" {
 		return out, failed("create", ref, errors.New("a name is required"))
 	}
@@ -63,7 +63,7 @@ func (r *Reconciler) requestInPlaceOfProject(ctx context.Context, ref kube.Ref, 
 }
 
 func (r *Reconciler) postProjectRequest(ctx context.Context, ref kube.Ref, request *kube.Object) (Outcome, error) {
-	out := Outcome{Ref: ref, Method: "create"}
+	out := Outcome{Ref: ref, Method: MethodCreate}
 	if r.client.IsDryRun() {
 		out.After, out.Changed = request, true
 		return out, nil

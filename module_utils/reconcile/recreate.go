@@ -49,7 +49,7 @@ func (r *Reconciler) recreate(ctx context.Context, refused Outcome, desired *kub
 	if err != nil {
 		return refused, fmt.Errorf("%w; it was not recreated, because %w", refusal, err)
 	}
-	out := Outcome{Ref: ref, Method: "recreate", Before: live, After: live, replacement: replacing}
+	out := Outcome{Ref: ref, Method: MethodRecreate, Before: live, After: live, replacement: replacing}
 	if out.Changed, err = r.deleteOnce(ctx, ref, live, removal.propagation); err != nil {
 		return out, err
 	}

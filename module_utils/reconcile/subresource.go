@@ -32,18 +32,18 @@ func CheckSubresource(ref kube.Ref, subresource string) error {
 }
 
 // writeSubresource is a writer for an object that exists. Each of these subresources takes and returns the whole object.
-func (r *Reconciler) writeSubresource(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (method string, after *kube.Object, err error) {
+func (r *Reconciler) writeSubresource(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (method Method, after *kube.Object, err error) {
 	ref = ref.Sub(r.options.Subresource)
 	switch {
 	case r.options.Apply && r.options.ServerSide != nil:
 		after, err = r.sendApply(ctx, ref, Pin(applyBody(ref, desired, live), lockOf(desired, live)), live)
-		return "apply", after, failed("apply", ref, err)
+		return MethodApply, after, failed("apply", ref, err)
 	case ref.Subresource == "approval" && len(r.options.MergeTypes) == 0:
 		after, err = r.updateApproval(ctx, ref, desired, live)
 	default:
 		after, err = r.patch(ctx, ref, desired, live)
 	}
-	return "update", after, failed("patch", ref, err)
+	return MethodUpdate, after, failed("patch", ref, err)
 }
 
 // updateApproval merges conditions by type. A patch would replace their list, and the server would then stamp

@@ -144,7 +144,7 @@ func (b *batch) await(ctx context.Context, steps ...*step) error {
 	var all []*wait.Target
 	for _, s := range steps {
 		for _, outcome := range s.outcomes {
-			if outcome.Before != nil && (outcome.Method == reconcile.Deletion || removedLastFinalizer(outcome)) {
+			if outcome.Before != nil && (outcome.Method == reconcile.MethodDelete || removedLastFinalizer(outcome)) {
 				s.targets = append(s.targets, &wait.Target{Ref: outcome.Ref, Object: outcome.Before})
 			} else if outcome.After != nil && outcome.Ref.Name != "" {
 				s.targets = append(s.targets, b.waiter.Targets(outcome.Ref, outcome.After)...)

@@ -86,7 +86,7 @@ func (b *batch) removeAfterEarlierTasks(ctx context.Context, ref kube.Ref, dry a
 	if len(done.outcomes) == 0 {
 		done.warnings = dry.warnings
 		if ref.Name != "" {
-			done.outcomes = []reconcile.Outcome{{Ref: ref, Method: reconcile.Deletion}}
+			done.outcomes = []reconcile.Outcome{{Ref: ref, Method: reconcile.MethodDelete}}
 		}
 	}
 	return done

@@ -27,7 +27,7 @@ type entry struct {
 	// Whether the task wrote anything. Status that moves during a wait does not count.
 	Changed bool `json:"changed"`
 	// What was done: `create`, `update`, `replace`, `apply`, `recreate` or `delete`.
-	Method string `json:"method,omitempty"`
+	Method reconcile.Method `json:"method,omitempty"`
 	// The object as the server has it, or the answer to a delete. For several objects, and with `patch_all`, it has only
 	// `results`, a list in the input's order, whose items have the keys shown here.
 	Result any `json:"result,omitempty"`
@@ -119,20 +119,20 @@ func (b *batch) entries(s *step, warnings map[string][]string, failure error) []
 		base.Warnings = append(base.Warnings, b.task.Scrub(warning))
 	}
 	if b.options.State == "absent" {
-		base.Method = reconcile.Deletion
+		base.Method = reconcile.MethodDelete
 	}
 	var entries []entry
 	for i, outcome := range s.outcomes {
 		item := base
 		item.Changed, item.Method, item.Result = outcome.Changed, outcome.Method, shown(outcome.After)
-		if outcome.Method == reconcile.Deletion {
+		if outcome.Method == reconcile.MethodDelete {
 			item.Result = shown(outcome.Response)
 		} else if s.targets != nil && s.targets[0].Rule != nil {
 			item.Result = shown(s.targets[0].Object)
 		}
 		if s.diffs[i] != nil {
 			item.Diff = s.diffs[i]
-		} else if b.task.DiffMode && outcome.Before != nil && outcome.Method != reconcile.Deletion {
+		} else if b.task.DiffMode && outcome.Before != nil && outcome.Method != reconcile.MethodDelete {
 			item.Diff = map[string]any{}
 		}
 		if s.err != nil && s.phase == attempted && !outcome.Changed {

@@ -57,7 +57,7 @@ func TestDeleteBySelectorHasOneEntryAndDeleteAllOneEach(t *testing.T) {
 		b := batchOf(t, "state: absent, "+args, "Pod ")
 		s := b.steps[0]
 		for _, name := range []string{"a", "b"} {
-			s.outcomes = append(s.outcomes, reconcile.Outcome{Method: reconcile.Deletion, Changed: true, Response: &kube.Object{Object: map[string]any{"name": name}}})
+			s.outcomes = append(s.outcomes, reconcile.Outcome{Method: reconcile.MethodDelete, Changed: true, Response: &kube.Object{Object: map[string]any{"name": name}}})
 		}
 		s.phase = attempted
 		b.record(s)

@@ -12,6 +12,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/configdata"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
 )
 
 // Module is k8s_configmap.
@@ -24,7 +25,7 @@ type options struct {
 
 type result struct {
 	// What was done: `create`, `update` or `delete`.
-	Method string `json:"method,omitempty"`
+	Method reconcile.Method `json:"method,omitempty"`
 	// The ConfigMap as the server has it, or the answer to a delete.
 	Result map[string]any `json:"result"`
 }

@@ -16,6 +16,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/configdata"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
 )
 
 // Module is k8s_secret.
@@ -37,7 +38,7 @@ type options struct {
 
 type result struct {
 	// What was done: `create`, `update` or `delete`.
-	Method string `json:"method,omitempty"`
+	Method reconcile.Method `json:"method,omitempty"`
 	// The keys that the Secret has, in order of name.
 	DataKeys []string `json:"data_keys"`
 	// The keys of `generate` that got their value in this run.

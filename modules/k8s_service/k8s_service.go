@@ -57,7 +57,7 @@ type options struct {
 
 type result struct {
 	// What was done: `create`, `update`, `replace`, `apply` or `delete`.
-	Method string `json:"method,omitempty"`
+	Method reconcile.Method `json:"method,omitempty"`
 	// The Service as the server has it, or the answer to a delete.
 	Result map[string]any `json:"result"`
 	// In diff mode, `before` and `after` with only what differs.

@@ -1,0 +1,76 @@
+package reconcile
+
+import (
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/kube"
+)
+
+// Method is how an object was written. Results show it as `method`.
+type Method string
+
+// The methods. MethodUpdate is a patch, and MethodRecreate a delete and then a create.
+const (
+	MethodCreate   Method = "create"
+	MethodUpdate   Method = "update"
+	MethodReplace  Method = "replace"
+	MethodApply    Method = "apply"
+	MethodRecreate Method = "recreate"
+	MethodDelete   Method = "delete"
+)
+
+// Outcome is what happened to one object, or would.
+type Outcome struct {
+	Ref kube.Ref
+	// Method is empty if there was nothing to try.
+	Method Method
+	// Subresource is the one that was written, if any.
+	Subresource string
+	// Before and After are nil where the object does not exist.
+	Before, After *kube.Object
+	// Response is the server's answer to a delete.
+	Response *kube.Object
+	// Changed is also set beside an error, if something was or may have been written.
+	Changed bool
+
+	// replacement is set for a recreation.
+	replacement *replacement
+}
+
+// Record puts a change and its difference on the task, and returns that difference in diff mode.
+func (o Outcome) Record(task *ansible.Task, hidden diff.Hidden) *ansible.Diff {
+	if !o.Changed {
+		return nil
+	}
+	task.SetChanged()
+	if !task.ShowsChanges() {
+		return nil
+	}
+	change := o.Ref.Change(diff.ActionOf(content(o.Before), content(o.After)))
+	if o.Method == MethodDelete {
+		change.Action = ansible.Deleted // also if the answer was lost, which leaves After as it was
+	}
+	var difference ansible.Diff
+	switch {
+	case o.Before == nil && o.After == nil:
+		task.AddChange(change)
+		return nil
+	case o.replacement != nil && o.After != nil:
+		change.Action, change.Notes = ansible.Replaced, []string{o.replacement.reason()}
+		difference = o.replacement.diff(o, hidden, task.CheckMode)
+	default:
+		difference = diff.Objects(o.Ref.String(), content(o.Before), content(o.After), hidden)
+	}
+	diff.Record(task, change, difference)
+	if !task.DiffMode {
+		return nil
+	}
+	return &difference
+}
+
+func content(object *kube.Object) map[string]any {
+	if object == nil {
+		return nil
+	}
+	return object.Object
+}
