@@ -24,7 +24,6 @@ type removal struct {
 
 // planRemoval returns an error, worded as a reason, if claims could not be saved.
 func (r *Reconciler) planRemoval(ctx context.Context, ref kube.Ref, live *kube.Object) (removal, error) {
-	// A Job's default is to leave its pods behind.
 	cascading := removal{propagation: metav1.DeletePropagationBackground}
 	isStatefulSet := ref.Is("apps", "StatefulSet")
 	if isStatefulSet && nested.Get[string](live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete" {

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,6 +30,11 @@ func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.O
 		out.Response = live
 		return out, nil
 	}
+	// The server's own default leaves the pods of a Job or a ReplicationController running. A finalizer
+	// that asks for a policy still wins, since naming another would remove it.
+	if options.PropagationPolicy == nil && !slices.ContainsFunc(live.GetFinalizers(), setsPropagation) {
+		options.PropagationPolicy = new(metav1.DeletePropagationBackground)
+	}
 	own := options.Preconditions == nil
 	if own && live.GetUID() != "" {
 		options.Preconditions = metav1.NewUIDPreconditions(string(live.GetUID()))
@@ -51,6 +57,10 @@ func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.O
 			return out, failed("delete", ref, err)
 		}
 	}
+}
+
+func setsPropagation(finalizer string) bool {
+	return finalizer == metav1.FinalizerOrphanDependents || finalizer == metav1.FinalizerDeleteDependents
 }
 
 // changesDeletion reports whether deleting an object that was already terminating did anything.

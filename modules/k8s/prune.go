@@ -191,7 +191,6 @@ func (b *batch) removeRecord(ctx context.Context, set *applyset.Set) error {
 func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (kept []kube.Ref, err error) {
 	request := b.options.DeleteOptions.request()
 	request.Preconditions = nil
-	request.PropagationPolicy = cmp.Or(request.PropagationPolicy, new(metav1.DeletePropagationBackground))
 	var targets []*wait.Target
 	for _, stray := range strays {
 		if b.earlier.Deletes(stray.Ref) {
