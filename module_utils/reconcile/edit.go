@@ -66,7 +66,7 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 		}
 		_, halfDone := errors.AsType[halfDoneError](err)
 		out.Changed = out.Changed || halfDone || kube.MaybeWritten(err)
-		transient := kube.IsTransient(err) && !client.IsDryRun()
+		transient := kube.IsTransient(err) && !repeatsNodePort(err) && !client.IsDryRun()
 		faulted = faulted || transient || halfDone
 		_, final := errors.AsType[finalError](err)
 		// The server validates and admits an object before it notices that the name is taken, so any

@@ -64,7 +64,15 @@ func (r *Reconciler) patch(ctx context.Context, ref kube.Ref, desired, live *kub
 	return nil, refusal
 }
 
-func isInvalid(err error) bool { return kube.StatusCode(err) == http.StatusUnprocessableEntity }
+func isInvalid(err error) bool {
+	return kube.StatusCode(err) == http.StatusUnprocessableEntity || repeatsNodePort(err)
+}
+
+// repeatsNodePort knows the 500 with which the server refuses two ports of a Service on one node port.
+// A strategic merge makes those of a renumbered port.
+func repeatsNodePort(err error) bool {
+	return kube.StatusCode(err) == http.StatusInternalServerError && strings.Contains(err.Error(), "duplicate nodePort")
+}
 
 func (r *Reconciler) strategicMergePatch(ctx context.Context, ref kube.Ref, patch map[string]any, live *kube.Object) (*kube.Object, error) {
 	if isBuiltIn(ref.Resource) {
