@@ -29,8 +29,9 @@ func (r *reader) decode(name string, data []byte, take func(origin string, value
 		} else if err != nil {
 			return fmt.Errorf("%s: %s", origin, syntaxError(data, err))
 		}
-		if document.joined {
-			r.warn("%s has metadata twice, and only the last counts. If it is two objects, put --- between them.", origin)
+		// Helm's manifests have no task, and are read as Helm reads them.
+		if document.joined && r.task != nil {
+			return fmt.Errorf("%s has metadata twice, so all before the last would be lost; if it is two objects, put --- between them", origin)
 		}
 		value, err := r.normalize(document.value, 0)
 		if err != nil {

@@ -103,10 +103,15 @@ func TestSyntaxErrorsNameTheirLine(t *testing.T) {
 	require.ErrorContains(t, err, "line 2: the text is not UTF-8")
 }
 
+func TestObjectsWithNoSeparatorAreRefused(t *testing.T) {
+	const object = "kind: A\nmetadata: {name: a}\n"
+	_, err := load(t, object+"---\n"+object+object)
+	require.ErrorContains(t, err, "document 2 has metadata twice")
+}
+
 func TestLikelyMistakesWarn(t *testing.T) {
 	const object = "kind: A\nmetadata: {name: a}\n"
 	for content, want := range map[string]string{
-		object + "---\n" + object + object:     "document 2 has metadata twice",
 		"# the export failed\n":                "src holds no objects",
 		"<<: {metadata: {name: b}}\n" + object: "^$",
 		object + "on: 1\n":                     "unquoted key",
