@@ -41,6 +41,10 @@ func crdName(group, plural string) name {
 	return name{Group: kube.CRDs.Group, Kind: kube.CRDs.Kind, Name: plural + "." + group}
 }
 
+func holdersOf(ref kube.Ref) []name {
+	return []name{namespaceName(ref.Namespace), crdName(ref.Group, ref.Plural)}
+}
+
 func (n name) String() string {
 	return kube.Ref{Resource: kube.Resource{Kind: n.Kind}, Namespace: n.Namespace, Name: n.Name}.String()
 }
@@ -50,6 +54,9 @@ func (r *Run) Note(outcome reconcile.Outcome) {
 	switch {
 	case !outcome.Changed:
 	case outcome.Before == nil && outcome.After != nil:
+		if outcome.Succeeds {
+			r.NoteDeleted(outcome.Ref)
+		}
 		r.NoteCreated(outcome.Ref, outcome.After)
 	case outcome.Before != nil && outcome.After == nil && metav1.GetControllerOf(outcome.Before) == nil:
 		// A controller would replace what it owns, as when a playbook deletes a pod to restart it.

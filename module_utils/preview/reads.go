@@ -42,7 +42,7 @@ func (r *Run) causeOf(ref kube.Ref) (name, bool) {
 		}
 	}
 	// An operator may fill a new namespace or kind with anything.
-	for _, holder := range []name{namespaceName(ref.Namespace), crdName(ref.Group, ref.Plural)} {
+	for _, holder := range holdersOf(ref) {
 		if r.creates(holder) {
 			return holder, true
 		}

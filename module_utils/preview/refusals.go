@@ -17,6 +17,16 @@ func Misses(err error, namespace string, needed kube.Ref) bool {
 	return missedBy(err).is(namespace, nameOf(needed))
 }
 
+var terminatingHolder = regexp.MustCompile(`in namespace \S+ because it is being terminated|while custom resource definition is terminating`)
+
+// HolderTerminates reports whether the server refused a create because the object's Namespace or CRD is being deleted.
+func HolderTerminates(err error) bool {
+	return err != nil && terminatingHolder.MatchString(err.Error())
+}
+
+// Holds reports whether holder is the Namespace or the CRD of the object at ref.
+func Holds(holder, ref kube.Ref) bool { return slices.Contains(holdersOf(ref), nameOf(holder)) }
+
 // missed is an object as a refusal names it.
 type missed struct{ kind, name string }
 
@@ -55,6 +65,13 @@ func (r *Run) lacking(ref kube.Ref, err error) (name, bool) {
 	if kube.IsUnknownKind(err) {
 		crd := crdName(ref.Group, ref.Plural)
 		return crd, r.creates(crd)
+	}
+	if HolderTerminates(err) {
+		for _, holder := range holdersOf(ref) {
+			if r.creates(holder) {
+				return holder, true
+			}
+		}
 	}
 	if m := missedBy(err); m.name != "" {
 		for n := range r.created {

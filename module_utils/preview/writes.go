@@ -92,7 +92,7 @@ func (r *Run) update(ref kube.Ref, desired *kube.Object, apply bool) reconcile.O
 
 // RefuseOrphan fails the creation of an object whose namespace or CRD would be gone, and is not among what the task itself created.
 func (r *Run) RefuseOrphan(ref kube.Ref, own []kube.Ref) error {
-	for _, holder := range []name{namespaceName(ref.Namespace), crdName(ref.Group, ref.Plural)} {
+	for _, holder := range holdersOf(ref) {
 		if r.deleted[holder] && !r.creates(holder) && !slices.ContainsFunc(own, func(created kube.Ref) bool { return nameOf(created) == holder }) {
 			return fmt.Errorf("Failed to create object: %s: an earlier task would delete %s; create that again first", ref, holder)
 		}

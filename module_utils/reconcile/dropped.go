@@ -34,6 +34,9 @@ func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
 	}
 	// Most objects of a large task are unchanged, and are spared the copy of their definition.
 	nothingSent, beingDeleted := o.After == o.Before, o.After.GetDeletionTimestamp() != nil
+	if beingDeleted && !asked.Patching {
+		task.Warn("%s: it is being deleted. Run the task again once it has gone.", o.Ref)
+	}
 	if nothingSent && !beingDeleted && !asked.Patching && o.Subresource == "" {
 		return
 	}

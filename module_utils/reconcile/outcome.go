@@ -32,6 +32,8 @@ type Outcome struct {
 	Response *kube.Object
 	// Changed is also set beside an error, if something was or may have been written.
 	Changed bool
+	// Succeeds says that the object was created after one of its name had ended, which was being deleted already.
+	Succeeds bool
 
 	// replacement is set for a recreation.
 	replacement *replacement

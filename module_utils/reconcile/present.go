@@ -46,8 +46,10 @@ type Options struct {
 	// Subresource is written in place of the object: status, approval, resize or ephemeralcontainers. It needs
 	// OnlyExisting, and cannot go with Force, Recreate or an Apply on the client.
 	Subresource string
-	// Recreate, if set, allows deleting an object whose change is refused as immutable, and awaits its end.
-	Recreate *wait.Waiter
+	// Waiter awaits the end of an object that is to be created anew. Without it, one that is being deleted is written like any other.
+	Waiter *wait.Waiter
+	// Recreate allows deleting an object whose change is refused as immutable. It needs Waiter.
+	Recreate bool
 	// PreviewDefaults spends a request in a dry run of a recreation, so that its diff has the defaults on both sides.
 	PreviewDefaults bool
 	// FieldValidation is as in kube.WriteOptions.
@@ -88,7 +90,7 @@ func (r *Reconciler) Present(ctx context.Context, ref kube.Ref, desired *kube.Ob
 	if ref.IsProjectRequest() {
 		return r.requestProject(ctx, ref, desired)
 	}
-	out, err := r.converge(ctx, ref, desired, r.write)
+	out, err := r.ensure(ctx, ref, desired, r.write)
 	if r.options.Apply && r.options.ServerSide == nil {
 		err = explainTooLarge(desired, err)
 	}
@@ -99,6 +101,17 @@ func (r *Reconciler) Present(ctx context.Context, ref kube.Ref, desired *kube.Ob
 		return r.recreate(ctx, out, desired, fields, err)
 	}
 	return out, err
+}
+
+// PresentBy is Present for a caller that makes its own requests, as for Edit. Desired is what write would create.
+func (r *Reconciler) PresentBy(ctx context.Context, ref kube.Ref, desired *kube.Object, write Write) (Outcome, error) {
+	return r.ensure(ctx, ref, desired, func(_ context.Context, _ kube.Ref, _, live *kube.Object) (Method, *kube.Object, error) {
+		after, err := write(live)
+		if live == nil {
+			return MethodCreate, after, err
+		}
+		return MethodUpdate, after, err
+	})
 }
 
 // writer sends what makes live, which is nil for a missing object, into desired.

@@ -63,7 +63,7 @@ func (r *Reconciler) recreate(ctx context.Context, refused Outcome, desired *kub
 	out.After = nil
 	// A signal must not leave the object deleted, if that can be helped.
 	ctx = ansible.Outlast(ctx, 13*time.Second)
-	if err := r.options.Recreate.Await(ctx, &wait.Target{Ref: ref, Object: live}); err != nil {
+	if err := r.options.Waiter.Await(ctx, &wait.Target{Ref: ref, Object: live}); err != nil {
 		return out, fmt.Errorf("%s is being deleted, and the next run will create it: %w", ref, err)
 	}
 	for _, pod := range removal.pods {
@@ -72,7 +72,7 @@ func (r *Reconciler) recreate(ctx context.Context, refused Outcome, desired *kub
 		}
 	}
 	plain := *r
-	plain.options.Recreate = nil
+	plain.options.Recreate = false
 	created, err := plain.Present(ctx, ref, &kube.Object{Object: unversioned(desired.Object)})
 	if !out.Changed {
 		return created, err // another task deleted it
@@ -86,7 +86,7 @@ func (r *Reconciler) recreate(ctx context.Context, refused Outcome, desired *kub
 
 // mayRecreate returns the task's failure, unless deleting the object is allowed and would help.
 func (r *Reconciler) mayRecreate(ctx context.Context, ref kube.Ref, desired, live *kube.Object, fields string, refusal error) error {
-	allowed := r.options.Recreate != nil && !r.options.OnlyExisting
+	allowed := r.options.Recreate && !r.options.OnlyExisting
 	switch advice := subresourceAdvice(ref, desired, live); {
 	case slices.Contains(neverRecreated, ref.Kind):
 		return fmt.Errorf("%w; %s cannot change, and recreate_on_immutable never deletes a %s, since data would go with it", refusal, fields, ref.Kind)

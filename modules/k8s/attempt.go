@@ -72,12 +72,8 @@ func (b *batch) attempt(ctx context.Context, client *kube.Client, reconciler *re
 	}
 	outcome, err := reconciler.Present(ctx, b.refFor(resource, object), object)
 	var done attempt
-	switch {
-	case err != nil:
-	case outcome.After == nil:
+	if err == nil && outcome.After == nil {
 		done = notPatched(outcome.Ref)
-	case outcome.After.GetDeletionTimestamp() != nil && b.options.State == "present":
-		done = warned("%s is being deleted. Run the task again once it has gone.", outcome.Ref)
 	}
 	done.outcomes, done.err = []reconcile.Outcome{outcome}, err
 	return done

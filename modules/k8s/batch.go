@@ -90,7 +90,7 @@ func (b *batch) lookahead(ctx context.Context, steps []*step) *lookahead {
 // finish puts its attempt on a step, and waits for it unless all steps are awaited together. It may
 // run for several steps at once.
 func (b *batch) finish(ctx context.Context, s *step, done attempt) {
-	s.phase, s.attempt = attempted, b.requireExisting(b.afterEarlierTasks(ctx, s.object, done))
+	s.phase, s.attempt = attempted, b.requireExisting(b.afterEarlierTasks(ctx, s.object, b.afterOwnHolders(s.object, done)))
 	if s.changed() {
 		b.task.SetChanged()
 	}

@@ -75,9 +75,7 @@ func newBatch(task *ansible.Task, o *options) (b *batch, err error) {
 	writing := reconcile.Options{
 		MergeTypes: o.MergeType, Force: o.Force, Apply: o.Apply, ServerSide: o.ServerSideApply,
 		OnlyExisting: o.onlyExisting(), Subresource: o.Subresource, FieldValidation: o.Validate.directive(), Hidden: b.hidden,
-	}
-	if o.RecreateOnImmutable {
-		writing.Recreate, writing.PreviewDefaults = b.waiter, task.CheckMode && task.ShowsChanges()
+		Waiter: b.waiter, Recreate: o.RecreateOnImmutable, PreviewDefaults: task.CheckMode && task.ShowsChanges(),
 	}
 	b.reconciler = reconcile.New(b.client, writing)
 	return b, nil

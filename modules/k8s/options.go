@@ -17,6 +17,8 @@ import (
 
 type options struct {
 	// `present` creates or changes each object, `patched` changes only those that exist, and `absent` deletes.
+	// If an object is being deleted and only Kubernetes' own finalizers hold it, `present` waits up to `wait_timeout`
+	// for its end and creates it, unless the definition is partial or removes a finalizer.
 	State string `opt:"state" default:"present" choices:"present,absent,patched"`
 	manifest.Source
 	// A Jinja template of the objects, always rendered on the controller: a path, a dictionary, or a
@@ -99,7 +101,7 @@ type deleteOptions struct {
 	GracePeriodSeconds *int64 `opt:"gracePeriodSeconds"`
 	// What must hold of the object, or else the delete fails.
 	Preconditions preconditions `opt:"preconditions"`
-	// What becomes of the objects that it owns.
+	// What becomes of the objects that it owns. By default they are deleted in the background, as by kubectl.
 	PropagationPolicy *metav1.DeletionPropagation `opt:"propagationPolicy" choices:"Foreground,Background,Orphan"`
 }
 

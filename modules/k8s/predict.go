@@ -30,6 +30,19 @@ func (b *batch) lacksOnlyEarlierObject(ref kube.Ref, err error) bool {
 	return slices.ContainsFunc(b.created, func(created kube.Ref) bool { return preview.Misses(err, ref.Namespace, created) })
 }
 
+// afterOwnHolders corrects the dry run of an object in a terminating Namespace, or of a terminating CRD's
+// kind, which this task would create anew. The object would have gone with the old one.
+func (b *batch) afterOwnHolders(object *kube.Object, dry attempt) attempt {
+	if !b.task.CheckMode || len(dry.outcomes) != 1 || b.options.State != "present" || b.options.Subresource != "" {
+		return dry
+	}
+	ref := dry.outcomes[0].Ref
+	if (dry.outcomes[0].Before != nil || preview.HolderTerminates(dry.err)) && slices.ContainsFunc(b.created, func(created kube.Ref) bool { return preview.Holds(created, ref) }) {
+		return attempt{outcomes: []reconcile.Outcome{preview.Creation(ref, object, b.options.Apply)}}
+	}
+	return dry
+}
+
 // afterEarlierTasks corrects a document's dry run by what the earlier tasks of a --check run would have done.
 func (b *batch) afterEarlierTasks(ctx context.Context, object *kube.Object, dry attempt) attempt {
 	if b.earlier.IsEmpty() || dry.note != "" {

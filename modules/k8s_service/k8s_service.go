@@ -52,6 +52,7 @@ type options struct {
 	// The kinds of patch to try, in order. By default a strategic merge, which adds ports, then a plain merge
 	// if that only renumbers them. `merge` alone replaces them. `json` is passed over with a warning.
 	MergeType []string `opt:"merge_type" choices:"json,merge,strategic-merge"`
+	reconcile.Patience
 	kube.Connection
 }
 
@@ -81,6 +82,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		outcome = earlier.Absent(ctx, outcome)
 	} else {
 		how := o.writeOptions(task)
+		if how.Waiter, err = o.Waiter(task, client); err != nil {
+			return nil, err
+		}
 		if err := earlier.RefuseOrphan(ref, nil); err != nil {
 			return nil, err
 		}

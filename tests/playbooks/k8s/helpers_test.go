@@ -25,11 +25,19 @@ func play(h *harness.H, tasks string, args ...string) *harness.Run {
 
 // module runs k8s without Ansible, which takes a second to start. The arguments are the inside of a
 // YAML dictionary. The test's namespace is the default, and diff mode is on.
+// The key "module" names another module to run.
 func module(t *testing.T, h *harness.H, args string) *harness.Result {
 	t.Helper()
-	parsed := map[string]any{"namespace": h.Namespace, "_ansible_diff": true}
+	return startModule(t, h, args).Result()
+}
+
+func startModule(t *testing.T, h *harness.H, args string) *harness.ModuleProcess {
+	t.Helper()
+	parsed := map[string]any{"module": "k8s", "namespace": h.Namespace, "_ansible_diff": true}
 	require.NoError(t, yaml.Unmarshal([]byte("{"+args+"}"), &parsed))
-	return h.Module("k8s", parsed)
+	name := fmt.Sprint(parsed["module"])
+	delete(parsed, "module")
+	return h.StartModule(name, parsed)
 }
 
 func succeeds(t *testing.T, h *harness.H, args string) *harness.Result {

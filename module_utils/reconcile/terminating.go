@@ -1,0 +1,106 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"kubego/internal/nested"
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/wait"
+)
+
+// Patience is the option of a module that waits for nothing but the end of a terminating object.
+type Patience struct {
+	// Seconds to wait for an object of this name that is being deleted to go, before creating it anew.
+	WaitTimeout int `opt:"wait_timeout" default:"120"`
+}
+
+// Waiter returns the waiter for Options.
+func (p Patience) Waiter(task *ansible.Task, client *kube.Client) (*wait.Waiter, error) {
+	return wait.Options{WaitTimeout: p.WaitTimeout, WaitSleep: 1}.Waiter(task, client)
+}
+
+// ensure is converge, except that it lets a terminating object end and then creates it. A write to
+// that object would succeed, and be lost moments later.
+func (r *Reconciler) ensure(ctx context.Context, ref kube.Ref, desired *kube.Object, write writer) (Outcome, error) {
+	if r.options.Waiter == nil || r.options.OnlyExisting {
+		return r.converge(ctx, ref, desired, write)
+	}
+	for attempt := range maxRetries {
+		var ending *kube.Object
+		var refusal error
+		out, err := r.converge(ctx, ref, desired, func(ctx context.Context, ref kube.Ref, sent, live *kube.Object) (Method, *kube.Object, error) {
+			if live != nil && endsByItself(live) && !editsThisObject(desired, live) {
+				// The server validates and admits an object before it notices that the name is taken.
+				// A definition that lacks a required field is a patch.
+				_, refusal = r.DryRun().create(ctx, ref, desired.Object)
+				if !apierrors.HasStatusCause(refusal, metav1.CauseTypeFieldValueRequired) {
+					ending = live
+					return "", live, nil
+				}
+			}
+			return write(ctx, ref, sent, live)
+		})
+		if ending == nil {
+			out.Succeeds = attempt > 0 && out.Before == nil
+			return out, err
+		}
+		if r.client.IsDryRun() {
+			return r.previewSuccessor(ctx, ref, desired, refusal)
+		}
+		if err := r.options.Waiter.Await(ctx, &wait.Target{Ref: ref, Object: ending}); err != nil {
+			return out, fmt.Errorf("%s is being deleted, and can be created only once it has gone: %w", ref, err)
+		}
+		r.missing.Store(listingKey(ref), nil)
+	}
+	return Outcome{Ref: ref}, fmt.Errorf("%s is created and deleted again and again by someone else; stop that first", ref)
+}
+
+var kubernetesFinalizer = regexp.MustCompile(`^([^/]+\.)?(kubernetes|k8s)\.io(/|$)`)
+
+// endsByItself reports a terminating object that only Kubernetes' own finalizers hold. Any other may be
+// waiting for this very playbook, as under the Ansible Operator.
+func endsByItself(live *kube.Object) bool {
+	return live.GetDeletionTimestamp() != nil && !slices.ContainsFunc(live.GetFinalizers(), func(finalizer string) bool {
+		return !setsPropagation(finalizer) && !kubernetesFinalizer.MatchString(finalizer)
+	})
+}
+
+// editsThisObject reports a definition that is tied to the live object, or removes a finalizer from it.
+func editsThisObject(desired, live *kube.Object) bool {
+	if desired.GetResourceVersion() != "" || desired.GetUID() != "" || nested.Map(desired.Object, "metadata")["$deleteFromPrimitiveList/finalizers"] != nil {
+		return true
+	}
+	// A Namespace has finalizers in its spec too.
+	return slices.ContainsFunc([]string{"metadata", "spec"}, func(part string) bool {
+		given, mentioned := nested.Map(desired.Object, part)["finalizers"]
+		kept := len(nested.Get[[]any](given))
+		return mentioned && (kept == 0 || kept < len(nested.Get[[]any](live.Object, part, "finalizers")))
+	})
+}
+
+// heldByPredecessor matches the refusals of a create that end with the object in its way.
+var heldByPredecessor = regexp.MustCompile(`already allocated|exceeded quota`)
+
+// previewSuccessor predicts the create that follows the wait, from the server's answer to its dry run.
+func (r *Reconciler) previewSuccessor(ctx context.Context, ref kube.Ref, desired *kube.Object, refusal error) (Outcome, error) {
+	out := Outcome{Ref: ref, Method: MethodCreate}
+	if r.options.Apply {
+		out.Method = MethodApply
+	}
+	if refusal != nil && !apierrors.IsAlreadyExists(refusal) && !heldByPredecessor.MatchString(refusal.Error()) {
+		return out, failed("create", ref, refusal)
+	}
+	after := r.previewReplacement(ctx, ref, desired.Object)
+	if after == nil {
+		after = applicable(creatable(ref, desired.Object))
+	}
+	out.After, out.Changed, out.Succeeds = &kube.Object{Object: after}, true, true
+	return out, nil
+}
