@@ -47,7 +47,8 @@ func (v *values) addEnvLines(task *ansible.Task, path, content string) error {
 		}
 		if !assigned {
 			if value, assigned = os.LookupEnv(key); !assigned {
-				task.Warn("from_env_file: %s has no =, and the task's environment has no such variable, so its value is empty.", origin)
+				return fmt.Errorf("%s has no =, and names no variable of the task's environment; "+
+					"if it is the rest of a value, join it to the line before, and for an empty value add =", origin)
 			}
 		}
 		if err := v.add(key, value, origin); err != nil {

@@ -3,10 +3,12 @@ package configdata
 import (
 	"crypto/rand"
 	"encoding/base64"
+	"encoding/json"
 	"maps"
 	"unicode/utf8"
 
 	"kubego/internal/nested"
+	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
 )
 
@@ -37,6 +39,7 @@ type desired struct {
 	name                string
 	content             map[string]string
 	labels, annotations map[string]any
+	exclusive           bool
 }
 
 // object returns the definition that takes the place of live, which is nil for a missing object.
@@ -76,24 +79,76 @@ func (d desired) object(live map[string]any) map[string]any {
 	return object
 }
 
-// patch returns the merge patch that gives live exactly the keys of object. It is empty if live has them.
+// dataFields hold the keys. No key may be in both.
+var dataFields = []string{"data", "binaryData"}
+
+func hasKey(object map[string]any, key string) bool {
+	return nested.Map(object, "data")[key] != nil || nested.Map(object, "binaryData")[key] != nil
+}
+
+// patch returns the merge patch that gives live the keys of object, and removes the task's old ones. It is empty if live is right.
 func (d desired) patch(object, live map[string]any) map[string]any {
-	patch, metadata := map[string]any{}, map[string]any{}
-	for _, field := range []string{"data", "binaryData"} {
+	patch, metadata, managers := map[string]any{}, map[string]any{}, managersOf(live, object)
+	// theirs has the keys that stay although the task does not give them.
+	theirs := map[string]bool{}
+	for _, field := range dataFields {
 		wanted := map[string]any{}
 		for key := range nested.Map(live, field) {
-			wanted[key] = nil
+			if d.exclusive || hasKey(object, key) || managers.ownAlone(field, key) {
+				wanted[key] = nil
+			} else {
+				theirs[key] = true
+			}
 		}
 		maps.Copy(wanted, nested.Map(object, field))
 		setUnlessEmpty(patch, field, differing(wanted, nested.Map(live, field)))
 	}
+	annotations := map[string]any{}
+	if applied := nested.Get[string](live, "metadata", "annotations", diff.LastApplied); applied != "" {
+		annotations[diff.LastApplied] = withoutReplacedValues(applied, object, theirs)
+	}
+	maps.Copy(annotations, d.annotations)
 	setUnlessEmpty(metadata, "labels", differing(d.labels, nested.Map(live, "metadata", "labels")))
-	setUnlessEmpty(metadata, "annotations", differing(d.annotations, nested.Map(live, "metadata", "annotations")))
-	setUnlessEmpty(patch, "metadata", metadata)
+	setUnlessEmpty(metadata, "annotations", differing(annotations, nested.Map(live, "metadata", "annotations")))
 	if d.Type != "" && d.Type != live["type"] {
 		patch["type"] = d.Type
 	}
+	if len(patch)+len(metadata) > 0 && managers.rewritten {
+		metadata["managedFields"] = managers.entries
+	}
+	setUnlessEmpty(patch, "metadata", metadata)
 	return patch
+}
+
+// withoutReplacedValues returns kubectl's last-applied annotation without the values that the Secret or ConfigMap
+// no longer has. The rest stays, since the next apply needs it. Nil removes one that cannot be read.
+func withoutReplacedValues(annotation string, object map[string]any, theirs map[string]bool) any {
+	var applied map[string]any
+	if json.Unmarshal([]byte(annotation), &applied) != nil {
+		return nil
+	}
+	replaced := false
+	for _, field := range []string{"data", "binaryData", "stringData"} {
+		for key, value := range nested.Map(applied, field) {
+			stored, current := nested.Get[string](value), nested.Get[string](object, field, key)
+			if field == "stringData" {
+				stored, current = encode(stored), nested.Get[string](object, "data", key)
+			}
+			if stored != current && !theirs[key] {
+				delete(nested.Map(applied, field), key)
+				replaced = true
+			}
+		}
+		// An apply that omits a field which the annotation has removes it whole, with the keys of others.
+		if len(nested.Map(applied, field)) == 0 {
+			delete(applied, field)
+		}
+	}
+	if !replaced {
+		return annotation
+	}
+	text, _ := json.Marshal(applied) // it was just decoded
+	return string(text)
 }
 
 // differing takes dictionaries of text and nulls.

@@ -1,5 +1,5 @@
 // Package configdata builds the data of a ConfigMap or Secret from values, files and an env file, as
-// `kubectl create` does, and makes the object hold exactly that.
+// `kubectl create` does, and writes it beside the keys of other managers.
 //
 // No error of this package quotes a value.
 package configdata
@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/reconcile"
 )
 
 // Options are what k8s_configmap and k8s_secret share.
@@ -25,13 +26,17 @@ type Options struct {
 	// Files, each stored byte for byte under its own name, or under KEY if written `KEY=PATH`. A folder or a glob
 	// stands for its files. Over a local connection they are searched like `files/`, and may be vaulted.
 	FromFiles []string `opt:"from_files,path,vault,keyed"`
-	// A file of `KEY=value` lines, in which quotes are part of the value.
+	// A file of `KEY=value` lines, in which quotes are part of the value. A bare `KEY` takes that variable of the task's environment.
 	// Over a local connection it is searched like `files/`, and may be vaulted.
 	FromEnvFile string `opt:"from_env_file,path,vault"`
+	// Whether to remove every key that the task does not give. By default only those go that an earlier
+	// task of this module wrote, and keys that others wrote stay.
+	Exclusive bool `opt:"exclusive" default:"false"`
 	// Labels to set. Others stay, and a null removes one.
 	Labels map[string]any `opt:"labels"`
 	// Annotations to set. Others stay, and a null removes one.
 	Annotations map[string]any `opt:"annotations"`
+	reconcile.Patience
 }
 
 // IsAbsent reports whether the task deletes the object.

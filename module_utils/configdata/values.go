@@ -55,7 +55,7 @@ func (o *Options) readValues(task *ansible.Task, generate []string) (*values, er
 		}
 	}
 	if len(v.origins) == 0 && o.Data == nil {
-		return nil, errors.New("the task gives no keys, and would remove all that exist; if that is meant, set data: {}")
+		return nil, errors.New("the task gives no keys, and would remove all that it once gave; if that is meant, set data: {}")
 	}
 	return v, nil
 }

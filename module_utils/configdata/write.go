@@ -13,6 +13,7 @@ import (
 	"kubego/module_utils/kube"
 	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
+	"kubego/module_utils/wait"
 )
 
 // Converge creates, patches or deletes the object as the options say, and records that on the task.
@@ -25,13 +26,17 @@ func (o *Options) Converge(ctx context.Context, task *ansible.Task, connection k
 	if err != nil {
 		return reconcile.Outcome{}, err
 	}
+	waiter, err := o.Waiter(task, client)
+	if err != nil {
+		return reconcile.Outcome{}, err
+	}
 	ref, earlier := target.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name), preview.Open(task, client)
 	var outcome reconcile.Outcome
 	if o.IsAbsent() {
 		outcome, err = reconcile.Absent(ctx, client, ref, nil, metav1.DeleteOptions{})
 		outcome = earlier.Absent(ctx, outcome)
 	} else if err = earlier.RefuseOrphan(ref, nil); err == nil {
-		outcome, err = want.write(ctx, task, client, ref)
+		outcome, err = want.write(ctx, task, client, ref, waiter)
 		outcome, err = earlier.Present(&kube.Object{Object: want.object(nil)}, reconcile.Options{}, outcome, err)
 	}
 	earlier.Note(outcome)
@@ -47,7 +52,7 @@ func (o *Options) desired(task *ansible.Task, target Target) (want desired, err 
 	if err != nil {
 		return want, err
 	}
-	want = desired{Target: target, name: o.Name, content: given.content}
+	want = desired{Target: target, name: o.Name, content: given.content, exclusive: o.Exclusive}
 	if want.labels, err = metadataText("labels", o.Labels); err != nil {
 		return want, err
 	}
@@ -57,12 +62,13 @@ func (o *Options) desired(task *ansible.Task, target Target) (want desired, err 
 
 // write builds each attempt on the object just read, so of several tasks that race, one generates a
 // value and the others keep it.
-func (d desired) write(ctx context.Context, task *ansible.Task, client *kube.Client, ref kube.Ref) (reconcile.Outcome, error) {
-	var object map[string]any
-	outcome, err := reconcile.Edit(ctx, client, ref, nil, func(live *kube.Object) (*kube.Object, error) {
+func (d desired) write(ctx context.Context, task *ansible.Task, client *kube.Client, ref kube.Ref, waiter *wait.Waiter) (reconcile.Outcome, error) {
+	object, as := d.object(nil), kube.WriteOptions{FieldManager: fieldManager}
+	reconciler := reconcile.New(client, reconcile.Options{Waiter: waiter, FieldManager: fieldManager})
+	outcome, err := reconciler.PresentBy(ctx, ref, &kube.Object{Object: object}, func(live *kube.Object) (*kube.Object, error) {
 		if live == nil {
 			object = d.object(nil)
-			created, err := client.Create(ctx, ref, object, kube.WriteOptions{})
+			created, err := client.Create(ctx, ref, object, as)
 			return created, failed("create", ref, err)
 		}
 		if applyset.IsAnyRecord(live) {
@@ -73,20 +79,13 @@ func (d desired) write(ctx context.Context, task *ansible.Task, client *kube.Cli
 		if len(patch) == 0 {
 			return live, nil
 		}
-		patched, err := client.Patch(ctx, ref, types.MergePatchType, reconcile.Pin(patch, live), kube.WriteOptions{})
+		patched, err := client.Patch(ctx, ref, types.MergePatchType, reconcile.Pin(patch, live), as)
 		return patched, failed("patch", ref, err)
 	})
-	if outcome.Method = reconcile.MethodUpdate; outcome.Before == nil {
-		outcome.Method = reconcile.MethodCreate
+	if err == nil {
+		outcome.WarnOfDropped(task, reconcile.Expectation{Definition: object})
 	}
-	if err != nil {
-		return outcome, err
-	}
-	outcome.WarnOfDropped(task, reconcile.Expectation{Definition: object})
-	if outcome.After.GetDeletionTimestamp() != nil {
-		task.Warn("%s is being deleted. Run the task again once it has gone.", ref)
-	}
-	return outcome, nil
+	return outcome, err
 }
 
 func failed(verb string, ref kube.Ref, err error) error {

@@ -1,8 +1,8 @@
 // Package k8sconfigmap builds a ConfigMap from values, files and an env file.
 //
-// As `kubectl create configmap` does, but it also updates one: the ConfigMap gets exactly the keys
-// given, and loses any others. Its other labels, annotations and metadata stay. A value that is not
-// UTF-8 goes in `binaryData`.
+// As `kubectl create configmap` does, but it also updates one: the ConfigMap gets the keys given, and
+// loses those that this module gave it before. Keys, labels and annotations that others wrote stay.
+// A value that is not UTF-8 goes in `binaryData`.
 package k8sconfigmap
 
 import (

@@ -1,7 +1,7 @@
 // Package k8ssecret builds a Secret from values, files, an env file and random text.
 //
-// As `kubectl create secret generic` does, but it also updates one: the Secret gets exactly the keys
-// given, and loses any others. Its other labels, annotations and metadata stay.
+// As `kubectl create secret generic` does, but it also updates one: the Secret gets the keys given, and
+// loses those that this module gave it before. Keys, labels and annotations that others wrote stay.
 //
 // The result, the diff and messages hold no value. To read one, use `k8s_info`.
 package k8ssecret

@@ -125,7 +125,8 @@ DOCUMENTATION:
           - Background
           - Orphan
           description:
-          - What becomes of the objects that it owns.
+          - What becomes of the objects that it owns. By default they are deleted
+            in the background, as by kubectl.
           type: str
       type: dict
     force:
@@ -324,7 +325,9 @@ DOCUMENTATION:
       default: present
       description:
       - C(present) creates or changes each object, C(patched) changes only those that
-        exist, and C(absent) deletes.
+        exist, and C(absent) deletes. If an object is being deleted and only Kubernetes'
+        own finalizers hold it, C(present) waits up to C(wait_timeout) for its end
+        and creates it, unless the definition is partial or removes a finalizer.
       type: str
     subresource:
       choices:

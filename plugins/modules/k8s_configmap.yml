@@ -11,8 +11,8 @@ DOCUMENTATION:
   - The kubego.core maintainers
   description:
   - 'As C(kubectl create configmap) does, but it also updates one: the ConfigMap gets
-    exactly the keys given, and loses any others. Its other labels, annotations and
-    metadata stay. A value that is not UTF-8 goes in C(binaryData).'
+    the keys given, and loses those that this module gave it before. Keys, labels
+    and annotations that others wrote stay. A value that is not UTF-8 goes in C(binaryData).'
   module: k8s_configmap
   notes:
   - Takes C(module_defaults) from C(group/kubego.core.k8s).
@@ -57,10 +57,17 @@ DOCUMENTATION:
       - Keys and their plain values, not in base64. An integer or boolean becomes
         text.
       type: dict
+    exclusive:
+      default: false
+      description:
+      - Whether to remove every key that the task does not give. By default only those
+        go that an earlier task of this module wrote, and keys that others wrote stay.
+      type: bool
     from_env_file:
       description:
-      - A file of C(KEY=value) lines, in which quotes are part of the value. Over
-        a local connection it is searched like C(files/), and may be vaulted.
+      - A file of C(KEY=value) lines, in which quotes are part of the value. A bare
+        C(KEY) takes that variable of the task's environment. Over a local connection
+        it is searched like C(files/), and may be vaulted.
       type: path
     from_files:
       description:
@@ -181,6 +188,12 @@ DOCUMENTATION:
         decides.
       - Falls back to C(K8S_AUTH_VALIDATE_CERTS), then C(K8S_AUTH_VERIFY_SSL).
       type: bool
+    wait_timeout:
+      default: 120
+      description:
+      - Seconds to wait for an object of this name that is being deleted to go, before
+        creating it anew.
+      type: int
   short_description: Builds a ConfigMap from values, files and an env file
 EXAMPLES: |
   - name: Store a folder, a file under another name, and a value

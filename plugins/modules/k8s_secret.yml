@@ -11,8 +11,8 @@ DOCUMENTATION:
   - The kubego.core maintainers
   description:
   - 'As C(kubectl create secret generic) does, but it also updates one: the Secret
-    gets exactly the keys given, and loses any others. Its other labels, annotations
-    and metadata stay.'
+    gets the keys given, and loses those that this module gave it before. Keys, labels
+    and annotations that others wrote stay.'
   - The result, the diff and messages hold no value. To read one, use C(k8s_info).
   module: k8s_secret
   notes:
@@ -58,10 +58,17 @@ DOCUMENTATION:
       - Keys and their plain values, not in base64. An integer or boolean becomes
         text.
       type: dict
+    exclusive:
+      default: false
+      description:
+      - Whether to remove every key that the task does not give. By default only those
+        go that an earlier task of this module wrote, and keys that others wrote stay.
+      type: bool
     from_env_file:
       description:
-      - A file of C(KEY=value) lines, in which quotes are part of the value. Over
-        a local connection it is searched like C(files/), and may be vaulted.
+      - A file of C(KEY=value) lines, in which quotes are part of the value. A bare
+        C(KEY) takes that variable of the task's environment. Over a local connection
+        it is searched like C(files/), and may be vaulted.
       type: path
     from_files:
       description:
@@ -198,6 +205,12 @@ DOCUMENTATION:
         decides.
       - Falls back to C(K8S_AUTH_VALIDATE_CERTS), then C(K8S_AUTH_VERIFY_SSL).
       type: bool
+    wait_timeout:
+      default: 120
+      description:
+      - Seconds to wait for an object of this name that is being deleted to go, before
+        creating it anew.
+      type: int
   short_description: Builds a Secret from values, files, an env file and random text
 EXAMPLES: |
   - name: Give the database a password that is made once and then kept

@@ -213,6 +213,12 @@ DOCUMENTATION:
         decides.
       - Falls back to C(K8S_AUTH_VALIDATE_CERTS), then C(K8S_AUTH_VERIFY_SSL).
       type: bool
+    wait_timeout:
+      default: 120
+      description:
+      - Seconds to wait for an object of this name that is being deleted to go, before
+        creating it anew.
+      type: int
   short_description: Creates, changes and deletes a Service
 EXAMPLES: |
   - name: Expose an app's port

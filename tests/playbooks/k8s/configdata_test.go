@@ -27,7 +27,7 @@ func decoded(t *testing.T, secret harness.Object, key string) string {
 
 func TestConfigDataEqualsKubectls(t *testing.T) {
 	h := harness.New(t)
-	const env = "# comment\n\n  A=1\nB=\"quoted\" # kept \nC=a=b\nD=\nFROM_ENV\nUNSET\ndotted.key-1=ü\n\tLAST=no newline"
+	const env = "# comment\n\n  A=1\nB=\"quoted\" # kept \nC=a=b\nD=\nFROM_ENV\ndotted.key-1=ü\n\tLAST=no newline"
 	h.Env["FROM_ENV"] = "inherited"
 	for name, content := range map[string]string{
 		"plain.env": env, "crlf.env": strings.ReplaceAll(env, "\n", "\r\n") + "\r", "bom.env": "\ufeffZ=1\r\n" + env,
@@ -54,7 +54,7 @@ func TestConfigDataEqualsKubectls(t *testing.T) {
 			if accepted {
 				want, live := h.ParseJSON(kubectl.Stdout), h.Get(command[1], "app")
 				assert.Equal(t, []any{want["data"], want["binaryData"]}, []any{live["data"], live["binaryData"]}, "%s of %s", name, source)
-				assert.Equal(t, source == "conf" || option == "from_env_file", len(result.Warnings()) == 1, "%s: %s", source, warnings(result))
+				assert.Equal(t, source == "conf", len(result.Warnings()) == 1, "%s: %s", source, warnings(result))
 			}
 		}
 	}
@@ -84,6 +84,7 @@ func TestConfigMapFromARolesFiles(t *testing.T) {
     data: {port: 80, debug: true, raw: "{{ '/wE=' | b64decode }}"}
     from_files: [conf, tls.key=web.key, link.key, "*.ini"]
     from_env_file: app.env
+    exclusive: true
     labels: {ours: 1, old: null}
 `)
 	res := h.Play(`
@@ -100,7 +101,7 @@ func TestConfigMapFromARolesFiles(t *testing.T) {
 	assert.Equal(t, harness.Object{"port": "80", "debug": "true", "plain": "plain\n", "tls.key": "key\r\n", "link.key": "key\r\n", "a.ini": "a", "A": "1"}, live.Map("data"))
 	assert.Equal(t, harness.Object{"logo": "/wA=", "raw": "/wE="}, live.Map("binaryData"))
 	assert.Equal(t, harness.Object{"theirs": "a", "ours": "1"}, live.Map("metadata.labels"))
-	for _, kept := range []string{"metadata.annotations", "metadata.ownerReferences", "metadata.uid"} {
+	for _, kept := range []string{"metadata.annotations.theirs", "metadata.ownerReferences", "metadata.uid"} {
 		assert.Equal(t, before.Get(kept), live.Get(kept), kept)
 	}
 	assert.Equal(t, "a", res.Task("files").Get("diff.before.data.stale"))
@@ -119,7 +120,7 @@ func TestSecretKeepsWhatItGeneratedAndShowsNoValue(t *testing.T) {
 	h.Vars["given"] = "given-value"
 	res := h.Play(`
 		- name: "converges: db"
-		  kubego.core.k8s_secret: {name: db, namespace: "{{ ns }}", data: {user: "{{ given }}"}, from_env_file: db.env, generate: [password, kept, blank]}
+		  kubego.core.k8s_secret: {name: db, namespace: "{{ ns }}", data: {user: "{{ given }}"}, from_env_file: db.env, generate: [password, kept, blank], exclusive: true}
 		- name: "converges: new"
 		  kubego.core.k8s_secret: {name: new, namespace: "{{ ns }}", type: kubernetes.io/basic-auth, generate: [password], generate_length: 8}
 		- name: "fails: type"
@@ -199,6 +200,7 @@ func TestConfigDataRefusesBadInputBeforeAnyWrite(t *testing.T) {
 	h.WriteFile("vaulted", "$ANSIBLE_VAULT;1.1;AES256\n00\n")
 	h.WriteFile("hollow/sub/deep", "")
 	h.WriteFile("empty.env", "# nothing\n")
+	h.WriteFile("wrapped.env", "A=first\nc2Vjb25k\n")
 	for given, want := range map[string]string{
 		`"labels": {"a": "b"}`:                    "gives no keys",
 		`"from_env_file": "empty.env"`:            "gives no keys",
@@ -225,6 +227,9 @@ func TestConfigDataRefusesBadInputBeforeAnyWrite(t *testing.T) {
 	} {
 		assert.Contains(t, h.Module("k8s_secret", h.ParseJSON(`{"name": "app", `+given+`}`)).Msg(), want, given)
 	}
+	wrapped := h.Module("k8s_secret", map[string]any{"name": "app", "from_env_file": "wrapped.env"})
+	assert.Contains(t, wrapped.Msg(), "wrapped.env, line 2 has no =")
+	assert.NotContains(t, wrapped.JSON(), "c2Vjb25k")
 	assert.Empty(t, harness.Writes(h.Requests()))
 }
 
