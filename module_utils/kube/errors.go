@@ -79,7 +79,7 @@ func (c *Client) refusal(response *http.Response, writes bool) error {
 	status.Code = int32(response.StatusCode) //nolint:gosec // three digits
 	// These two say only that the answer did not come back, as a dropped connection does.
 	unanswered := response.StatusCode == http.StatusBadGateway || response.StatusCode == http.StatusGatewayTimeout
-	refused := &APIError{status: status, maybeWritten: writes && unanswered}
+	refused := &APIError{status: status, maybeWritten: writes && unanswered && !denial.MatchString(status.Message)}
 	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
 		refused.withheld = c.withheld
 	}
@@ -148,6 +148,10 @@ func (c *Client) Explain(err error) error {
 func IsTransient(err error) bool {
 	if failure, ok := errors.AsType[*connectionError](err); ok {
 		return failure.transient
+	}
+	// Do has already waited for a webhook that is down, for as long as it may.
+	if IsDenial(err) || says(err, admissionWebhookDown) {
+		return false
 	}
 	// The server answers 500 to a server-side apply with an unknown field, a wrong type or a repeated key.
 	if refused, ok := errors.AsType[*APIError](err); ok && strings.HasPrefix(refused.status.Message, "failed to create typed patch object") {

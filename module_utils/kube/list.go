@@ -16,9 +16,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-const pageSize = 500
+const (
+	pageSize = 500
+	// maxPages ends a list whose server never runs out of continue tokens.
+	maxPages = 2000
+)
 
 // Selector narrows a list or a watch. All its terms must hold.
 type Selector struct {
@@ -62,13 +67,17 @@ func ListAs[T any](ctx context.Context, c *Client, ref Ref, selector Selector) (
 		request.Accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 	}
 	request.Query.Set("limit", strconv.Itoa(min(pageSize, cmp.Or(selector.Enough, pageSize))))
-	for {
+	// Where the pages cannot be joined, only one whole answer is sure to be complete and consistent.
+	startOverUnpaged := func() {
+		items = nil
+		request.Query.Del("continue")
+		request.Query.Del("limit")
+	}
+	tokens := sets.New[string]()
+	for range maxPages {
 		data, err := c.Do(ctx, request)
-		if StatusCode(err) == http.StatusGone && request.Query.Has("continue") {
-			// The snapshot was compacted between pages. Only one whole answer is sure to be consistent.
-			items = nil
-			request.Query.Del("continue")
-			request.Query.Del("limit")
+		if StatusCode(err) == http.StatusGone && request.Query.Has("continue") && request.Query.Has("limit") {
+			startOverUnpaged() // the snapshot was compacted between pages
 			continue
 		} else if err != nil {
 			return nil, "", err
@@ -83,14 +92,24 @@ func ListAs[T any](ctx context.Context, c *Client, ref Ref, selector Selector) (
 		}
 		// A gateway's own answer must not pass for an empty list.
 		if page.Items == nil && !strings.HasSuffix(page.Kind, "List") {
-			return nil, "", errors.New("the API server's answer is not a list")
+			return nil, "", errNotAList
 		}
 		items = append(items, page.Items...)
-		if page.Metadata.Continue == "" || selector.Enough > 0 && len(items) >= selector.Enough {
+		token := page.Metadata.Continue
+		unpaged := !request.Query.Has("limit") && !request.Query.Has("continue")
+		switch repeated := tokens.Has(token); {
+		case token == "", repeated && unpaged, !repeated && selector.Enough > 0 && len(items) >= selector.Enough:
 			return items, page.Metadata.ResourceVersion, nil
+		case repeated && request.Query.Has("limit"):
+			startOverUnpaged() // a cache that cannot page gives one token with every answer
+		case repeated:
+			return nil, "", errors.New("the list does not end: the server repeats its continue token")
+		default:
+			tokens.Insert(token)
+			request.Query.Set("continue", token)
 		}
-		request.Query.Set("continue", page.Metadata.Continue)
 	}
+	return nil, "", fmt.Errorf("the list does not end: the server has more after %d pages; narrow it with a namespace or a selector", maxPages)
 }
 
 // Watch calls see for each change after version, until see returns false or the stream ends.

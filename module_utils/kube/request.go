@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -109,7 +110,20 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 	}
 	// Even as a GET, an upgrade may start a command.
 	writes = writes || request.upgrade != nil
+	return c.repeat(ctx, request, writes, consume)
+}
+
+// repeat makes attempts for as long as the retry policy and the time allow.
+func (c *Client) repeat(ctx context.Context, request Request, writes bool, consume func(*http.Response) error) error {
 	policy := retryPolicy{writes: writes}
+	pausing := ctx
+	if c.RequestTimeout == 0 {
+		var cancel context.CancelFunc
+		pausing, cancel = context.WithTimeoutCause(ctx, maxRetrying, fmt.Errorf("still refused after %s", maxRetrying))
+		defer cancel()
+	}
+	// obstacle is the latest refusal that is being waited out.
+	var obstacle atomic.Pointer[error]
 	for attempt := 0; ; attempt++ {
 		header, err := c.attempt(ctx, request, writes, consume)
 		if err == nil {
@@ -120,19 +134,33 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 		policy.keepThrottled = request.KeepThrottled && (!askedToWait || apierrors.HasStatusCause(err, "DisruptionBudget"))
 		switch policy.decide(err) {
 		case giveUp:
+			if earlier := obstacle.Load(); earlier != nil && IsTimeout(err) {
+				return fmt.Errorf("%w; before that: %v", err, *earlier) //nolint:errorlint // the last attempt decides what the error is
+			}
 			return err
 		case retryAsFault:
 			policy.faults++
+		case retryUntilTimeout:
+			if obstacle.Swap(&err) == nil {
+				defer c.task.Progress(c.RequestTimeout, func(context.Context) string { return describeObstacle(*obstacle.Load()) })()
+			}
 		}
-		if cause := retry.Sleep(ctx, max(retry.Backoff(attempt), retryAfter)); cause != nil {
-			return fmt.Errorf("%w (gave up retrying: %v)", err, cause) //nolint:errorlint // the last answer is the error
+		if cause := retry.Sleep(pausing, max(retry.Backoff(attempt), retryAfter)); cause != nil {
+			return fmt.Errorf("%w (gave up retrying: %w)", err, cause)
 		}
 	}
 }
 
+func describeObstacle(err error) string {
+	if says(err, admissionWebhookDown) {
+		return "waiting for the " + strings.TrimPrefix(err.Error(), "Internal error occurred: failed calling ")
+	}
+	return "trying again after: " + err.Error()
+}
+
 // attempt sends a request and consumes the answer. With a refusal it returns that answer's header.
 func (c *Client) attempt(ctx context.Context, request Request, writes bool, consume func(*http.Response) error) (http.Header, error) {
-	response, err := c.sendAuthorized(ctx, request)
+	response, err := c.sendUncached(ctx, request)
 	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
 		return response.Header, c.refusal(response, writes)
 	}
@@ -206,13 +234,3 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 	}
 	return response, nil
 }
-
-// Backoff is the pause before a retry.
-//
-// Deprecated: use retry.Backoff.
-func Backoff(attempt int) time.Duration { return retry.Backoff(attempt) }
-
-// Sleep pauses until the context ends at most.
-//
-// Deprecated: use retry.Sleep.
-func Sleep(ctx context.Context, pause time.Duration) error { return retry.Sleep(ctx, pause) }

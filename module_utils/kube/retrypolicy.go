@@ -4,9 +4,13 @@ import (
 	"errors"
 	"net/http"
 	"syscall"
+	"time"
 
 	"kubego/module_utils/retry"
 )
+
+// maxRetrying bounds the repeats of a request that has no timeout.
+const maxRetrying = 10 * time.Minute
 
 type retryDecision int
 
@@ -32,7 +36,12 @@ type retryPolicy struct {
 func (p retryPolicy) decide(err error) retryDecision {
 	refused := errors.Is(err, syscall.ECONNREFUSED)
 	switch {
+	case IsDenial(err):
+		return giveUp
 	case StatusCode(err) == http.StatusTooManyRequests && !p.keepThrottled, refused && p.serverAnswered:
+		return retryUntilTimeout
+	// Admission comes before storage, but an object is also converted after it has been stored.
+	case says(err, admissionWebhookDown), says(err, conversionWebhookDown) && !p.writes:
 		return retryUntilTimeout
 	case IsTransient(err) && !refused && !p.writes && p.faults < retry.MaxFaults:
 		return retryAsFault

@@ -52,7 +52,7 @@ func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.O
 			return out, nil
 		}
 		out.Changed = out.Changed || kube.MaybeWritten(err)
-		again := kube.IsTransient(err) && !client.IsDryRun() || own && apierrors.IsConflict(err)
+		again := kube.IsTransient(err) && !client.IsDryRun() || own && apierrors.IsConflict(err) && !kube.IsDenial(err)
 		if !again || attempt >= maxRetries || retry.Sleep(ctx, retry.Backoff(attempt)) != nil {
 			return out, failed("delete", ref, err)
 		}

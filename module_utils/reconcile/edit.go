@@ -85,6 +85,9 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 }
 
 func lostRace(live *kube.Object, err error) bool {
+	if kube.IsDenial(err) {
+		return false
+	}
 	if live == nil {
 		return apierrors.IsAlreadyExists(err) || apierrors.IsConflict(err)
 	}

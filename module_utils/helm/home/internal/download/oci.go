@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"helm.sh/helm/v3/pkg/registry"
 
@@ -24,9 +25,22 @@ type registryTransport struct {
 	client Client
 	next   http.RoundTripper
 	access Access
+	// tagPages counts the requests since the latest list of tags began.
+	tagPages *atomic.Int32
 }
 
+// maxTagPages ends a list of tags in which every page links to another, which the SDK would follow for good.
+const maxTagPages = 1000
+
 func (t registryTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if strings.HasSuffix(request.URL.Path, "/tags/list") {
+		if request.URL.RawQuery == "" {
+			t.tagPages.Store(0)
+		}
+		if t.tagPages.Add(1) > maxTagPages {
+			return nil, fmt.Errorf("the registry's list of tags does not end after %d pages; name an exact version", maxTagPages)
+		}
+	}
 	ctx, cancel := t.client.WithTimeLimit(t.ctx)
 	defer cancel()
 	request = request.Clone(ctx)
@@ -48,7 +62,7 @@ func (c Client) RegistryHTTP(ctx context.Context, access Access) (*http.Client, 
 	if err != nil {
 		return nil, err
 	}
-	return &http.Client{Transport: registryTransport{ctx, c, transport, access}, CheckRedirect: redirect.KeepMethod}, nil
+	return &http.Client{Transport: registryTransport{ctx, c, transport, access, &atomic.Int32{}}, CheckRedirect: redirect.KeepMethod}, nil
 }
 
 // RegistryClient returns the SDK's client for a registry. Without a login in access, it uses the stored ones.

@@ -1,0 +1,23 @@
+package kube
+
+import (
+	"errors"
+	"regexp"
+)
+
+// The API server tells these apart only in its message. Each pattern but the last starts with the server's
+// own words, so a webhook's text cannot pass for it. `Post "` opens a failure to reach the webhook at all.
+var (
+	denial                = regexp.MustCompile(`^admission webhook "[^"]*" denied the request`)
+	admissionWebhookDown  = regexp.MustCompile(`^Internal error occurred: failed calling webhook "[^"]*": failed to call webhook: Post "`)
+	conversionWebhookDown = regexp.MustCompile(`conversion webhook for .* failed: Post "`)
+)
+
+func says(err error, pattern *regexp.Regexp) bool {
+	refused, ok := errors.AsType[*APIError](err)
+	return ok && pattern.MatchString(refused.status.Message)
+}
+
+// IsDenial reports whether an admission webhook refused a request. The webhook chooses the status code, so
+// a denial may look like a fault, a conflict or throttling.
+func IsDenial(err error) bool { return says(err, denial) }
