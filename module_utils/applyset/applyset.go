@@ -47,6 +47,7 @@ type Set struct {
 	// recorded is where members of earlier runs may be.
 	recorded scope
 	parent   *kube.Object
+	operator operator
 }
 
 type scope struct{ kinds, namespaces sets.Set[string] }
@@ -59,6 +60,7 @@ func Open(ctx context.Context, client *kube.Client, namespace, name string) (*Se
 	if s.parent, err = client.GetIfExists(ctx, s.Parent); err != nil {
 		return nil, fmt.Errorf("prune_set: cannot read its record, %s: %w", s.Parent, err)
 	}
+	s.operator = operatorOf(client.Config, s.parent)
 	s.recorded, err = s.scopeIn(s.parent)
 	return s, err
 }

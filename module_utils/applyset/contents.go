@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -54,17 +55,41 @@ func (s *Set) readContents(ctx context.Context, container kube.Ref) (contents, e
 	if err != nil {
 		return contents{}, err
 	}
-	lists, failures := make([][]*kube.Object, len(collections)), make([]error, len(collections))
+	lists, failures := make([][]found, len(collections)), make([]error, len(collections))
 	parallel.Each(len(collections), parallel.Requests, func(i int) bool {
-		lists[i], _, failures[i] = s.client.List(ctx, collections[i], kube.Selector{MetadataOnly: true})
+		lists[i], failures[i] = s.listDiscovered(ctx, collections[i], kube.Selector{MetadataOnly: true})
 		return failures[i] == nil
 	})
-	all := contents{kinds: sets.New[schema.GroupKind]()}
-	for i, collection := range collections {
+	all := contents{objects: slices.Concat(lists...), kinds: sets.New[schema.GroupKind]()}
+	for _, collection := range collections {
 		all.kinds.Insert(schema.GroupKind{Group: collection.Group, Kind: collection.Kind})
-		for _, object := range lists[i] {
-			all.objects = append(all.objects, found{collection.RefOf(object), object})
-		}
 	}
 	return all, cmp.Or(failures...)
+}
+
+// listDiscovered lists a kind that discovery named, and whose CRD may have changed since. If that was
+// deleted, there are no objects. If it only dropped the version, they are still there under another.
+func (s *Set) listDiscovered(ctx context.Context, collection kube.Ref, selector kube.Selector) (items []found, err error) {
+	objects, _, err := s.client.List(ctx, collection, selector)
+	if kube.StatusCode(err) == http.StatusNotFound {
+		s.client.ForgetKinds()
+		var served *kube.Discovery
+		if served, err = s.client.Discover(ctx); err != nil {
+			return nil, err
+		}
+		for _, other := range served.Resources {
+			if !other.Is(collection.Group, collection.Kind) || other.Version == collection.Version {
+				continue
+			}
+			if objects, _, err = s.client.List(ctx, other.Ref(collection.Namespace, ""), selector); kube.StatusCode(err) != http.StatusNotFound {
+				collection.Resource = other
+				break
+			}
+			err = nil
+		}
+	}
+	for _, object := range objects {
+		items = append(items, found{collection.RefOf(object), object})
+	}
+	return items, err
 }

@@ -32,16 +32,24 @@ type membership struct {
 	labelled, unlisted sets.Set[types.UID]
 	// managers are the field managers under which the task writes.
 	managers []string
+	operator operator
 }
 
 // decide says what to do with an unlisted object, and for keep, why.
 func (m membership) decide(object *kube.Object) (_ action, reason string) {
-	owners := object.GetOwnerReferences()
-	controller := metav1.GetControllerOfNoCopy(object)
+	owners, written := object.GetOwnerReferences(), m.wroteLabel(object)
+	if written {
+		owners = slices.DeleteFunc(owners, m.operator.injected)
+	}
+	controller := metav1.GetControllerOfNoCopy(&metav1.ObjectMeta{OwnerReferences: owners})
 	foreign := slices.IndexFunc(owners, func(owner metav1.OwnerReference) bool { return !m.labelled.Has(owner.UID) })
 	switch release := object.GetAnnotations()[helmReleaseAnnotation]; {
-	case len(owners) > 0 && !m.wroteLabel(object) && (controller != nil || foreign < 0):
+	case len(owners) > 0 && !written && (controller != nil || foreign < 0):
 		return ignore, ""
+	case keepMark(object) != "":
+		return keep, "it is marked " + keepMark(object)
+	case m.operator.otherOwner(object) != "":
+		return keep, fmt.Sprintf("its owner, %s, is not in the set", m.operator.otherOwner(object))
 	case foreign >= 0:
 		return keep, fmt.Sprintf("its owner, %s %s, is not in the set", owners[foreign].Kind, owners[foreign].Name)
 	case controller != nil && !m.unlisted.Has(controller.UID):
@@ -110,8 +118,11 @@ func (c contents) firstSurvivor(setID string, deleted sets.Set[types.UID]) *foun
 }
 
 // madeByKubernetes reports an object that Kubernetes makes without giving it an owner: the two in every
-// namespace, and the Endpoints of a member Service, which get the Service's labels.
+// namespace, and the Endpoints of a member Service, which get the Service's labels. One that is marked to be kept is the user's.
 func madeByKubernetes(item found, setID string) bool {
+	if keepMark(item.object) != "" {
+		return false
+	}
 	set := item.object.GetLabels()[MemberLabel]
 	if item.ref.Is("", "Endpoints") {
 		return set == setID

@@ -51,6 +51,9 @@ func (s *Set) Members(ctx context.Context) ([]Stray, error) {
 }
 
 func (f found) describe(setID string) string {
+	if mark := keepMark(f.object); mark != "" {
+		return f.ref.String() + ", which is marked " + mark + ","
+	}
 	if f.object.GetLabels()[MemberLabel] == setID {
 		return f.ref.String() + ", which is kept,"
 	}
@@ -67,7 +70,10 @@ type plan struct {
 
 func (s *Set) plan(listed []reconcile.Outcome, labelled []found) plan {
 	p := plan{deleted: sets.New[types.UID]()}
-	m := membership{labelled: sets.New(s.parent.GetUID()), unlisted: sets.New[types.UID](), managers: []string{kube.FieldManager, s.FieldManager}}
+	m := membership{
+		labelled: sets.New(s.parent.GetUID()), unlisted: sets.New[types.UID](),
+		managers: []string{kube.FieldManager, s.FieldManager}, operator: s.operator,
+	}
 	names, inUse := sets.New[string](), sets.New[string]()
 	for _, outcome := range listed {
 		ref := outcome.Ref
@@ -99,8 +105,12 @@ func (s *Set) plan(listed []reconcile.Outcome, labelled []found) plan {
 		}
 		m.labelled.Insert(uid)
 	}
+	needed := m.ownersOfMarked(unlisted)
 	for _, item := range unlisted {
 		action, reason := m.decide(item.object)
+		if dependent, isOwner := needed[item.object.GetUID()]; isOwner && action == prune {
+			action, reason = keep, dependent.describe(s.id)+" would go with it"
+		}
 		stray := Stray{Ref: item.ref, Object: item.object, Spared: reason}
 		switch {
 		case action == ignore:
@@ -151,13 +161,11 @@ func (s *Set) readLabelled(ctx context.Context) ([]found, error) {
 			namespaces = append(namespaces, sets.List(s.recorded.namespaces)...)
 		}
 		for _, namespace := range namespaces {
-			objects, _, err := s.client.List(ctx, resource.Ref(namespace, ""), kube.Selector{Labels: []string{MemberLabel + "=" + s.id}})
+			objects, err := s.listDiscovered(ctx, resource.Ref(namespace, ""), kube.Selector{Labels: []string{MemberLabel + "=" + s.id}})
 			if err != nil {
 				return nil, fmt.Errorf("prune_set: cannot list %s: %w", resource.Ref(namespace, ""), err)
 			}
-			for _, object := range objects {
-				labelled = append(labelled, found{resource.RefOf(object), object})
-			}
+			labelled = append(labelled, objects...)
 		}
 	}
 	return labelled, nil

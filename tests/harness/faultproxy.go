@@ -29,6 +29,15 @@ type Fault func(w http.ResponseWriter, r *http.Request, pass http.Handler)
 // upgraded connections too.
 func (h *H) FaultProxy(fault Fault) string {
 	h.t.Helper()
+	server := h.newProxy(fault)
+	server.StartTLS()
+	// Without some credential, kubectl and helm would prompt for a password.
+	return h.scratchFile(cluster.Credentials{Server: server.URL, CA: Certificate(server), Token: "fault-proxy"}.Kubeconfig())
+}
+
+// newProxy returns a server that is not started yet, and that ends with the test.
+func (h *H) newProxy(fault Fault) *httptest.Server {
+	h.t.Helper()
 	config, err := clientcmd.BuildConfigFromFlags("", h.Kubeconfig)
 	require.NoError(h.t, err)
 	config.NextProtos = []string{"http/1.1"} // HTTP/2 has no upgrades.
@@ -48,10 +57,8 @@ func (h *H) FaultProxy(fault Fault) string {
 	server.Config.ErrorLog = quiet
 	// The test's end releases stalled requests and open watches.
 	server.Config.BaseContext = func(net.Listener) context.Context { return h.t.Context() }
-	server.StartTLS()
 	h.t.Cleanup(server.Close)
-	// Without some credential, kubectl and helm would prompt for a password.
-	return h.scratchFile(cluster.Credentials{Server: server.URL, CA: Certificate(server), Token: "fault-proxy"}.Kubeconfig())
+	return server
 }
 
 // Answer refuses a Fault's request with a Status as the API server would.
