@@ -18,6 +18,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/podlog"
 	"kubego/module_utils/wait"
 )
 
@@ -91,9 +92,14 @@ func runTests(ctx context.Context, s session, revision *release.Release, pace Pa
 		return results, nil
 	}
 	defer s.showProgress("running its tests")()
+	if pace.LogLines > 0 {
+		recording, stop := context.WithCancel(ctx)
+		defer stop()
+		s.Recorder = podlog.NewRecorder(recording, s.Client, podlog.Keep{Lines: pace.LogLines, Bytes: maxTestLogBytes, All: true})
+	}
 	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Install})
 	client := &testClient{Operation: operation, logs: map[*release.Hook]string{}, hooks: tested.Hooks}
-	client.readLog = func(object *kube.Object) string { return s.readTestLog(ctx, object, pace.LogLines) }
+	client.readLog = func(object *kube.Object) string { return s.readTestLog(ctx, object) }
 	// The SDK would overwrite the record with what it read, which undoes the work of an upgrade that runs
 	// meanwhile, and drops the fields that Helm 4 adds. So it gets a copy in memory.
 	operation.Config.KubeClient, operation.Config.Releases = client, storage.Init(driver.NewMemory())

@@ -1,4 +1,4 @@
-// Package pod chooses pods, reads their logs, runs commands in them, and copies files and forwards ports to them, for the
+// Package pod chooses pods, runs commands in them, and copies files and forwards ports to them, for the
 // modules and the connection plugin alike. The streams are in internal/transport, and the copies, which
 // run shell scripts over those streams, in internal/filesync.
 package pod

@@ -57,6 +57,8 @@ func (t *Target) update(object *kube.Object, rule Rule) {
 // When one fails for good or time runs out, it returns an *Error that says why.
 func (w *Waiter) Await(ctx context.Context, targets ...*Target) error {
 	deadline := time.Now().Add(w.Timeout)
+	w, release := w.withRecorder(ctx)
+	defer release()
 	if w.Together {
 		w.awaitFirstStatus(ctx, targets)
 	}
@@ -95,11 +97,13 @@ func (w *Waiter) followAll(ctx context.Context, deadline time.Time, targets []*T
 	groups, failed := map[string][]*Target{}, false
 	// Progress reads the targets from another goroutine.
 	var mu sync.Mutex
-	early := w.newFailFast()
+	early, recording := w.newFailFast(), w.startRecording(ctx)
+	defer recording.stop()
 	update := func(target *Target, object *kube.Object) {
 		next := *target
 		next.update(object, w.forResource(ctx, target.Ref.Resource, target.Rule))
 		early.judge(ctx, &next)
+		recording.track(&next)
 		mu.Lock()
 		defer mu.Unlock()
 		target.Object, target.Verdict = next.Object, next.Verdict

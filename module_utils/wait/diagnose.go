@@ -8,10 +8,13 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
+	"kubego/module_utils/podlog"
 	"kubego/module_utils/text"
 )
 
@@ -26,7 +29,9 @@ var (
 )
 
 // Diagnose looks into why each target has its verdict. It uses only what it can read in a few seconds.
-func Diagnose(ctx context.Context, client *kube.Client, unready []*Target) []Diagnostic {
+func (w *Waiter) Diagnose(ctx context.Context, unready []*Target) []Diagnostic {
+	w, release := w.withRecorder(ctx)
+	defer release()
 	ctx, cancel := context.WithTimeout(ctx, diagnoseTimeout)
 	defer cancel()
 	diagnostics := make([]Diagnostic, len(unready))
@@ -34,7 +39,7 @@ func Diagnose(ctx context.Context, client *kube.Client, unready []*Target) []Dia
 		ref := unready[i].Ref
 		diagnostics[i] = Diagnostic{Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name, Reason: oneLine(unready[i].Verdict.Reason), title: ref.String()}
 		if object := unready[i].Object; object != nil && i < maxExplained {
-			newDiagnosis(client, object).fill(ctx, &diagnostics[i], unready[i].Rule != nil)
+			newDiagnosis(w.Client, object).fill(ctx, &diagnostics[i], w.Recorder, unready[i].Rule != nil)
 		}
 		return true
 	})
@@ -52,7 +57,7 @@ func newDiagnosis(client *kube.Client, object *kube.Object) *diagnosis {
 	return &diagnosis{client: client, object: object, eventSubjects: map[string]bool{}}
 }
 
-func (g *diagnosis) fill(ctx context.Context, d *Diagnostic, withPods bool) {
+func (g *diagnosis) fill(ctx context.Context, d *Diagnostic, recorder *podlog.Recorder, withPods bool) {
 	g.eventSubjects[string(g.object.GetUID())] = true
 	n := fields(g.object.Object)
 	if g.object.GetDeletionTimestamp() != nil {
@@ -64,7 +69,7 @@ func (g *diagnosis) fill(ctx context.Context, d *Diagnostic, withPods bool) {
 		}
 	}
 	if withPods {
-		pods := g.unreadyPods(ctx)
+		pods := g.causes(ctx, recorder)
 		for _, p := range pods {
 			g.eventSubjects[string(p.GetUID())] = true
 		}
@@ -79,8 +84,39 @@ func (g *diagnosis) list(ctx context.Context, resource kube.Resource, selector k
 }
 
 func (g *diagnosis) unreadyPods(ctx context.Context) []*kube.Object {
-	return slices.DeleteFunc(g.currentPods(ctx), func(p *kube.Object) bool { return pod(p.Object).State == Ready })
+	return slices.DeleteFunc(g.currentPods(ctx), isReadyPod)
 }
+
+// causes returns the pods that explain the verdict, with those that the recorder saw before they were deleted.
+func (g *diagnosis) causes(ctx context.Context, recorder *podlog.Recorder) []*kube.Object {
+	pods := g.currentPods(ctx)
+	for _, p := range pods {
+		recorder.Note(p)
+	}
+	if kind := groupKind(g.object); kind != "Job.batch" && kind != "Pod" {
+		return slices.DeleteFunc(pods, isReadyPod)
+	}
+	var own, killed []*kube.Object
+	// The newest come first, since the logs of older ones may have been dropped.
+	for _, p := range slices.Backward(recorder.Pods(g.object)) {
+		content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(p) // it was converted from one
+		object := &kube.Object{Object: content}
+		switch _, failure := podlog.Failure(p); {
+		case p.Status.Phase == corev1.PodSucceeded:
+		case p.DeletionTimestamp != nil:
+			killed = append(killed, object)
+		case failure != nil || !isReadyPod(object):
+			own = append(own, object)
+		}
+	}
+	// A Job that fails kills its other pods.
+	if own == nil {
+		return killed
+	}
+	return own
+}
+
+func isReadyPod(p *kube.Object) bool { return pod(p.Object).State == Ready }
 
 // currentPods leaves out older revisions, whose failures the task may be fixing.
 func (g *diagnosis) currentPods(ctx context.Context) []*kube.Object {

@@ -62,7 +62,7 @@ func (w *Waiter) failure(ctx context.Context, targets []*Target, feeds []*feed) 
 	if len(unready) == 0 {
 		return nil
 	}
-	failure := &Error{Diagnostics: Diagnose(ctx, w.Client, unready), TimedOut: len(failed) == 0, timeout: w.Timeout, withLogs: w.logLines > 0, task: w.task}
+	failure := &Error{Diagnostics: w.Diagnose(ctx, unready), TimedOut: len(failed) == 0, timeout: w.Timeout, withLogs: w.logLines > 0, task: w.task}
 	if failure.withLogs {
 		w.addLogs(ctx, failure.Diagnostics)
 	}

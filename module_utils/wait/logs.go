@@ -1,16 +1,14 @@
 package wait
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
-	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
+	"kubego/module_utils/podlog"
 	"kubego/module_utils/text"
 )
 
@@ -20,7 +18,17 @@ const (
 )
 
 // hasLog reports a container that has run.
-func (t PodTrouble) hasLog() bool { return t.ExitCode != nil || t.Reason == runningUnready }
+func (t PodTrouble) hasLog() bool {
+	return t.ExitCode != nil || t.Reason == runningUnready || t.Reason == runningDeleted
+}
+
+// logTail is how much of a log a failure shows.
+func (w *Waiter) logTail() podlog.Keep {
+	if w.logLines == 0 {
+		return podlog.Keep{}
+	}
+	return podlog.Keep{Lines: w.logLines, Bytes: maxLogBytes}
+}
 
 // addLogs gives each trouble the end of its container's log, or the reason why it cannot be read.
 func (w *Waiter) addLogs(ctx context.Context, diagnostics []Diagnostic) {
@@ -31,55 +39,16 @@ func (w *Waiter) addLogs(ctx context.Context, diagnostics []Diagnostic) {
 			if !trouble.hasLog() {
 				continue
 			}
-			ref := kube.Pods.Ref(diagnostics[i].Namespace, trouble.Pod)
-			log, err := w.readLog(ctx, ref, trouble.Container, trouble.restarted)
-			// The container may have restarted since its status was read, and the node keeps only one run that has ended.
-			if err != nil {
-				log, err = w.readLogAgain(ctx, ref, trouble, err)
-			}
-			diagnostics[i].Pods[j].Log = log
-			if err != nil {
+			log, err := w.Recorder.Log(ctx, trouble.podUID, trouble.Container)
+			// A caller's recorder may keep more.
+			log, tooLong := w.logTail().Tail(log)
+			diagnostics[i].Pods[j].Log = strings.TrimRight(text.Printable(log), "\n")
+			if err = cmp.Or(err, tooLong); err != nil {
 				diagnostics[i].Pods[j].LogError = oneLine(err.Error())
 			}
 		}
 		return true
 	})
-}
-
-// readLogAgain tries the container's other run. If that fails too, the first error is the one to report.
-func (w *Waiter) readLogAgain(ctx context.Context, ref kube.Ref, trouble PodTrouble, first error) (string, error) {
-	if errors.Is(first, errLogTooLarge) {
-		return "", first
-	}
-	log, err := w.readLog(ctx, ref, trouble.Container, !trouble.restarted)
-	if err != nil {
-		return "", first
-	}
-	return log, nil
-}
-
-var errLogTooLarge = fmt.Errorf("those lines hold more than %d KiB; lower log_lines, or use k8s_log", maxLogBytes>>10)
-
-func (w *Waiter) readLog(ctx context.Context, ref kube.Ref, container string, previous bool) (string, error) {
-	path, err := ref.Sub("log").Path()
-	if err != nil {
-		return "", err
-	}
-	data, err := w.Client.Do(ctx, kube.Request{Path: path, Accept: "*/*", Query: url.Values{
-		"container": {container}, "previous": {strconv.FormatBool(previous)},
-		"tailLines": {strconv.Itoa(w.logLines)}, "limitBytes": {strconv.Itoa(maxLogBytes + 1)},
-	}})
-	switch log := string(data); {
-	case err != nil:
-		return "", err
-	case len(log) > maxLogBytes:
-		return "", errLogTooLarge
-	// The kubelet sends this with a 200, as if it were the log.
-	case strings.HasPrefix(log, "unable to retrieve container logs for "):
-		return "", errors.New("its node has removed it")
-	default:
-		return strings.TrimRight(text.Printable(log), "\n"), nil
-	}
 }
 
 // logSummary follows Summary in a message. A log is not indented, which would hide a secret of several lines from masking.
@@ -95,6 +64,8 @@ func (e *Error) logSummary() (lines []string) {
 			switch {
 			case !e.withLogs:
 				return []string{"Set log_lines, such as to 20, to see the end of the container's log here."}
+			case trouble.LogError != "" && trouble.Log != "":
+				lines = append(lines, title+" is incomplete ("+trouble.LogError+"):", trouble.Log)
 			case trouble.LogError != "":
 				lines = append(lines, title+" cannot be read: "+trouble.LogError)
 			case trouble.Log == "":

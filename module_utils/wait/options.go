@@ -10,6 +10,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/podlog"
 )
 
 // Options is the waiting options that several modules share.
@@ -43,6 +44,8 @@ type Waiter struct {
 	Timeout, Sleep time.Duration
 	// Enabled says that the user asked to wait, and Together that the strategy is "all".
 	Enabled, Together bool
+	// Recorder, if set, gets the pods of the Jobs and Pods that are awaited, for a caller who wants their logs afterwards.
+	Recorder *podlog.Recorder
 
 	condition Condition
 	fields    []fieldTest

@@ -22,8 +22,8 @@ type selection struct {
 	lastDeleted *Target
 	// successorDue holds the wait from the deletion of a controller's pod until the next list, which should show its successor.
 	successorDue bool
-	// failFast may fail a pending match. It may be nil.
-	failFast func(*Target)
+	// onChange may fail a pending match. It may be nil.
+	onChange func(*Target)
 	// mu is held while matches change, and while progress reads them from another goroutine.
 	mu sync.Mutex
 }
@@ -68,8 +68,8 @@ func (s *selection) observe(key string, object *kube.Object) {
 		// Its successor will have the same name.
 		m.Verdict.State = Pending
 	}
-	if s.failFast != nil {
-		s.failFast(m.Target)
+	if s.onChange != nil {
+		s.onChange(m.Target)
 	}
 }
 
@@ -180,17 +180,23 @@ func (s *selection) snapshot() []*Target {
 // superseded are neither awaited nor returned.
 func (w *Waiter) AwaitMatches(ctx context.Context, ref kube.Ref, selector kube.Selector) ([]*kube.Object, error) {
 	deadline := time.Now().Add(w.Timeout)
+	w, release := w.withRecorder(ctx)
+	defer release()
 	w.WarnOfUnusedFields(ref.Resource)
 	s := &selection{waiter: w, ref: ref, rule: w.forResource(ctx, ref.Resource, w.rule(ref.Resource)), matches: map[string]*match{}}
 	f := &feed{ref: ref, selector: selector, observe: s.observe, done: s.done, reviewer: s}
 	if ref.Name != "" {
 		f.named = []kube.Ref{ref}
 	}
-	early := w.newFailFast()
-	s.failFast = func(target *Target) { early.judge(ctx, target) }
+	early, recording := w.newFailFast(), w.startRecording(ctx)
+	s.onChange = func(target *Target) {
+		early.judge(ctx, target)
+		recording.track(target)
+	}
 	endProgress := w.showProgress(deadline, s.snapshot)
 	err := w.follow(ctx, deadline, f)
 	endProgress()
+	recording.stop()
 	if err != nil {
 		return nil, err
 	}

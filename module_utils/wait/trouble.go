@@ -4,12 +4,15 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"kubego/module_utils/kube"
 )
 
 const (
 	maxTroubles    = 3
 	runningUnready = "running but not ready"
+	runningDeleted = "running when its pod was deleted"
 )
 
 // PodTrouble is one thing that is wrong with one or more pods.
@@ -30,11 +33,10 @@ type PodTrouble struct {
 	ExitCode *int64 `json:"exit_code,omitempty"`
 	// With `log_lines`, the end of the container's log.
 	Log string `json:"log,omitempty"`
-	// Why that log could not be read.
+	// Why all or part of that log is missing.
 	LogError string `json:"log_error,omitempty"`
 
-	// restarted says that the run which ended is not the container's current one.
-	restarted bool
+	podUID types.UID
 }
 
 func (t PodTrouble) cause() string {
@@ -65,7 +67,7 @@ func troublesOf(pods []*kube.Object) []PodTrouble {
 		for _, trouble := range podTroubles(p.Object) {
 			if _, known := index[trouble.cause()]; !known {
 				index[trouble.cause()] = len(troubles)
-				trouble.Pod, trouble.Message = p.GetName(), oneLine(trouble.Message)
+				trouble.Pod, trouble.podUID, trouble.Message = p.GetName(), p.GetUID(), oneLine(trouble.Message)
 				troubles = append(troubles, trouble)
 			}
 			troubles[index[trouble.cause()]].Count++
@@ -79,14 +81,20 @@ func podTroubles(n fields) []PodTrouble {
 	if scheduled := n.condition("PodScheduled"); scheduled.text("status") == "False" {
 		return []PodTrouble{{Reason: scheduled.text("reason"), Message: scheduled.text("message")}}
 	}
-	images := map[string]string{}
+	specs := map[string]fields{}
 	for _, container := range containers(n, "spec") {
-		images[container.text("name")] = container.text("image")
+		specs[container.text("name")] = container
 	}
 	var troubles []PodTrouble
-	for _, status := range slices.Concat(n.list("status.initContainerStatuses"), n.list("status.containerStatuses")) {
-		if trouble, troubled := containerTrouble(status); troubled {
-			trouble.Image = images[trouble.Container]
+	inits := n.list("status.initContainerStatuses")
+	for i, status := range slices.Concat(inits, n.list("status.containerStatuses")) {
+		spec := specs[status.text("name")]
+		// A sidecar is killed when its pod ends.
+		if i < len(inits) && spec.text("restartPolicy") == "Always" && n.text("status.phase") == "Failed" {
+			continue
+		}
+		if trouble, troubled := containerTrouble(n, status); troubled {
+			trouble.Image = spec.text("image")
 			troubles = append(troubles, trouble)
 		}
 	}
@@ -96,13 +104,14 @@ func podTroubles(n fields) []PodTrouble {
 	return troubles
 }
 
-func containerTrouble(status fields) (PodTrouble, bool) {
+func containerTrouble(pod, status fields) (PodTrouble, bool) {
 	trouble := PodTrouble{Container: status.text("name"), Reason: runningUnready}
 	for _, state := range []string{"lastState", "state"} {
 		if code, ended := status.at(state + ".terminated.exitCode").(int64); ended {
-			trouble.ExitCode, trouble.restarted = &code, state == "lastState"
+			trouble.ExitCode = &code
 		}
 	}
+	ready := status.isTrue("ready")
 	if reason := status.text("state.waiting.reason"); reason != "" {
 		trouble.Reason, trouble.Message = reason, status.text("state.waiting.message")
 	} else if reason := status.text("state.terminated.reason"); reason != "" {
@@ -111,6 +120,11 @@ func containerTrouble(status fields) (PodTrouble, bool) {
 		if reason == "StartError" {
 			trouble.Message = status.text("state.terminated.message")
 		}
+	} else if trouble.ExitCode != nil && pod.text("spec.restartPolicy") == "OnFailure" {
+		// A Job gives up just after it has restarted the container, which may then look healthy.
+		trouble.Reason, ready = status.text("lastState.terminated.reason"), false
+	} else if pod.at("metadata.deletionTimestamp") != nil {
+		trouble.Reason, ready = runningDeleted, false
 	}
-	return trouble, !status.isTrue("ready") && trouble.Reason != "PodInitializing" && trouble.Reason != "Completed"
+	return trouble, !ready && trouble.Reason != "PodInitializing" && trouble.Reason != "Completed"
 }

@@ -12,6 +12,7 @@ import (
 
 	"kubego/internal/nested"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/podlog"
 	"kubego/module_utils/retry"
 	"kubego/module_utils/wait"
 )
@@ -39,18 +40,20 @@ func (j *job) hasCompleted() bool { return j.object != nil && completed(j.object
 var errLockedOut = errors.New("the Job is left in the cluster, and may still be running")
 
 // await returns nil once the Job has completed.
-func (j *job) await(ctx context.Context, timeout, startTimeout time.Duration) error {
+func (j *job) await(ctx context.Context, recorder *podlog.Recorder, timeout, startTimeout time.Duration) error {
 	waiter, err := wait.Options{WaitTimeout: math.MaxInt32, WaitSleep: 1, WaitFailFast: true}.Waiter(j.task, j.client)
 	if err != nil {
 		return err
 	}
+	waiter.Recorder = recorder
 	if timeout > 0 {
 		waiter.Timeout = timeout
 	}
 	waiting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	if startTimeout > 0 {
-		go j.stopUnlessStarting(waiting, j.podSelector(), startTimeout, stop)
+		selector, _ := kube.PodSelector(j.object) // the server has validated it
+		go j.stopUnlessStarting(waiting, kube.Selector{Labels: []string{selector}}, startTimeout, stop)
 	}
 	go j.stopWhenLockedOut(waiting, stop)
 	target := &wait.Target{Ref: j.ref, Object: j.object, Rule: completed}
@@ -62,7 +65,7 @@ func (j *job) await(ctx context.Context, timeout, startTimeout time.Duration) er
 		return nil
 	case errors.Is(err, errNotStarted), errors.Is(err, errNoneAfterInit):
 		headline := fmt.Sprintf("The Job %v within %s (start_timeout).", context.Cause(waiting), startTimeout)
-		return &unfinishedError{headline, wait.Diagnose(ctx, j.client, []*wait.Target{target})}
+		return &unfinishedError{headline, waiter.Diagnose(ctx, []*wait.Target{target})}
 	case unready && failure.TimedOut:
 		return &unfinishedError{fmt.Sprintf("The Job timed out after %s (timeout).", timeout), failure.Diagnostics}
 	case unready:

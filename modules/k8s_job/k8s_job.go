@@ -17,6 +17,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/manifest"
+	"kubego/module_utils/podlog"
 	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/retry"
@@ -173,16 +174,19 @@ func (j *job) create(ctx context.Context, earlier *preview.Run, desired *kube.Ob
 
 // run waits for the Job's end, and fills in the result however the wait ends.
 func (j *job) run(ctx context.Context, timeout, startTimeout time.Duration, out *result) error {
-	saved := j.saveOutputOfLostPods(ctx)
-	err := j.await(ctx, timeout, startTimeout)
+	recording, stop := context.WithCancel(ctx)
+	defer stop()
+	recorder := podlog.NewRecorder(recording, j.client, podlog.Keep{Bytes: maxLogBytes, All: true})
+	err := j.await(ctx, recorder, timeout, startTimeout)
 	// An interrupted task has little time left, most of which the deletion must get.
-	output := j.output(ansible.Outlast(ctx, cleanUpGrace/4), saved())
-	out.Pod, out.RC, out.Log = output.pod, output.exitCode, output.log
-	if output.log != "" {
-		out.LogLines = strings.Split(strings.TrimSuffix(output.log, "\n"), "\n")
+	switch missing := j.readOutput(ansible.Outlast(ctx, cleanUpGrace/4), recorder, out); {
+	case missing != nil && out.Log == "":
+		j.task.Warn("The log of %s could not be read: %v", j.ref, missing)
+	case missing != nil:
+		j.task.Warn("The log of %s is incomplete: %v", j.ref, missing)
 	}
-	if output.err != nil {
-		j.task.Warn("The log of %s could not be read: %v", j.ref, output.err)
+	if out.Log != "" {
+		out.LogLines = strings.Split(strings.TrimSuffix(out.Log, "\n"), "\n")
 	}
 	if err == nil {
 		out.RC = new(int32)

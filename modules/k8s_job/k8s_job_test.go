@@ -45,7 +45,7 @@ func parsePod(t *testing.T, text string) *corev1.Pod {
 }
 
 func TestWhichContainerTells(t *testing.T) {
-	const spec = "spec: {initContainers: [{name: sidecar, restartPolicy: Always}, {name: init}], containers: [{name: a}, {name: b}]}, "
+	const spec = "spec: {initContainers: [{name: sidecar, restartPolicy: Always}, {name: init, restartPolicy: Never}], containers: [{name: a}, {name: b}]}, "
 	states := strings.NewReplacer("OK", "{terminated: {exitCode: 0}}", "BAD", "{terminated: {exitCode: 3}}", "RUNS", "{running: {}}", "WAITS", "{waiting: {}}")
 	for _, c := range []struct {
 		init, a, b string
@@ -56,29 +56,22 @@ func TestWhichContainerTells(t *testing.T) {
 		{"BAD", "WAITS", "WAITS", false, "init 3"},
 		{"RUNS", "WAITS", "WAITS", false, "init"},
 		{"OK", "RUNS", "RUNS", false, "a"},
-		{"OK", "WAITS", "WAITS", false, "a unstarted"},
-		{"OK", "WAITS, lastState: BAD", "RUNS", false, "a 3 previous"},
+		{"OK", "WAITS", "WAITS", false, "a"},
+		{"OK", "WAITS, lastState: BAD", "RUNS", false, "a 3"},
 		{"OK", "OK, lastState: BAD", "OK", true, "a"},
 	} {
-		out := outputOf(parsePod(t, spec+states.Replace(fmt.Sprintf(
+		got, exitCode := telling(parsePod(t, spec+states.Replace(fmt.Sprintf(
 			"status: {initContainerStatuses: [{name: sidecar, state: BAD}, {name: init, state: %s}], containerStatuses: [{name: a, state: %s}, {name: b, state: %s}]}",
 			c.init, c.a, c.b))), c.completed)
-		got := out.container
-		if out.exitCode != nil {
-			got += fmt.Sprint(" ", *out.exitCode)
-		}
-		if out.previous {
-			got += " previous"
-		}
-		if !out.started {
-			got += " unstarted"
+		if exitCode != nil {
+			got += fmt.Sprint(" ", *exitCode)
 		}
 		assert.Equal(t, c.want, got)
 	}
 }
 
 func TestStartupPassesOverASidecarThatHasStarted(t *testing.T) {
-	const spec = "spec: {initContainers: [{name: sidecar, restartPolicy: Always}, {name: init}], containers: [{name: a}]}, "
+	const spec = "spec: {initContainers: [{name: sidecar, restartPolicy: Always}, {name: init, restartPolicy: OnFailure}], containers: [{name: a}]}, "
 	states := strings.NewReplacer("OK", "{terminated: {exitCode: 0}}", "BAD", "{terminated: {exitCode: 3}}", "RUNS", "{running: {}}", "WAITS", "{waiting: {}}")
 	const started = "RUNS, started: true"
 	for statuses, want := range map[[3]string]startup{
@@ -104,7 +97,9 @@ func TestWhichPodTells(t *testing.T) {
 			"metadata: {creationTimestamp: '202%d-01-01T00:00:00Z'}, status: {phase: %s, containerStatuses: [{state: {running: {}}}]}", i, phase)))
 	}
 	pods = append(pods, parsePod(t, "metadata: {creationTimestamp: '2029-01-01T00:00:00Z'}, status: {phase: Failed}"))
+	pods = append(pods, parsePod(t, "metadata: {creationTimestamp: '2028-01-01T00:00:00Z', deletionTimestamp: '2028-01-02T00:00:00Z'},"+
+		" status: {phase: Failed, containerStatuses: [{state: {terminated: {exitCode: 1}}}]}"))
 	assert.Same(t, pods[1], decisive(pods, true))
 	assert.Same(t, pods[2], decisive(pods, false))
-	assert.Same(t, pods[3], decisive(pods[3:], false))
+	assert.Same(t, pods[3], decisive(pods[3:5], false))
 }

@@ -10,6 +10,7 @@ import (
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/pod"
+	"kubego/module_utils/podlog"
 	"kubego/module_utils/retry"
 )
 
@@ -39,7 +40,7 @@ func startupOf(pods []*corev1.Pod) (s startup) {
 			switch status := pod.StatusOf(p, container.Name); {
 			case status == nil || !hasRun(*status):
 			case status.State.Terminated != nil && status.State.Terminated.ExitCode == 0,
-				container.RestartPolicy != nil && status.Started != nil && *status.Started:
+				podlog.IsSidecar(p, container.Name) && status.Started != nil && *status.Started:
 				s.initialized++
 			default:
 				s.initializing = true
@@ -54,7 +55,7 @@ func startupOf(pods []*corev1.Pod) (s startup) {
 func (j *job) stopUnlessStarting(ctx context.Context, selector kube.Selector, period time.Duration, stop context.CancelCauseFunc) {
 	var before startup
 	for retry.Sleep(ctx, period) == nil {
-		pods, err := j.pods(ctx, selector)
+		pods, _, err := kube.ListAs[*corev1.Pod](ctx, j.client, kube.Pods.Ref(j.ref.Namespace, ""), selector)
 		now := startupOf(pods)
 		if err != nil || now.over {
 			return

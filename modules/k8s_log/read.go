@@ -14,6 +14,7 @@ import (
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
 	"kubego/module_utils/pod"
+	"kubego/module_utils/podlog"
 	"kubego/module_utils/text"
 )
 
@@ -27,7 +28,7 @@ func readAll(ctx context.Context, task *ansible.Task, client *kube.Client, logs 
 	parallel.Each(len(logs), parallel.Requests, func(i int) bool {
 		ref := kube.Pods.Ref(logs[i].Namespace, logs[i].Pod)
 		log := &collector{text: pod.Capture{Limit: maxLogBytes}, total: &total}
-		err := pod.Container{Client: client, Pod: ref, Name: logs[i].Container}.Log(ctx, query, log)
+		err := podlog.Source{Client: client, Pod: ref, Container: logs[i].Container}.Copy(ctx, query, log)
 		if err == nil {
 			logs[i].Log = log.text.String()
 		}
@@ -58,7 +59,7 @@ func missingLogReason(err error) string {
 	switch code := kube.StatusCode(err); {
 	case code == http.StatusNotFound:
 		return "was deleted before its log could be read"
-	case errors.Is(err, pod.ErrLogRemoved) || code == http.StatusBadRequest && noLog.MatchString(err.Error()):
+	case errors.Is(err, podlog.ErrRemoved) || code == http.StatusBadRequest && noLog.MatchString(err.Error()):
 		return "has no log: " + err.Error()
 	}
 	return ""

@@ -288,7 +288,7 @@ RETURN:
             type: str
           log_error:
             description:
-            - Why that log could not be read.
+            - Why all or part of that log is missing.
             type: str
           message:
             description:

@@ -80,7 +80,7 @@ func TestJobFailures(t *testing.T) {
 		"restarts": {defined("backoffLimit: 0,", "restartPolicy: OnFailure,", "echo again; exit 5"), "BackoffLimitExceeded", "again\n", 5},
 		"unpulled": {map[string]any{"image": "missing", "start_timeout": 2}, "no container within 2s (start_timeout)", "", nil},
 		"stuck": {map[string]any{"start_timeout": 5, "definition": "spec: " + jobSpec("",
-			never+"initContainers: [{name: i, image: busybox, command: [echo]}, {name: next, image: missing}],", "true")}, "within 5s (start_timeout)", "", nil},
+			never+"initContainers: [{name: i, image: busybox, command: [sh, -c, exit]}, {name: next, image: missing}],", "true")}, "within 5s (start_timeout)", "", nil},
 		"invalid": {map[string]any{"image": "busybox:"}, "can never be valid\n", "", nil},
 		"paused":  {map[string]any{"definition": "spec: " + jobSpec("suspend: true,", never, "true"), "timeout": 1}, "timed out after 1s", "", nil},
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -90,6 +91,12 @@ func assertRefused(t *testing.T, result *harness.Result, phrase string) {
 	assert.True(t, result.Failed(), phrase)
 	assert.False(t, result.Changed(), phrase)
 	assert.Contains(t, result.Msg(), phrase)
+}
+
+// eventually waits for a condition that a busy cluster may take long to meet.
+func eventually(t *testing.T, holds func() bool) {
+	t.Helper()
+	require.Eventually(t, holds, 5*time.Minute, 200*time.Millisecond)
 }
 
 func isExec(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/exec") }

@@ -18,6 +18,7 @@ import (
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/redact"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/podlog"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
@@ -41,6 +42,8 @@ type Target struct {
 	Redactor *redact.Redactor
 	// Waits holds wait_fail_fast and log_lines, which apply to every wait and hook.
 	Waits wait.Options
+	// Recorder, if set, gets the pods and logs of every hook.
+	Recorder *podlog.Recorder
 	// Spared are the objects that the release must not delete when its manifest drops them.
 	Spared []kube.Ref
 }
@@ -158,6 +161,6 @@ func (c *Cluster) Await(targets []*wait.Target, timeout time.Duration) error {
 	if err != nil {
 		return err
 	}
-	waiter.Timeout, waiter.Sleep = timeout, pollInterval
+	waiter.Timeout, waiter.Sleep, waiter.Recorder = timeout, pollInterval, c.Recorder
 	return waiter.Await(c.ctx, targets...)
 }
