@@ -128,7 +128,8 @@ func testsOf(revision *release.Release) (tests []*release.Hook) {
 	for _, hook := range revision.Hooks {
 		if isTest(hook) {
 			test := *hook
-			test.LastRun = release.HookExecution{}
+			// The SDK runs a hook once for each name of the event, and "test-success" is a second one.
+			test.Events, test.LastRun = []release.HookEvent{release.HookTest}, release.HookExecution{}
 			tests = append(tests, &test)
 		}
 	}

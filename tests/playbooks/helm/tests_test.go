@@ -62,3 +62,10 @@ spec:
 	assert.NotNil(t, h.Get("job", "migrate"), "it has no delete policy")
 	assert.Equal(t, record, h.Get("secret", "sh.helm.release.v1.good.v1"))
 }
+
+func TestATestWithTwoNamesRunsOnce(t *testing.T) {
+	h := harness.New(t)
+	hook := `{apiVersion: v1, kind: ConfigMap, metadata: {name: twice, annotations: {helm.sh/hook: "test, test-success"}}}`
+	ok(t, h.Module("helm", release(h, "shop", write(t, h, "app", with(app, files{"templates/test.yaml": hook})))))
+	assert.Equal(t, []any{"succeeded"}, ok(t, h.Module("helm_test", named(h, "shop", nil))).Get("tests.*.status"))
+}
