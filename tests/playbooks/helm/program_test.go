@@ -70,3 +70,24 @@ func TestAProgramMayAskAtTheTerminal(t *testing.T) {
 	module := filepath.Join(h.Checkout, "build/modules", task.module) + " " + h.WriteFile("args", harness.Object(task.args).JSON())
 	assert.Contains(t, h.Command("sh", "-c", `echo sesame | script -qec "$1" /dev/null`, "sh", module).Stdout, "long was told sesame")
 }
+
+func TestKubectlInAProgramFollowsTheConnectionOptions(t *testing.T) {
+	h := harness.New(t)
+	task := programs(t, h, h.Tool("cluster", "kubectl")+
+		` config view --raw --minify -o 'jsonpath=reached {..server} as {..token}/{..as}.' | tr a-z A-Z >&2; exit 1`)["hook"]
+	h.Env["TMPDIR"] = t.TempDir()
+	kubeconfig := h.WriteFile("both", `{current-context: production,
+  contexts: [{name: production, context: {cluster: one, user: one}}, {name: staging, context: {cluster: two, user: two}}],
+  clusters: [{name: one, cluster: {server: "https://one.invalid"}}, {name: two, cluster: {server: "https://two.invalid"}}],
+  users: [{name: one, user: {token: first}}, {name: two, user: {token: second}}]}`)
+	for want, options := range map[string]args{
+		"ONE.INVALID AS FIRST/.":        {},
+		"TWO.INVALID AS SECOND/.":       {"context": "staging"},
+		"TWO.INVALID AS SECOND/DEPLOY.": {"context": "staging", "impersonate_user": "deploy"},
+		"THREE.INVALID AS THIRD/.":      {"host": "https://three.invalid", "api_key": "third"},
+	} {
+		assert.Contains(t, failure(t, h.Module(task.module, with(with(task.args, options), args{"kubeconfig": kubeconfig}))), want)
+	}
+	left, _ := filepath.Glob(h.Env["TMPDIR"] + "/*")
+	assert.Empty(t, left)
+}

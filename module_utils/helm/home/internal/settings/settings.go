@@ -3,10 +3,6 @@ package settings
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -15,8 +11,6 @@ import (
 	"helm.sh/helm/v3/pkg/cli"
 	"helm.sh/helm/v3/pkg/helmpath"
 	"k8s.io/client-go/tools/clientcmd"
-
-	"kubego/module_utils/program"
 )
 
 // Cluster is how plugins and post-renderers learn of a task's connection.
@@ -73,23 +67,4 @@ func (s Settings) PluginVariables(name, folder string) map[string]string {
 	variables["HELM_BIN"], variables["HELM_NAMESPACE"] = cmp.Or(helm, "helm"), s.Namespace()
 	variables["HELM_PLUGIN_NAME"], variables["HELM_PLUGIN_DIR"] = name, folder
 	return variables
-}
-
-// RunForCluster runs a program that may use kubectl or helm, so that it reaches the task's cluster
-// rather than the default one.
-func (s Settings) RunForCluster(ctx context.Context, call program.Call) (stdout []byte, stderr string, err error) {
-	call.Env = append(program.Pairs(s.cluster.Variables), call.Env...)
-	if s.cluster.Kubeconfig == nil {
-		return call.Run(ctx)
-	}
-	file, err := os.CreateTemp("", ".kubego-")
-	if err == nil {
-		defer os.Remove(file.Name())
-		err = errors.Join(json.NewEncoder(file).Encode(s.cluster.Kubeconfig), file.Close())
-	}
-	if err != nil {
-		return nil, "", fmt.Errorf("cannot write its kubeconfig: %w", err)
-	}
-	call.Env = append(call.Env, "KUBECONFIG="+file.Name())
-	return call.Run(ctx)
 }
