@@ -29,6 +29,7 @@ type Chart struct {
 	// does. Check mode does so in a copy. This does not count as a change by itself.
 	DependencyUpdate bool `opt:"dependency_update" aliases:"dep_up" default:"false"`
 	// Whether to first download every repository's index. This does not count as a change by itself.
+	// A repository that the chart does not come from is skipped, with a warning, after 5 seconds of silence or 20 in all.
 	UpdateRepoCache bool `opt:"update_repo_cache" default:"false"`
 	// Whether to reach an OCI registry over plain HTTP.
 	PlainHTTP bool `opt:"plain_http" default:"false"`
@@ -58,7 +59,8 @@ func (in Input) Flags() Flags {
 func (in Input) load(ctx context.Context, task *ansible.Task, files *home.Home) (*chart.Chart, map[string]any, error) {
 	values, err := in.merge(ctx, task, files)
 	if err == nil && in.UpdateRepoCache {
-		err = files.Refresh(ctx)
+		repository, _, _ := strings.Cut(in.Ref, "/")
+		err = files.Refresh(ctx, repository)
 	}
 	if err != nil {
 		return nil, nil, err

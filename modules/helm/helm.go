@@ -40,6 +40,12 @@ func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Repo
 	pace := helm.Pace{Wait: o.Wait, NoHooks: o.DisableHook, Timeout: timeout, FailFast: o.WaitFailFast, LogLines: o.LogLines}
 	flags := helm.Flags{"namespace": o.ReleaseNamespace, "wait": o.Wait, "no-hooks": o.DisableHook, "timeout": cmp.Or(o.Timeout, o.WaitTimeout)}
 	if o.ReleaseState == "absent" {
+		// Playbooks update the cache alone by uninstalling a release that does not exist.
+		if o.UpdateRepoCache {
+			if err := o.Bound(o.Home(task, o.ReleaseNamespace)).Refresh(ctx, ""); err != nil {
+				return nil, err
+			}
+		}
 		flags["keep-history"] = !o.Purge
 		report, err = o.Uninstall(ctx, task, pace, o.Purge)
 		report.Command = helm.CommandLine(flags, "uninstall", o.ReleaseName)

@@ -37,9 +37,10 @@ func (h *Home) HasLogin(name, username, password string) bool {
 	return h.store().HasLogin(name, username, password)
 }
 
-// Refresh downloads every repository's index. One that fails gives a warning, and fails the task
-// only if a chart is then wanted from it.
-func (h *Home) Refresh(ctx context.Context) error { return h.store().Refresh(ctx) }
+// Refresh downloads every repository's index, but soon gives up on any other than the needed one, whose name may be empty.
+func (h *Home) Refresh(ctx context.Context, needed string) error {
+	return h.store().Refresh(ctx, needed)
+}
 
 // Download gets a chart, and with provenance its signature too. It writes only to Helm's cache.
 func (h *Home) Download(ctx context.Context, source Source, provenance bool) (*Archive, error) {

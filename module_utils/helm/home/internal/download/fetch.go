@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"time"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/internal/redirect"
@@ -22,6 +23,8 @@ type Client struct {
 	Task *ansible.Task
 	// Timeout is the option download_timeout, or nil for its default.
 	Timeout *float64
+	// MaxSilence, unless 0, shortens Timeout for a download that the task can do without.
+	MaxSilence time.Duration
 	// RegistryConfig is the path of the file with the registries' logins.
 	RegistryConfig string
 	// ByPlugin fetches an address that is not http or https.

@@ -41,13 +41,18 @@ func (c Client) transport(access Access, limit int64) (http.RoundTripper, error)
 	if err != nil {
 		return nil, err
 	}
+	bound := "download_timeout"
+	if c.MaxSilence > 0 && (idleTimeout == 0 || c.MaxSilence < idleTimeout) {
+		idleTimeout, bound = c.MaxSilence, "the task does not use it"
+	}
+	silent := fmt.Errorf("the server sent nothing for %s (%s)", idleTimeout, bound)
 	config, err := access.tls()
 	if err != nil {
 		return nil, err
 	}
 	// Some servers label a .tgz as gzip-encoded, and unpacking it on the way would spoil it.
 	direct := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, DisableCompression: true, IdleConnTimeout: time.Second}
-	return retry.Reads{Next: &bufferedTransport{next: direct, idleTimeout: idleTimeout, limit: limit}}, nil
+	return retry.Reads{Next: &bufferedTransport{next: direct, idleTimeout: idleTimeout, silent: silent, limit: limit}}, nil
 }
 
 // bufferedTransport reads each answer to its end, so that one which breaks off can be asked for again,
@@ -55,8 +60,10 @@ func (c Client) transport(access Access, limit int64) (http.RoundTripper, error)
 type bufferedTransport struct {
 	next        http.RoundTripper
 	idleTimeout time.Duration
-	limit       int64
-	held        atomic.Int64
+	// silent is the error once idleTimeout has passed.
+	silent error
+	limit  int64
+	held   atomic.Int64
 }
 
 // bufferedBody is an answer that has arrived whole.
@@ -81,7 +88,7 @@ func (t *bufferedTransport) RoundTrip(request *http.Request) (*http.Response, er
 	defer cancel(nil)
 	resetIdle := func() {}
 	if t.idleTimeout > 0 {
-		idle := time.AfterFunc(t.idleTimeout, func() { cancel(fmt.Errorf("the server sent nothing for %s (download_timeout)", t.idleTimeout)) })
+		idle := time.AfterFunc(t.idleTimeout, func() { cancel(t.silent) })
 		defer idle.Stop()
 		resetIdle = func() { idle.Reset(t.idleTimeout) }
 	}

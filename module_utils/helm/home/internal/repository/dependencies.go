@@ -36,7 +36,7 @@ func (s Store) UpdateDependencies(ctx context.Context, folder string, access dow
 	}
 	getter := &dependencyGetter{ctx: ctx, store: s, repositories: file.Repositories, listings: map[string][]listing{}}
 	for _, dependency := range declaring.Metadata.Dependencies {
-		getter.charts = append(getter.charts, dependency.Name)
+		getter.charts, getter.sources = append(getter.charts, dependency.Name), append(getter.sources, dependency.Repository)
 	}
 	// The SDK would overwrite the shared cache in place, while other forks read it.
 	return staging.InTempFolder(func(cache string) error {

@@ -22,6 +22,8 @@ type dependencyGetter struct {
 	repositories []*repo.Entry
 	// charts are the names of the dependencies.
 	charts []string
+	// sources are their repositories: each a URL, or an added one's name after "@" or "alias:".
+	sources []string
 
 	mutex sync.Mutex
 	// listings has, by an archive's address, what the indexes fetched so far say of it.
@@ -57,6 +59,9 @@ func (g *dependencyGetter) Get(address string, _ ...getter.Option) (*bytes.Buffe
 
 // index returns only the dependencies' entries, since the SDK parses each index several times.
 func (g *dependencyGetter) index(address string, target *url.URL) ([]byte, error) {
+	if g.isUnused(address) {
+		return []byte("apiVersion: v1\nentries: {}\n"), nil
+	}
 	var access download.Access
 	if entry := containing(address, g.repositories); entry != nil {
 		access = accessOf(entry)
@@ -81,6 +86,23 @@ func (g *dependencyGetter) index(address string, target *url.URL) ([]byte, error
 		}
 	}
 	return data, nil
+}
+
+// isUnused reports whether an index is that of an added repository from which no dependency comes. The SDK asks for them all.
+func (g *dependencyGetter) isUnused(address string) (unused bool) {
+	for _, entry := range g.repositories {
+		if index, _ := repo.ResolveReferenceURL(entry.URL, "index.yaml"); index != address {
+			continue
+		}
+		if slices.ContainsFunc(g.sources, func(source string) bool {
+			index, _ := repo.ResolveReferenceURL(source, "index.yaml")
+			return index == address || source == "@"+entry.Name || source == "alias:"+entry.Name
+		}) {
+			return false
+		}
+		unused = true
+	}
+	return unused
 }
 
 // locate finds an archive's digest, and the login of the repository that holds or lists it.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"helm.sh/helm/v3/pkg/helmpath"
 	"helm.sh/helm/v3/pkg/repo"
@@ -20,7 +21,12 @@ import (
 	"kubego/module_utils/parallel"
 )
 
-const parallelDownloads = 4
+const (
+	parallelDownloads = 8
+	// A repository that the task does not need may be silent for unusedSilence, and take unusedLimit in all.
+	unusedSilence = 5 * time.Second
+	unusedLimit   = 20 * time.Second
+)
 
 // Indexes holds the outcome of each repository's download, by its name.
 type Indexes map[string]refreshed
@@ -102,9 +108,9 @@ func (s Store) cacheIndex(name string, index *repo.IndexFile, data []byte) error
 	return errors.Join(atomicfile.Write(indexPath, data, 0o644), atomicfile.Write(chartsPath, []byte(charts), 0o644))
 }
 
-// Refresh downloads every repository's index. One that fails gives a warning, and fails the task
-// only if a chart is then wanted from it.
-func (s Store) Refresh(ctx context.Context) error {
+// Refresh downloads every repository's index, but soon gives up on any other than the needed one, whose name may be empty.
+// One that fails gives a warning, and fails the task only if a chart is then wanted from it.
+func (s Store) Refresh(ctx context.Context, needed string) error {
 	file, err := s.repositories()
 	if err != nil {
 		return err
@@ -112,7 +118,11 @@ func (s Store) Refresh(ctx context.Context) error {
 	results := make([]refreshed, len(file.Repositories))
 	parallel.Each(len(results), parallelDownloads, func(i int) bool {
 		entry := file.Repositories[i]
-		data, err := s.refresh(ctx, entry)
+		refresh := s.refreshUnused
+		if entry.Name == needed {
+			refresh = s.refresh
+		}
+		data, err := refresh(ctx, entry)
 		if err != nil {
 			s.Task.Warn("Repository %q was not updated: %v", entry.Name, err)
 		}
@@ -124,6 +134,13 @@ func (s Store) Refresh(ctx context.Context) error {
 		s.Refreshed[entry.Name] = results[i]
 	}
 	return nil
+}
+
+func (s Store) refreshUnused(ctx context.Context, entry *repo.Entry) ([]byte, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, unusedLimit, fmt.Errorf("it took more than %s, and the task does not use it", unusedLimit))
+	defer cancel()
+	s.Downloads.MaxSilence = unusedSilence
+	return s.refresh(ctx, entry)
 }
 
 // refresh parses an index whole before it replaces the cached one, so that helm can read the cache. That is
