@@ -78,8 +78,13 @@ func (e executor) upgrade(ctx context.Context) (*release.Release, error) {
 	if err != nil {
 		return nil, err
 	}
+	// What moved from templates/ to crds/ stays. A file that does not parse moved nothing, and an upgrade does not need it.
+	crds, _ := readCRDs(e.desired)
+	for _, crd := range crds {
+		e.Spared = append(e.Spared, e.refOf(ctx, crd))
+	}
 	if !d.UpgradeCRDs && !d.SkipCRDs {
-		e.warnOfStaleCRDs(ctx, e.desired)
+		e.warnOfStaleCRDs(ctx, crds)
 	}
 	operation := e.newOperation(sdk.Upgrade, nil)
 	if err := e.expectCRDs(operation, nil); err != nil {

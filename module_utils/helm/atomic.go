@@ -33,7 +33,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 		if err != nil {
 			return errors.Join(cause, err)
 		}
-		ctx, s.Cluster, d.Wait = grace, cluster, false
+		s.Cluster, d.Wait = cluster, false
 	}
 	if err := s.store.ReadAfterAttempt(); err != nil {
 		return fmt.Errorf("%w\natomic could not undo it: %w", cause, err)
@@ -48,7 +48,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 	if good == nil {
 		return fmt.Errorf("%w\natomic found no successful revision to roll back to", cause)
 	}
-	s.spareCRDs(ctx, good)
+	s.SparesCRDs = true
 	if err := rollBack(s, d, good); err != nil {
 		return fmt.Errorf("%w\natomic could not roll back to revision %d: %w", cause, good.Version, err)
 	}

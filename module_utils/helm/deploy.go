@@ -105,7 +105,7 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 			return err
 		}
 		next := plan.Decide(seen.state, d.planOptions())
-		defer func() { explainChange(s.Target, next) }()
+		defer func(note string) { explainChange(s.Target, next, note) }(seen.crdNote)
 		if next.Action != plan.Refuse && seen.state.CRDsDiffer {
 			if report.UpgradedCRDs, err = s.upgradeCRDs(ctx, seen.crds, d.ForceConflicts); err != nil {
 				return err

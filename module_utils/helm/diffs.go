@@ -57,12 +57,15 @@ func releaseChange(target sdk.Target, before, after *release.Release, hooks []ob
 	return change
 }
 
-// explainChange gives the release's change its reason. It also lists a release that changed with no new
+// explainChange gives the release's change its reason, and the note unless that is empty. It also lists a release that changed with no new
 // revision to show for it, as after a repair or atomic's undoing.
-func explainChange(target sdk.Target, next plan.Plan) {
+func explainChange(target sdk.Target, next plan.Plan, note string) {
 	change := target.Change(ansible.Updated)
 	if next.Action == plan.Upgrade || next.Action == plan.Repair || next.Action == plan.UpgradeCRDs {
 		change.Notes = []string{next.Reason}
+	}
+	if note != "" {
+		change.Notes = append(change.Notes, note)
 	}
 	if next.Action != plan.None {
 		target.Task.AmendChange(change)

@@ -24,6 +24,8 @@ type observation struct {
 	state  plan.State
 	drifts []drift.Drift
 	crds   []crdUpgrade
+	// crdNote says which CRDs upgrade_crds leaves alone, and why.
+	crdNote string
 }
 
 // observe reads the release and compares it with desired, to which it first adds the values that are kept. It writes nothing.
@@ -61,6 +63,7 @@ func observe(ctx context.Context, s session, d Deployment, desired *render.Desir
 		if seen.crds, err = s.previewCRDs(ctx, desired, d.ForceConflicts); err != nil {
 			return nil, err
 		}
+		seen.crds = seen.withoutDowngrades(s, seen.crds, prepared)
 		seen.state.CRDsDiffer = len(seen.crds) > 0
 	}
 	if seen.state.Status != release.StatusDeployed {
@@ -100,10 +103,10 @@ func (o *observation) compareWithCluster(ctx context.Context, s session, d Deplo
 	unchanged := func() bool { return plan.Decide(o.state, d.planOptions()).Action == plan.None }
 	var comparisons []func()
 	var renderErr, driftErr error
-	sameRendering := true
+	var rendering render.Comparison
 	// Rendering is costly, so it is left out once the plan no longer depends on it.
 	if unchanged() && !o.state.Outage.KindsNeeded {
-		comparisons = append(comparisons, func() { sameRendering, renderErr = o.desired.SameRendering(ctx, s.Cluster, o.history, o.uses) })
+		comparisons = append(comparisons, func() { rendering, renderErr = o.desired.Compare(ctx, s.Cluster, o.history, o.uses) })
 	}
 	if d.RepairDrift {
 		comparisons = append(comparisons, func() { o.drifts, driftErr = drift.Detect(ctx, s.Target, o.history[0]) })
@@ -115,7 +118,7 @@ func (o *observation) compareWithCluster(ctx context.Context, s session, d Deplo
 	if renderErr != nil {
 		return renderErr
 	}
-	o.state.RenderingDiffers = !sameRendering
+	o.state.RenderingDiffers, o.state.WouldLose = rendering.Differs, rendering.WouldLose
 	// What keeps the old manifest from being restored need not concern a new one.
 	if driftErr != nil && unchanged() {
 		return driftErr

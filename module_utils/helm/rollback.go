@@ -15,7 +15,6 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/fingerprint"
-	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/sdk"
@@ -121,7 +120,7 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 	if next.Action == plan.Refuse {
 		return nil, errors.New(next.Reason)
 	}
-	e.spareCRDs(ctx, target)
+	e.SparesCRDs = true
 	from, err := e.readOrigin(ctx, target)
 	if err != nil {
 		return nil, err
@@ -165,17 +164,6 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 		return nil, err
 	}
 	return statusOf(stored, stored.Config), nil
-}
-
-// spareCRDs keeps what the target has in crds/. A later chart may have it as a template, and its deletion would take
-// all objects of its kind along.
-func (s session) spareCRDs(ctx context.Context, target *release.Release) {
-	for _, file := range target.Chart.CRDObjects() {
-		objects, _ := manifests.Parse(string(file.File.Data)) // one that does not parse was never installed
-		for _, object := range objects {
-			s.Spared = append(s.Spared, s.refOf(ctx, object))
-		}
-	}
 }
 
 // runRollback runs the SDK's action. Like FinishRevision, it returns the new revision also beside an error.

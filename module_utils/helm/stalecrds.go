@@ -10,7 +10,6 @@ import (
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"kubego/module_utils/helm/internal/render"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
 )
@@ -20,8 +19,7 @@ const maxNamedCRDs = 5
 
 // warnOfStaleCRDs only reads, since many who upgrade a release may not write CRDs. What cannot be read
 // is passed over: the upgrade does not need it.
-func (s session) warnOfStaleCRDs(ctx context.Context, desired *render.Desired) {
-	crds, _ := readCRDs(desired)
+func (s session) warnOfStaleCRDs(ctx context.Context, crds chartCRDs) {
 	stale := make([]string, len(crds))
 	parallel.Each(len(crds), parallel.Requests, func(i int) bool {
 		ref, live, err := s.readLive(ctx, crds[i])

@@ -33,7 +33,7 @@ func (s session) crdReconciler() *reconcile.Reconciler {
 	return reconcile.New(s.Client, reconcile.Options{FieldManager: sdk.FieldManager, Hidden: notInCRDs})
 }
 
-// previewCRDs finds what upgrade_crds would change, and keeps the release from deleting any of crds/.
+// previewCRDs finds what upgrade_crds would change.
 // It writes nothing, so that a refusal of one CRD leaves all as they are.
 func (s session) previewCRDs(ctx context.Context, desired *render.Desired, forceConflicts bool) (upgrades []crdUpgrade, err error) {
 	crds, err := readCRDs(desired)
@@ -51,7 +51,6 @@ func (s session) previewCRDs(ctx context.Context, desired *render.Desired, force
 		return nil, fmt.Errorf("upgrade_crds: %w", err)
 	}
 	for _, upgrade := range all {
-		s.Spared = append(s.Spared, upgrade.preview.Ref)
 		if upgrade.preview.Changed {
 			upgrades = append(upgrades, upgrade)
 		}

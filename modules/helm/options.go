@@ -32,7 +32,8 @@ type options struct {
 	// Whether an install skips the chart's `crds/`. An upgrade always does, and with this it does not warn of stale CRDs.
 	SkipCRDs bool `opt:"skip_crds" default:"false"`
 	// Whether to create and update the `crds/` of the chart and its subcharts by server-side apply, before the
-	// release. None is ever deleted. A change to them alone makes no new revision.
+	// release. None is ever deleted. A change to them alone makes no new revision. They are not set back, but left with a warning,
+	// if the release has had a newer chart, or if they only lack fields of the cluster's and the task does not change the chart.
 	UpgradeCRDs bool `opt:"upgrade_crds" default:"false"`
 	// Whether to skip the chart's hooks.
 	DisableHook bool `opt:"disable_hook" default:"false"`

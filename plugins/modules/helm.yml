@@ -357,14 +357,17 @@ DOCUMENTATION:
       default: false
       description:
       - Whether to first download every repository's index. This does not count as
-        a change by itself.
+        a change by itself. A repository that the chart does not come from is skipped,
+        with a warning, after 5 seconds of silence or 20 in all.
       type: bool
     upgrade_crds:
       default: false
       description:
       - Whether to create and update the C(crds/) of the chart and its subcharts by
         server-side apply, before the release. None is ever deleted. A change to them
-        alone makes no new revision.
+        alone makes no new revision. They are not set back, but left with a warning,
+        if the release has had a newer chart, or if they only lack fields of the cluster's
+        and the task does not change the chart.
       type: bool
     validate_certs:
       aliases:

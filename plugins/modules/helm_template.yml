@@ -137,7 +137,8 @@ DOCUMENTATION:
       default: false
       description:
       - Whether to first download every repository's index. This does not count as
-        a change by itself.
+        a change by itself. A repository that the chart does not come from is skipped,
+        with a warning, after 5 seconds of silence or 20 in all.
       type: bool
     values_files:
       default: []

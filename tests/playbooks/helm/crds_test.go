@@ -88,6 +88,7 @@ func TestUpgradeCRDs(t *testing.T) {
 
 	// The chart moves to a new version of one kind, which its template needs, and drops the other kind.
 	write(t, h, "app", with(first, files{
+		"Chart.yaml":       chartYAML("app", "0.3.0"),
 		"crds/widget.yaml": crdOf(group, "Widget", "", "size depth", "-v1", "v2"),
 		"templates/widget.yaml": `{{ if not (.Capabilities.APIVersions.Has "` + group + `/v2/Widget") }}{{ fail "no v2" }}{{ end }}` +
 			strings.NewReplacer("/v1", "/v2", "size: 1", "depth: 2").Replace(widget(group)),

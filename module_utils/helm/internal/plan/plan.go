@@ -64,6 +64,8 @@ type State struct {
 	VersionDiffers, ValuesDiffer, ContentDiffers bool
 	// RenderingDiffers is costly to learn, so it need only be set where the plan would otherwise make no revision.
 	RenderingDiffers bool
+	// WouldLose names what an upgrade would delete or generate anew, where the release's own objects make the rendering differ.
+	WouldLose string
 	// Drifted says that live objects differ from the stored manifest. It is set only under repair_drift.
 	Drifted bool
 	// CRDsDiffer says that the cluster's CRDs differ from the chart's crds/. It is set only under upgrade_crds.
@@ -124,6 +126,15 @@ func decideAtRest(state State, options Options) Plan {
 }
 
 func choose(state State, options Options) Plan {
+	if lost := state.WouldLose; lost != "" {
+		state.RenderingDiffers, state.WouldLose = false, ""
+		next := choose(state, options)
+		if !next.MakesRevision() {
+			next.Warning = "the chart renders differently now that it finds its own objects, but is not upgraded for that, " +
+				"which would delete or regenerate " + lost + ". Set force to upgrade all the same."
+		}
+		return next
+	}
 	reason := revisionReason(state, options)
 	switch {
 	case reason == "" && state.Drifted:

@@ -1,80 +1,141 @@
 package render
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/base64"
-	"fmt"
-	"io"
+	"context"
 	"maps"
 	"net/http"
+	"reflect"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/release"
 
-	"kubego/internal/nested"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/records"
+	"kubego/module_utils/helm/internal/rendermatch"
 	"kubego/module_utils/kube"
 )
 
-// hideOwnObjects shows lookup the cluster as it was before a revision created its Secrets and ConfigMaps. Charts keep
-// a random password in those. While there was none to find, each use of it in a template drew another one.
-type hideOwnObjects struct {
-	next http.RoundTripper
-	// created holds their data by API path. An object whose data has changed since is a real change, and is not hidden.
-	created map[string]map[string]string
+// ownObjects judges a rendering that differs from the stored one, of a chart that can see what it has deployed itself.
+// Such a chart may render a Secret only while there is none, so that the next upgrade deletes it and the one after
+// draws a new password. Rendering with the release's objects hidden shows which differences they cause.
+type ownObjects struct {
+	history records.History
+	stored  rendering
+	// asDeployed renders as the stored revision was rendered. today holds the samples that did not fit it.
+	asDeployed, today *sampler
+	// newPassword says that a salted hash is of a password that has changed outside the release.
+	newPassword bool
+	// found has the release's objects that lookup has found.
+	found map[objectID]*kube.Object
 }
 
-// createdData returns the data of the Secrets and ConfigMaps that the newest revision added, by API path.
-func createdData(history records.History) map[string]map[string]string {
-	created := dataByPath(history[0])
-	if previous := history[1:]; previous.Installed() {
-		for path := range dataByPath(previous[0]) {
-			delete(created, path)
+func (o *ownObjects) judge(ctx context.Context) Comparison {
+	current := o.today.samples[0]
+	missing := o.stored.missingFrom(current)
+	withoutAll := o.hiding(o.stored, o.isOwn)
+	views := []*sampler{withoutAll}
+	if len(missing) > 0 {
+		// A chart may need its other objects to render these, or to render at all.
+		isMissing := func(live *kube.Object) bool { return touches(missing, o.idOf(live)) }
+		views = append(views, o.hiding(slices.DeleteFunc(slices.Clone(o.stored), func(r renderedObject) bool { return !isMissing(r.Object) }), isMissing))
+	}
+	views = slices.DeleteFunc(views, func(view *sampler) bool { return !view.draw(ctx, 1) })
+	if len(o.found) == 0 && len(withoutAll.env.capabilities.APIVersions) == len(o.today.env.capabilities.APIVersions) {
+		return Comparison{Differs: true}
+	}
+
+	// withheld is what the chart leaves out only because the release's objects exist.
+	var withheld []part
+	for _, view := range views {
+		missingAnyway := o.stored.missingFrom(view.samples[0])
+		withheld = append(withheld, slices.DeleteFunc(slices.Clone(missing), func(p part) bool {
+			return slices.Contains(missingAnyway, p) || slices.Contains(missingAnyway, part{objectID: p.objectID})
+		})...)
+	}
+	// Today's rendering must fit too, or what a chart adds once its objects exist would never be deployed.
+	fits := func(view *sampler) bool { return !o.newPassword && view.couldProduce(ctx, withheld, o.stored, current) }
+	if fits(o.hiding(nil, o.isNewData())) || len(withheld) > 0 && slices.ContainsFunc(views, fits) {
+		return Comparison{}
+	}
+
+	losses := o.lossesOfUpgrade(ctx)
+	startedByOwn := slices.ContainsFunc(losses, func(p part) bool { return slices.Contains(withheld, p) }) ||
+		len(losses) > 0 && !o.newPassword && withoutAll.draw(ctx, maxSamples) && (withoutAll.couldProduce(ctx, nil, o.stored) ||
+			rendermatch.DiffersOnlyBy(o.stored.byName(), o.today.each(rendering.byName), withoutAll.each(rendering.byName)))
+	if !startedByOwn {
+		return Comparison{Differs: true}
+	}
+	names := make([]string, len(losses))
+	for i, loss := range losses {
+		names[i] = loss.String()
+	}
+	slices.Sort(names)
+	return Comparison{Differs: true, WouldLose: strings.Join(names, ", ")}
+}
+
+// hiding returns a sampler that sees neither the APIs that the objects add, nor the live objects that hides picks.
+func (o *ownObjects) hiding(apisOf rendering, hides func(live *kube.Object) bool) *sampler {
+	view := o.asDeployed.through(func(next http.RoundTripper) http.RoundTripper { return hidingTransport{next, hides} })
+	view.env.capabilities = withoutAPIsOf(apisOf, view.env.capabilities)
+	return view
+}
+
+func (o *ownObjects) idOf(live *kube.Object) objectID { return idOf(live, o.history[0].Namespace) }
+
+// isOwn picks the release's objects, hooks and records, and what carries its label, as its pods and their claims do.
+func (o *ownObjects) isOwn(live *kube.Object) bool {
+	name, labels, id := o.history[0].Name, live.GetLabels(), o.idOf(live)
+	labelled := labels["app.kubernetes.io/instance"] == name || labels["owner"] == "helm" && labels["name"] == name
+	own := manifests.ReleaseOf(live) == o.history[0].Namespace+"/"+name || labelled && id.namespace == o.history[0].Namespace ||
+		slices.ContainsFunc(o.history[0].Hooks, func(hook *release.Hook) bool { return hook.Kind == live.GetKind() && hook.Name == id.name }) ||
+		o.stored.find(id).Object != nil
+	if own {
+		o.found[id] = live
+	}
+	return own
+}
+
+// isNewData picks the Secrets and ConfigMaps that the newest revision added. Charts keep a random password in those.
+// While there was none to find, each use of it in a template drew another one. Data that has changed since is a real change.
+func (o *ownObjects) isNewData() func(*kube.Object) bool {
+	var before rendering
+	if previous := o.history[1:]; previous.Installed() {
+		before, _ = parseRendering(previous[0].Manifest, nil, previous[0].Namespace) // one that does not parse is never stored
+	}
+	return func(live *kube.Object) bool {
+		created := dataOf(o.stored.find(o.idOf(live)).Object)
+		return created != nil && before.find(o.idOf(live)).Object == nil && maps.Equal(dataOf(live), created)
+	}
+}
+
+// lossesOfUpgrade lists what the next revision would delete or draw anew, and the values of Secrets that it would replace.
+// It finds none if that revision does not render, which the upgrade then reports.
+func (o *ownObjects) lossesOfUpgrade(ctx context.Context) (losses []part) {
+	upgrade := o.asDeployed.through(nil)
+	upgrade.env.release.Revision, upgrade.env.release.IsInstall, upgrade.env.release.IsUpgrade = o.history.Next(), false, true
+	again := upgrade.through(nil)
+	if !upgrade.draw(ctx, 1) || !again.draw(ctx, 1) {
+		return nil
+	}
+	for _, was := range o.stored {
+		next := upgrade.samples[0].find(was.id)
+		switch {
+		case next.Object == nil:
+			if was.hook == nil && !manifests.IsKept(was.Object) {
+				losses = append(losses, part{objectID: was.id})
+			}
+		case next.hook != nil && (dataOf(next.Object) == nil || !next.runsOn(release.HookPreUpgrade, release.HookPostUpgrade)):
+		case !reflect.DeepEqual(next.Object, again.samples[0].find(was.id).Object):
+			losses = append(losses, part{objectID: was.id})
+		default:
+			nextData, liveData := dataOf(next.Object), dataOf(o.found[was.id])
+			for key, value := range dataOf(was.Object) {
+				if nextValue, has := nextData[key]; !has || was.id.kind == "Secret" && nextValue != value && nextValue != liveData[key] {
+					losses = append(losses, part{was.id, key})
+				}
+			}
 		}
 	}
-	return created
-}
-
-func dataByPath(revision *release.Release) map[string]map[string]string {
-	objects, _ := manifests.Parse(revision.Manifest) // one that does not parse is never stored
-	found := map[string]map[string]string{}
-	for _, object := range objects {
-		if kind := manifests.GroupKind(object); kind == "Secret" || kind == "ConfigMap" {
-			path := fmt.Sprintf("/api/v1/namespaces/%s/%ss/%s", cmp.Or(object.GetNamespace(), revision.Namespace), strings.ToLower(kind), object.GetName())
-			found[path] = dataOf(object)
-		}
-	}
-	return found
-}
-
-// dataOf is an object's data as the server holds it.
-func dataOf(object *kube.Object) map[string]string {
-	data := map[string]string{}
-	for key := range nested.Map(object.Object, "data") {
-		data[key] = nested.Get[string](object.Object, "data", key)
-	}
-	for key := range nested.Map(object.Object, "stringData") {
-		data[key] = base64.StdEncoding.EncodeToString([]byte(nested.Get[string](object.Object, "stringData", key)))
-	}
-	return data
-}
-
-func (h hideOwnObjects) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := h.next.RoundTrip(request)
-	created, own := h.created[request.URL.Path]
-	if err != nil || !own {
-		return response, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		return nil, err
-	}
-	if live, _ := manifests.Parse(string(body)); len(live) == 1 && response.StatusCode == http.StatusOK && maps.Equal(dataOf(live[0]), created) {
-		response.StatusCode, body = http.StatusNotFound, nil
-	}
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	return response, nil
+	return losses
 }

@@ -23,6 +23,8 @@ type environment struct {
 	cluster *rest.Config
 	// clockBack is how far in the past the function now is.
 	clockBack time.Duration
+	// showPasswords prints passwords in place of their salted hashes.
+	showPasswords bool
 	// probe, if set, replaces .Capabilities.APIVersions.
 	probe apiProbe
 }
@@ -36,6 +38,9 @@ func (d *Desired) renderFiles(env environment) (map[string]string, error) {
 	values := d.Values
 	if env.clockBack != 0 {
 		values = rewriteTemplates(c, values, func(source string) string { return turnClockBack(source, env.clockBack) })
+	}
+	if env.showPasswords {
+		values = rewriteTemplates(c, values, showPasswords)
 	}
 	if err := chartutil.ProcessDependenciesWithMerge(c, values); err != nil {
 		return nil, err

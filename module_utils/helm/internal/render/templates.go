@@ -39,14 +39,18 @@ func rewriteTemplates(c *chart.Chart, values map[string]any, change func(string)
 
 var actionWord = regexp.MustCompile("\"(?:[^\"\\\\]|\\\\.)*\"|`[^`]*`|[.$\\w]+")
 
-// turnClockBack makes the function now return an earlier time. It edits the source, because the SDK's engine takes no functions from outside.
+// rewriteWords passes to change each word of the template's actions. That is how functions are replaced,
+// because the SDK's engine takes none from outside.
+func rewriteWords(source string, change func(word string) string) string {
+	return templateAction.ReplaceAllStringFunc(source, func(action string) string { return actionWord.ReplaceAllStringFunc(action, change) })
+}
+
+// turnClockBack makes the function now return an earlier time.
 func turnClockBack(source string, back time.Duration) string {
-	return templateAction.ReplaceAllStringFunc(source, func(action string) string {
-		return actionWord.ReplaceAllStringFunc(action, func(word string) string {
-			if word == "now" || strings.HasPrefix(word, "now.") {
-				return fmt.Sprintf("(dateModify `%s` now)%s", -back, word[len("now"):])
-			}
-			return word
-		})
+	return rewriteWords(source, func(word string) string {
+		if word == "now" || strings.HasPrefix(word, "now.") {
+			return fmt.Sprintf("(dateModify `%s` now)%s", -back, word[len("now"):])
+		}
+		return word
 	})
 }

@@ -64,3 +64,12 @@ func FuzzFits(f *testing.F) {
 		assert.Equal(t, value == a, Fits(value, []any{a, a}))
 	})
 }
+
+func TestDiffersOnlyBy(t *testing.T) {
+	without := []any{object{"address": "none", "host": "two"}}
+	with := []any{object{"address": "10.0.0.2", "host": "two", "late": true}}
+	assert.True(t, DiffersOnlyBy(object{"address": "none", "host": "two"}, with, without), "rendered without the input")
+	assert.True(t, DiffersOnlyBy(object{"address": "10.0.0.1", "host": "two", "late": true}, with, without), "the input has changed")
+	assert.False(t, DiffersOnlyBy(object{"address": "10.0.0.1", "host": "one", "late": true}, with, without), "another one has too")
+	assert.False(t, DiffersOnlyBy(object{"address": "10.0.0.2", "host": "two", "late": true, "dropped": 1}, with, without), "a part is gone either way")
+}

@@ -46,11 +46,15 @@ type Target struct {
 	Recorder *podlog.Recorder
 	// Spared are the objects that the release must not delete when its manifest drops them.
 	Spared []kube.Ref
+	// SparesCRDs is for a rollback. Its target may have had a CRD in a subchart's crds/, of which
+	// the record holds nothing, and deleting a CRD deletes all objects of its kind.
+	SparesCRDs bool
 }
 
-// Spares reports whether an object is among Spared, at any version.
+// Spares reports whether an object must not be deleted, at any version.
 func (t Target) Spares(ref kube.Ref) bool {
-	return slices.ContainsFunc(t.Spared, func(spared kube.Ref) bool { return spared.Group == ref.Group && spared.String() == ref.String() })
+	return t.SparesCRDs && ref.IsCRD() ||
+		slices.ContainsFunc(t.Spared, func(spared kube.Ref) bool { return spared.Group == ref.Group && spared.String() == ref.String() })
 }
 
 // Connect sends no request. All later ones end with ctx.
