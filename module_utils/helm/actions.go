@@ -12,8 +12,8 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/fingerprint"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/render"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
 )
 
@@ -46,7 +46,7 @@ func (e executor) install(ctx context.Context) (*release.Release, error) {
 		}
 		crds.addDiffs(ctx, e.Target)
 	}
-	operation := e.newOperation(sdk.Install, crds.served())
+	operation := e.newOperation(kubeadapter.Install, crds.served())
 	if err := e.expectCRDs(operation, crds); err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (e executor) upgrade(ctx context.Context) (*release.Release, error) {
 	if !d.UpgradeCRDs && !d.SkipCRDs {
 		e.warnOfStaleCRDs(ctx, crds)
 	}
-	operation := e.newOperation(sdk.Upgrade, nil)
+	operation := e.newOperation(kubeadapter.Upgrade, nil)
 	if err := e.expectCRDs(operation, nil); err != nil {
 		return nil, err
 	}
@@ -101,9 +101,9 @@ func (e executor) upgrade(ctx context.Context) (*release.Release, error) {
 }
 
 // newOperation prepares an install or upgrade, whose record gets the labels that let the next run skip comparisons.
-func (e executor) newOperation(kind sdk.Kind, comingKinds []kube.Resource) *sdk.Operation {
+func (e executor) newOperation(kind kubeadapter.Kind, comingKinds []kube.Resource) *kubeadapter.Operation {
 	recorder := render.NewRecorder(e.uses)
-	operation := e.NewOperation(e.store, sdk.Options{
+	operation := e.NewOperation(e.store, kubeadapter.Options{
 		Kind: kind, ThreeWay: e.options.RepairDrift, ServerSide: e.options.serverSide, Criteria: e.criteria,
 		ComingKinds: append(comingKinds, e.earlier.Kinds()...), WrapLookups: recorder.Wrap,
 	})

@@ -8,9 +8,9 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/records"
-	"kubego/module_utils/helm/internal/sdk"
 )
 
 // undoGrace fits in the time that a module has left after a signal.
@@ -18,7 +18,7 @@ const undoGrace = 10 * time.Second
 
 // undo is atomic's answer to a failed install or upgrade. It always returns an error that wraps the cause.
 func (e executor) undo(ctx context.Context, failed plan.Action, cause error) error {
-	if errors.Is(cause, records.ErrNotRecorded) || errors.Is(cause, sdk.ErrWaitUnauthorized) {
+	if errors.Is(cause, records.ErrNotRecorded) || errors.Is(cause, kubeadapter.ErrWaitUnauthorized) {
 		return fmt.Errorf("%w\natomic left the release as it is, since it may well be healthy; run the task again", cause)
 	}
 	s, d := e.session, e.options
@@ -58,7 +58,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 // rollBack leaves out wait_for and wait_strategy, which are for the revision that the task asked for.
 func rollBack(s session, d Deployment, target *release.Release) error {
 	defer s.showProgress(fmt.Sprintf("rolling back to revision %d", target.Version))()
-	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Rollback, ThreeWay: d.RepairDrift, ServerSide: d.serverSide})
+	operation := s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Rollback, ThreeWay: d.RepairDrift, ServerSide: d.serverSide})
 	_, err := runRollback(s, operation, d, target)
 	return err
 }

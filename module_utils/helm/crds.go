@@ -6,9 +6,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/render"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
 )
 
@@ -47,7 +47,7 @@ func (crds chartCRDs) served() (served []kube.Resource) {
 }
 
 // addDiffs shows the CRDs that the cluster lacks. Helm leaves the others alone.
-func (crds chartCRDs) addDiffs(ctx context.Context, target sdk.Target) {
+func (crds chartCRDs) addDiffs(ctx context.Context, target kubeadapter.Target) {
 	if !target.Task.ShowsChanges() {
 		return
 	}

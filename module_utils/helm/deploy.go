@@ -6,9 +6,9 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/render"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/wait"
 )
 
@@ -54,7 +54,7 @@ type Deployment struct {
 	Overwrite bool
 
 	// serverSide is what ApplyMethod came to for this release. It is nil for the client's side.
-	serverSide *sdk.ServerSide
+	serverSide *kubeadapter.ServerSide
 }
 
 func (d Deployment) waits() bool { return d.Wait || d.Atomic || d.WaitForJobs }

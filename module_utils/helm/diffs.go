@@ -9,14 +9,14 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/plan"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
 )
 
 // addDiffs shows the release, and each object that differs between two revisions, either of which may be nil.
-func addDiffs(ctx context.Context, target sdk.Target, before, after *release.Release) {
+func addDiffs(ctx context.Context, target kubeadapter.Target, before, after *release.Release) {
 	if !target.Task.ShowsChanges() {
 		return
 	}
@@ -40,7 +40,7 @@ func addDiffs(ctx context.Context, target sdk.Target, before, after *release.Rel
 }
 
 // releaseChange only names the hooks. Whether one is created or deleted depends on its events and policy, not on the manifests.
-func releaseChange(target sdk.Target, before, after *release.Release, hooks []objectVersions) ansible.Change {
+func releaseChange(target kubeadapter.Target, before, after *release.Release, hooks []objectVersions) ansible.Change {
 	switch {
 	case after.Chart == nil:
 		return target.Change(ansible.Deleted)
@@ -59,7 +59,7 @@ func releaseChange(target sdk.Target, before, after *release.Release, hooks []ob
 
 // explainChange gives the release's change its reason, and the note unless that is empty. It also lists a release that changed with no new
 // revision to show for it, as after a repair or atomic's undoing.
-func explainChange(target sdk.Target, next plan.Plan, note string) {
+func explainChange(target kubeadapter.Target, next plan.Plan, note string) {
 	change := target.Change(ansible.Updated)
 	if next.Action == plan.Upgrade || next.Action == plan.Repair || next.Action == plan.UpgradeCRDs {
 		change.Notes = []string{next.Reason}
@@ -85,7 +85,7 @@ type objectVersions struct {
 	before, after map[string]any
 }
 
-func differingObjects(ctx context.Context, target sdk.Target, before, after string) (differing []objectVersions) {
+func differingObjects(ctx context.Context, target kubeadapter.Target, before, after string) (differing []objectVersions) {
 	type key struct{ group, name string }
 	var order []key
 	all := map[key]*objectVersions{}

@@ -11,9 +11,9 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/helm/internal/drift"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/plan"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
 	"kubego/module_utils/preview"
@@ -47,7 +47,7 @@ type trial struct {
 func (e executor) askServer(ctx context.Context, how plan.Action, base, revision *release.Release) error {
 	d := &dryRun{
 		executor: e, previous: map[string]*kube.Object{}, changedKinds: map[string]bool{},
-		reconciler: reconcile.New(e.Client, reconcile.Options{FieldManager: sdk.FieldManager, Force: e.options.Force}),
+		reconciler: reconcile.New(e.Client, reconcile.Options{FieldManager: kubeadapter.FieldManager, Force: e.options.Force}),
 	}
 	var dropped []*kube.Object
 	if base != nil && how != plan.Install {

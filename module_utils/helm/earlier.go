@@ -5,9 +5,9 @@ import (
 
 	"helm.sh/helm/v3/pkg/release"
 
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/records"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
 )
 
@@ -61,7 +61,7 @@ func (s session) noteUninstalled(ctx context.Context, last *release.Release) {
 }
 
 // expectCRDs shows templates the APIs that a real run would have by now: those of the chart's crds/, and of earlier tasks.
-func (s session) expectCRDs(operation *sdk.Operation, own chartCRDs) (err error) {
+func (s session) expectCRDs(operation *kubeadapter.Operation, own chartCRDs) (err error) {
 	var coming []string
 	for _, resource := range append(own.served(), s.earlier.Kinds()...) {
 		coming = append(coming, resource.APIVersion(), resource.APIVersion()+"/"+resource.Kind)

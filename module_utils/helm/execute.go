@@ -11,8 +11,8 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/helm/internal/drift"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
@@ -22,7 +22,7 @@ type executor struct {
 	session
 	*observation
 	options  Deployment
-	criteria sdk.Criteria
+	criteria kubeadapter.Criteria
 }
 
 func (e executor) execute(ctx context.Context, next plan.Plan, report *Report) (err error) {
@@ -86,7 +86,7 @@ func (e executor) repair(ctx context.Context, report *Report) (err error) {
 	}
 	var targets []*wait.Target
 	for _, found := range repaired {
-		targets = append(targets, &wait.Target{Ref: found.Ref, Object: found.Restored, Rule: sdk.Readiness(e.options.WaitForJobs)})
+		targets = append(targets, &wait.Target{Ref: found.Ref, Object: found.Restored, Rule: kubeadapter.Readiness(e.options.WaitForJobs)})
 	}
 	return e.Await(e.criteria.Apply(targets), e.options.Timeout)
 }

@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/redact"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/preview"
 )
 
@@ -61,7 +61,7 @@ func (c Connection) List(ctx context.Context, task *ansible.Task, namespace stri
 	if err != nil {
 		return nil, err
 	}
-	target := sdk.Target{Task: task, Client: client, Namespace: namespace, Redactor: &redact.Redactor{}}
+	target := kubeadapter.Target{Task: task, Client: client, Namespace: namespace, Redactor: &redact.Redactor{}}
 	revisions, err := target.ListRecords(ctx, slices.Equal(states, []string{"superseded"}))
 	if err != nil {
 		return nil, &failure{fmt.Errorf("cannot list the releases of %s: %w", cmp.Or(namespace, "all namespaces"), err), task}

@@ -8,10 +8,10 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/helm/internal/drift"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/render"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/parallel"
 )
 
@@ -36,7 +36,7 @@ func observe(ctx context.Context, s session, d Deployment, desired *render.Desir
 		return nil, err
 	}
 	// What the chart will ask of the cluster is read side by side with the history.
-	stopCaching := s.CacheReads(sdk.Reads{Version: seen.uses.KubeVersion, APIs: seen.uses.APIs, APIVersions: seen.uses.LookupAPIs})
+	stopCaching := s.CacheReads(kubeadapter.Reads{Version: seen.uses.KubeVersion, APIs: seen.uses.APIs, APIVersions: seen.uses.LookupAPIs})
 	defer stopCaching()
 	if seen.history, err = s.readHistory(); err != nil {
 		return nil, err

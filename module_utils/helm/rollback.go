@@ -15,9 +15,9 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/fingerprint"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/records"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/wait"
 )
 
@@ -142,7 +142,7 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 		predicted := *target
 		predicted.Version, predicted.Info = e.history.Next(), &release.Info{Status: release.StatusDeployed, LastDeployed: helmtime.Now()}
 		// The dry run leaves a kind that the cluster lacks for this to report.
-		if _, err := e.NewOperation(e.store, sdk.Options{Kind: sdk.Rollback}).Build(strings.NewReader(target.Manifest), false); err != nil {
+		if _, err := e.NewOperation(e.store, kubeadapter.Options{Kind: kubeadapter.Rollback}).Build(strings.NewReader(target.Manifest), false); err != nil {
 			return nil, err
 		}
 		if err := e.askServer(ctx, plan.Rollback, from.revision, &predicted); err != nil {
@@ -153,7 +153,7 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 		return prediction(from.revision, &predicted, target.Config), nil
 	}
 
-	operation := e.NewOperation(e.store, sdk.Options{Kind: sdk.Rollback, ServerSide: e.options.serverSide, Criteria: e.criteria})
+	operation := e.NewOperation(e.store, kubeadapter.Options{Kind: kubeadapter.Rollback, ServerSide: e.options.serverSide, Criteria: e.criteria})
 	operation.Config.KubeClient = rollbackClient{operation, from}
 	stored, err := runRollback(e.session, operation, e.options, target)
 	if stored != nil {
@@ -167,7 +167,7 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 }
 
 // runRollback runs the SDK's action. Like FinishRevision, it returns the new revision also beside an error.
-func runRollback(s session, operation *sdk.Operation, d Deployment, target *release.Release) (*release.Release, error) {
+func runRollback(s session, operation *kubeadapter.Operation, d Deployment, target *release.Release) (*release.Release, error) {
 	s.store.BeforeCreate(func(revision *release.Release) { fingerprint.Relabel(revision, target) })
 	rollback := action.NewRollback(operation.Config)
 	rollback.Version, rollback.Force = target.Version, d.Force

@@ -11,8 +11,8 @@ import (
 	helmkube "helm.sh/helm/v3/pkg/kube"
 	"helm.sh/helm/v3/pkg/release"
 
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/manifests"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
 )
@@ -122,7 +122,7 @@ func (e executor) checkOwners(ctx context.Context, current, wanted []*kube.Objec
 
 // rollbackClient updates the objects from each manifest of an origin in turn.
 type rollbackClient struct {
-	*sdk.Operation
+	*kubeadapter.Operation
 	from origin
 }
 

@@ -1,8 +1,8 @@
 package helm
 
 import (
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/records"
-	"kubego/module_utils/helm/internal/sdk"
 )
 
 // ApplyMethod says how a new revision's objects are written.
@@ -16,7 +16,7 @@ const (
 )
 
 // chooseApplyMethod returns nil for the client's side. AsRecorded follows the first of the revisions.
-func (s session) chooseApplyMethod(d Deployment, history records.History) (*sdk.ServerSide, error) {
+func (s session) chooseApplyMethod(d Deployment, history records.History) (*kubeadapter.ServerSide, error) {
 	onServer := d.ApplyMethod == ServerSide
 	if d.ApplyMethod == AsRecorded && history.Installed() && !d.Force {
 		var err error
@@ -28,5 +28,5 @@ func (s session) chooseApplyMethod(d Deployment, history records.History) (*sdk.
 		return nil, nil
 	}
 	// To repair drift is to take back the fields that others have edited.
-	return &sdk.ServerSide{ForceConflicts: d.ForceConflicts || d.Overwrite || d.RepairDrift}, s.store.RecordServerSide()
+	return &kubeadapter.ServerSide{ForceConflicts: d.ForceConflicts || d.Overwrite || d.RepairDrift}, s.store.RecordServerSide()
 }

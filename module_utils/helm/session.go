@@ -12,9 +12,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/redact"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/helm/internal/valuemap"
 	"kubego/module_utils/internal/leaves"
 	"kubego/module_utils/preview"
@@ -32,7 +32,7 @@ type Release struct {
 
 // session is one task's access to one release: its objects through the cluster, and its records through the store.
 type session struct {
-	*sdk.Cluster
+	*kubeadapter.Cluster
 	store   *records.Store
 	earlier *preview.Run
 }
@@ -60,7 +60,7 @@ func (r Release) openSession(ctx context.Context, task *ansible.Task) (s session
 	if err != nil {
 		return s, err
 	}
-	target := sdk.Target{Task: task, Client: client, Name: r.ReleaseName, Namespace: cmp.Or(r.ReleaseNamespace, client.Namespace), Redactor: &redact.Redactor{}}
+	target := kubeadapter.Target{Task: task, Client: client, Name: r.ReleaseName, Namespace: cmp.Or(r.ReleaseNamespace, client.Namespace), Redactor: &redact.Redactor{}}
 	target.Redactor.Allow(target.Name, target.Namespace)
 	if s.Cluster, err = target.Connect(ctx); err != nil {
 		return s, err

@@ -16,7 +16,7 @@ import (
 	"helm.sh/helm/v3/pkg/storage/driver"
 
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/helm/internal/sdk"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/podlog"
 	"kubego/module_utils/wait"
@@ -97,7 +97,7 @@ func runTests(ctx context.Context, s session, revision *release.Release, pace Pa
 		defer stop()
 		s.Recorder = podlog.NewRecorder(recording, s.Client, podlog.Keep{Lines: pace.LogLines, Bytes: maxTestLogBytes, All: true})
 	}
-	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Install})
+	operation := s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Install})
 	client := &testClient{Operation: operation, logs: map[*release.Hook]string{}, hooks: tested.Hooks}
 	client.readLog = func(object *kube.Object) string { return s.readTestLog(ctx, object) }
 	// The SDK would overwrite the record with what it read, which undoes the work of an upgrade that runs
@@ -141,7 +141,7 @@ func testsOf(revision *release.Release) (tests []*release.Hook) {
 
 // testClient reads a test's log as soon as it has ended, before its delete policy removes the pod.
 type testClient struct {
-	*sdk.Operation
+	*kubeadapter.Operation
 	readLog func(*kube.Object) string
 	// hooks are those still to be awaited, in order.
 	hooks []*release.Hook

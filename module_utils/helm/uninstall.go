@@ -10,7 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/helm/internal/sdk"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/wait"
 )
 
@@ -43,7 +43,7 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 		report.ChangeReason = "it is installed"
 		if task.CheckMode {
 			// This is only for its warnings about kinds that are gone. A real run builds fewer objects, so an error predicts nothing.
-			_, _ = s.NewOperation(s.store, sdk.Options{Kind: sdk.Uninstall}).Build(strings.NewReader(last.Manifest), false)
+			_, _ = s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Uninstall}).Build(strings.NewReader(last.Manifest), false)
 			s.noteUninstalled(ctx, last)
 			last.Info.Status = release.StatusUninstalled
 			report.Status = prediction(last, last, nil)
@@ -75,7 +75,7 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 // uninstall runs `helm uninstall`.
 func uninstall(s session, pace Pace, purge bool) (*release.UninstallReleaseResponse, error) {
 	defer s.showProgress("uninstalling")()
-	operation := s.NewOperation(s.store, sdk.Options{Kind: sdk.Uninstall})
+	operation := s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Uninstall})
 	command := action.NewUninstall(operation.Config)
 	command.Wait, command.Timeout, command.DisableHooks, command.KeepHistory = pace.Wait, pace.Timeout, pace.NoHooks, !purge
 	removed, err := command.Run(s.Name)

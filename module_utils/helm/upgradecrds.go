@@ -8,9 +8,9 @@ import (
 
 	"kubego/module_utils/diff"
 	"kubego/module_utils/helm/internal/drift"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/render"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
 	"kubego/module_utils/reconcile"
@@ -30,7 +30,7 @@ type crdUpgrade struct {
 }
 
 func (s session) crdReconciler() *reconcile.Reconciler {
-	return reconcile.New(s.Client, reconcile.Options{FieldManager: sdk.FieldManager, Hidden: notInCRDs})
+	return reconcile.New(s.Client, reconcile.Options{FieldManager: kubeadapter.FieldManager, Hidden: notInCRDs})
 }
 
 // previewCRDs finds what upgrade_crds would change.

@@ -14,8 +14,8 @@ import (
 
 	"kubego/internal/nested"
 	"kubego/module_utils/diff"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/manifests"
-	"kubego/module_utils/helm/internal/sdk"
 	"kubego/module_utils/helm/internal/valuemap"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
@@ -37,7 +37,7 @@ type Drift struct {
 }
 
 // Detect compares a revision's objects with the live ones, and writes nothing. Beside an error it returns what it did find.
-func Detect(ctx context.Context, target sdk.Target, deployed *release.Release) ([]Drift, error) {
+func Detect(ctx context.Context, target kubeadapter.Target, deployed *release.Release) ([]Drift, error) {
 	objects, err := manifests.Parse(deployed.Manifest)
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func Detect(ctx context.Context, target sdk.Target, deployed *release.Release) (
 }
 
 // Report adds each object's difference to the task, and returns their names.
-func Report(target sdk.Target, drifts []Drift) (names []string) {
+func Report(target kubeadapter.Target, drifts []Drift) (names []string) {
 	for _, found := range drifts {
 		var live map[string]any
 		if found.Live != nil {
@@ -78,7 +78,7 @@ func Report(target sdk.Target, drifts []Drift) (names []string) {
 }
 
 // WithReleaseMetadata returns the object as Helm sends it.
-func WithReleaseMetadata(target sdk.Target, object *kube.Object) *kube.Object {
+func WithReleaseMetadata(target kubeadapter.Target, object *kube.Object) *kube.Object {
 	sent := &kube.Object{Object: valuemap.Overlay(object.Object, map[string]any{"metadata": map[string]any{
 		"labels":      map[string]any{"app.kubernetes.io/managed-by": "Helm"},
 		"annotations": map[string]any{manifests.ReleaseNameAnnotation: target.Name, manifests.ReleaseNamespaceAnnotation: target.Namespace},
@@ -89,7 +89,7 @@ func WithReleaseMetadata(target sdk.Target, object *kube.Object) *kube.Object {
 }
 
 // read fills in Ref and Live.
-func (d *Drift) read(ctx context.Context, target sdk.Target) (err error) {
+func (d *Drift) read(ctx context.Context, target kubeadapter.Target) (err error) {
 	d.Ref, err = target.RefOf(ctx, d.desired)
 	if lostItsCRD(d.desired, err) {
 		return nil // the manifest may bring that back first
@@ -105,7 +105,7 @@ func (d *Drift) read(ctx context.Context, target sdk.Target) (err error) {
 }
 
 // compare fills in Restored, and reports whether the object needs a repair.
-func (d *Drift) compare(ctx context.Context, target sdk.Target, dryRun *reconcile.Reconciler) (drifted bool, err error) {
+func (d *Drift) compare(ctx context.Context, target kubeadapter.Target, dryRun *reconcile.Reconciler) (drifted bool, err error) {
 	if d.Live == nil {
 		d.Restored = d.desired
 		expires := manifests.GroupKind(d.desired) == "Job.batch" && nested.Get[any](d.desired.Object, "spec", "ttlSecondsAfterFinished") != nil

@@ -13,7 +13,7 @@ import (
 	"k8s.io/client-go/util/csaupgrade"
 
 	"kubego/module_utils/helm/internal/fingerprint"
-	"kubego/module_utils/helm/internal/sdk"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
 )
@@ -30,7 +30,7 @@ func appliedServerSide(deployed *release.Release, objects []Drift) bool {
 	helmUsed := func(operation metav1.ManagedFieldsOperationType) bool {
 		return slices.ContainsFunc(objects, func(object Drift) bool {
 			return object.Live != nil && slices.ContainsFunc(object.Live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
-				return entry.Manager == sdk.FieldManager && entry.Operation == operation
+				return entry.Manager == kubeadapter.FieldManager && entry.Operation == operation
 			})
 		})
 	}
@@ -44,11 +44,11 @@ func handOverFields(ctx context.Context, client *kube.Client, ref kube.Ref) erro
 			return nil, nil
 		}
 		// The patch holds the resourceVersion.
-		patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(sdk.FieldManager), sdk.FieldManager)
+		patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(kubeadapter.FieldManager), kubeadapter.FieldManager)
 		if err != nil || patch == nil {
 			return live, err
 		}
-		return client.Patch(ctx, ref, types.JSONPatchType, json.RawMessage(patch), kube.WriteOptions{FieldManager: sdk.FieldManager})
+		return client.Patch(ctx, ref, types.JSONPatchType, json.RawMessage(patch), kube.WriteOptions{FieldManager: kubeadapter.FieldManager})
 	})
 	if err != nil {
 		return fmt.Errorf("its fields could not be handed to Helm 4, whose next upgrade may need --force-conflicts: %w", err)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"kubego/module_utils/helm/internal/sdk"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
@@ -14,7 +14,7 @@ const crdTimeout = time.Minute
 
 // Repair restores the objects in order, and returns those that it restored, also beside an error.
 // serverSide says that the revision's record names that method.
-func Repair(ctx context.Context, cluster *sdk.Cluster, drifts []Drift, serverSide bool) (repaired []Drift, err error) {
+func Repair(ctx context.Context, cluster *kubeadapter.Cluster, drifts []Drift, serverSide bool) (repaired []Drift, err error) {
 	reconciler := cluster.Reconciler()
 	for _, found := range drifts {
 		found.serverSide = found.serverSide || serverSide
@@ -29,7 +29,7 @@ func Repair(ctx context.Context, cluster *sdk.Cluster, drifts []Drift, serverSid
 	return repaired, nil
 }
 
-func (d *Drift) restore(ctx context.Context, cluster *sdk.Cluster, reconciler *reconcile.Reconciler) (err error) {
+func (d *Drift) restore(ctx context.Context, cluster *kubeadapter.Cluster, reconciler *reconcile.Reconciler) (err error) {
 	// The kind may be served only now that its CRD is restored.
 	if d.Ref, err = cluster.RefOf(ctx, d.desired); err != nil {
 		return err
@@ -43,7 +43,7 @@ func (d *Drift) restore(ctx context.Context, cluster *sdk.Cluster, reconciler *r
 }
 
 // finish leaves a restored object ready for the next upgrade, and a CRD for the objects of its kind.
-func (d *Drift) finish(ctx context.Context, cluster *sdk.Cluster) error {
+func (d *Drift) finish(ctx context.Context, cluster *kubeadapter.Cluster) error {
 	if d.serverSide {
 		if err := handOverFields(ctx, cluster.Client, d.Ref); err != nil {
 			return err

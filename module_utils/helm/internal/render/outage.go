@@ -9,14 +9,14 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/records"
-	"kubego/module_utils/helm/internal/sdk"
 )
 
 // Outage finds out whether the next revision's rendering would depend on an API that is down.
 // It renders only while one is.
-func (d *Desired) Outage(cluster *sdk.Cluster, history records.History, prepared *chart.Chart, uses Uses) (plan.Outage, error) {
+func (d *Desired) Outage(cluster *kubeadapter.Cluster, history records.History, prepared *chart.Chart, uses Uses) (plan.Outage, error) {
 	if !uses.APIs {
 		return plan.Outage{}, nil
 	}

@@ -1,4 +1,4 @@
-package sdk
+package kubeadapter
 
 import (
 	"k8s.io/apimachinery/pkg/util/intstr"

@@ -1,5 +1,5 @@
-// Package sdk connects the Helm SDK to a cluster through kube.Client, and replaces its waits with ours.
-package sdk
+// Package kubeadapter connects the Helm SDK to a cluster through kube.Client, and replaces its waits with ours.
+package kubeadapter
 
 import (
 	"context"
