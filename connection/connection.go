@@ -25,7 +25,7 @@ import (
 var Command = ansible.Command{Name: "connection", Run: serve}
 
 type request struct {
-	Action string `opt:"action,required" choices:"exec,put,fetch,reset"`
+	Action string `opt:"action,required" choices:"exec,put,fetch"`
 	// Argv is for exec, whose input is the attachment "stdin".
 	Argv []string `opt:"argv,private"`
 	// Local and Remote are for put and fetch.
@@ -93,14 +93,10 @@ func (r *request) act(ctx context.Context, task *ansible.Task, options kube.Conn
 	}
 	name := podPrefix.ReplaceAllString(r.Pod, "")
 	container := pod.Container{Client: client, Pod: kube.Pods.Ref(cmp.Or(r.Namespace, client.Namespace), name), Name: r.Container}
-	session, err := container.Open(ctx)
-	if err != nil {
+	if _, err := container.Choose(ctx); err != nil {
 		return 0, err
 	}
 	switch r.Action {
-	case "reset":
-		session.Reset(ctx)
-		return 0, nil
 	case "put":
 		return 0, container.Put(ctx, r.Local, r.Remote)
 	case "fetch":
@@ -113,5 +109,5 @@ func (r *request) act(ctx context.Context, task *ansible.Task, options kube.Conn
 	for _, input := range task.Attachments("stdin") {
 		command.Stdin = bytes.NewReader(input.Data)
 	}
-	return session.Exec(ctx, command)
+	return container.Exec(ctx, command)
 }

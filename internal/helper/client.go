@@ -23,6 +23,8 @@ type Client struct {
 	socketPath func() (string, error)
 	// failed keeps a task from waiting for a stuck helper more than once.
 	failed atomic.Bool
+	// began is no earlier than the start of the task.
+	began time.Time
 }
 
 // FromEnvironment returns a client for the run that RunVariable names, or nil.
@@ -31,7 +33,7 @@ func FromEnvironment() *Client {
 	if !ok {
 		return nil
 	}
-	return &Client{socketPath: sync.OnceValues(r.findOrStartHelper)}
+	return &Client{socketPath: sync.OnceValues(r.findOrStartHelper), began: time.Now()}
 }
 
 // ask sends a call. The socket closes when ctx ends, or when the caller calls release.

@@ -4,7 +4,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"sync"
 	"time"
 
 	"k8s.io/client-go/transport"
@@ -51,12 +50,4 @@ func (e *Endpoint) newTransport() (*http.Transport, error) {
 		made.Proxy = http.ProxyURL(proxy)
 	}
 	return made, nil
-}
-
-// transports holds the connections of each endpoint.
-type transports struct{ byDigest sync.Map }
-
-func (t *transports) get(endpoint *Endpoint) (*http.Transport, error) {
-	made, _ := t.byDigest.LoadOrStore(Digest(endpoint), sync.OnceValues(endpoint.newTransport))
-	return made.(func() (*http.Transport, error))()
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/http/httputil"
+	"net/url"
 	"sync/atomic"
 )
 
@@ -24,6 +25,7 @@ func (c *Client) RoundTrip(endpoint *Endpoint, outgoing *http.Request) (*http.Re
 	if err != nil {
 		return nil, ErrNotSent
 	}
+	question.TaskBegan = c.began
 	s, release, err := c.ask(outgoing.Context(), call{Forward: question})
 	if err != nil {
 		return nil, err
@@ -36,7 +38,10 @@ func (c *Client) RoundTrip(endpoint *Endpoint, outgoing *http.Request) (*http.Re
 		release()
 		return nil, answer.failure(outgoing.Method)
 	}
-	return answer.to(outgoing, body{httputil.NewChunkedReader(s.reader), release}), nil
+	return &http.Response{
+		StatusCode: answer.StatusCode, Status: answer.Status, Header: answer.Header, Request: outgoing,
+		ContentLength: -1, Body: body{httputil.NewChunkedReader(s.reader), release},
+	}, nil
 }
 
 func newRequest(endpoint *Endpoint, outgoing *http.Request) (*request, error) {
@@ -71,10 +76,6 @@ type droppedError string
 func (e droppedError) Error() string { return string(e) }
 func (e droppedError) Unwrap() error { return io.ErrUnexpectedEOF }
 
-func (r response) to(outgoing *http.Request, content io.ReadCloser) *http.Response {
-	return &http.Response{StatusCode: r.StatusCode, Status: r.Status, Header: r.Header, ContentLength: -1, Body: content, Request: outgoing}
-}
-
 type body struct {
 	io.Reader
 	release func()
@@ -95,10 +96,7 @@ func (s *server) forward(task *socket, r *request) {
 	}()
 	var connected atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
-	answer, err := s.roundTrip(ctx, r)
-	if r.Method != http.MethodGet {
-		s.values.forgetAfterWrite()
-	}
+	answer, err := s.pools.get(r.Endpoint).roundTrip(ctx, r)
 	if err != nil {
 		failure, _ := errors.AsType[net.Error](err)
 		_ = task.send(response{Error: err.Error(), Connected: connected.Load(), TimedOut: failure != nil && failure.Timeout()})
@@ -115,12 +113,9 @@ func (s *server) forward(task *socket, r *request) {
 	}
 }
 
-func (s *server) roundTrip(ctx context.Context, r *request) (*http.Response, error) {
-	transport, err := s.transports.get(r.Endpoint)
-	if err != nil {
-		return nil, err
-	}
-	return r.send(ctx, transport)
+func (r *request) safeToRepeat() bool {
+	address, err := url.Parse(r.URL)
+	return r.Method == http.MethodGet || err == nil && address.Query().Has("dryRun")
 }
 
 func (r *request) send(ctx context.Context, transport *http.Transport) (*http.Response, error) {

@@ -109,7 +109,7 @@ func TestATaskThatHasStoppedSendsNothing(t *testing.T) {
 	cancel()
 	client := inProcess(t)
 	for range 500 {
-		_, _, err := client.ask(ctx, call{DropSpares: "none"})
+		_, _, err := client.ask(ctx, call{})
 		require.ErrorIs(t, err, ErrNotSent)
 	}
 }
@@ -117,21 +117,18 @@ func TestATaskThatHasStoppedSendsNothing(t *testing.T) {
 func TestWhichValuesAreUsable(t *testing.T) {
 	now := time.Now()
 	at := func(seconds int) time.Time { return now.Add(time.Duration(seconds) * time.Second) }
-	kept := &values{lastWrite: at(-5)}
 	for name, c := range map[string]struct {
 		value Value
 		query Query
 		want  bool
 	}{
-		"none":                       {Value{}, Query{}, false},
-		"fresh":                      {Value{Fetched: at(-9), Expires: at(1)}, Query{}, true},
-		"expired":                    {Value{Fetched: at(-9), Expires: at(-1)}, Query{}, false},
-		"older than the query asks":  {Value{Fetched: at(-9), Expires: at(1)}, Query{NotBefore: at(-8)}, false},
-		"renewed by another task":    {Value{Fetched: at(-7), Expires: at(1)}, Query{NotBefore: at(-8)}, true},
-		"read before the last write": {Value{Fetched: at(-9), Expires: at(1), UntilWrite: true}, Query{}, false},
-		"read after the last write":  {Value{Fetched: at(-4), Expires: at(1), UntilWrite: true}, Query{}, true},
+		"none":                      {Value{}, Query{}, false},
+		"fresh":                     {Value{Fetched: at(-9), Expires: at(1)}, Query{}, true},
+		"expired":                   {Value{Fetched: at(-9), Expires: at(-1)}, Query{}, false},
+		"older than the query asks": {Value{Fetched: at(-9), Expires: at(1)}, Query{NotBefore: at(-8)}, false},
+		"renewed by another task":   {Value{Fetched: at(-7), Expires: at(1)}, Query{NotBefore: at(-8)}, true},
 	} {
-		assert.Equal(t, c.want, kept.usable(c.value, c.query, now), name)
+		assert.Equal(t, c.want, c.value.answers(c.query, now), name)
 	}
 }
 
@@ -141,7 +138,7 @@ func TestManyTasksFetchAValueOnceAndNoFailureIsKept(t *testing.T) {
 	var tasks sync.WaitGroup
 	for range 20 {
 		tasks.Go(func() {
-			value, err := client.Remember(t.Context(), Query{Key: "k"}, func() (Value, error) {
+			value, err := client.Remember(t.Context(), Query{Key: "k", Wait: time.Minute}, func() (Value, error) {
 				if fetches.Add(1) == 1 {
 					return Value{}, errors.New("the first fails")
 				}

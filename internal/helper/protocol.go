@@ -1,6 +1,6 @@
 // Package helper is a process that lasts for one Ansible run, and the client through which tasks use it.
-// It keeps three things in memory for them: connections to API servers, values such as a plugin's
-// credential, and streams that are opened ahead of their use.
+// It forwards their requests over connections that it keeps, remembers values such as a plugin's credential,
+// and opens TCP connections ahead for commands in pods.
 //
 // It holds no logic of any module. Authentication, dry runs, retries, warnings and masking stay in the
 // task's process, so a task that cannot reach the helper behaves the same, only slower.
@@ -17,16 +17,15 @@ import (
 )
 
 // protocolVersion is part of the socket's name, so that a run whose collection is upgraded half way starts a second helper.
-const protocolVersion = 1
+const protocolVersion = 2
 
 // call is a task's one question on a connection to the socket. Exactly one field is set.
 // The helper speaks first, with an empty message, so a task knows of a dead one before it has sent anything.
 type call struct {
-	Forward *request    `json:",omitempty"`
-	Value   *Query      `json:",omitempty"`
-	Spare   *spareQuery `json:",omitempty"`
-	// DropSpares is a Target.Name.
-	DropSpares string `json:",omitempty"`
+	Forward *request `json:",omitempty"`
+	Value   *Query   `json:",omitempty"`
+	// Dial is the address of TakeConnection.
+	Dial string `json:",omitempty"`
 }
 
 type request struct {
@@ -34,12 +33,12 @@ type request struct {
 	Method, URL string
 	Header      http.Header
 	Body        []byte
+	TaskBegan   time.Time
 }
 
 // response answers Forward, and is followed by the body in chunked encoding, so that one which is cut short shows.
-// It also answers Spare, and is then followed by the stream.
 type response struct {
-	// StatusCode is zero if the server gave no answer, or there is no spare.
+	// StatusCode is zero if the server gave no answer.
 	StatusCode int
 	Status     string
 	Header     http.Header
@@ -52,17 +51,15 @@ type response struct {
 
 // socket is one end of a connection between a task and the helper. A message is a line of JSON.
 type socket struct {
-	net.Conn
+	*net.UnixConn
 	reader *bufio.Reader
 }
 
 func newSocket(connection net.Conn) *socket {
-	return &socket{connection, bufio.NewReaderSize(connection, 64<<10)}
+	return &socket{connection.(*net.UnixConn), bufio.NewReaderSize(connection, 64<<10)}
 }
 
-func (s *socket) Read(data []byte) (int, error) { return s.reader.Read(data) }
-
-func (s *socket) send(message any) error { return json.NewEncoder(s.Conn).Encode(message) }
+func (s *socket) send(message any) error { return json.NewEncoder(s.UnixConn).Encode(message) }
 
 func (s *socket) receive(message any) error {
 	line, err := s.reader.ReadBytes('\n')

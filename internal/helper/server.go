@@ -22,14 +22,14 @@ var Command = ansible.Command{Name: "helper", Run: func([]string) int {
 }}
 
 type server struct {
-	transports transports
-	values     *values
-	spares     *spares
+	pools  pools
+	values values
+	dialer dialer
 	// busy is read-locked by each call that is being answered.
 	busy sync.RWMutex
 }
 
-func newServer() *server { return &server{values: newValues(), spares: newSpares()} }
+func newServer() *server { return &server{dialer: dialer{unused: map[string][]*net.TCPConn{}}} }
 
 func (s *server) answer(task *socket) {
 	defer task.Close()
@@ -44,10 +44,7 @@ func (s *server) answer(task *socket) {
 		s.forward(task, question.Forward)
 	case question.Value != nil:
 		s.values.answer(task, *question.Value)
-	case question.Spare != nil:
-		s.spares.answer(task, *question.Spare)
 	default:
-		s.spares.drop(question.DropSpares)
-		_ = task.send(struct{}{})
+		s.dialer.answer(task, question.Dial)
 	}
 }

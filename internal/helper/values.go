@@ -6,14 +6,13 @@ import (
 	"time"
 )
 
-// turnLimit is how long a task waits for another to fetch a value, before it fetches one itself.
-const turnLimit = 15 * time.Second
-
 // Query names a value that the helper may have.
 type Query struct {
 	Key string
 	// NotBefore passes over a value whose fetch began earlier.
 	NotBefore time.Time
+	// Wait is how long to wait for another task's fetch before starting one.
+	Wait time.Duration
 }
 
 // Value is something that one task fetched, for later ones to use.
@@ -21,8 +20,6 @@ type Value struct {
 	Data []byte
 	// Expires is when the helper forgets it. With none it is not kept at all.
 	Expires time.Time
-	// UntilWrite also makes the helper forget it when it forwards any write.
-	UntilWrite bool
 	// Fetched is when the fetch began. Remember sets it.
 	Fetched time.Time
 }
@@ -34,7 +31,7 @@ func (c *Client) Remember(ctx context.Context, query Query, fetch func() (Value,
 	var known *Value
 	if err == nil {
 		defer release()
-		err = s.receiveWithin(turnLimit, &known)
+		err = s.receiveWithin(query.Wait, &known)
 	}
 	if err == nil && known != nil {
 		return *known, nil
@@ -49,12 +46,7 @@ func (c *Client) Remember(ctx context.Context, query Query, fetch func() (Value,
 }
 
 // values is the helper's side of Remember.
-type values struct {
-	mu      sync.Mutex
-	entries map[string]*entry
-	// lastWrite is when the latest write ended.
-	lastWrite time.Time
-}
+type values struct{ entries sync.Map }
 
 type entry struct {
 	// turn is held by the task that is asking or fetching.
@@ -62,13 +54,12 @@ type entry struct {
 	value Value
 }
 
-func newValues() *values { return &values{entries: map[string]*entry{}} }
-
 func (v *values) answer(task *socket, query Query) {
-	e := v.entry(query.Key)
+	found, _ := v.entries.LoadOrStore(query.Key, &entry{})
+	e := found.(*entry)
 	e.turn.Lock()
 	defer e.turn.Unlock()
-	if v.usable(e.value, query, time.Now()) {
+	if e.value.answers(query, time.Now()) {
 		_ = task.send(e.value)
 		return
 	}
@@ -80,24 +71,6 @@ func (v *values) answer(task *socket, query Query) {
 	}
 }
 
-func (v *values) entry(key string) *entry {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.entries[key] == nil {
-		v.entries[key] = &entry{}
-	}
-	return v.entries[key]
-}
-
-func (v *values) usable(value Value, query Query, now time.Time) bool {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	overwritten := value.UntilWrite && !value.Fetched.After(v.lastWrite)
-	return now.Before(value.Expires) && !value.Fetched.Before(query.NotBefore) && !overwritten
-}
-
-func (v *values) forgetAfterWrite() {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.lastWrite = time.Now()
+func (v Value) answers(query Query, now time.Time) bool {
+	return now.Before(v.Expires) && !v.Fetched.Before(query.NotBefore)
 }

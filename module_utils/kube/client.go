@@ -130,6 +130,7 @@ func (c *Client) buildTransport(from origin, proxy *url.URL) error {
 	}
 	var transport http.RoundTripper = static
 	if credentialPlugin != nil {
+		credentialPlugin.announce = c.task.Announce
 		transport = &pluginTransport{credentials: credentialPlugin.cache(c.route.helper), conceal: c.Conceal, withoutCertificate: static}
 	}
 	withoutPlugin := rest.CopyConfig(c.Config)

@@ -34,10 +34,14 @@ type route struct {
 }
 
 func (r route) connector() (*connector, error) {
-	direct, err := r.transport(r.config.NextProtos)
+	direct, err := r.transport(rest.CopyConfig(r.config))
 	return &connector{
 		route: r, direct: direct, endpoint: sync.OnceValues(r.describe),
-		http1: sync.OnceValues(func() (http.RoundTripper, error) { return r.transport([]string{"http/1.1"}) }),
+		http1: sync.OnceValues(func() (http.RoundTripper, error) {
+			config := rest.CopyConfig(r.config)
+			config.NextProtos, config.Dial = []string{"http/1.1"}, r.dialForUpgrade
+			return r.transport(config)
+		}),
 	}, err
 }
 
@@ -47,9 +51,8 @@ func (r route) withCertificate(cert, key string) (*connector, error) {
 	return r.connector()
 }
 
-func (r route) transport(protocols []string) (http.RoundTripper, error) {
-	config := rest.CopyConfig(r.config)
-	config.NextProtos, config.Proxy = protocols, http.ProxyURL(r.proxy)
+func (r route) transport(config *rest.Config) (http.RoundTripper, error) {
+	config.Proxy = http.ProxyURL(r.proxy)
 	transport, err := rest.TransportFor(config)
 	setProxyHeader(transport, r.proxyHeader)
 	return transport, err
@@ -101,28 +104,4 @@ func (c *connector) sharedEndpoint() *helper.Endpoint {
 		return nil
 	}
 	return endpoint
-}
-
-func (c *connector) upgrade(request *http.Request) (*http.Response, error) {
-	if target, wantsSpare := request.Context().Value(spareTargetKey{}).(helper.Target); wantsSpare {
-		return c.spare(request, target)
-	}
-	transport, err := c.http1()
-	if err != nil {
-		return nil, err
-	}
-	// net/http would repeat a GET that fails on a reused connection.
-	utilnet.CloseIdleConnectionsFor(transport)
-	return transport.RoundTrip(request)
-}
-
-func (c *connector) spare(request *http.Request, target helper.Target) (*http.Response, error) {
-	if shared := c.sharedEndpoint(); shared != nil {
-		endpoint := *shared
-		endpoint.HTTP1 = true
-		if response := c.helper.Spare(&endpoint, request, target); response != nil {
-			return response, nil
-		}
-	}
-	return nil, helper.ErrNotSent
 }

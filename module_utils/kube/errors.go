@@ -110,6 +110,9 @@ func (e *connectionError) Error() string {
 }
 
 func (c *Client) connectionFailure(ctx context.Context, err error, writes bool) error {
+	if failed, ok := errors.AsType[pluginError](err); ok {
+		return failed
+	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/pkg/apis/clientauthentication"
@@ -20,6 +22,9 @@ import (
 	"kubego/internal/helper"
 	"kubego/module_utils/program"
 )
+
+// pluginTimeout leaves a person time to log in.
+const pluginTimeout = 5 * time.Minute
 
 // The two versions have the same fields.
 var pluginAPIVersions = []string{"client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"}
@@ -35,6 +40,8 @@ type plugin struct {
 	// server and from say which entry of which kubeconfig names the plugin. A plugin may read the current context itself.
 	server string
 	from   origin
+	// announce shows the user what the plugin asks for.
+	announce func(text string)
 }
 
 // credential is what a plugin returns.
@@ -60,14 +67,58 @@ func newPlugin(config *rest.Config, from origin) (*plugin, error) {
 		return nil, err
 	}
 	p := &plugin{
-		call:       program.Call{Path: provider.Command, Args: provider.Args, MaxOutput: maxTokenBytes},
-		apiVersion: provider.APIVersion, installHint: provider.InstallHint, server: config.Host, from: from,
+		call:       program.Call{Path: provider.Command, Args: provider.Args, MaxOutput: maxTokenBytes, Timeout: pluginTimeout},
+		apiVersion: provider.APIVersion, installHint: provider.InstallHint, server: config.Host, from: from, announce: func(string) {},
 	}
 	for _, variable := range provider.Env {
 		p.call.Env = append(p.call.Env, variable.Name+"="+variable.Value)
 	}
+	p.call.Dir = p.chooseFolder()
 	p.call.Env = append(p.call.Env, "KUBERNETES_EXEC_INFO="+string(info))
 	return p, nil
+}
+
+// chooseFolder returns the kubeconfig's folder if the entry names a file that exists only there, which is where kubernetes.core
+// runs a plugin. Otherwise it runs in the working directory, as under kubectl. The words stay as they are: one may only look like a path.
+func (p *plugin) chooseFolder() string {
+	if p.from.user == nil || p.from.user.LocationOfOrigin == "" {
+		return ""
+	}
+	folder, _ := filepath.Abs(filepath.Dir(p.from.user.LocationOfOrigin))
+	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
+	onlyHere := func(word string) bool {
+		return !filepath.IsAbs(word) && isRegular(word) && !exists(filepath.Join(folder, word))
+	}
+	onlyThere := func(word string) bool {
+		return word != "" && !filepath.IsAbs(word) && !exists(word) && exists(filepath.Join(folder, word))
+	}
+	if words := p.possiblePaths(); slices.ContainsFunc(words, onlyThere) && !slices.ContainsFunc(slices.Concat(words, valuesOf(os.Environ())), onlyHere) {
+		return folder
+	}
+	return ""
+}
+
+// possiblePaths lists the words of the plugin's entry that may name a file.
+func (p *plugin) possiblePaths() []string {
+	return slices.Concat(p.call.Args, valuesOf(p.call.Args), valuesOf(p.call.Env))
+}
+
+// valuesOf returns what follows the "=" of each pair.
+func valuesOf(pairs []string) (values []string) {
+	for _, pair := range pairs {
+		if _, value, found := strings.Cut(pair, "="); found {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// resolve returns the file that a path means to the plugin.
+func (p *plugin) resolve(path string) string {
+	if filepath.IsAbs(path) || path == "" {
+		return path
+	}
+	return filepath.Join(p.call.Dir, path)
 }
 
 func hasStaticCredential(config *rest.Config) bool {
@@ -96,7 +147,7 @@ func versionedCluster(cluster *clientauthentication.Cluster) (*clientauthv1.Clus
 	return &versioned, clientauthv1.Convert_clientauthentication_Cluster_To_v1_Cluster(cluster, &versioned, nil)
 }
 
-// key is a digest of all that we can see to decide the plugin's answer: the server and context, its command,
+// key is a digest of what decides the plugin's answer, beside its login: the server and context, its command,
 // its whole environment, the working directory, and the state of the kubeconfig and of the files that its entry names.
 func (p *plugin) key() string {
 	environment := slices.DeleteFunc(os.Environ(), func(pair string) bool {
@@ -107,10 +158,9 @@ func (p *plugin) key() string {
 	folder, _ := os.Getwd()
 	executable, _ := exec.LookPath(p.call.Path)
 	var files []any
-	named := slices.Concat([]string{executable}, p.from.paths, p.call.Args)
-	for _, pair := range slices.Concat(p.call.Args, p.call.Env) {
-		_, value, _ := strings.Cut(pair, "=")
-		named = append(named, value)
+	named := slices.Concat([]string{executable}, p.from.paths)
+	for _, word := range p.possiblePaths() {
+		named = append(named, p.resolve(word))
 	}
 	for _, path := range named {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
@@ -118,18 +168,30 @@ func (p *plugin) key() string {
 		}
 	}
 	// JSON would turn all bytes that are not UTF-8 into the same character.
-	return helper.Digest(fmt.Sprintf("%q", [][]string{{p.server, p.from.context, p.call.Path, folder}, p.call.Args, p.call.Env, environment}), files)
+	return helper.Digest(fmt.Sprintf("%q", [][]string{{p.server, p.from.context, p.call.Path, folder, p.call.Dir}, p.call.Args, p.call.Env, environment}), files)
+}
+
+// pluginError is a failure to get a credential, which is no fault of the API server. No request was sent.
+type pluginError string
+
+func (e pluginError) Error() string { return string(e) }
+
+func (p *plugin) failure(format string, args ...any) error {
+	return pluginError(fmt.Sprintf("the kubeconfig's credential plugin %s %s", p.call.Path, strings.TrimSpace(fmt.Sprintf(format, args...))))
 }
 
 func (p *plugin) run(ctx context.Context) (credential, error) {
-	output, _, err := p.call.Run(ctx)
+	asked := &prompt{show: func(text string) { p.announce(filepath.Base(p.call.Path) + ": " + strings.TrimSpace(text)) }}
+	defer asked.discard()
+	call := p.call
+	call.Stderr = asked
+	output, _, err := call.Run(ctx)
 	if errors.Is(err, exec.ErrNotFound) {
-		return credential{}, errors.New(strings.TrimSpace(fmt.Sprintf("exec: executable %s not found. %s", p.call.Path, p.installHint)))
+		return credential{}, p.failure("was not found. %s", p.installHint)
 	} else if failed, ok := errors.AsType[*exec.ExitError](err); ok {
-		printed := strings.TrimPrefix(err.Error(), failed.Error())
-		return credential{}, fmt.Errorf("exec: executable %s failed with exit code %d%s", p.call.Path, failed.ExitCode(), printed)
+		return credential{}, p.failure("failed with exit code %d%s", failed.ExitCode(), strings.TrimPrefix(err.Error(), failed.Error()))
 	} else if err != nil && !errors.Is(err, program.ErrOutputOpen) { // a browser that the plugin opened may hold it
-		return credential{}, fmt.Errorf("exec: executable %s: %w", p.call.Path, err)
+		return credential{}, p.failure("gave no credential: %v", err)
 	}
 	return p.parse(output)
 }
@@ -138,15 +200,15 @@ func (p *plugin) parse(output []byte) (credential, error) {
 	var answer clientauthv1.ExecCredential
 	// The decoder's error could quote the credential.
 	if utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(output), len(output)).Decode(&answer) != nil || answer.Kind != "" && answer.Kind != "ExecCredential" {
-		return credential{}, fmt.Errorf("decoding stdout: %s did not print an ExecCredential", p.call.Path)
+		return credential{}, p.failure("did not print an ExecCredential")
 	}
 	switch status := answer.Status; {
 	case answer.APIVersion != "" && answer.APIVersion != p.apiVersion:
-		return credential{}, fmt.Errorf("exec plugin is configured to use API version %s, but %s returned %s", p.apiVersion, p.call.Path, answer.APIVersion)
+		return credential{}, p.failure("is configured to use API version %s, but returned %s", p.apiVersion, answer.APIVersion)
 	case status == nil || status.Token+status.ClientCertificateData+status.ClientKeyData == "":
-		return credential{}, fmt.Errorf("exec plugin %s returned neither a token nor a certificate", p.call.Path)
+		return credential{}, p.failure("returned neither a token nor a certificate")
 	case (status.ClientCertificateData == "") != (status.ClientKeyData == ""):
-		return credential{}, fmt.Errorf("exec plugin %s returned only one of a certificate and its key", p.call.Path)
+		return credential{}, p.failure("returned only one of a certificate and its key")
 	}
 	return *answer.Status, nil
 }

@@ -27,7 +27,7 @@ func (t *pluginTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	}
 	used, err := t.credentials.get(request.Context(), time.Time{})
 	if err != nil {
-		return nil, fmt.Errorf("getting credentials: %v", err) //nolint:errorlint // a plugin's own network error is not the API server's
+		return nil, err
 	}
 	sent := time.Now()
 	response, err := t.send(request, used.credential)
@@ -47,7 +47,7 @@ func (t *pluginTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	_ = response.Body.Close()
 	fresh, err := t.credentials.get(request.Context(), notBefore)
 	if err != nil {
-		return nil, fmt.Errorf("getting credentials after a %d: %v", response.StatusCode, err) //nolint:errorlint // as above
+		return nil, pluginError(fmt.Sprintf("after a %s, %v", response.Status, err))
 	}
 	return t.send(request, fresh.credential)
 }
@@ -80,7 +80,7 @@ func (t *pluginTransport) connectorFor(c credential) (*connector, error) {
 	if t.certificate != c.ClientCertificateData {
 		made, err := t.withoutCertificate.withCertificate(c.ClientCertificateData, c.ClientKeyData)
 		if err != nil {
-			return nil, fmt.Errorf("getting credentials: the plugin's client certificate: %w", err)
+			return nil, t.credentials.plugin.failure("returned an unusable client certificate: %v", err)
 		}
 		t.certificate, t.withCertificate = c.ClientCertificateData, made
 	}

@@ -12,7 +12,6 @@ import (
 	"net/url"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
@@ -81,16 +80,6 @@ type stream struct {
 func (s stream) Close() error {
 	defer s.release()
 	return s.ReadCloser.Close()
-}
-
-func (c *Client) withTimeout(ctx context.Context) (limited context.Context, stopTimer, release func()) {
-	limited, cancel := context.WithCancelCause(ctx)
-	stopTimer = func() {}
-	if c.RequestTimeout > 0 {
-		timer := time.AfterFunc(c.RequestTimeout, func() { cancel(timeoutError(c.RequestTimeout)) })
-		stopTimer = func() { timer.Stop() }
-	}
-	return limited, stopTimer, func() { stopTimer(); cancel(nil) }
 }
 
 func (c *Client) exchange(ctx context.Context, request Request, consume func(*http.Response) error) error {
@@ -205,21 +194,9 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 		outgoing.Header.Set("Authorization", "Bearer "+*token)
 	}
 	maps.Copy(outgoing.Header, request.upgrade)
-	// An OIDC refresh runs inside the round trip and ignores its context.
-	var response *http.Response
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		response, err = c.http.Do(outgoing) //nolint:bodyclose // closed by the caller, or with the context
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case err := <-done:
-		if err != nil {
-			return nil, err
-		}
+	response, err := c.roundTrip(outgoing)
+	if err != nil {
+		return nil, err
 	}
 	c.reached.Store(true)
 	warnings, _ := utilnet.ParseWarningHeaders(response.Header["Warning"])
@@ -233,4 +210,24 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 		}
 	}
 	return response, nil
+}
+
+// roundTrip returns when the request's context ends, which an OIDC refresh inside it would ignore.
+func (c *Client) roundTrip(outgoing *http.Request) (*http.Response, error) {
+	if c.Config.AuthProvider == nil {
+		return c.http.Do(outgoing)
+	}
+	var response *http.Response
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		response, err = c.http.Do(outgoing) //nolint:bodyclose // closed by the caller, or with the context
+		done <- err
+	}()
+	select {
+	case <-outgoing.Context().Done():
+		return nil, outgoing.Context().Err()
+	case err := <-done:
+		return response, err
+	}
 }

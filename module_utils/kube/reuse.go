@@ -3,12 +3,10 @@ package kube
 import (
 	"context"
 	"encoding/json"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -57,77 +55,37 @@ func (c *Client) describeVersion(ctx context.Context, apiVersion string) ([]byte
 	if !slices.Contains(builtInVersions, apiVersion) {
 		return c.Do(ctx, request)
 	}
-	return c.doShared(ctx, request, time.Time{}, func(data []byte, err error) (helper.Value, error) {
-		value := helper.Value{Data: data}
+	return c.doShared(ctx, request, builtInLifetime, func(data []byte) bool {
 		// A gateway's own page is not kept.
 		var list struct{ GroupVersion string }
-		if json.Unmarshal(data, &list) == nil && list.GroupVersion == apiVersion {
-			value.Expires = time.Now().Add(builtInLifetime)
+		return json.Unmarshal(data, &list) == nil && list.GroupVersion == apiVersion
+	})
+}
+
+// DoShared is Do for a read whose answer may be one that an earlier task of the run got, at most maxAge ago.
+func (c *Client) DoShared(ctx context.Context, request Request, maxAge time.Duration) ([]byte, error) {
+	return c.doShared(ctx, request, maxAge, json.Valid)
+}
+
+// sharedReadWait is how long a task waits for another's read, before it sends its own.
+const sharedReadWait = 15 * time.Second
+
+// doShared leaves an answer with the helper only if it is valid.
+func (c *Client) doShared(ctx context.Context, request Request, maxAge time.Duration, valid func([]byte) bool) ([]byte, error) {
+	if c.route.helper == nil {
+		return c.Do(ctx, request)
+	}
+	query := helper.Query{Key: helper.Digest(c.route.identity(), request.Path, request.Query, request.Accept), Wait: sharedReadWait}
+	if c.RequestTimeout > 0 {
+		query.Wait = min(query.Wait, c.RequestTimeout)
+	}
+	value, err := c.route.helper.Remember(ctx, query, func() (helper.Value, error) {
+		data, err := c.Do(ctx, request)
+		value := helper.Value{Data: data}
+		if valid(data) {
+			value.Expires = time.Now().Add(maxAge)
 		}
 		return value, err
 	})
-}
-
-// refusalLifetime keeps a read that the task can do without from running the credential plugin again in every task.
-const refusalLifetime = time.Minute
-
-// Peek is Do for a read that the caller can do without. The answer may be one that an earlier task of the run got, at most
-// maxAge ago and since the run's last write. It is nil if the user has lately been forbidden that read.
-func (c *Client) Peek(ctx context.Context, request Request, maxAge time.Duration) ([]byte, error) {
-	return c.peek(ctx, request, maxAge, time.Time{})
-}
-
-// PeekAhead renews Peek's answer if it is about to expire, so that the next task need not wait for the read. It does so in the
-// background, until stop is called.
-func (c *Client) PeekAhead(ctx context.Context, request Request, maxAge time.Duration) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var read sync.WaitGroup
-	read.Go(func() { _, _ = c.peek(ctx, request, maxAge, time.Now().Add(-maxAge*3/4)) })
-	return func() { cancel(); read.Wait() }
-}
-
-func (c *Client) peek(ctx context.Context, request Request, maxAge time.Duration, notBefore time.Time) ([]byte, error) {
-	return c.doShared(ctx, request, notBefore, func(data []byte, err error) (helper.Value, error) {
-		if StatusCode(err) == http.StatusForbidden {
-			return helper.Value{Expires: time.Now().Add(refusalLifetime), UntilWrite: true}, nil
-		}
-		return helper.Value{Data: data, Expires: time.Now().Add(maxAge), UntilWrite: true}, err
-	})
-}
-
-// doShared returns the answer that the helper has for a read, or else sends it and leaves there what keep makes of the outcome.
-// It passes over an answer that was asked for earlier than notBefore.
-func (c *Client) doShared(ctx context.Context, request Request, notBefore time.Time, keep func([]byte, error) (helper.Value, error)) ([]byte, error) {
-	query := helper.Query{NotBefore: notBefore}
-	if c.ReusesConnections() {
-		query.Key = helper.Digest(c.route.identity(), request.Path, request.Query, request.Accept)
-	}
-	ctx, _, release := c.withTimeout(ctx)
-	defer release()
-	value, err := c.route.helper.Remember(ctx, query, func() (helper.Value, error) { return keep(c.Do(ctx, request)) })
 	return value.Data, err
-}
-
-// ReusesConnections reports whether the task is part of a run that keeps connections between its tasks.
-func (c *Client) ReusesConnections() bool { return c.route.helper != nil }
-
-type spareTargetKey struct{}
-
-// UpgradeAhead is Upgrade for a request that does nothing until its stream is written to. It returns a stream that was opened ahead
-// of time, or nil if there is none, and has more opened for later tasks. The stream leads to the same instance of the named target.
-func (c *Client) UpgradeAhead(ctx context.Context, request Request, header http.Header, target, instance string) (io.ReadWriteCloser, http.Header) {
-	if !c.ReusesConnections() {
-		return nil, nil
-	}
-	ctx = context.WithValue(ctx, spareTargetKey{}, helper.Target{Name: helper.Digest(c.route.identity(), target), Instance: instance})
-	stream, answer, err := c.Upgrade(ctx, request, header)
-	if err != nil {
-		return nil, nil
-	}
-	return stream, answer
-}
-
-// CloseAhead closes the streams that UpgradeAhead has had opened to the target.
-func (c *Client) CloseAhead(ctx context.Context, target string) {
-	c.route.helper.DropSpares(ctx, helper.Digest(c.route.identity(), target))
 }

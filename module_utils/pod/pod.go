@@ -41,18 +41,6 @@ func (c Container) Exec(ctx context.Context, command Command) (int, error) {
 	return transport.Container(c).Exec(ctx, command)
 }
 
-// Session is a container in which the tasks of a run execute one command after another.
-type Session = transport.Session
-
-// Open chooses the container as Choose does, and returns a Session in it.
-func (c *Container) Open(ctx context.Context) (Session, error) {
-	session, err := transport.Container(*c).Open(ctx)
-	if err == nil {
-		c.Name = session.Name
-	}
-	return session, err
-}
-
 // Tunnel leads to a pod, for one TCP connection.
 type Tunnel = transport.Tunnel
 

@@ -30,7 +30,7 @@ func (b *limitedOutput) Write(chunk []byte) (int, error) {
 
 // captureTail returns a pipe for a standard error, and a function to call once the program has ended.
 // os/exec's own pipe would fail a program that leaves a child, such as an agent, holding it open.
-func captureTail() (pipe *os.File, finish func() string, err error) {
+func captureTail(also io.Writer) (pipe *os.File, finish func() string, err error) {
 	reader, pipe, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
@@ -38,7 +38,7 @@ func captureTail() (pipe *os.File, finish func() string, err error) {
 	kept, done := &tail{}, make(chan struct{})
 	go func() {
 		defer close(done)
-		_, _ = io.Copy(kept, reader)
+		_, _ = io.Copy(io.MultiWriter(kept, also), reader)
 	}()
 	return pipe, func() string {
 		defer reader.Close()

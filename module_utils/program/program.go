@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -47,6 +48,8 @@ type Call struct {
 	// Unset names those of this process's variables that it must not inherit.
 	Unset []string
 	Input []byte
+	// Stderr, if set, also gets its standard error as it arrives.
+	Stderr io.Writer
 	// MaxOutput is how many bytes it may print. Zero means 16 MiB.
 	MaxOutput int64
 	// Timeout is how long it may run before it is stopped. Zero means ten minutes.
@@ -70,7 +73,7 @@ func (c Call) Run(ctx context.Context) (stdout []byte, stderr string, err error)
 	defer release()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	stderrPipe, finishStderr, err := captureTail()
+	stderrPipe, finishStderr, err := captureTail(cmp.Or(c.Stderr, io.Discard))
 	if err != nil {
 		return nil, "", err
 	}

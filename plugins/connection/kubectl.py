@@ -123,13 +123,16 @@ options:
     default: 0
     vars: [{name: ansible_kubectl_inventory_index}]
   reuse_connections:
-    description:
-      - Whether the run keeps its connection and credential between commands, and starts each command's shell ahead
-        of time. The default is true.
-      - The API server's audit log then shows that shell in place of most commands.
+    description: Whether the run keeps connections and credentials between commands. The default is true.
     type: bool
     env: [{name: KUBEGO_REUSE_CONNECTIONS}]
     vars: [{name: kubego_reuse_connections}]
+  reuse_credentials:
+    description: Whether the run keeps a credential plugin's answer between commands. When unset, it does so only for
+      the plugins of AWS, Google Cloud and Azure, and only while their login files are unchanged.
+    type: bool
+    env: [{name: KUBEGO_REUSE_CREDENTIALS}]
+    vars: [{name: kubego_reuse_credentials}]
   pipelining:
     description: Whether a Python module goes to the interpreter's input, rather than to a file in the container.
     type: bool
@@ -155,7 +158,6 @@ EXAMPLES = """
     - ansible.builtin.raw: nginx -s reload
 """
 
-import contextlib
 import json
 import multiprocessing
 import os
@@ -209,10 +211,7 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         self._connected = False
 
     def reset(self) -> None:
-        """End the shells that wait in the container. A pod that cannot be reached has none."""
-        if self._reuse() != reuse.OFF:
-            with contextlib.suppress(AnsibleError):
-                self._ask({"action": "reset"})
+        """Nothing outlasts a command, so there is nothing to reset."""
 
     def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
         super().exec_command(cmd, in_data=in_data, sudoable=sudoable)
@@ -235,7 +234,7 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         return str(self.get_option("kubectl_pod") or self.get_option("remote_addr") or self._play_context.remote_addr)
 
     def _reuse(self) -> dict[str, str]:
-        return reuse.environment(self.get_option("reuse_connections"))
+        return reuse.environment(self.get_option("reuse_connections"), self.get_option("reuse_credentials"))
 
     def _ask(self, action: dict[str, Any], stdin: bytes | None = None) -> tuple[int, bytes, bytes]:
         variables = {key: str(value) for key, value in self.get_option("kubectl_local_env_vars").items()}

@@ -11,28 +11,36 @@ from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.module_utils.parsing.convert_bool import boolean
 
-VARIABLE = "kubego_reuse_connections"
+CONNECTIONS, CREDENTIALS = "kubego_reuse_connections", "kubego_reuse_credentials"
 OFF = {"KUBEGO_RUN": ""}
 
 
 def from_variables(variables: Mapping[str, Any], template: Callable[[Any], Any]) -> dict[str, str]:
     """Return what to add to a binary's environment, given the playbook's variables."""
-    added = environment(template(variables[VARIABLE]) if VARIABLE in variables else None)
+    added = environment(*(template(variables[name]) if name in variables else None for name in (CONNECTIONS, CREDENTIALS)))
     # A port forward ends with the run, and so needs its name even without a helper.
     return {**OFF, "KUBEGO_RUN_WITHOUT_REUSE": _run()} if added == OFF else added
 
 
-def environment(setting: Any) -> dict[str, str]:
-    """Return what to add to a binary's environment, given the variable's value or None."""
-    return {"KUBEGO_RUN": _run()} if is_on(VARIABLE, setting) else OFF
+def environment(connections: Any, credentials: Any) -> dict[str, str]:
+    """Return what to add to a binary's environment, given the value of each variable or None."""
+    if not is_on(CONNECTIONS, connections):
+        return OFF
+    keep = _read(CREDENTIALS, credentials)
+    return {"KUBEGO_RUN": _run(), CREDENTIALS.upper(): "" if keep is None else str(keep).lower()}
 
 
 def is_on(variable: str, setting: Any) -> bool:
-    """Read a variable that is true by default. If its setting is None, the environment has it in upper case."""
+    """Read a variable that is true by default."""
+    return _read(variable, setting) is not False
+
+
+def _read(variable: str, setting: Any) -> bool | None:
+    """If the setting is None, the environment may have the variable in upper case."""
     if setting is None:
-        setting = os.environ.get(variable.upper()) or True
+        setting = os.environ.get(variable.upper()) or None
     try:
-        return bool(boolean(setting))
+        return None if setting is None else bool(boolean(setting))
     except TypeError:
         raise AnsibleError(f"{variable} must be true or false, and is {setting!r}") from None
 

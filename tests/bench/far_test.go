@@ -64,8 +64,8 @@ func TestFar(t *testing.T) {
 			name: "apply", title: "20 `k8s` tasks that apply 3 unchanged Deployments", goal: 8, tasks: 20, far: true,
 			task: `CORE.k8s: {src: web.yml, apply: true}`, setUp: applyDeployments,
 		},
-		farAway("helm", 9),
-		farAway("raw", 6),
+		farAway("helm", 8),
+		farAway("raw", 4),
 		creating("create", "one `k8s` task that creates 200 ConfigMaps", "", 1.8),
 		creating("concurrency", "the same with `concurrency: 16`", "concurrency: 16", 8),
 	})

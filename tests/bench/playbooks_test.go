@@ -39,7 +39,7 @@ var nearScenarios = []scenario{{
 	task:  `CORE.k8s_info: {kind: ConfigMap, name: map-INDEX, namespace: "{{ ns }}"}`,
 	setUp: func(b bench) { b.seed(30, configMap) },
 }, {
-	name: "helm", title: "15 `helm` tasks on an unchanged release", goal: 6, tasks: 15,
+	name: "helm", title: "15 `helm` tasks on an unchanged release", goal: 5, tasks: 15,
 	task: `CORE.helm: {name: shop, chart_ref: ./shop, namespace: "{{ ns }}", values: {replicaCount: 0}}`,
 	setUp: func(b bench) {
 		b.Command("helm", "create", "shop").OK()
@@ -74,7 +74,7 @@ var nearScenarios = []scenario{{
 	task:  `CORE.k8s_info: {kind: ConfigMap, namespace: "{{ ns }}"}`,
 	setUp: func(b bench) { b.seed(3000, configMap) },
 }, {
-	name: "raw", title: "40 `raw` tasks over the kubectl connection", goal: 2.3, tasks: 40, changed: 40,
+	name: "raw", title: "40 `raw` tasks over the kubectl connection", goal: 1.5, tasks: 40, changed: 40,
 	task:  `{raw: hostname, vars: {ansible_connection: CORE.kubectl, ansible_kubectl_pod: box, ansible_kubectl_namespace: "{{ ns }}"}}`,
 	setUp: startPod,
 }, {

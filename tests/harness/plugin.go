@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -14,16 +15,24 @@ type Plugin struct {
 	// Path is the program, and Kubeconfig the path of a kubeconfig whose one user runs it.
 	Path, Kubeconfig string
 
-	h *H
+	h    *H
+	runs string
 }
 
-// Plugin writes one for the server at that URL. The script is shell code that sets $token, and may set
-// $expires to a time in RFC 3339. It finds the number of this run, from 1, in $run.
+// Plugin writes one that is named aws, whose credential a run therefore keeps.
 func (h *H) Plugin(server, script string) *Plugin {
+	h.t.Helper()
+	return h.PluginNamed("aws", server, script)
+}
+
+// PluginNamed writes one for the server at that URL. The script is shell code that sets $token, and may set
+// $expires to a time in RFC 3339. It finds the number of this run, from 1, in $run.
+func (h *H) PluginNamed(name, server, script string) *Plugin {
 	h.t.Helper()
 	const version = "client.authentication.k8s.io/v1"
 	runs := h.scratchFile("")
-	path := runs + ".sh"
+	path := filepath.Join(runs+".bin", name)
+	require.NoError(h.t, os.Mkdir(filepath.Dir(path), 0o755))
 	require.NoError(h.t, os.WriteFile(path, fmt.Appendf(nil, `#!/bin/sh
 PATH=/usr/bin:/bin
 echo >>%[1]s
@@ -31,7 +40,7 @@ run=$(wc -l <%[1]s)
 %[2]s
 echo '{"apiVersion": "%[3]s", "kind": "ExecCredential", "status": {"token": "'"$token"'"'"${expires:+, \"expirationTimestamp\": \"$expires\"}"'}}'
 `, runs, script, version), 0o755))
-	return &Plugin{Path: path, h: h, Kubeconfig: h.scratchFile(fmt.Sprintf(`
+	return &Plugin{Path: path, h: h, runs: runs, Kubeconfig: h.scratchFile(fmt.Sprintf(`
 current-context: test
 contexts: [{name: test, context: {cluster: test, user: test, namespace: %s}}]
 clusters: [{name: test, cluster: {server: %q, certificate-authority-data: %s}}]
@@ -40,7 +49,7 @@ users: [{name: test, user: {exec: {apiVersion: %s, interactiveMode: Never, comma
 }
 
 // Runs counts the plugin's runs so far.
-func (p *Plugin) Runs() int { return len(p.h.ReadFile(strings.TrimSuffix(p.Path, ".sh"))) }
+func (p *Plugin) Runs() int { return len(p.h.ReadFile(p.runs)) }
 
 // AdminToken returns the token of a new service account that may do anything, and whose requests Requests lists.
 func (h *H) AdminToken() string {

@@ -17,6 +17,8 @@ type Relay struct {
 
 	roundTrip   time.Duration
 	connections atomic.Int32
+	// silenced is how many of the first connections carry nothing more.
+	silenced atomic.Int32
 }
 
 // Relay starts one that delays all data by half of roundTrip, and each new connection by the whole, as TCP's handshake would.
@@ -34,8 +36,7 @@ func (h *H) Relay(roundTrip time.Duration) *Relay {
 			if err != nil {
 				return
 			}
-			r.connections.Add(1)
-			go r.carry(client, target.Host)
+			go r.carry(client, target.Host, r.connections.Add(1))
 		}
 	}()
 	return r
@@ -44,7 +45,10 @@ func (h *H) Relay(roundTrip time.Duration) *Relay {
 // Connections counts those that clients have opened so far.
 func (r *Relay) Connections() int { return int(r.connections.Load()) }
 
-func (r *Relay) carry(client net.Conn, address string) {
+// Silence makes the open connections drop all data without closing, as after a VPN's reconnect. New ones work.
+func (r *Relay) Silence() { r.silenced.Store(r.connections.Load()) }
+
+func (r *Relay) carry(client net.Conn, address string, number int32) {
 	defer client.Close()
 	time.Sleep(r.roundTrip)
 	server, err := net.Dial("tcp", address)
@@ -53,13 +57,13 @@ func (r *Relay) carry(client net.Conn, address string) {
 	}
 	defer server.Close()
 	var directions sync.WaitGroup
-	directions.Go(func() { r.copyDelayed(server, client) })
-	directions.Go(func() { r.copyDelayed(client, server) })
+	directions.Go(func() { r.copyDelayed(server, client, number) })
+	directions.Go(func() { r.copyDelayed(client, server, number) })
 	directions.Wait()
 }
 
 // copyDelayed goes on reading while data waits, so the delay does not limit the bandwidth.
-func (r *Relay) copyDelayed(to, from net.Conn) {
+func (r *Relay) copyDelayed(to, from net.Conn, number int32) {
 	type packet struct {
 		data []byte
 		due  time.Time
@@ -78,6 +82,9 @@ func (r *Relay) copyDelayed(to, from net.Conn) {
 	}()
 	for next := range packets {
 		time.Sleep(time.Until(next.due))
+		if number <= r.silenced.Load() {
+			continue
+		}
 		if _, err := to.Write(next.data); err != nil {
 			_ = from.Close()
 		}

@@ -2,18 +2,49 @@ package reuse
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-
-	"kubego/tests/harness"
 )
 
-const countsRuns = `{raw: "echo >>/kept/runs"}`
+func TestEachCommandIsARequestOfItsOwn(t *testing.T) {
+	h := startBox(t)
+	h.Playbook(inBox(`{raw: "echo {{ item }}", loop: [a, b, c]}`, `meta: reset_connection`, `{raw: echo after}`)).OK()
+	assert.Equal(t, []string{"true", "true", "echo a", "echo b", "echo c", "echo after"}, audited(t, h))
+}
 
-func runsInBox(h *harness.H) int { return len(h.Kubectl("exec", "box", "--", "cat", "/kept/runs")) }
+func TestACommandThatAPolicyDeniesStaysDenied(t *testing.T) {
+	h := startBox(t)
+	h.Apply(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: %[1]s}, spec: {
+  matchConstraints: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}},
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CONNECT], resources: [pods/exec]}]},
+  validations: [{expression: "!object.command.exists(w, w.contains('rm '))", message: rm is not allowed}]}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: %[1]s}, spec: {policyName: %[1]s, validationActions: [Deny]}}`, h.Namespace))
+	run := h.Playbook(inBox(
+		countsRuns,
+		onController(h, `while k exec box -- sh -c 'rm -f /none'; do sleep 0.1; done`),
+		`{name: a, raw: rm /kept/runs, ignore_unreachable: true}`, `{name: b, raw: rm /kept/runs, ignore_unreachable: true}`,
+		`{name: c, raw: rm /kept/runs, ignore_unreachable: true}`,
+	))
+	for _, name := range []string{"a", "b", "c"} {
+		assert.Contains(t, run.Task(name).Msg(), "rm is not allowed")
+	}
+	assert.Equal(t, 1, runsInBox(h))
+}
+
+func TestARevokedRightStopsTheNextCommand(t *testing.T) {
+	h := startBox(t)
+	h.Env["KUBECONFIG"] = h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [pods, pods/exec], verbs: [get, create]}]`)
+	run := h.Playbook(inBox(
+		countsRuns,
+		onController(h, "k delete rolebindings --all; while "+h.Tool("cluster", "kubectl")+" auth can-i get pods -n "+h.Namespace+"; do sleep 0.1; done"),
+		`{name: after, raw: "echo >>/kept/runs"}`,
+	))
+	assert.Contains(t, run.Task("after").Msg(), "403 Forbidden")
+	assert.Equal(t, 1, runsInBox(h))
+}
 
 func TestEachCommandRunsAsItsOwnIdentity(t *testing.T) {
 	h := startBox(t)
@@ -121,11 +152,40 @@ func TestATasksTimeoutStopsItsRequest(t *testing.T) {
 	assert.Equal(t, 1, runsInBox(h))
 }
 
-func TestCommandsUnderALongHomePath(t *testing.T) {
+func TestACommandAfterItsContainerWasRestarted(t *testing.T) {
 	h := startBox(t)
-	h.Env["ANSIBLE_LOCAL_TEMP"] = filepath.Join(h.Home, strings.Repeat("long", 30))
-	h.Playbook(inBox(countsRuns)).OK()
-	named, _ := audited(t, h)
-	assert.Equal(t, []string{"true", "true"}, named, "a waiting shell ran the third")
+	run := h.Playbook(inBox(
+		`{raw: "(sleep 0.5; touch /stop) >/dev/null 2>&1 &"}`,
+		onController(h, `k wait --for=jsonpath={.status.containerStatuses[0].restartCount}=1 pod/box --timeout=120s; k wait --for=condition=Ready pod/box`),
+		`{name: after, raw: "wc -l </kept/starts; ls /stop 2>/dev/null || echo new"}`,
+	)).OK()
+	assert.Equal(t, "2\nnew\n", run.Task("after").Get("stdout"))
+}
+
+func TestACommandAfterItsPodWasDeleted(t *testing.T) {
+	h := startBox(t)
+	run := h.Playbook(inBox(
+		`{kubego.core.k8s: {kind: Pod, name: box, namespace: "{{ ns }}", state: absent}, vars: {ansible_connection: local}}`,
+		`{name: after, raw: hostname}`,
+	))
+	assert.Equal(t, "unreachable", run.Task("after").Status)
+	assert.Contains(t, run.Task("after").Msg(), "not found")
+}
+
+func TestAUserWhoMayOnlyExecLogsInOnce(t *testing.T) {
+	h := startBox(t)
+	plugin := h.Plugin(h.Admin.Server, "token="+h.ServiceAccount(`[{apiGroups: [""], resources: [pods/exec], verbs: [get, create]}]`).Token)
+	h.Env["KUBECONFIG"] = plugin.Kubeconfig
+	h.Playbook(inBox(`{raw: hostname}`), "-e", "ansible_kubectl_container=main").OK()
+	assert.Equal(t, 1, plugin.Runs())
+}
+
+func TestACommandOutlastsTheHelper(t *testing.T) {
+	h := startBox(t)
+	playbook := h.StartPlaybook(inBox(`{raw: "echo >>/kept/runs; until [ -e /go ]; do sleep 0.1; done"}`))
+	h.Kubectl("exec", "box", "--", "sh", "-c", "until [ -e /kept/runs ]; do sleep 0.1; done")
+	killHelper(t, h)
+	h.Kubectl("exec", "box", "--", "touch", "/go")
+	playbook.Wait().OK()
 	assert.Equal(t, 1, runsInBox(h))
 }

@@ -1,4 +1,4 @@
-// Package reuse tests the helper that keeps connections, credentials and streams for the tasks of one run.
+// Package reuse tests the helper that keeps connections and credentials for the tasks of one run.
 package reuse
 
 import (

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -45,13 +46,16 @@ func DefaultContainer(pod *corev1.Pod) (name string, guessed bool) {
 	return pod.Spec.Containers[0].Name, len(pod.Spec.Containers) > 1
 }
 
+// podLifetime is too short a time for a pod to be replaced by one that runs.
+const podLifetime = time.Second
+
 // Choose gives a container with no name the pod's DefaultContainer. For a user who may not read the pod, it
 // leaves the choice to the server.
 func (c *Container) Choose(ctx context.Context) (guessed bool, err error) {
 	if c.Name != "" {
 		return false, nil
 	}
-	pod, err := ReadPod(ctx, c.Client, c.Pod)
+	pod, err := c.readContainerNames(ctx)
 	if kube.StatusCode(err) == http.StatusForbidden {
 		return false, nil
 	} else if err != nil {
@@ -59,6 +63,33 @@ func (c *Container) Choose(ctx context.Context) (guessed bool, err error) {
 	}
 	c.Name, guessed = DefaultContainer(pod)
 	return guessed, nil
+}
+
+// readContainerNames returns only what DefaultContainer needs. To decode a whole corev1.Pod would add milliseconds to every command.
+func (c Container) readContainerNames(ctx context.Context) (*corev1.Pod, error) {
+	path, err := c.Pod.Path()
+	if err != nil {
+		return nil, err
+	}
+	data, err := c.Client.DoShared(ctx, kube.Request{Path: path}, podLifetime)
+	if err != nil {
+		return nil, err
+	}
+	var found struct {
+		Metadata struct{ Annotations map[string]string }
+		Spec     struct{ Containers, InitContainers, EphemeralContainers []struct{ Name string } }
+	}
+	err = json.Unmarshal(data, &found)
+	pod := &corev1.Pod{}
+	pod.Annotations = found.Metadata.Annotations
+	for _, one := range found.Spec.Containers {
+		pod.Spec.Containers = append(pod.Spec.Containers, corev1.Container{Name: one.Name})
+	}
+	// DefaultContainer does not tell these two kinds apart.
+	for _, one := range slices.Concat(found.Spec.InitContainers, found.Spec.EphemeralContainers) {
+		pod.Spec.InitContainers = append(pod.Spec.InitContainers, corev1.Container{Name: one.Name})
+	}
+	return pod, err
 }
 
 // ReadPod gets a pod.
