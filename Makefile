@@ -69,7 +69,7 @@ lint: ## Run the linters and type checkers, and look for stale generated files
 	scripts/lint
 
 test: build/collections build/test-cluster ## Run all but the long tests on a throwaway cluster; PKG= and RUN= pick tests, KUBERNETES=1.29 the version
-	@scripts/tools cluster ansible ansible-2.16 ansible-lint reference helm3 helm4 git postgresql >/dev/null
+	@scripts/tools cluster ansible ansible-2.16 ansible-2.19 ansible-runner ansible-lint reference helm3 helm4 git postgresql >/dev/null
 	$(GO_TEST) $(SKIP_LONG) $(PKG)
 
 test-long: ## Run the long tests, which `make test` leaves out
