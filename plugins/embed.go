@@ -3,7 +3,7 @@ package plugins
 
 import "embed"
 
-// Files holds the folders action and plugin_utils.
+// Files holds what every collection needs to run its modules.
 //
-//go:embed action/*.py plugin_utils/*.py plugin_utils/*.sh
+//go:embed action/__init__.py plugin_utils/runtime/*.py plugin_utils/runtime/binaries/*.py plugin_utils/runtime/binaries/*.sh
 var Files embed.FS

@@ -5,10 +5,6 @@ import (
 	"slices"
 )
 
-// changesKey is the argument by which the action plugin asks for a list of the task's changes, and the
-// result's key for that list: see plugins/plugin_utils/change_journal.py.
-const changesKey = "_kubego_changes"
-
 // detail is how much the list may tell. It is empty if there is to be none.
 type detail string
 
@@ -111,7 +107,7 @@ func (l changeList) withValues(convert func(any) any) changeList {
 	return l
 }
 
-// report is the value of changesKey. It repeats that the task failed, which Ansible keeps from callbacks.
+// report is what the plan gets. It repeats that the task failed, which Ansible keeps from callbacks.
 func (l changeList) report(changed, failed bool) map[string]any {
 	shown := []Change{}
 	if changed {

@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"testing"
 
@@ -11,18 +12,18 @@ import (
 func TestChangesTellOnlyWhatWasAskedFor(t *testing.T) {
 	const named = `"action": 1, "title": "thing a", "subject": {"name": "a", "server": "s"}, "notes": ["why", "how"]`
 	for name, c := range map[string]struct {
-		args, want string
-		unchanged  bool
+		detail, want string
+		unchanged    bool
 	}{
-		"not asked": {args: `{}`},
-		"fields":    {args: `{"_kubego_changes": "fields"}`, want: `[{` + named + `, "fields": [{"path": "p", "before": 0, "after": "a ********"}]}]`},
-		"names":     {args: `{"_kubego_changes": "names"}`, want: `[{` + named + `}]`},
-		"actions":   {args: `{"_kubego_changes": "actions"}`, want: `[{"action": 1}]`},
-		"unknown":   {args: `{"_kubego_changes": "all"}`, want: `[{"action": 1}]`},
-		"unchanged": {args: `{"_kubego_changes": "fields"}`, want: `[]`, unchanged: true},
+		"not asked": {},
+		"fields":    {detail: "fields", want: `[{` + named + `, "fields": [{"path": "p", "before": 0, "after": "a ********"}]}]`},
+		"names":     {detail: "names", want: `[{` + named + `}]`},
+		"actions":   {detail: "actions", want: `[{"action": 1}]`},
+		"unknown":   {detail: "all", want: `[{"action": 1}]`},
+		"unchanged": {detail: "fields", want: `[]`, unchanged: true},
 	} {
 		task := NewTask("sample")
-		options, err := task.parseArgs([]byte(c.args))
+		options, err := task.parseArgs([]byte(`{"_kubego": "` + base64.StdEncoding.EncodeToString([]byte(`{"changes": "`+c.detail+`"}`)) + `"}`))
 		require.NoError(t, err)
 		assert.Empty(t, options, name)
 		task.Secret("hunter2")
@@ -36,9 +37,9 @@ func TestChangesTellOnlyWhatWasAskedFor(t *testing.T) {
 		var result map[string]json.RawMessage
 		require.NoError(t, json.Unmarshal(task.Render(nil, nil), &result))
 		if c.want == "" {
-			assert.NotContains(t, result, changesKey, name)
+			assert.NotContains(t, result, envelopeKey, name)
 		} else {
-			assert.JSONEq(t, `{"failed": false, "changes": `+c.want+`}`, string(result[changesKey]), name)
+			assert.JSONEq(t, `[{"changes": {"failed": false, "changes": `+c.want+`}}]`, string(result[envelopeKey]), name)
 		}
 	}
 }

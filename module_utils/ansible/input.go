@@ -14,14 +14,24 @@ import (
 
 const maxArgumentBytes = 256 << 20
 
-// envelopeKey carries the action plugin's payload, in base64 because Ansible rewrites certain words
-// in a launcher's text.
+// envelopeKey carries the envelope of a task that has no channel, in base64 because Ansible rewrites certain words
+// in a launcher's text. In that task's result it carries the frames.
 const envelopeKey = "_kubego"
 
+// envelope is what the action plugin tells a task: see plugins/plugin_utils/runtime/envelope.py.
 type envelope struct {
-	Module      string                  `json:"module"`
+	Module string `json:"module"`
+	// Args are the options. Without them, those beside the envelope count.
 	Args        json.RawMessage         `json:"args"`
 	Attachments map[string][]Attachment `json:"attachments"`
+	// Changes asks for a list of the task's changes.
+	Changes detail `json:"changes"`
+	// Notes are those of the run's earlier tasks. They are nil outside a --check run.
+	Notes [][]byte `json:"notes"`
+	// Progress asks for the lines of Task.Progress.
+	Progress bool `json:"progress"`
+	// Async says that the task outlasts its channel.
+	Async bool `json:"async"`
 }
 
 // Attachment is a file that the controller decrypted or rendered. The module keeps it in memory.
@@ -63,22 +73,26 @@ func (t *Task) parseArgs(data []byte) (map[string]any, error) {
 	if name, ok := args["_ansible_module_name"].(string); ok {
 		t.name = name
 	}
-	if wanted, ok := args[changesKey].(string); ok {
-		t.changes.detail = detail(wanted)
-		delete(args, changesKey)
-	}
-	if path, ok := args[pipeKey].(string); ok {
-		if args[envelopeKey], err = t.receiveEnvelope(path, flag(asyncKey), flag("_ansible_no_log")); err != nil {
+	t.noLog = flag("_ansible_no_log")
+	inner := &envelope{}
+	if path, ok := args[channelKey].(string); ok {
+		if inner, err = t.openChannel(path); err != nil {
 			return nil, fmt.Errorf("cannot read the module's arguments: %w", err)
 		}
-	}
-	if encoded, ok := args[envelopeKey].(string); ok {
-		if args, err = t.openEnvelope(encoded); err != nil {
+	} else if encoded, ok := args[envelopeKey].(string); ok {
+		if data, err = base64.StdEncoding.DecodeString(encoded); err == nil {
+			err = decodeEnvelope(data, inner)
+		}
+		if err != nil {
 			return nil, unusable(err)
 		}
-		return args, nil
 	}
-	maps.DeleteFunc(args, func(key string, _ any) bool { return strings.HasPrefix(key, "_ansible_") })
+	t.adopt(inner)
+	if inner.Args == nil {
+		maps.DeleteFunc(args, func(key string, _ any) bool { return key == envelopeKey || strings.HasPrefix(key, "_ansible_") })
+	} else if args, err = decodeObject(inner.Args); err != nil {
+		return nil, unusable(err)
+	}
 	return args, nil
 }
 
@@ -86,26 +100,21 @@ func unusable(err error) error {
 	return fmt.Errorf("the module's arguments are not a usable JSON object: %w", err)
 }
 
-func (t *Task) openEnvelope(encoded string) (map[string]any, error) {
-	data, err := base64.StdEncoding.DecodeString(encoded)
-	if err != nil {
-		return nil, err
-	}
+func decodeEnvelope(data []byte, into any) error {
 	if err := text.CheckJSONDepth(data); err != nil {
-		return nil, err
+		return err
 	}
-	var inner envelope
-	if err := json.Unmarshal(data, &inner); err != nil {
-		return nil, err
+	return json.Unmarshal(data, into)
+}
+
+func (t *Task) adopt(e *envelope) {
+	if t.hasActionPlugin = e.Module != ""; t.hasActionPlugin {
+		t.name = e.Module
 	}
-	if inner.Module != "" {
-		t.name = inner.Module
+	t.attachments, t.changes.detail, t.earlierNotes = e.Attachments, e.Changes, e.Notes
+	if e.Progress && !t.noLog {
+		t.reportProgress()
 	}
-	t.attachments = inner.Attachments
-	if inner.Args == nil {
-		return nil, nil
-	}
-	return decodeObject(inner.Args)
 }
 
 func decodeObject(data []byte) (map[string]any, error) {

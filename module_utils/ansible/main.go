@@ -118,7 +118,6 @@ func serve(module Module, args []string, report func(io.Writer, *Task, any, erro
 	ctx, task.interrupt = context.WithCancelCause(ctx)
 	defer task.interrupt(nil)
 	result, failure := supervise(ctx, stopGrace, func() (any, error) { return execute(ctx, module, task, args) })
-	task.closePipe()
 	if err := report(stdout, task, result, failure); err != nil || failure != nil {
 		return 1
 	}
@@ -137,6 +136,7 @@ func execute(ctx context.Context, module Module, task *Task, args []string) (any
 }
 
 func bindAndRun(ctx context.Context, module Module, task *Task, values map[string]any) (any, error) {
+	task.sensitive = module.spec.Sensitive
 	options := reflect.New(module.options).Interface()
 	if module.lenient {
 		task.DropUnknown(values, options)

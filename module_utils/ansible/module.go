@@ -44,12 +44,13 @@ type Spec struct {
 	Name string `json:"name"`
 	// Group is the action group in the module's collection. Its members must all take the options that they share.
 	Group string `json:"group,omitempty"`
-	// CompatGroup is the action group in the redirect collections.
-	CompatGroup string `json:"compat_group,omitempty"`
 	// Diff says that the module reports differences.
 	Diff bool `json:"diff,omitempty"`
 	// SkipInCheckMode is for a module whose effect cannot be predicted.
 	SkipInCheckMode bool `json:"skip_in_check_mode,omitempty"`
+	// Sensitive is for a result that holds secrets which the user asked for. Ansible does not print it at -v, and
+	// `register` keeps it whole.
+	Sensitive bool `json:"-"`
 	// LongText is for a result that may hold many megabytes of text, which is then printed piece by
 	// piece. Each exported field needs a name in its json tag, and none may be embedded.
 	LongText bool  `json:"-"`

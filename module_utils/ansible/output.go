@@ -38,8 +38,8 @@ func (t *Task) Render(result any, failure error) []byte {
 	}
 	maps.Copy(out, t.commonFields(failure))
 	for key, value := range out {
-		// Ansible takes any rc but 0 for a failure, and the plan needs its actions.
-		if key != "rc" && key != changesKey {
+		// Ansible takes any rc but 0 for a failure.
+		if key != "rc" {
 			out[key] = t.maskNumbers(value)
 		}
 	}
@@ -47,7 +47,7 @@ func (t *Task) Render(result any, failure error) []byte {
 	if err != nil {
 		data, _ = marshal(map[string]any{"failed": true, "changed": t.changed, "msg": "cannot encode the module's result: " + err.Error()})
 	}
-	return t.withNotes(rewriteStrings(data, t.masker()))
+	return t.deliver(rewriteStrings(data, t.masker()), t.isSensitive(data), failure != nil || err != nil)
 }
 
 func fieldsOf(result any, failure error) (map[string]json.RawMessage, error) {
@@ -86,9 +86,6 @@ func (t *Task) commonFields(failure error) map[string]any {
 		out["diff"] = t.diffs[0]
 	} else if len(t.diffs) > 1 {
 		out["diff"] = t.diffs
-	}
-	if t.ListsChanges() {
-		out[changesKey] = t.changes.withValues(t.maskNumbers).report(t.changed, failure != nil)
 	}
 	return out
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Plugin makes the command behind a lookup, a filter or an inventory, which
-// plugins/plugin_utils/helper.py runs. It differs from a module in two ways. An unknown option is a
+// plugins/plugin_utils/command.py runs. It differs from a module in two ways. An unknown option is a
 // warning, since Ansible lets plugins take any. And the output is two lines of JSON: the task's
 // outcome, then the result, unmasked because it is data to compute with and is not displayed.
 //

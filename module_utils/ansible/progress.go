@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
+	"unicode"
 
 	"kubego/module_utils/text"
 )
@@ -54,10 +53,17 @@ func (t *Task) Progress(limit time.Duration, describe func(context.Context) stri
 	return t.progress.begin(&activity{time.Now(), limit, describe})
 }
 
-// Announce has the controller print each line of a message at once, masked, if someone is watching. It is for what
-// the user must act on, such as a login prompt.
+// Announce has the controller print each line of a message at once, masked. It is for what the user must act on, such
+// as a login prompt, so kubego_progress does not turn it off. A task that is remote, async or no_log prints nothing.
 func (t *Task) Announce(message string) {
-	t.Progress(0, func(context.Context) string { return message })
+	if t.noLog {
+		return
+	}
+	for line := range strings.Lines(t.printable(message)) {
+		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
+			t.channel.send(frame{Progress: line})
+		}
+	}
 }
 
 // ConcealInProgress is for a module that learns only at its end which values to conceal. For each line of progress,
@@ -117,6 +123,15 @@ func (p *progress) current(now time.Time) (*activity, string) {
 
 // presentable makes one short, masked line of a state.
 func (t *Task) presentable(state string) string {
+	line := strings.Join(strings.Fields(t.printable(state)), " ")
+	if short := fmt.Sprintf("%.*s", maxProgressRunes, line); short != line {
+		return short + "..."
+	}
+	return line
+}
+
+// printable masks a text, and drops what a terminal would act on.
+func (t *Task) printable(state string) string {
 	scratch := NewTask("")
 	t.mu.Lock()
 	scratch.secrets = slices.Clone(t.secrets)
@@ -133,10 +148,6 @@ func (t *Task) presentable(state string) string {
 	if plain := text.Printable(line); plain != line {
 		line = scratch.Scrub(plain)
 	}
-	line = strings.Join(strings.Fields(line), " ")
-	if short := fmt.Sprintf("%.*s", maxProgressRunes, line); short != line {
-		return short + "..."
-	}
 	return line
 }
 
@@ -152,31 +163,16 @@ func shortDuration(d time.Duration) string {
 	return words
 }
 
-// reportProgress sends lines to a named pipe, which the action plugin makes once the task has run for a while: see
-// plugins/plugin_utils/progress.py. A short task pays for one timer.
-func (t *Task) reportProgress(path string) {
+// reportProgress sends lines until the channel ends. A short task pays for one timer.
+func (t *Task) reportProgress() {
 	t.progress.started = time.Now()
 	time.AfterFunc(progressDelay, func() {
 		// A fault in describing the work must not end the process in the middle of it.
 		defer func() { _ = recover() }()
-		pipe := awaitProgressPipe(path)
-		defer pipe.Close()
 		for ; ; time.Sleep(time.Second) {
-			line := t.progressLine(time.Now())
-			if line == "" {
-				continue
-			}
-			if _, err := pipe.WriteString(line + "\n"); err != nil {
+			if line := t.progressLine(time.Now()); line != "" && !t.channel.send(frame{Progress: line}) {
 				return
 			}
 		}
 	})
-}
-
-func awaitProgressPipe(path string) *os.File {
-	for ; ; time.Sleep(time.Second) {
-		if pipe, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0); err == nil {
-			return pipe
-		}
-	}
 }

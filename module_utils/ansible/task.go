@@ -25,18 +25,22 @@ type Task struct {
 	// interrupt ends the context of a module, as a signal does.
 	interrupt context.CancelCauseFunc
 	progress  progress
+	channel   channel
 
-	mu         sync.Mutex
-	pipe       *taskPipe
-	changed    bool
-	invocation map[string]any
-	warnings   []string
-	warned     map[string]bool
-	diffs      []Diff
-	changes    changeList
-	notes      []byte
-	secrets    []string
-	concealed  valueFinder
+	hasActionPlugin, noLog, sensitive bool
+	earlierNotes                      [][]byte
+
+	mu             sync.Mutex
+	changed        bool
+	invocation     map[string]any
+	warnings       []string
+	warned         map[string]bool
+	diffs          []Diff
+	changes        changeList
+	notes          [][]byte
+	secrets        []string
+	concealed      valueFinder
+	sensitiveTexts []string
 	// secretNumbers are apart from secrets, so that the password "8080" leaves a port as it is.
 	secretNumbers map[float64]bool
 }

@@ -61,6 +61,7 @@ func Connect(task *ansible.Task, options Connection) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("Could not create API client: %w", err)
 	}
+	task.SensitiveIfHolds(`"kind":"Secret"`, `"kind":"SecretList"`, `"kind":"TokenReview"`)
 	task.ShareSubject(clusterSubject(client.server))
 	return client, nil
 }

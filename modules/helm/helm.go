@@ -18,7 +18,7 @@ import (
 )
 
 // Module is helm.
-var Module = ansible.Define(ansible.Spec{Name: "helm", Group: "helm", CompatGroup: "helm", Diff: true, Rules: ansible.Rules{
+var Module = ansible.Define(ansible.Spec{Name: "helm", Group: "helm", Sensitive: true, Diff: true, Rules: ansible.Rules{
 	RequiredIf: []ansible.RequiredIf{
 		{Option: "release_state", Value: "present", Requires: []string{"release_name", "chart_ref"}},
 		{Option: "release_state", Value: "absent", Requires: []string{"release_name"}},

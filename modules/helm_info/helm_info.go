@@ -11,7 +11,7 @@ import (
 )
 
 // Module is helm_info.
-var Module = ansible.Define(ansible.Spec{Name: "helm_info", Group: "helm", CompatGroup: "helm", Rules: ansible.Rules{MutuallyExclusive: helm.Exclusive()}}, run)
+var Module = ansible.Define(ansible.Spec{Name: "helm_info", Group: "helm", Sensitive: true, Rules: ansible.Rules{MutuallyExclusive: helm.Exclusive()}}, run)
 
 type options struct {
 	helm.Release

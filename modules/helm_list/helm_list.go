@@ -12,7 +12,7 @@ import (
 )
 
 // Module is helm_list.
-var Module = ansible.Define(ansible.Spec{Name: "helm_list", Group: "helm", CompatGroup: "helm", Rules: ansible.Rules{MutuallyExclusive: helm.Exclusive()}}, run)
+var Module = ansible.Define(ansible.Spec{Name: "helm_list", Group: "helm", Rules: ansible.Rules{MutuallyExclusive: helm.Exclusive()}}, run)
 
 type options struct {
 	// The namespace to look in. Without it, all of them.

@@ -19,7 +19,7 @@ import (
 )
 
 // Module is helm_repository.
-var Module = ansible.Define(ansible.Spec{Name: "helm_repository", Group: "helm", CompatGroup: "helm", Rules: ansible.Rules{
+var Module = ansible.Define(ansible.Spec{Name: "helm_repository", Group: "helm", Rules: ansible.Rules{
 	MutuallyExclusive: helm.Exclusive(),
 	RequiredTogether:  [][]string{{"repo_username", "repo_password"}},
 	RequiredIf:        []ansible.RequiredIf{{Option: "repo_state", Value: "present", Requires: []string{"repo_url"}}},

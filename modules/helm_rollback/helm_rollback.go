@@ -15,7 +15,7 @@ import (
 
 // Module is helm_rollback.
 var Module = ansible.Define(ansible.Spec{
-	Name: "helm_rollback", Group: "helm", CompatGroup: "helm", Diff: true, Rules: ansible.Rules{MutuallyExclusive: helm.Exclusive()},
+	Name: "helm_rollback", Group: "helm", Sensitive: true, Diff: true, Rules: ansible.Rules{MutuallyExclusive: helm.Exclusive()},
 }, run)
 
 type options struct {

@@ -18,7 +18,7 @@ import (
 )
 
 // Module is helm_template.
-var Module = ansible.Define(ansible.Spec{Name: "helm_template"}, run)
+var Module = ansible.Define(ansible.Spec{Name: "helm_template", Sensitive: true}, run)
 
 type options struct {
 	// The chart: a folder, an archive, a URL, an `oci://` address, `repository/chart`, or with `chart_repo_url` its name.

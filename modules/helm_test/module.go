@@ -14,7 +14,7 @@ import (
 
 // Module is helm_test. Go would take a file of that name for a test.
 var Module = ansible.Define(ansible.Spec{
-	Name: "helm_test", Group: "helm", CompatGroup: "helm", SkipInCheckMode: true, Rules: ansible.Rules{MutuallyExclusive: helm.Exclusive()},
+	Name: "helm_test", Group: "helm", Sensitive: true, SkipInCheckMode: true, Rules: ansible.Rules{MutuallyExclusive: helm.Exclusive()},
 }, run)
 
 type options struct {

@@ -22,7 +22,7 @@ import (
 )
 
 // Module is k8s.
-var Module = ansible.Define(ansible.Spec{Name: "k8s", Group: "k8s", CompatGroup: "k8s", Diff: true, Rules: rules}, run)
+var Module = ansible.Define(ansible.Spec{Name: "k8s", Group: "k8s", Diff: true, Rules: rules}, run)
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	b, err := newBatch(task, o)

@@ -21,7 +21,7 @@ import (
 )
 
 // Module is k8s_auth.
-var Module = ansible.Define(ansible.Spec{Name: "k8s_auth", Diff: true, Rules: ansible.Rules{RequiredIf: []ansible.RequiredIf{
+var Module = ansible.Define(ansible.Spec{Name: "k8s_auth", Sensitive: true, Diff: true, Rules: ansible.Rules{RequiredIf: []ansible.RequiredIf{
 	{Option: "state", Value: "present", Requires: []string{"username", "password"}},
 	{Option: "state", Value: "absent", Requires: []string{"api_key"}},
 }}}, run)

@@ -17,7 +17,7 @@ import (
 )
 
 // Module is k8s_cluster_info.
-var Module = ansible.Define(ansible.Spec{Name: "k8s_cluster_info", Group: "k8s", CompatGroup: "k8s"}, run)
+var Module = ansible.Define(ansible.Spec{Name: "k8s_cluster_info", Group: "k8s"}, run)
 
 type options struct {
 	// Either value gives a fresh answer, since nothing is cached.

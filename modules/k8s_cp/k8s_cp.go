@@ -18,7 +18,7 @@ import (
 
 // Module is k8s_cp.
 var Module = ansible.Define(ansible.Spec{
-	Name: "k8s_cp", Group: "k8s", CompatGroup: "k8s", Diff: true,
+	Name: "k8s_cp", Group: "k8s", Diff: true,
 	Rules: ansible.Rules{
 		MutuallyExclusive: [][]string{{"local_path", "content"}, {"pod", "label_selectors"}},
 		RequiredOneOf:     [][]string{{"local_path", "content"}, {"pod", "label_selectors"}},

@@ -23,7 +23,7 @@ import (
 )
 
 // Module is k8s_drain.
-var Module = ansible.Define(ansible.Spec{Name: "k8s_drain", Group: "k8s", CompatGroup: "k8s", Diff: true}, run)
+var Module = ansible.Define(ansible.Spec{Name: "k8s_drain", Group: "k8s", Diff: true}, run)
 
 type options struct {
 	// The node's name.

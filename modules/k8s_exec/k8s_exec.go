@@ -20,7 +20,7 @@ import (
 
 // Module is k8s_exec.
 var Module = ansible.Define(ansible.Spec{
-	Name: "k8s_exec", Group: "k8s", CompatGroup: "k8s", SkipInCheckMode: true, LongText: true,
+	Name: "k8s_exec", Group: "k8s", SkipInCheckMode: true, LongText: true,
 	Rules: ansible.Rules{
 		MutuallyExclusive: [][]string{{"command", "argv"}, {"pod", "label_selectors"}},
 		RequiredOneOf:     [][]string{{"pod", "label_selectors"}},

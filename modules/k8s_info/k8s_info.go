@@ -19,7 +19,7 @@ import (
 )
 
 // Module is k8s_info.
-var Module = ansible.Define(ansible.Spec{Name: "k8s_info", Group: "k8s", CompatGroup: "k8s"}, run)
+var Module = ansible.Define(ansible.Spec{Name: "k8s_info", Group: "k8s"}, run)
 
 type options struct {
 	// The kind, or its plural, singular or short name.

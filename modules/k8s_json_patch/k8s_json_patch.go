@@ -23,7 +23,7 @@ import (
 )
 
 // Module is k8s_json_patch.
-var Module = ansible.Define(ansible.Spec{Name: "k8s_json_patch", Group: "k8s", CompatGroup: "k8s", Diff: true}, run)
+var Module = ansible.Define(ansible.Spec{Name: "k8s_json_patch", Group: "k8s", Diff: true}, run)
 
 type options struct {
 	// The kind, or its plural, singular or short name.

@@ -18,7 +18,7 @@ import (
 
 // Module is k8s_log.
 var Module = ansible.Define(ansible.Spec{
-	Name: "k8s_log", Group: "k8s", CompatGroup: "k8s", LongText: true,
+	Name: "k8s_log", Group: "k8s", LongText: true,
 	Rules: ansible.Rules{MutuallyExclusive: [][]string{{"container", "all_containers"}}},
 }, run)
 

@@ -17,7 +17,7 @@ import (
 )
 
 // Module is k8s_rollback.
-var Module = ansible.Define(ansible.Spec{Name: "k8s_rollback", Group: "k8s", CompatGroup: "k8s", Diff: true}, run)
+var Module = ansible.Define(ansible.Spec{Name: "k8s_rollback", Group: "k8s", Diff: true}, run)
 
 type options struct {
 	workload.Selection

@@ -17,7 +17,7 @@ import (
 
 // Module is k8s_scale.
 var Module = ansible.Define(ansible.Spec{
-	Name: "k8s_scale", Group: "k8s", CompatGroup: "k8s", Diff: true,
+	Name: "k8s_scale", Group: "k8s", Diff: true,
 	Rules: ansible.Rules{MutuallyExclusive: [][]string{{"resource_definition", "src"}}},
 }, run)
 

@@ -19,7 +19,7 @@ import (
 )
 
 // Module is k8s_token.
-var Module = ansible.Define(ansible.Spec{Name: "k8s_token", Group: "k8s"}, run)
+var Module = ansible.Define(ansible.Spec{Name: "k8s_token", Group: "k8s", Sensitive: true}, run)
 
 type options struct {
 	// The service account's name.

@@ -20,7 +20,7 @@ import (
 )
 
 // Module is kubeconfig.
-var Module = ansible.Define(ansible.Spec{Name: "kubeconfig", Diff: true}, run)
+var Module = ansible.Define(ansible.Spec{Name: "kubeconfig", Sensitive: true, Diff: true}, run)
 
 const mode = 0o600
 

@@ -43,14 +43,16 @@ EXAMPLES = """
 #   file = plan.json
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 from ansible import constants, context
 from ansible.plugins.callback import CallbackBase
+from ansible.utils.display import Display
 
-from ..plugin_utils import change_journal, plan_file, plan_text
-from ..plugin_utils.plan import Plan, Task
+from ..plugin_utils.plan import json_file, text
+from ..plugin_utils.plan.merge import Plan, Task
+from ..plugin_utils.runtime import envelope, reports, store
+from ..plugin_utils.runtime.ansible_private import result_data, task_id
 
 
 class CallbackModule(CallbackBase):  # type: ignore[misc]
@@ -63,22 +65,21 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         super().__init__(*args, **kwargs)
         # As in the task's banner. A worker's name for it may hold a loop's item, which no_log hides.
         self._task_names: dict[str, str] = {}
-        self._reports_by_job: dict[str, Mapping[str, Any]] = {}
-        change_journal.start()
+        store.append(store.CHANGES)
 
     def v2_playbook_on_start(self, playbook: Any) -> None:
         # A run that is cut short must not leave an earlier run's plan to be taken for its own.
         self._write(self._plan(finished=False))
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
-        self._task_names[task._uuid] = str(task.get_name())
+        self._task_names[task_id(task)] = str(task.get_name())
 
     def v2_playbook_on_handler_task_start(self, task: Any) -> None:
-        self._task_names[task._uuid] = str(task.get_name())
+        self._task_names[task_id(task)] = str(task.get_name())
 
     def v2_runner_on_start(self, host: Any, task: Any) -> None:
         # An ad hoc command, and some strategies, announce a task only here.
-        self._task_names.setdefault(task._uuid, str(task.get_name()))
+        self._task_names.setdefault(task_id(task), str(task.get_name()))
 
     def v2_runner_on_ok(self, result: Any) -> None:
         self._note_async_report(result)
@@ -99,25 +100,26 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             self._print(plan)
 
     def _note_async_report(self, result: Any) -> None:
-        """An async module's result comes by way of async_status, and so passes by our action plugin."""
-        data = result.result if hasattr(result, "result") else result._result  # renamed in ansible-core 2.19
-        if change_journal.KEY in data and "ansible_job_id" in data:
-            self._reports_by_job[data["ansible_job_id"]] = data[change_journal.KEY]
+        """With `poll: 0` a module's result comes by way of async_status, and so passes by our action plugin."""
+        data = result_data(result)
+        if envelope.KEY in data and "ansible_job_id" in data:
+            reports.keep_from_job(dict(data))
 
     def _plan(self, finished: bool) -> Plan:
         plan = Plan(bool(context.CLIARGS.get("check")), finished)
-        for record in change_journal.read():
+        by_job = {record["job"]: record["report"] for record in store.read(store.JOBS)}
+        for record in store.read(store.CHANGES):
             task = Task(self._task_names.get(record["task"], ""), record["host"])
-            plan.add(task, record["check_mode"], record["report"] or self._reports_by_job.get(record["job"]))
+            plan.add(task, record["check_mode"], record["report"] or by_job.get(record["job"]))
         return plan
 
     def _write(self, plan: Plan) -> None:
         path = self.get_option("file")
         try:
             if path:
-                plan_file.write(plan, path)
+                json_file.write(plan, path)
         except OSError as error:
-            self._display.warning(f"kubego.core.plan cannot write {path}: {error.strerror or error}")
+            Display().warning(f"kubego.core.plan cannot write {path}: {error.strerror or error}")
 
     def _print(self, plan: Plan) -> None:
         colors = {
@@ -126,7 +128,7 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             "replace": constants.COLOR_DIFF_REMOVE,
             "delete": constants.COLOR_DIFF_REMOVE,
         }
-        self._display.banner("PLAN" if plan.check_mode else "CHANGES")
-        for line in plan_text.render(plan):
-            self._display.display(line.text, color=colors[line.action] if line.action else None)
-        self._display.display("")
+        Display().banner("PLAN" if plan.check_mode else "CHANGES")
+        for line in text.render(plan):
+            Display().display(line.text, color=colors[line.action] if line.action else None)
+        Display().display("")

@@ -171,7 +171,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.connection import ConnectionBase
 from ansible.utils.display import Display
 
-from ..plugin_utils import binaries, envelope, reuse
+from ..plugin_utils.runtime import binaries, envelope, reuse
 
 display = Display()
 
@@ -282,7 +282,7 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         attachments = {"stdin": [("", stdin)] if stdin else []}
         kubeconfig = settings.get("kubeconfig") or (entry or {}).get("kubeconfig")
         if kubeconfig:
-            from ..plugin_utils import files
+            from ..plugin_utils.runtime import files
 
             attachments["vault"] = files.decrypt(loader, files.resolve(kubeconfig, several=True)[1])
         return envelope.request(self.transport, args, attachments, bool(self._play_context.check_mode))
@@ -294,9 +294,9 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         source, index = self.get_option("kubectl_inventory_source"), self.get_option("kubectl_inventory_index")
         if not source:
             return None
-        from ..plugin_utils import inventory_source
+        from ..plugin_utils.inventory.source import connections
 
-        entries = inventory_source.connections(loader, source)
+        entries = connections(loader, source)
         if index not in range(len(entries)):
             raise AnsibleError(f"{source} has no connection number {index}; if the inventory is cached, refresh it")
         return entries[int(index)]

@@ -33,13 +33,13 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from ..plugin_utils import helper
+from ..plugin_utils import command
 
 NAME = "k8s_config_resource_name"
 
 
 def k8s_config_resource_name(resource: Any) -> str:
-    return str(json.loads(helper.run("kubego", "config-resource-name", NAME, {"resource": resource})))
+    return str(json.loads(command.run("kubego", "config-resource-name", NAME, {"resource": resource})))
 
 
 class FilterModule:

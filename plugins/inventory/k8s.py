@@ -28,7 +28,7 @@ keyed_groups:
   - {key: container_name, prefix: container}
 """
 
-from ..plugin_utils.inventory_base import ClusterInventory
+from ..plugin_utils.inventory.base import ClusterInventory
 
 
 class InventoryModule(ClusterInventory):

@@ -21,7 +21,7 @@ connections:
   - namespaces: [shop]
 """
 
-from ..plugin_utils.inventory_base import ClusterInventory
+from ..plugin_utils.inventory.base import ClusterInventory
 
 
 class InventoryModule(ClusterInventory):

@@ -27,10 +27,10 @@ _list:
   elements: dict
 """
 
-from ..plugin_utils.lookups import HelperLookup
+from ..plugin_utils.lookups import CommandLookup
 
 
-class LookupModule(HelperLookup):
+class LookupModule(CommandLookup):
     NAME = "k8s"
     BINARY = "kubego"
     PATHS = (("kubeconfig", True), ("src", False))

@@ -24,10 +24,10 @@ _list:
   elements: str
 """
 
-from ..plugin_utils.lookups import HelperLookup
+from ..plugin_utils.lookups import CommandLookup
 
 
-class LookupModule(HelperLookup):
+class LookupModule(CommandLookup):
     NAME = "kustomize"
     BINARY = "kubego-helm"
     PATHS = (("dir", False),)

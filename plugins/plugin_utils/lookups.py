@@ -9,10 +9,11 @@ from typing import Any
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
-from . import files, helper, reuse
+from . import command
+from .runtime import ansible_private, files, reuse
 
 
-class HelperLookup(LookupBase):  # type: ignore[misc]
+class CommandLookup(ansible_private.Lookup, LookupBase):  # type: ignore[misc]
     NAME: str
     BINARY: str
     # The options that name files, and whether each takes several.
@@ -29,10 +30,10 @@ class HelperLookup(LookupBase):  # type: ignore[misc]
             if option in options:
                 options[option], found = files.resolve(options[option], several, lambda p: self._find(p, variables))
                 paths += found
-        attachments = {"vault": files.decrypt(self._loader, paths) if self.VAULTED else []}
+        attachments = {"vault": files.decrypt(self.loader, paths) if self.VAULTED else []}
         check_mode = bool(variables.get("ansible_check_mode"))
-        environment = reuse.from_variables(variables, self._templar.template)
-        answer = helper.run(self.BINARY, f"{self.NAME}-lookup", plugin, options, attachments, check_mode, environment)
+        environment = reuse.from_variables(variables, self.templar.template)
+        answer = command.run(self.BINARY, f"{self.NAME}-lookup", plugin, options, attachments, check_mode, environment)
         return list(json.loads(answer))
 
     def _find(self, path: str, variables: dict[str, Any]) -> str:

@@ -68,7 +68,7 @@ func Run(p *project.Project, packages *project.Packages, binaries string) (*Outp
 	// The runtime's own collection holds the originals.
 	if packages.ByPath[project.RuntimePackage].Module.Dir != p.Dir {
 		g.addActionPlugin()
-		output.Folders = append(output.Folders, "plugins/action", "plugins/plugin_utils")
+		output.Folders = append(output.Folders, "plugins/action", "plugins/plugin_utils", "plugins/plugin_utils/runtime", "plugins/plugin_utils/runtime/binaries")
 	}
 	for _, m := range g.modules {
 		output.Modules = append(output.Modules, m.Description)

@@ -23,13 +23,13 @@ func TestSplitSource(t *testing.T) {
 	}
 }
 
-func TestActionPluginIsCopiedWithItsImportsAlone(t *testing.T) {
+func TestActionPluginIsCopiedWithTheRuntimeAlone(t *testing.T) {
 	g := &generator{files: map[string]string{}}
 	g.addActionPlugin()
-	for _, name := range []string{"action/run_module.py", "plugin_utils/unpack.py", "plugin_utils/progress.py", "plugin_utils/cache.sh"} {
+	for _, name := range []string{"action/run_module.py", "action/__init__.py", "plugin_utils/runtime/__init__.py", "plugin_utils/runtime/binaries/remote_cache.sh"} {
 		assert.Contains(t, g.files, "plugins/"+name)
 	}
-	for _, name := range []string{"plugin_utils/inventory_base.py", "plugin_utils/plan.py", "plugin_utils/module_table.py"} {
+	for _, name := range []string{"plugin_utils/inventory/base.py", "plugin_utils/plan/merge.py", "plugin_utils/module_table.py"} {
 		assert.NotContains(t, g.files, "plugins/"+name)
 	}
 	for name, text := range g.files {

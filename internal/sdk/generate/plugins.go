@@ -25,6 +25,7 @@ from typing import NamedTuple
 
 class Module(NamedTuple):
     binary: str
+    group: str
     files: dict[str, str]
     # For a file option, the other option and value that make it a destination.
     destination_if: dict[str, tuple[str, str]]
@@ -43,7 +44,7 @@ func (g *generator) addPlugins() {
 	for _, m := range g.modules {
 		g.files["plugins/modules/"+m.Name+".sh"] = fmt.Sprintf(launcher, Notice, g.FullName(), m.Name)
 		g.files["plugins/modules/"+m.Name+".yml"] = toYAML(g.sidecar(m))
-		fmt.Fprintf(&table, "    %q: Module(%q, {%s}, {%s}),\n", m.Name, m.binary, strings.Join(fileOptions(m), ", "), strings.Join(destinations(m), ", "))
+		fmt.Fprintf(&table, "    %q: Module(%q, %q, {%s}, {%s}),\n", m.Name, m.binary, m.Group, strings.Join(fileOptions(m), ", "), strings.Join(destinations(m), ", "))
 	}
 	g.files["plugins/plugin_utils/module_table.py"] = table.String() + "}\n"
 }

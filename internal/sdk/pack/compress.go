@@ -15,7 +15,7 @@ import (
 	"kubego/internal/sdk/collection"
 )
 
-// Compression says when a tarball holds its binaries compressed by xz, for plugins/plugin_utils/unpack.py
+// Compression says when a tarball holds its binaries compressed by xz, for plugins/plugin_utils/runtime/binaries/unpack.py
 // to unpack on first use. It serves as a flag's value.
 type Compression string
 

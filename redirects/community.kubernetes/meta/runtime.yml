@@ -4,21 +4,30 @@ action_groups:
   - kubego.core.helm
   - kubego.core.helm_info
   - kubego.core.helm_list
+  - kubego.core.helm_plugin
+  - kubego.core.helm_plugin_info
   - kubego.core.helm_repository
   - kubego.core.helm_rollback
   - kubego.core.helm_test
   k8s:
   - kubego.core.k8s
   - kubego.core.k8s_cluster_info
+  - kubego.core.k8s_configmap
   - kubego.core.k8s_cp
   - kubego.core.k8s_drain
   - kubego.core.k8s_exec
   - kubego.core.k8s_info
+  - kubego.core.k8s_job
   - kubego.core.k8s_json_patch
   - kubego.core.k8s_log
+  - kubego.core.k8s_port_forward
   - kubego.core.k8s_rollback
+  - kubego.core.k8s_rollout
   - kubego.core.k8s_scale
+  - kubego.core.k8s_secret
   - kubego.core.k8s_service
+  - kubego.core.k8s_taint
+  - kubego.core.k8s_token
 plugin_routing:
   action:
     helm:

@@ -39,7 +39,7 @@ var unplanned = []string{"helm_plugin", "helm_pull", "helm_registry_auth", "helm
 
 // assertPlanned checks that a change is listed for the plan callback, and that check mode lists the same.
 func assertPlanned(t *testing.T, x *testCase, predicted, done *harness.Result) {
-	const changes = "_kubego_changes.changes"
+	const changes = "_kubego.0.changes.changes"
 	assert.Equal(t, done.Changed() && !slices.Contains(unplanned, x.module.Name), len(done.List(changes)) > 0, done.Get(changes))
 	for _, key := range []string{".*.action", ".*.subject.kind", ".*.fields.*.path"} {
 		want, got := fmt.Sprint(predicted.Get(changes+key)), fmt.Sprint(done.Get(changes+key))

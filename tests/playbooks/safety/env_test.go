@@ -1,6 +1,7 @@
 package safety
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -131,10 +132,13 @@ func (x *testCase) arguments(changes ...args) args {
 	return all
 }
 
+// listChanges is the envelope by which the action plugin asks for a task's changes.
+var listChanges = base64.StdEncoding.EncodeToString([]byte(`{"changes": "fields"}`))
+
 var (
 	checkMode = args{"_ansible_check_mode": true}
-	verbose   = args{"_ansible_diff": true, "_ansible_verbosity": 4, "_kubego_changes": "fields"}
-	planOnly  = args{"_kubego_changes": "fields"}
+	verbose   = args{"_ansible_diff": true, "_ansible_verbosity": 4, "_kubego": listChanges}
+	planOnly  = args{"_kubego": listChanges}
 )
 
 func (x *testCase) start(changes ...args) *harness.ModuleProcess {

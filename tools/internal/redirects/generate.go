@@ -36,8 +36,8 @@ func Generate(modules []ansible.Description) (map[string]string, error) {
 	redirected, groups := dict{}, map[string][]string{"k8s": {}, "helm": {}}
 	for _, m := range modules {
 		redirected[m.Name] = dict{"redirect": "kubego.core." + m.Name}
-		if m.CompatGroup != "" {
-			groups[m.CompatGroup] = append(groups[m.CompatGroup], "kubego.core."+m.Name)
+		if m.Group != "" {
+			groups[m.Group] = append(groups[m.Group], "kubego.core."+m.Name)
 		}
 	}
 	routing["modules"], routing["action"] = redirected, redirected

@@ -39,12 +39,14 @@ Tasks keep the redirects, by which both names of a module share their module_def
 import sys
 
 if "ansiblelint" in sys.modules:
-    routing = sys.modules["ansible_collections.kubernetes.core"]._collection_meta["plugin_routing"]
+    from ansible_collections.kubego.core.plugins.plugin_utils.runtime.ansible_private import plugin_routing
+
+    routing = plugin_routing(sys.modules["ansible_collections.kubernetes.core"])
     routing["action"] = routing["modules"] = {}
 `
 
 // The action in kubego.core that the redirects lead to, and in which ansible-lint looks for main.
-const namedAction = `from ..plugin_utils.named_action import NamedAction
+const namedAction = `from ..plugin_utils.compat.named_action import NamedAction
 
 
 class ActionModule(NamedAction):
@@ -52,7 +54,7 @@ class ActionModule(NamedAction):
 
 
 def main() -> None:
-    from ..plugin_utils import lint
+    from ..plugin_utils.compat import lint
 
     lint.check_options(%[1]q)
 `

@@ -7,5 +7,7 @@ Tasks keep the redirects, by which both names of a module share their module_def
 import sys
 
 if "ansiblelint" in sys.modules:
-    routing = sys.modules["ansible_collections.kubernetes.core"]._collection_meta["plugin_routing"]
+    from ansible_collections.kubego.core.plugins.plugin_utils.runtime.ansible_private import plugin_routing
+
+    routing = plugin_routing(sys.modules["ansible_collections.kubernetes.core"])
     routing["action"] = routing["modules"] = {}

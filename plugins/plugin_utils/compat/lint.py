@@ -21,7 +21,7 @@ def _argument_spec(module: str) -> dict[str, dict[str, Any]]:
     module_defaults may supply a required option. And ansible-lint excuses a template only when the error names the
     key that the task wrote, so each alias is an option of its own, and lists and dictionaries are not looked into.
     """
-    page = yaml_load((Path(__file__).parents[1] / "modules" / f"{module}.yml").read_bytes())
+    page = yaml_load((Path(__file__).parents[2] / "modules" / f"{module}.yml").read_bytes())
     spec = {}
     for name, option in page["DOCUMENTATION"]["options"].items():
         scalar = option["type"] in ("bool", "int", "float", "str")

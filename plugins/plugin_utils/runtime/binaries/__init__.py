@@ -10,25 +10,17 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from ansible import constants
 from ansible.errors import AnsibleError
 
-# kubego-sdk copies this file into other collections.
-NAME = ".".join(__name__.split(".")[1:3])
-COLLECTION = Path(__file__).parents[2]
+from .. import NAME
+from . import cache
+from .cache import Archive
+
+COLLECTION = Path(__file__).parents[4]
 DIST_COMMAND = "make dist PLATFORMS=" if NAME == "kubego.core" else "go tool kubego-sdk dist --platforms "
 GO_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm", "i686": "386"}
-
-
-class Archive(NamedTuple):
-    """One platform's binaries, compressed: see internal/sdk/pack/compress.go."""
-
-    path: Path
-    checksums: dict[str, str]
-    # Where they are unpacked: in the user's cache, or else in the folder that Ansible removes after the run.
-    folders: tuple[Path, Path]
 
 
 def locate(name: str) -> str:
@@ -84,18 +76,13 @@ def checksums(name: str) -> dict[Path, str]:
     return {path: checksum for path, checksum in found.items() if os.path.exists(path)}
 
 
-def cache() -> Path:
-    """Return the folder with the binaries that were built or unpacked, of every collection and version."""
-    return Path(os.path.abspath(os.path.expanduser(os.environ.get("XDG_CACHE_HOME") or "~/.cache")), "kubego", "builds")
-
-
 def _archive(platform: str) -> Archive | None:
     try:
         index = (COLLECTION / "bin" / f"{platform}.json").read_bytes()
     except FileNotFoundError:
         return None
     version = hashlib.sha256(index).hexdigest()[:16]
-    folders = cache() / version / platform, Path(constants.DEFAULT_LOCAL_TMP, "kubego-builds", version, platform)
+    folders = cache.folder() / version / platform, Path(constants.DEFAULT_LOCAL_TMP, "kubego-builds", version, platform)
     return Archive(COLLECTION / "bin" / f"{platform}.tar.xz", json.loads(index), folders)
 
 

@@ -9,12 +9,13 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.parsing.dataloader import DataLoader
-from ansible.plugins.action import ActionBase
+
+from .ansible_private import Action, read_file
 
 VAULT_HEADER = b"$ANSIBLE_VAULT;"
 
 
-def search(action: ActionBase, value: Any, several: bool) -> tuple[Any, list[str]]:
+def search(action: Action, value: Any, several: bool) -> tuple[Any, list[str]]:
     """Return an option's value with its paths resolved, and those paths.
 
     What is not found stays as it is, for the module to report or to create.
@@ -33,20 +34,20 @@ def resolve(value: Any, several: bool, find: Callable[[str], str] = str) -> tupl
     return value, []
 
 
-def _find(action: ActionBase, path: str) -> str:
+def _find(action: Action, path: str) -> str:
     expanded = os.path.expanduser(os.path.expandvars(path))
     if not path or "\n" in path:
         return path
     if os.path.isabs(expanded):
         return expanded if os.path.isfile(expanded) else path
     try:
-        found = str(action._find_needle("files", expanded))
+        found = str(action.find_file("files", expanded))
     except AnsibleError:
         pass
     else:
         # A trailing slash can mean "what is inside".
         return os.path.join(found, "") if path.endswith("/") else found
-    for folder in [*action._task.get_search_path(), action._loader.get_basedir()]:
+    for folder in [*action.task.get_search_path(), action.loader.get_basedir()]:
         for base in (os.path.join(folder, "files"), folder):
             pattern = os.path.join(glob.escape(base), expanded)
             if glob.glob(pattern):
@@ -56,12 +57,7 @@ def _find(action: ActionBase, path: str) -> str:
 
 def decrypt(loader: DataLoader, paths: Iterable[str]) -> list[tuple[str, bytes]]:
     """Return the plain content of each vaulted file that the paths name or hold. None of it reaches a disk."""
-    return [(path, read(loader, path)) for path in _expand(paths) if is_vaulted(path)]
-
-
-def read(loader: DataLoader, path: str) -> bytes:
-    """Return a file's content, decrypted if need be."""
-    return bytes(loader._get_file_contents(path)[0])
+    return [(path, read_file(loader, path)) for path in _expand(paths) if is_vaulted(path)]
 
 
 def _expand(patterns: Iterable[str]) -> Iterator[str]:

@@ -81,7 +81,7 @@ class Plan:
         entry = Entry(action, check_mode, change.get("title"), subject, change.get("part_of"))
         self.entries.append(entry)
         # Two that have no name cannot be known to be the same.
-        if subject and subject["name"]:
+        if subject and subject.get("name"):
             self._latest[key] = entry
         return entry
 

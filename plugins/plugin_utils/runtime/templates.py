@@ -11,9 +11,9 @@ from typing import Any
 import ansible.template
 from ansible.errors import AnsibleError
 from ansible.module_utils.parsing.convert_bool import boolean
-from ansible.plugins.action import ActionBase
 
-from . import envelope, files
+from . import envelope
+from .ansible_private import Action, read_file
 
 DELIMITERS = {f"{part}_{end}_string" for part in ("block", "variable", "comment") for end in ("start", "end")}
 SWITCHES = {"trim_blocks", "lstrip_blocks"}
@@ -21,12 +21,12 @@ SETTINGS = DELIMITERS | SWITCHES | {"newline_sequence"}
 NEWLINES = {"\\n": "\n", "\\r": "\r", "\\r\\n": "\r\n"}
 
 
-def render(action: ActionBase, value: Any, task_vars: dict[str, Any]) -> list[tuple[str, bytes]]:
+def render(action: Action, value: Any, task_vars: dict[str, Any]) -> list[tuple[str, bytes]]:
     """Return the path and the rendered text of each template that the option names."""
     rendered = []
     for item in value if isinstance(value, list) else [value]:
         path, settings = _parse(item)
-        source = action._find_needle("templates", path)
+        source = action.find_file("templates", path)
         try:
             rendered.append((source, envelope.to_raw_bytes(_render(action, source, settings, task_vars))))
         except (AnsibleError, UnicodeError) as error:
@@ -53,21 +53,21 @@ def _parse(item: Any) -> tuple[str, dict[str, Any]]:
     return item["path"], settings
 
 
-def _render(action: ActionBase, source: str, settings: dict[str, Any], task_vars: dict[str, Any]) -> str:
-    data = files.read(action._loader, source)
+def _render(action: Action, source: str, settings: dict[str, Any], task_vars: dict[str, Any]) -> str:
+    data = read_file(action.loader, source)
     text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    folders = [*task_vars.get("ansible_search_path", []), action._loader.get_basedir(), os.path.dirname(source)]
+    folders = [*task_vars.get("ansible_search_path", []), action.loader.get_basedir(), os.path.dirname(source)]
     context = {
         "searchpath": [path for folder in folders for path in (os.path.join(folder, "templates"), folder)],
         "available_variables": {"ansible_managed": "Ansible managed", "template_path": source, **task_vars},
     }
     if hasattr(ansible.template, "trust_as_template"):  # ansible-core 2.19 and later
-        templar = action._templar.copy_with_new_env(**context)
+        templar = action.templar.copy_with_new_env(**context)
         result = templar.template(
             ansible.template.trust_as_template(text), escape_backslashes=False, overrides=settings
         )
     else:
-        templar = action._templar.copy_with_new_env(
+        templar = action.templar.copy_with_new_env(
             environment_class=ansible.template.AnsibleEnvironment, **context, **settings
         )
         result = templar.do_template(text, escape_backslashes=False)

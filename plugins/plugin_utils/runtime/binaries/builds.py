@@ -1,26 +1,19 @@
-"""Binaries built on first use, for a collection that was installed from git.
-
-They go in a user cache: the collection may be read-only, and `ansible-galaxy collection verify` would object.
-"""
+"""Binaries built on first use, for a collection that was installed from git."""
 
 from __future__ import annotations
 
-import contextlib
 import hashlib
 import os
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
-from . import locks
-from .binaries import NAME, cache
-
-KEEP_SECONDS = 30 * 24 * 3600
+from .. import NAME, locks
+from . import cache
 
 
 def obtain(source: Path, name: str, platform: str) -> Path:
@@ -34,7 +27,7 @@ def obtain(source: Path, name: str, platform: str) -> Path:
         with locks.held(path.with_suffix(".lock")):
             if not path.exists():
                 _build(source, path, platform)
-                clear_old(folder.parent)
+                cache.clear_old(folder.parent)
     except OSError as error:
         raise AnsibleError(
             f"{NAME} cannot build {name} in {path.parent}: {error}. XDG_CACHE_HOME moves that folder."
@@ -52,7 +45,7 @@ def _folder(source: Path) -> Path:
     # Only a checkout that was put on the collections path by hand has no manifest.
     files = [manifest] if manifest.exists() else [source / "go.mod", *sorted(source.rglob("*.go"))]
     version = hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()[:16]
-    return cache() / version
+    return cache.folder() / version
 
 
 def _build(source: Path, path: Path, platform: str) -> None:
@@ -86,13 +79,3 @@ def _build(source: Path, path: Path, platform: str) -> None:
             )
         path.with_suffix(".sha256").write_text(hashlib.sha256(draft.read_bytes()).hexdigest())
         draft.replace(path)
-
-
-def clear_old(versions: Path) -> None:
-    """Remove the versions that have not been used for a month."""
-    for version in versions.iterdir():
-        # Another build may be adding or removing files there.
-        with contextlib.suppress(OSError):
-            uses = [max(status.st_atime, status.st_mtime) for status in map(Path.stat, version.glob("*/*"))]
-            if uses and max(uses) < time.time() - KEEP_SECONDS:
-                shutil.rmtree(version)

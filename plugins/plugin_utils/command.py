@@ -11,8 +11,8 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.utils.display import Display
 
-from . import binaries, reuse
-from .envelope import request
+from .runtime import binaries, envelope, reuse
+from .runtime.channel import Channel
 
 
 def run(
@@ -20,14 +20,15 @@ def run(
     command: str,
     plugin: str,
     args: Mapping[str, Any],
-    attachments: Mapping[str, list[tuple[str, bytes]]] | None = None,
+    attachments: envelope.Attachments | None = None,
     check_mode: bool = False,
     environment: Mapping[str, str] = reuse.OFF,
 ) -> str:
     """Show the command's warnings, and return its result as JSON text."""
     argv = [binaries.locate(binary), command, "-"]
-    question = request(plugin, args, attachments or {}, check_mode)
-    done = subprocess.run(argv, input=question, capture_output=True, check=False, env={**os.environ, **environment})
+    with Channel(envelope.pack(plugin, args, attachments or {})) as channel:
+        question = json.dumps({**channel.argument, "_ansible_check_mode": check_mode}).encode()
+        done = subprocess.run(argv, input=question, capture_output=True, check=False, env={**os.environ, **environment})
     first, _, result = done.stdout.partition(b"\n")
     if not first:
         raise AnsibleError(f"{binary} {command} ended with status {done.returncode}: {done.stderr[:2000]!r}")

@@ -6,12 +6,11 @@ import glob
 import os
 from typing import Any
 
-from ansible.plugins.action import ActionBase
-
 from . import files
+from .ansible_private import Action
 
 
-def search(action: ActionBase, value: Any) -> tuple[Any, list[str]]:
+def search(action: Action, value: Any) -> tuple[Any, list[str]]:
     """Return the option's value with its paths resolved, and the files that they name.
 
     A folder stands for the files directly in it, so nothing deeper is decrypted.

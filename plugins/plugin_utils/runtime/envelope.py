@@ -11,23 +11,29 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.module_utils.common.text.converters import to_text
 
+# The argument that carries the envelope where there is no channel, and the result's key for the frames that come back.
+KEY = "_kubego"
 
-def pack(module: str, args: Mapping[str, Any], attachments: Mapping[str, list[tuple[str, bytes]]]) -> dict[str, str]:
-    """Wrap options, and the files that the controller decrypted or rendered, as one opaque argument."""
+Attachments = Mapping[str, list[tuple[str, bytes]]]
+
+
+def pack(module: str, args: Mapping[str, Any], attachments: Attachments, **settings: Any) -> bytes:
+    """Return one line of JSON with the options, the files that the controller decrypted or rendered, and settings."""
     files = {key: [{"path": path, "data": _base64(data)} for path, data in items] for key, items in attachments.items()}
-    content = {"module": module, "args": args, "attachments": files}
+    content = {"module": module, "args": args, "attachments": files, **settings}
     try:
-        data = to_raw_bytes(json.dumps(content, default=_plain, allow_nan=False, ensure_ascii=False))
+        return to_raw_bytes(json.dumps(content, default=_plain, allow_nan=False, ensure_ascii=False))
     except (TypeError, ValueError, RecursionError) as error:
         raise AnsibleError(f"the options of {module} cannot be written as JSON: {error}") from None
-    return {"_kubego": _base64(data)}
 
 
-def request(
-    plugin: str, args: Mapping[str, Any], attachments: Mapping[str, list[tuple[str, bytes]]], check_mode: bool
-) -> bytes:
+def as_argument(envelope: bytes) -> dict[str, str]:
+    return {KEY: _base64(envelope)}
+
+
+def request(plugin: str, args: Mapping[str, Any], attachments: Attachments, check_mode: bool) -> bytes:
     """Return a command's input. Options go through a pipe, as every user of the machine can read a command line."""
-    return json.dumps({**pack(plugin, args, attachments), "_ansible_check_mode": check_mode}).encode()
+    return json.dumps({**as_argument(pack(plugin, args, attachments)), "_ansible_check_mode": check_mode}).encode()
 
 
 def to_raw_bytes(text: str) -> bytes:

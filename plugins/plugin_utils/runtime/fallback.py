@@ -12,21 +12,21 @@ import shlex
 from typing import Any
 
 from ansible.errors import AnsibleError
-from ansible.plugins.action import ActionBase
 
 from . import files
+from .ansible_private import Action, read_file
 
 # More than a module accepts, so that its own limit is the one that users meet.
 MAX_BYTES = 64 << 20
 
 
-def locate(action: ActionBase, value: Any) -> list[tuple[str, bytes]]:
+def locate(action: Action, value: Any) -> list[tuple[str, bytes]]:
     """Return where the search finds a path, for a local module to use if the value means nothing else."""
     found = _search(action, value) if isinstance(value, str) else None
     return [(found, b"")] if found else []
 
 
-def contents(action: ActionBase, value: Any, local: bool) -> list[tuple[str, bytes]]:
+def contents(action: Action, value: Any, local: bool) -> list[tuple[str, bytes]]:
     """Return the plain content of each file that the module could not read by itself, under the name it is given by."""
     attachments = []
     for path in _items(value):
@@ -34,20 +34,20 @@ def contents(action: ActionBase, value: Any, local: bool) -> list[tuple[str, byt
         if found and os.path.isfile(found) and not _host_has(action, path, local):
             if os.path.getsize(found) > MAX_BYTES:
                 raise AnsibleError(f"{found} is larger than {MAX_BYTES >> 20} MiB")
-            attachments.append((path, files.read(action._loader, found)))
+            attachments.append((path, read_file(action.loader, found)))
         elif local:
             expanded = os.path.expanduser(os.path.expandvars(path))
-            own = os.path.join(action._loader.get_basedir(), expanded)
+            own = os.path.join(action.loader.get_basedir(), expanded)
             if files.is_vaulted(own):
-                attachments.append((expanded, files.read(action._loader, own)))
+                attachments.append((expanded, read_file(action.loader, own)))
     return attachments
 
 
-def stream(action: ActionBase, remote_path: str, data: str | bytes) -> str:
-    """Write a file on the task's host, and none on the controller, as ActionBase._transfer_data would."""
+def stream(action: Action, remote_path: str, data: str | bytes) -> str:
+    """Write a file on the task's host, and none on the controller."""
     content = data if isinstance(data, bytes) else data.encode(errors="surrogateescape")
     command = f"umask 077 && cat > {shlex.quote(remote_path)}"
-    result = action._low_level_execute_command(command, sudoable=False, in_data=content)
+    result = action.execute_command(command, sudoable=False, in_data=content)
     if result["rc"]:
         raise AnsibleError(f"cannot write {remote_path} on the target: {result['stderr'].strip()}")
     return remote_path
@@ -63,21 +63,21 @@ def _items(value: Any) -> list[str]:
     return [item for item in value if isinstance(item, str)] if isinstance(value, (list, tuple)) else []
 
 
-def _search(action: ActionBase, path: str) -> str | None:
+def _search(action: Action, path: str) -> str | None:
     """Only a plainly relative path is searched: what ~ or a variable stands for is up to the task's host."""
     if not path or path.startswith(("/", "~")) or "$" in path or "://" in path:
         return None
     try:
-        return str(action._find_needle("files", path))
+        return str(action.find_file("files", path))
     except AnsibleError:
         return None
 
 
-def _host_has(action: ActionBase, path: str, local: bool) -> bool:
-    if local and not action._connection.become:
-        return os.path.exists(os.path.join(action._loader.get_basedir(), path))
+def _host_has(action: Action, path: str, local: bool) -> bool:
+    if local and not action.connection.become:
+        return os.path.exists(os.path.join(action.loader.get_basedir(), path))
     # This runs as the module will: as its user, and in its folder.
-    result = action._low_level_execute_command(f"test -e {shlex.quote(path)} && echo kubego:has || echo kubego:lacks")
+    result = action.execute_command(f"test -e {shlex.quote(path)} && echo kubego:has || echo kubego:lacks")
     if "kubego:has" not in result["stdout"] and "kubego:lacks" not in result["stdout"]:
         raise AnsibleError(f"cannot look for {path} on the target: {result['stderr'].strip()}")
     return "kubego:has" in result["stdout"]

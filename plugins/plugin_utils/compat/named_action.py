@@ -15,17 +15,15 @@ from typing import Any
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import normal
 
-from ..action import run_module
+from ...action import run_module
 
 
 class NamedAction(run_module.ActionModule):
     name: str
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        loaders = self._shared_loader_obj
-        module = loaders.module_loader.find_plugin_with_context(
-            self._task.action, collection_list=self._task.collections
-        )
+        loaders = self.plugin_loaders
+        module = loaders.module_loader.find_plugin_with_context(self.task.action, collection_list=self.task.collections)
         if module.plugin_resolved_collection == "kubego.core":
             return super().run(tmp, task_vars)
         # With `collections:`, a short name can find its module in one collection and this action in a later one.
@@ -33,9 +31,7 @@ class NamedAction(run_module.ActionModule):
             module.action_plugin or loaders.action_loader.has_plugin(module.resolved_fqcn)
         )
         plugin = normal if by_chance else self._real_plugin()
-        action = plugin.ActionModule(
-            self._task, self._connection, self._play_context, self._loader, self._templar, loaders
-        )
+        action = plugin.ActionModule(self.task, self.connection, self.play_context, self.loader, self.templar, loaders)
         return dict(action.run(tmp, task_vars))
 
     def _real_plugin(self) -> Any:
@@ -43,7 +39,7 @@ class NamedAction(run_module.ActionModule):
             return import_module(f"ansible_collections.kubernetes.core.plugins.real_action.{self.name}")
         except ModuleNotFoundError as error:
             raise AnsibleActionFail(
-                f"{self._task.action} needs an action plugin of the real kubernetes.core, which the redirects of "
+                f"{self.task.action} needs an action plugin of the real kubernetes.core, which the redirects of "
                 "kubego.core hide. Run `ansible localhost -m kubernetes.core.link_real` on the controller, "
                 "with `--playbook-dir DIR` if the redirects are in DIR/collections."
             ) from error

@@ -15,14 +15,16 @@ from ansible.plugins.loader import connection_loader
 from ansible.utils.unsafe_proxy import wrap_var
 from ansible.utils.vars import load_extra_vars
 
-from . import files, helper, inventory_merge, inventory_source, reuse
+from .. import command
+from ..runtime import ansible_private, files, reuse
+from . import merge, source
 
 ANSIBLE_OPTIONS = {"plugin", "strict", "compose", "groups", "keyed_groups", "use_extra_vars", "leading_separator"}
 ANSIBLE_OPTIONS |= {"cache", "cache_plugin", "cache_timeout", "cache_connection", "cache_prefix"}
 STEERING_VARIABLES = ("KUBECONFIG", "K8S_AUTH_KUBECONFIG", "K8S_AUTH_CONTEXT", "K8S_AUTH_HOST")
 
 
-class ClusterInventory(BaseInventoryPlugin, Constructable, Cacheable):  # type: ignore[misc]
+class ClusterInventory(ansible_private.Inventory, BaseInventoryPlugin, Constructable, Cacheable):  # type: ignore[misc]
     COMMAND: str
 
     def verify_file(self, path: str) -> bool:
@@ -31,35 +33,35 @@ class ClusterInventory(BaseInventoryPlugin, Constructable, Cacheable):  # type: 
     def parse(self, inventory: InventoryData, loader: DataLoader, path: str, cache: bool = True) -> None:
         super().parse(inventory, loader, path)
         path = os.path.abspath(path)
-        config = self._read_config_data(path)
+        config = self.read_config(path)
         key, caching = self.get_cache_key(path), self.get_option("cache")
-        entry = self._cache.get(key) if caching and cache else None
+        entry = self.cache.get(key) if caching and cache else None
         found = _decode(entry["answer"]) if entry else None
         if found is None or entry is None or entry["stamp"] != _stamp([path, *found["kubeconfigs"]]):
             answer = self._ask(path, config)
             found = _decode(answer)
             if caching:
-                self._cache[key] = {"answer": answer, "stamp": _stamp([path, *found["kubeconfigs"]])}
-        self._construct(inventory_merge.merge(inventory, found))
+                self.cache[key] = {"answer": answer, "stamp": _stamp([path, *found["kubeconfigs"]])}
+        self._construct(merge.merge(inventory, found))
         # Once here, rather than in the worker of every task on a pod.
         connection_loader.get("kubego.core.kubectl", class_only=True)
 
     def _ask(self, path: str, config: dict[str, Any]) -> str:
         args = {key: value for key, value in config.items() if key not in ANSIBLE_OPTIONS}
-        args["connections"] = inventory_source.connections(self.loader, path)
+        args["connections"] = source.connections(self.loader, path)
         _, kubeconfigs = files.resolve([entry.get("kubeconfig") for entry in args["connections"]], several=True)
         attachments = {"source": [(path, b"")], "vault": files.decrypt(self.loader, kubeconfigs)}
         check_mode = bool(context.CLIARGS.get("check"))
         environment = reuse.from_variables(load_extra_vars(self.loader), self.templar.template)
-        return helper.run("kubego", self.COMMAND, self.NAME, args, attachments, check_mode, environment)
+        return command.run("kubego", self.COMMAND, self.NAME, args, attachments, check_mode, environment)
 
     def _construct(self, hosts: list[str]) -> None:
         compose, groups, keyed_groups, strict = map(self.get_option, ("compose", "groups", "keyed_groups", "strict"))
         for name in hosts if compose or groups or keyed_groups else []:
             variables = self.inventory.hosts[name].vars
-            self._set_composite_vars(compose, variables, name, strict)
-            self._add_host_to_composed_groups(groups, variables, name, strict)
-            self._add_host_to_keyed_groups(keyed_groups, variables, name, strict)
+            self.set_composite_vars(compose, variables, name, strict)
+            self.add_host_to_composed_groups(groups, variables, name, strict)
+            self.add_host_to_keyed_groups(keyed_groups, variables, name, strict)
 
 
 def _decode(answer: str) -> Any:

@@ -1,7 +1,4 @@
-"""Binaries unpacked on first use, for a collection that holds them compressed.
-
-They go in a user cache: the collection may be read-only, and `ansible-galaxy collection verify` would object.
-"""
+"""Binaries unpacked on first use, for a collection that holds them compressed."""
 
 from __future__ import annotations
 
@@ -13,8 +10,8 @@ from typing import IO
 
 from ansible.errors import AnsibleError
 
-from . import builds, locks
-from .binaries import NAME, Archive
+from .. import NAME, locks
+from .cache import Archive, clear_old
 
 
 def obtain(archive: Archive, name: str) -> Path:
@@ -26,7 +23,7 @@ def obtain(archive: Archive, name: str) -> Path:
             with locks.held(folder / "unpack.lock"):
                 if not (folder / name).exists():
                     _unpack(archive, folder)
-                    builds.clear_old(folder.parents[1])
+                    clear_old(folder.parents[1])
             return folder / name
         except OSError as error:
             failures.append(f"{folder}: {error}")

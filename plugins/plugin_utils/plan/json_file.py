@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from .plan import Entry, Plan, Task, totals
+from .merge import Entry, Plan, Task, totals
 
 # A new key leaves this as it is. A key that goes, or that changes its meaning, raises it.
 FORMAT_VERSION = 1

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from .plan import Entry, Plan, totals
+from .merge import Entry, Plan, totals
 
 _SIGNS = {"create": "+", "change": "~", "replace": "!", "delete": "-"}
 _INDENT = " " * 4
@@ -36,7 +36,7 @@ def _printable(text: str) -> str:
 
 
 def _lines(plan: Plan) -> Iterator[Line]:
-    several_clusters = len({entry.subject["cluster"] for entry in plan.entries if entry.subject}) > 1
+    several_clusters = len({entry.subject.get("cluster") for entry in plan.entries if entry.subject} - {None}) > 1
     for entry in plan.entries:
         yield Line(_headline(entry, plan.check_mode, several_clusters), entry.action)
         for changed in entry.fields[:_MAX_FIELDS]:
@@ -53,7 +53,7 @@ def _lines(plan: Plan) -> Iterator[Line]:
 
 def _headline(entry: Entry, check_mode: bool, with_cluster: bool) -> str:
     notes = [f"in {entry.part_of}"] if entry.part_of else []
-    if with_cluster and entry.subject:
+    if with_cluster and entry.subject and "cluster" in entry.subject:
         notes.append(f"on {entry.subject['cluster']}")
     notes += entry.notes
     if entry.check_mode != check_mode:

@@ -1,6 +1,6 @@
 """Placing a binary where the collection is out of reach: on another host, or for an unprivileged become user.
 
-cache.sh is the target's half. It runs as the user who will run the module, so no user runs another's files.
+remote_cache.sh is the target's half. It runs as the user who will run the module, so no user runs another's files.
 """
 
 from __future__ import annotations
@@ -13,31 +13,30 @@ from typing import Any
 
 from ansible import constants
 from ansible.errors import AnsibleError
-from ansible.plugins.action import ActionBase
 from ansible.utils.unsafe_proxy import wrap_var
 
-from . import binaries, locks
+from .. import NAME, binaries, locks
+from ..ansible_private import Action
 
 CACHE_VARIABLE = "kubego_cache_dir"
 
 
-def place(action: ActionBase, name: str, task_vars: dict[str, Any]) -> str:
+def place(action: Action, name: str, task_vars: dict[str, Any]) -> str:
     """Return the path of a binary on the task's target. Once it is there, this costs one round trip."""
-    if getattr(action._connection._shell, "_IS_WINDOWS", False):
+    if action.targets_windows():
         raise AnsibleError(
-            f"{binaries.NAME} has no binaries for Windows; "
-            "run the task on the controller, with `delegate_to: localhost`"
+            f"{NAME} has no binaries for Windows; run the task on the controller, with `delegate_to: localhost`"
         )
     parent = _cache_parent(action, task_vars)
     report = _look(action, name, parent)
     source = binaries.obtain(name, binaries.platform_of(report["system"], report["machine"]))
     checksum = binaries.checksums(name).get(source)
     if not checksum:
-        raise AnsibleError(f"{source} is not in the collection's FILES.json; reinstall {binaries.NAME}")
+        raise AnsibleError(f"{source} is not in the collection's FILES.json; reinstall {NAME}")
     folder = report["folder"]
     if checksum not in report:
         # Forks that delegate to one host would each upload the same file.
-        target = hashlib.sha256(repr((action._play_context.remote_addr, report["node"], folder)).encode()).hexdigest()
+        target = hashlib.sha256(repr((action.play_context.remote_addr, report["node"], folder)).encode()).hexdigest()
         with locks.held(Path(constants.DEFAULT_LOCAL_TMP, f"kubego-{target}.lock")):
             if checksum not in _look(action, name, parent):
                 _upload(action, source, folder, checksum)
@@ -46,19 +45,19 @@ def place(action: ActionBase, name: str, task_vars: dict[str, Any]) -> str:
     return unsafe
 
 
-def _cache_parent(action: ActionBase, task_vars: dict[str, Any]) -> str:
-    variables = task_vars.get("ansible_delegated_vars", {}).get(action._task.delegate_to, task_vars)
+def _cache_parent(action: Action, task_vars: dict[str, Any]) -> str:
+    variables = task_vars.get("ansible_delegated_vars", {}).get(action.task.delegate_to, task_vars)
     if not variables.get(CACHE_VARIABLE):
         return ""
     parent = str(
-        action._templar.copy_with_new_env(available_variables=variables).template(variables[CACHE_VARIABLE]) or ""
+        action.templar.copy_with_new_env(available_variables=variables).template(variables[CACHE_VARIABLE]) or ""
     )
     if not re.match("$|/|~$|~/", parent):
         raise AnsibleError(f"{CACHE_VARIABLE} must start with / or ~/, and is {parent!r}")
     return parent
 
 
-def _look(action: ActionBase, name: str, parent: str) -> dict[str, str]:
+def _look(action: Action, name: str, parent: str) -> dict[str, str]:
     # The platform is not known yet, so this asks after every platform's binary.
     wanted = [f"{checksum}:{path.stat().st_size}" for path, checksum in binaries.checksums(name).items()]
     temporary = ":".join(action.get_shell_option("system_tmpdirs", ["/tmp"]))
@@ -66,26 +65,26 @@ def _look(action: ActionBase, name: str, parent: str) -> dict[str, str]:
     # Login scripts print what they like, and a terminal ends lines with CRLF.
     report = dict(re.findall(r"^kubego:(\w+)=(.*?)\r*$", output, re.MULTILINE))
     if not report.keys() >= {"folder", "system", "machine", "node"}:
-        raise AnsibleError(f"{binaries.NAME} needs a POSIX shell on the target, which answered: {output!r}")
+        raise AnsibleError(f"{NAME} needs a POSIX shell on the target, which answered: {output!r}")
     return report
 
 
-def _upload(action: ActionBase, source: Path, folder: str, checksum: str) -> None:
-    temporary = action._connection._shell.tmpdir or action._make_tmp_path()
-    upload = action._connection._shell.join_path(temporary, source.name)
-    action._transfer_file(str(source), upload)
-    action._fixup_perms2([temporary, upload])
+def _upload(action: Action, source: Path, folder: str, checksum: str) -> None:
+    temporary = action.shell.tmpdir or action.make_tmp_path()
+    upload = action.shell.join_path(temporary, source.name)
+    action.transfer_file(str(source), upload)
+    action.fix_permissions([temporary, upload])
     _run(action, source.name, "store", folder, upload, checksum)
     # An async task would leave the upload behind.
-    action._remove_tmp_path(temporary)
+    action.remove_tmp_path(temporary)
 
 
-def _run(action: ActionBase, name: str, *arguments: str) -> str:
-    script = re.sub(r"(?m)^ *(#.*\n)?", "", Path(__file__).with_name("cache.sh").read_text())
+def _run(action: Action, name: str, *arguments: str) -> str:
+    script = re.sub(r"(?m)^ *(#.*\n)?", "", Path(__file__).with_name("remote_cache.sh").read_text())
     # `sudo -i` and csh mangle these characters even in quotes, and `su` leaves no standard input to send them by.
     escaped = re.sub(r"[\n$'\\%!]", lambda match: f"\\{ord(match[0]):03o}", f"set -- {shlex.join(arguments)}\n{script}")
-    result = action._low_level_execute_command(f"printf '{escaped}' | /bin/sh")
+    result = action.execute_command(f"printf '{escaped}' | /bin/sh")
     if result["rc"]:
         cause = f"{result['stdout']}\n{result['stderr']}".strip()
-        raise AnsibleError(f"{binaries.NAME} cannot place its binary {name} on the target: {cause}")
+        raise AnsibleError(f"{NAME} cannot place its binary {name} on the target: {cause}")
     return str(result["stdout"])

@@ -1,0 +1,1 @@
+"""The Python side of the inventories. The connection reads their files too."""
