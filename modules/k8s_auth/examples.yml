@@ -4,7 +4,6 @@
     username: deployer
     password: "{{ deployer_password }}"
   register: login
-  no_log: true
 
 - name: Use the token
   kubego.core.k8s_info:

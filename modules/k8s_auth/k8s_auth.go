@@ -1,7 +1,7 @@
 // Package k8sauth logs in to OpenShift, or out.
 //
 // Trades a user name and password for a token at the cluster's OAuth server, or revokes a token. A login is
-// never reported as a change, and its token is in the result: set `no_log: true`. Check mode only finds
+// never reported as a change, and its token is in the result, which `-v` does not print. Check mode only finds
 // the OAuth server, and returns an empty token; set `check_mode: false` if later tasks need a real one.
 //
 // It is tested against a local server that follows OpenShift's flow, not against OpenShift itself.

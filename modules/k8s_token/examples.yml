@@ -4,7 +4,6 @@
     namespace: shop
     expiration_seconds: 600
   register: deployer
-  no_log: true
 
 - name: Get a token for another service
   kubego.core.k8s_token:
@@ -12,4 +11,3 @@
     namespace: shop
     audiences: [vault.example.com]
   register: for_vault
-  no_log: true

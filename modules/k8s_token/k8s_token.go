@@ -1,7 +1,7 @@
 // Package k8stoken issues a short-lived token for a service account.
 //
 // Does what `kubectl create token` does. The cluster stores nothing, so the task is never changed. The
-// token is in the result: set `no_log: true`. Check mode tries the request as a dry run and returns an
+// token is in the result, which `-v` does not print. Check mode tries the request as a dry run and returns an
 // empty token; set `check_mode: false` if later tasks need a real one.
 package k8stoken
 

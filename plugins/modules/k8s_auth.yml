@@ -12,8 +12,8 @@ DOCUMENTATION:
   description:
   - 'Trades a user name and password for a token at the cluster''s OAuth server, or
     revokes a token. A login is never reported as a change, and its token is in the
-    result: set C(no_log: true). Check mode only finds the OAuth server, and returns
-    an empty token; set C(check_mode: false) if later tasks need a real one.'
+    result, which C(-v) does not print. Check mode only finds the OAuth server, and
+    returns an empty token; set C(check_mode: false) if later tasks need a real one.'
   - It is tested against a local server that follows OpenShift's flow, not against
     OpenShift itself.
   module: k8s_auth
@@ -73,7 +73,6 @@ EXAMPLES: |
       username: deployer
       password: "{{ deployer_password }}"
     register: login
-    no_log: true
 
   - name: Use the token
     kubego.core.k8s_info:

@@ -11,9 +11,9 @@ DOCUMENTATION:
   - The kubego.core maintainers
   description:
   - 'Does what C(kubectl create token) does. The cluster stores nothing, so the task
-    is never changed. The token is in the result: set C(no_log: true). Check mode
-    tries the request as a dry run and returns an empty token; set C(check_mode: false)
-    if later tasks need a real one.'
+    is never changed. The token is in the result, which C(-v) does not print. Check
+    mode tries the request as a dry run and returns an empty token; set C(check_mode:
+    false) if later tasks need a real one.'
   module: k8s_token
   notes:
   - Takes C(module_defaults) from C(group/kubego.core.k8s).
@@ -170,7 +170,6 @@ EXAMPLES: |
       namespace: shop
       expiration_seconds: 600
     register: deployer
-    no_log: true
 
   - name: Get a token for another service
     kubego.core.k8s_token:
@@ -178,7 +177,6 @@ EXAMPLES: |
       namespace: shop
       audiences: [vault.example.com]
     register: for_vault
-    no_log: true
 RETURN:
   audiences:
     description:
