@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kubego/internal/sdk/generate"
-	"kubego/internal/sdk/pack"
-	"kubego/internal/sdk/project"
-	"kubego/internal/sdk/scaffold"
+	"kubego/sdk/generate"
+	"kubego/sdk/pack"
+	"kubego/sdk/project"
+	"kubego/sdk/scaffold"
 )
 
 var commands = []command{

@@ -7,8 +7,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"kubego/internal/sdk/generate"
-	"kubego/internal/sdk/project"
+	"kubego/sdk/generate"
+	"kubego/sdk/project"
 )
 
 // addConnectionOptions copies the options in the connection plugin's DOCUMENTATION to JSON, which it can load in every task.

@@ -3,9 +3,9 @@ package main
 import (
 	"fmt"
 
-	"kubego/internal/sdk/generate"
-	"kubego/internal/sdk/project"
 	"kubego/module_utils/ansible"
+	"kubego/sdk/generate"
+	"kubego/sdk/project"
 )
 
 const fragment = `"""%s"""

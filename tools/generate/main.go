@@ -9,8 +9,8 @@ import (
 	"maps"
 	"os"
 
-	"kubego/internal/sdk/generate"
-	"kubego/internal/sdk/project"
+	"kubego/sdk/generate"
+	"kubego/sdk/project"
 	"kubego/tools/internal/redirects"
 )
 

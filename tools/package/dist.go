@@ -1,8 +1,8 @@
 package main
 
 import (
-	"kubego/internal/sdk/pack"
-	"kubego/internal/sdk/project"
+	"kubego/sdk/pack"
+	"kubego/sdk/project"
 	"kubego/tools/internal/redirects"
 )
 

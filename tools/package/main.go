@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"kubego/internal/sdk/pack"
+	"kubego/sdk/pack"
 )
 
 func main() {

@@ -3,7 +3,7 @@ package redirects
 import (
 	"path/filepath"
 
-	"kubego/internal/sdk/collection"
+	"kubego/sdk/collection"
 )
 
 // Load reads the generated collections, ready to be packed.

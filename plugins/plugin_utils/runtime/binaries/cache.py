@@ -16,7 +16,7 @@ KEEP_SECONDS = 30 * 24 * 3600
 
 
 class Archive(NamedTuple):
-    """One platform's binaries, compressed: see internal/sdk/pack/compress.go."""
+    """One platform's binaries, compressed: see sdk/pack/compress.go."""
 
     path: Path
     checksums: dict[str, str]

@@ -12,8 +12,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"kubego/internal/sdk/project"
 	"kubego/module_utils/ansible"
+	"kubego/sdk/project"
 )
 
 // Notice is in the first lines of each generated file. No file without it is replaced or removed.

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"kubego/internal/sdk/project"
 	"kubego/module_utils/atomicfile"
+	"kubego/sdk/project"
 )
 
 // Changes is how a project's folder differs from what is generated.

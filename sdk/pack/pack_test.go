@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"kubego/internal/sdk/collection"
-	"kubego/internal/sdk/project"
+	"kubego/sdk/collection"
+	"kubego/sdk/project"
 )
 
 func TestDropIgnored(t *testing.T) {

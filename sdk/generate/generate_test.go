@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"kubego/internal/sdk/project"
+	"kubego/sdk/project"
 )
 
 func TestSplitSource(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"path"
 	"slices"
 
-	"kubego/internal/sdk/collection"
+	"kubego/sdk/collection"
 )
 
 // Compression says when a tarball holds its binaries compressed by xz, for plugins/plugin_utils/runtime/binaries/unpack.py

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"text/template"
 
-	"kubego/internal/sdk/generate"
-	"kubego/internal/sdk/project"
+	"kubego/sdk/generate"
+	"kubego/sdk/project"
 )
 
 //go:embed templates

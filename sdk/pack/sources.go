@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"kubego/internal/sdk/collection"
-	"kubego/internal/sdk/project"
+	"kubego/sdk/collection"
+	"kubego/sdk/project"
 )
 
 // content is what Ansible or a reader looks for in a collection. The Go source stays behind.

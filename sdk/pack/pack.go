@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"kubego/internal/sdk/collection"
-	"kubego/internal/sdk/generate"
-	"kubego/internal/sdk/project"
+	"kubego/sdk/collection"
+	"kubego/sdk/generate"
+	"kubego/sdk/project"
 )
 
 // Install puts the project in a collections path, with the binaries for this machine. It takes

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"kubego/internal/sdk/project"
+	"kubego/sdk/project"
 )
 
 const noticesFile = "THIRD-PARTY-NOTICES.txt"
