@@ -159,7 +159,6 @@ EXAMPLES = """
 """
 
 import json
-import multiprocessing
 import os
 import subprocess
 import tempfile
@@ -171,7 +170,8 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.connection import ConnectionBase
 from ansible.utils.display import Display
 
-from ..plugin_utils.runtime import binaries, envelope, reuse
+from ..plugin_utils.runtime import ansible_private, binaries, envelope, reuse
+from ..plugin_utils.runtime.channel import Channel
 
 display = Display()
 
@@ -194,7 +194,7 @@ SETTINGS = {
 }
 
 
-class Connection(ConnectionBase):  # type: ignore[misc]
+class Connection(ansible_private.StatelessConnection, ConnectionBase):  # type: ignore[misc]
     transport = "kubego.core.kubectl"
     has_pipelining = True
     _variables: dict[str, Any] | None = None
@@ -203,20 +203,13 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         super().set_options(task_keys=task_keys, var_options=var_options, direct=direct)
         self._variables = var_options
 
-    def _connect(self) -> Connection:
-        self._connected = True
-        return self
-
-    def close(self) -> None:
-        self._connected = False
-
     def reset(self) -> None:
         """Nothing outlasts a command, so there is nothing to reset."""
 
     def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
         super().exec_command(cmd, in_data=in_data, sudoable=sudoable)
         display.vvv(f"EXEC {cmd}", host=self._pod())
-        return self._ask({"action": "exec", "argv": [self._play_context.executable or "/bin/sh", "-c", cmd]}, in_data)
+        return self._ask({"action": "exec", "argv": [self.play_context.executable or "/bin/sh", "-c", cmd]}, in_data)
 
     def put_file(self, in_path: str, out_path: str) -> None:
         super().put_file(in_path, out_path)
@@ -231,7 +224,7 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         self._ask({"action": "fetch", "remote": in_path, "local": out_path})
 
     def _pod(self) -> str:
-        return str(self.get_option("kubectl_pod") or self.get_option("remote_addr") or self._play_context.remote_addr)
+        return str(self.get_option("kubectl_pod") or self.get_option("remote_addr") or self.play_context.remote_addr)
 
     def _reuse(self) -> dict[str, str]:
         return reuse.environment(self.get_option("reuse_connections"), self.get_option("reuse_credentials"))
@@ -240,9 +233,10 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         variables = {key: str(value) for key, value in self.get_option("kubectl_local_env_vars").items()}
         # As in the modules' launcher, the collector would slow the start of a process that ends soon.
         variables |= {"GOGC": "400", **self._reuse()}
-        request, pipe = self._request(action, stdin), subprocess.PIPE
-        with tempfile.TemporaryFile() as report:
-            argv = [binaries.locate("kubego"), "connection", str(report.fileno())]
+        binary, pipe = binaries.locate("kubego"), subprocess.PIPE
+        with Channel(self._envelope(action, stdin)) as channel, tempfile.TemporaryFile() as report:
+            request = channel.request(bool(self.play_context.check_mode), bool(self.play_context.no_log))
+            argv = [binary, "connection", str(report.fileno())]
             with subprocess.Popen(
                 argv, stdin=pipe, stdout=pipe, stderr=pipe, pass_fds=[report.fileno()], env=os.environ | variables
             ) as process:
@@ -261,9 +255,8 @@ class Connection(ConnectionBase):  # type: ignore[misc]
             raise (AnsibleConnectionFailure if outcome["unreachable"] else AnsibleError)(outcome["msg"])
         return outcome["rc"], stdout, stderr
 
-    def _request(self, action: dict[str, Any], stdin: bytes | None) -> bytes:
-        # Ansible gives a connection no loader, and only the worker's own has the vault secrets.
-        loader = getattr(multiprocessing.current_process(), "_loader", None) or DataLoader()
+    def _envelope(self, action: dict[str, Any], stdin: bytes | None) -> bytes:
+        loader = ansible_private.worker_loader()
         entry = self._inventory_entry(loader)
         settings = {
             name: self.get_option(option)
@@ -285,7 +278,7 @@ class Connection(ConnectionBase):  # type: ignore[misc]
             from ..plugin_utils.runtime import files
 
             attachments["vault"] = files.decrypt(loader, files.resolve(kubeconfig, several=True)[1])
-        return envelope.request(self.transport, args, attachments, bool(self._play_context.check_mode))
+        return envelope.pack(self.transport, args, attachments)
 
     def _from_variable(self, option: str) -> bool:
         return str(self.get_option_and_origin(option, hostvars=self._variables)[1]).startswith("var:")

@@ -27,7 +27,7 @@ def run(
     """Show the command's warnings, and return its result as JSON text."""
     argv = [binaries.locate(binary), command, "-"]
     with Channel(envelope.pack(plugin, args, attachments or {})) as channel:
-        question = json.dumps({**channel.argument, "_ansible_check_mode": check_mode}).encode()
+        question = channel.request(check_mode)
         done = subprocess.run(argv, input=question, capture_output=True, check=False, env={**os.environ, **environment})
     first, _, result = done.stdout.partition(b"\n")
     if not first:

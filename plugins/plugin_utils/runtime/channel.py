@@ -58,6 +58,10 @@ class Channel:
         self._ended.set()
         self.await_module()
 
+    def request(self, check_mode: bool, no_log: bool = False) -> bytes:
+        """Return the standard input of a binary that a plugin starts itself."""
+        return json.dumps({**self.argument, "_ansible_check_mode": check_mode, "_ansible_no_log": no_log}).encode()
+
     def await_module(self) -> None:
         """Wait until the module has closed the channel. An async one does so once it has its arguments."""
         self._thread.join(WAIT_SECONDS)

@@ -31,11 +31,6 @@ def as_argument(envelope: bytes) -> dict[str, str]:
     return {KEY: _base64(envelope)}
 
 
-def request(plugin: str, args: Mapping[str, Any], attachments: Attachments, check_mode: bool) -> bytes:
-    """Return a command's input. Options go through a pipe, as every user of the machine can read a command line."""
-    return json.dumps({**as_argument(pack(plugin, args, attachments)), "_ansible_check_mode": check_mode}).encode()
-
-
 def to_raw_bytes(text: str) -> bytes:
     """Encode as UTF-8, and restore the other bytes, which filters such as b64decode hold as lone surrogates."""
     return text.encode(errors="surrogateescape")

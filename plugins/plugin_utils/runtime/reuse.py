@@ -1,4 +1,4 @@
-"""Names the run to a binary, which then shares connections and credentials with the run's other tasks: see internal/helper."""
+"""Names the run to a binary, so that its tasks share connections and credentials: see internal/helper."""
 
 from __future__ import annotations
 
@@ -17,7 +17,9 @@ OFF = {"KUBEGO_RUN": ""}
 
 def from_variables(variables: Mapping[str, Any], template: Callable[[Any], Any]) -> dict[str, str]:
     """Return what to add to a binary's environment, given the playbook's variables."""
-    added = environment(*(template(variables[name]) if name in variables else None for name in (CONNECTIONS, CREDENTIALS)))
+    added = environment(
+        *(template(variables[name]) if name in variables else None for name in (CONNECTIONS, CREDENTIALS))
+    )
     # A port forward ends with the run, and so needs its name even without a helper.
     return {**OFF, "KUBEGO_RUN_WITHOUT_REUSE": _run()} if added == OFF else added
 
