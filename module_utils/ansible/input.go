@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"strings"
+	"time"
 
 	"kubego/module_utils/text"
 )
@@ -30,6 +31,8 @@ type envelope struct {
 	Notes [][]byte `json:"notes"`
 	// Progress asks for the lines of Task.Progress.
 	Progress bool `json:"progress"`
+	// StopAfter is the number of seconds until the timeout of a remote task, or 0.
+	StopAfter float64 `json:"stop_after"`
 	// Async says that the task outlasts its channel.
 	Async bool `json:"async"`
 }
@@ -112,6 +115,9 @@ func (t *Task) adopt(e *envelope) {
 		t.name = e.Module
 	}
 	t.attachments, t.changes.detail, t.earlierNotes = e.Attachments, e.Changes, e.Notes
+	if e.StopAfter > 0 && t.interrupt != nil {
+		time.AfterFunc(time.Duration(e.StopAfter*float64(time.Second)), func() { t.interrupt(errTaskEnded) })
+	}
 	if e.Progress && !t.noLog {
 		t.reportProgress()
 	}

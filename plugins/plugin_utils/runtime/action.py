@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import signal
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -45,9 +46,13 @@ class ModuleAction(ansible_private.Action):
         # An async task may outlast the run, and so its helper and its channel.
         attached = local and not wrap_async
         settings = {**reports.requests(self), "async": wrap_async, "progress": attached and self._progress(task_vars)}
-        packed = envelope.pack(self.task.action, *self._arguments(name, local, task_vars), **settings)
+        args, attachments = self._arguments(name, local, task_vars)
         variables = {"KUBEGO_BINARY": self._binary(MODULES[name].binary, local, task_vars)}
         variables |= reuse.from_variables(task_vars, self.templar.template) if attached else {}
+        if not local and not self.task.async_val:
+            # No channel can stop this module. Ansible times a task by an alarm, and this is what is left of it.
+            settings["stop_after"] = signal.getitimer(signal.ITIMER_REAL)[0]
+        packed = envelope.pack(self.task.action, args, attachments, **settings)
         execute = partial(self.execute_module, f"{NAME}.{name}", task_vars=task_vars, wrap_async=wrap_async)
         host = task_vars.get("inventory_hostname", "")
         result: Result = {}

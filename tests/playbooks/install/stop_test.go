@@ -105,3 +105,20 @@ func hasEnded(pid int) bool {
 	command, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
 	return len(command) == 0
 }
+
+func TestRemoteModuleStopsAtItsTasksTimeout(t *testing.T) {
+	h := harness.New(t)
+	stopped := stallingProxy(t, h, func(int) {})
+	run := startTarget(t, h, "", "").playbook(map[string]map[string]any{"remote": {"ansible_pipelining": true}}, `
+- hosts: targets
+  gather_facts: false
+  module_defaults: {group/kubego.core.k8s: {kubeconfig: `+h.Vars["stalling"].(string)+`, namespace: "{{ ns }}"}}
+  tasks:
+    - {name: upload, kubego.core.k8s_info: {kind: ConfigMap}}
+    - {name: stuck, kubego.core.k8s: {kind: ConfigMap, name: worker-1, request_timeout: 600}, timeout: 8}
+`)
+
+	assert.True(t, run.Task("stuck").Failed())
+	assert.Eventually(t, func() bool { return stopped.Load() == 1 }, time.Minute, 10*time.Millisecond)
+	assert.Empty(t, harness.Writes(h.Requests()))
+}
