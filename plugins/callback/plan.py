@@ -24,7 +24,7 @@ options:
     env: [{name: KUBEGO_PLAN_FILE}]
     ini: [{section: callback_kubego_plan, key: file}]
   print:
-    description: Whether to print the plan. Turn it off if a program reads Ansible's standard output.
+    description: Whether to print the plan. Beside a JSON stdout callback it goes to standard error.
     type: bool
     default: true
     env: [{name: KUBEGO_PLAN_PRINT}]
@@ -128,7 +128,9 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             "replace": constants.COLOR_DIFF_REMOVE,
             "delete": constants.COLOR_DIFF_REMOVE,
         }
-        Display().banner("PLAN" if plan.check_mode else "CHANGES")
-        for line in text.render(plan):
-            Display().display(line.text, color=colors[line.action] if line.action else None)
-        Display().display("")
+        # A program reads what such a callback prints.
+        aside = "json" in constants.DEFAULT_STDOUT_CALLBACK
+        if not aside:
+            Display().banner("PLAN" if plan.check_mode else "CHANGES")
+        for line in [*text.render(plan), text.Line("")]:
+            Display().display(line.text, color=colors[line.action] if line.action else None, stderr=aside)

@@ -19,6 +19,19 @@ def write(plan: Plan, path: str) -> None:
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
         raise OSError("it is not a regular file")
+    try:
+        _replace(target, plan)
+    except OSError as error:
+        # A gate would take it for this run's. Of any other exception in a callback Ansible makes a warning.
+        try:
+            if os.path.exists(target):
+                os.unlink(target)
+        except OSError:
+            raise SystemExit(f"kubego.core.plan cannot replace or remove the earlier plan in {path}: {error}") from None
+        raise
+
+
+def _replace(target: Path, plan: Plan) -> None:
     descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".kubego-plan-")
     try:
         with open(descriptor, "w", encoding="ascii") as file:

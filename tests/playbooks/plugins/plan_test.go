@@ -158,16 +158,21 @@ func TestPlanSaysWhatItLacks(t *testing.T) {
 			    kubego.core.k8s: {kind: ConfigMap, namespace: "{{ ns }}"}
 			  tasks:
 			    - {name: polled, kubego.core.k8s: {name: polled}, async: 60, poll: 1}
+			    - {name: private, kubego.core.k8s: {name: private}, async: 60, poll: 1, no_log: true}
+			    - {name: started, kubego.core.k8s: {name: fetched}, async: 60, poll: 0, register: job}
+			    - {async_status: {jid: "{{ job.ansible_job_id }}"}, register: status, until: status is finished, retries: 60, delay: 1}
 			    - {name: dry, kubego.core.k8s: {name: dry}, check_mode: true}
 			    - {name: retried, kubego.core.k8s: {name: retried}, register: made, until: made is not changed, delay: 0}
 			    - {name: timed out, kubego.core.k8s_info: {kind: ConfigMap, name: never, namespace: "{{ ns }}", wait: true}, timeout: 1}
 		`)
 		assert.Equal(t, `
 + create  ConfigMap NS/polled
++ create  something that no_log hides, in the task 'private'
++ create  ConfigMap NS/fetched
 + create  ConfigMap NS/dry (not done: check mode)
 + create  ConfigMap NS/retried
 
-2 created, 0 changed, 0 replaced, 0 deleted.
+4 created, 0 changed, 0 replaced, 0 deleted.
 1 to create, 0 to change, 0 to replace, 0 to delete.
 Incomplete: the task 'timed out' on localhost did not report what it changed.
 Incomplete: a host failed or was unreachable, so its later tasks did not run.
@@ -200,4 +205,13 @@ func TestPlanFileOfAnEarlierRunIsNotLeft(t *testing.T) {
 	run = h.Playbook("- {hosts: localhost, gather_facts: false}").OK()
 	assert.Regexp(t, `cannot\s+write\s+\S+\s+it\s+is\s+not\s+a\s+regular\s+file`, run.Stderr)
 	assert.Equal(t, "\nNo object or release changes.\n", printedPlan(t, h, run, "CHANGES"))
+}
+
+func TestPlanLeavesJSONOutputValid(t *testing.T) {
+	h := harness.Offline(t)
+	enablePlan(h)
+	h.Ansible, h.Env["ANSIBLE_STDOUT_CALLBACK"] = "reference", "ansible.posix.json"
+	run := h.Playbook("- {hosts: localhost, gather_facts: false}").OK()
+	assert.Len(t, h.ParseJSON(run.Stdout).List("plays"), 1)
+	assert.Contains(t, run.Stderr, "No object or release changes.")
 }
