@@ -42,6 +42,9 @@ func Replace(path string, data []byte, attributes Attributes) error {
 		keepOwner(file, old)
 	}
 	_, err = file.Write(data)
+	if old != nil {
+		err = errors.Join(err, copyExtendedAttributes(path, temporary))
+	}
 	if old != nil && attributes.Mode == nil {
 		// This comes before Apply, so that a new owner does not inherit the setuid bit.
 		err = errors.Join(err, file.Chmod(old.Mode()))
