@@ -25,7 +25,7 @@ func (m Module) Check() error {
 	if m.options == nil {
 		return errors.New("the module is empty: make it with ansible.Define")
 	}
-	c := &checker{module: m.spec.Name}
+	c := &checker{module: m.spec.Name, isPlugin: m.lenient}
 	if !validName.MatchString(m.spec.Name) {
 		c.fault("Spec.Name", "%q is not a module's name", m.spec.Name)
 	}
@@ -45,6 +45,8 @@ func (m Module) Check() error {
 type checker struct {
 	module string
 	faults []error
+	// isPlugin says that Python of its own finds the files.
+	isPlugin bool
 	// unbindable says that the struct cannot even be read as options.
 	unbindable bool
 }
@@ -140,6 +142,9 @@ func (c *checker) checkOptions(prefix string, owner reflect.Type, options []Opti
 		t := owner.FieldByIndex(option.index).Type
 		c.checkFlags(where, option, innermost(t))
 		c.checkDefault(where, option, t)
+		if prefix != "" && !c.isPlugin && slices.ContainsFunc([]string{"file", "vault", "template"}, option.Is) {
+			c.fault(where, "the controller finds no file for a sub-option: drop the flag, or make it an option of the module")
+		}
 		if other, _, cut := strings.Cut(option.DestinationIf, "="); option.DestinationIf != "" && !(cut && hasOption(options, other)) {
 			c.fault(where, "destinationif must be another option's name, = and a value")
 		}

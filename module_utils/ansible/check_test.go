@@ -40,6 +40,9 @@ func TestCheckRefuses(t *testing.T) {
 	type inner struct {
 		Src string `opt:"src,valut"`
 	}
+	type vaulted struct {
+		Src string `opt:"src,vault"`
+	}
 	ruled := moduleOf[sample]()
 	ruled.spec.Rules = Rules{RequiredIf: []RequiredIf{{"state", "absent", []string{"title"}}}}
 	for want, module := range map[string]Module{
@@ -61,6 +64,7 @@ func TestCheckRefuses(t *testing.T) {
 		`choices are for strings`:                         withField[int](`opt:"a" choices:"1,2"`),
 		`the flag path is for strings`:                    withField[bool](`opt:"a,path"`),
 		`destinationif must be`:                           withField[string](`opt:"a,file" destinationif:"b=c"`),
+		`option a.src: the controller finds no file`:      withField[vaulted](`opt:"a"`),
 		`option a.src: unknown flag "valut"`:              withField[[]inner](`opt:"a"`),
 		`chan int cannot be bound`:                        withField[[]chan int](`opt:"a"`),
 		`map[int]string cannot be bound`:                  withField[map[int]string](`opt:"a"`),
