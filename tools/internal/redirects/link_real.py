@@ -60,7 +60,9 @@ def replace_with_link(path: Path, target: str) -> None:
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
-    _requires_connection = False
+    def __init__(self, task: Any, *args: Any, **keywords: Any) -> None:
+        super().__init__(task, *args, **keywords)
+        self.task = task
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
@@ -74,7 +76,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             )
         desired = links_to(real)
         current = {path.name: os.readlink(path) for path in PLUGINS.iterdir() if path.is_symlink()}
-        if desired != current and not self._task.check_mode:
+        if desired != current and not self.task.check_mode:
             try:
                 for name in current.keys() - desired.keys():
                     (PLUGINS / name).unlink()

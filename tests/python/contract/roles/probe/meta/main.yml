@@ -1,0 +1,1 @@
+allow_duplicates: true

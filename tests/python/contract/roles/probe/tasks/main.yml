@@ -1,0 +1,3 @@
+- contract:
+  register: found
+  failed_when: found.may_set_diff != expected
