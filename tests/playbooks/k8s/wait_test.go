@@ -41,8 +41,9 @@ func TestWaitForJobsAndPods(t *testing.T) {
 
 func TestWaitForStatefulAndDaemonSets(t *testing.T) {
 	h := harness.New(t)
-	h.NeedPods()
-	h.WriteFile("first.yml", workload("StatefulSet", "db", "replicas: 2, podManagementPolicy: Parallel,", "image: redis")+workload("DaemonSet", "agent", "", "image: pause"))
+	// Other tests make Nodes that have no kubelet.
+	agent := strings.Replace(workload("DaemonSet", "agent", "", "image: pause"), "containers:", "nodeSelector: {kubernetes.io/hostname: "+h.NeedPods()+"}, containers:", 1)
+	h.WriteFile("first.yml", workload("StatefulSet", "db", "replicas: 2, podManagementPolicy: Parallel,", "image: redis")+agent)
 	h.WriteFile("partition.yml", workload("StatefulSet", "db", "updateStrategy: {rollingUpdate: {partition: 1}},", "image: nginx"))
 	h.WriteFile("on-delete.yml", workload("StatefulSet", "db", "updateStrategy: {type: OnDelete, rollingUpdate: null},", "image: python"))
 	res := play(h, `
