@@ -2,14 +2,17 @@ package kube
 
 import (
 	"cmp"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/cert"
 
 	"kubego/module_utils/ansible"
 )
@@ -35,7 +38,7 @@ func (c Connection) loadConfig(task *ansible.Task) (config *rest.Config, from or
 	}
 	if !c.LikeKubectl {
 		if config, from, err := inCluster(); err == nil {
-			return config, from, nil
+			return config, from, c.refuseTwoClusters(config)
 		}
 	}
 	config, from, err = c.fromKubeconfig(task)
@@ -60,6 +63,47 @@ func inCluster() (*rest.Config, origin, error) {
 	return config, origin{namespace: strings.TrimSpace(string(namespace))}, nil
 }
 
+// refuseTwoClusters fails a task that would act on the cluster of its own pod while kubectl and the Helm modules
+// act on another, as in a runner that was given the kubeconfig of the cluster to deploy to.
+func (c Connection) refuseTwoClusters(own *rest.Config) error {
+	other, from, err := Connection{}.fromKubeconfig(ansible.NewTask(""))
+	if c.Host != "" || err != nil || isSameCluster(own, other) {
+		return nil //nolint:nilerr // a kubeconfig that is missing or unusable names no other cluster
+	}
+	return fmt.Errorf("this pod has a service account, and context %q of %s seems to lead to another cluster; set kubeconfig or context "+
+		"to use that one, or KUBECONFIG=/dev/null in the environment to use the pod's own", from.context, strings.Join(from.paths, ", "))
+}
+
+// isSameCluster also goes by the certificate authority, since a cluster has other addresses from outside.
+func isSameCluster(own, other *rest.Config) bool {
+	server, err := parseServer(other.Host)
+	if err == nil && (server.String() == own.Host || strings.HasPrefix(server.Hostname()+".", "kubernetes.default.")) {
+		return true
+	}
+	authorities := func(config *rest.Config) []*x509.Certificate {
+		data := config.CAData
+		if data == nil {
+			data, _ = os.ReadFile(config.CAFile)
+		}
+		certificates, _ := cert.ParseCertsPEM(data)
+		return certificates
+	}
+	trusted := authorities(own)
+	return slices.ContainsFunc(authorities(other), func(authority *x509.Certificate) bool { return slices.ContainsFunc(trusted, authority.Equal) })
+}
+
+// emptyOption names kubeconfig or context if it was given as empty text, which is what a missing variable often becomes.
+func (c Connection) emptyOption(task *ansible.Task) string {
+	switch {
+	case c.Context != "" || c.Host != "" || c.Cluster != "":
+	case task.Given("context"):
+		return "context"
+	case c.Kubeconfig.empty:
+		return "kubeconfig"
+	}
+	return ""
+}
+
 func (c Connection) fromKubeconfig(task *ansible.Task) (*rest.Config, origin, error) {
 	loaded, err := c.Kubeconfig.load(task)
 	if err != nil {
@@ -71,6 +115,10 @@ func (c Connection) fromKubeconfig(task *ansible.Task) (*rest.Config, origin, er
 	name, err := chooseContext(loaded, c.Context)
 	if err != nil {
 		return nil, origin{}, err
+	}
+	if option := c.emptyOption(task); option != "" && len(loaded.Clusters) > 1 {
+		return nil, origin{}, fmt.Errorf("%s is empty, so the current context, %q, would choose among %d clusters; "+
+			"if that is meant, leave the option out, as with `| default(omit, true)`", option, name, len(loaded.Clusters))
 	}
 	chosen := loaded.Contexts[name]
 	chosen.Cluster, chosen.AuthInfo = cmp.Or(c.Cluster, chosen.Cluster), cmp.Or(c.User, chosen.AuthInfo)
@@ -105,6 +153,10 @@ func (c Connection) override(config *rest.Config) error {
 	if c.APIKey != "" || c.Password != "" {
 		config.BearerToken, config.BearerTokenFile = strings.TrimSpace(c.APIKey), ""
 		config.Username, config.Password, config.ExecProvider, config.AuthProvider = "", "", nil, nil
+		// The server tries a client certificate first, and would take the request for that user's.
+		if c.ClientCert == "" {
+			config.CertFile, config.CertData, config.KeyFile, config.KeyData = "", nil, "", nil
+		}
 	}
 	if c.APIKey == "" {
 		config.Username, config.Password = cmp.Or(c.Username, config.Username), cmp.Or(c.Password, config.Password)

@@ -14,6 +14,8 @@ import (
 type Kubeconfig struct {
 	Paths   []string
 	Content map[string]any
+	// empty says that the option was given, and names nothing.
+	empty bool
 }
 
 var errKubeconfigShape = errors.New("must be a path, a list of paths or a dictionary")
@@ -48,6 +50,7 @@ func (k *Kubeconfig) DecodeOption(value any) error {
 	default:
 		return errKubeconfigShape
 	}
+	k.empty = k.Paths == nil && k.Content == nil
 	return nil
 }
 

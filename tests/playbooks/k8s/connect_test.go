@@ -53,6 +53,7 @@ clusters: [{name: c, cluster: {server: %q, certificate-authority: ../ca.crt}}], 
 	res := h.Play(whoAmI("default", "", "") +
 		whoAmI("token", `host: "{{ server }}/", api_key: "{{ token }}\n", ca_cert: ca.crt`, "") +
 		whoAmI("token over address", `host: "{{ server | replace('//', '//me:other@') }}", api_key: "{{ token }}", ca_cert: ca.crt`, "") +
+		whoAmI("token over certificate", `api_key: "{{ token }}"`, "") +
 		whoAmI("certificate", `host: "{{ server }}", cert_file: me.crt, key_file: me.key, ssl_ca_cert: ca.crt, tls_server_name: localhost`, "environment: {KUBECONFIG: /nonexistent}") +
 		whoAmI("variables", "", `environment: {K8S_AUTH_HOST: "{{ server }}", K8S_AUTH_API_KEY: "{{ token }}", K8S_AUTH_VERIFY_SSL: "no"}`) +
 		whoAmI("dictionary", `kubeconfig: "{{ dictionary }}"`, "") +
@@ -66,7 +67,7 @@ clusters: [{name: c, cluster: {server: %q, certificate-authority: ../ca.crt}}], 
 	for _, name := range []string{"certificate", "relative"} {
 		assert.Equal(t, admin, res.Task(name).Text(userName), name)
 	}
-	for _, name := range []string{"token", "token over address", "variables", "dictionary", "list", "joined"} {
+	for _, name := range []string{"token", "token over address", "token over certificate", "variables", "dictionary", "list", "joined"} {
 		assert.Contains(t, res.Task(name).Text(userName), "system:serviceaccount:"+h.Namespace, name)
 	}
 	assert.Equal(t, "alice", res.Task("impersonated").Text(userName))
@@ -85,7 +86,12 @@ func TestUnusableConnectionOptions(t *testing.T) {
 	require.NoError(t, yaml.Unmarshal([]byte(account.Kubeconfig()), &dictionary))
 	h.Vars["server"], h.Vars["token"], h.Vars["dictionary"] = h.Admin.Server, account.Token, dictionary
 	h.WriteFile("twice", "{users: [{name: a, user: {token: twice-marker}}, {name: a, user: {token: twice-marker}}]}")
-	res := h.Play(whoAmI("fails: untrusted", `host: "{{ server }}", api_key: "{{ token }}"`, "") +
+	h.Vars["two"] = h.Kubeconfig + ":" + h.WriteFile("second", "{clusters: [{name: second, cluster: {server: "+h.Admin.Server+"}}]}")
+	res := h.Play(whoAmI("empty, with one cluster", "kubeconfig: '', context: ''", "") +
+		whoAmI("empty, with a context", "kubeconfig: '', context: test", `environment: {KUBECONFIG: "{{ two }}"}`) +
+		whoAmI("fails: empty kubeconfig", "kubeconfig: ''", `environment: {KUBECONFIG: "{{ two }}"}`) +
+		whoAmI("fails: empty context", `kubeconfig: "{{ two }}", context: ''`, "") +
+		whoAmI("fails: untrusted", `host: "{{ server }}", api_key: "{{ token }}"`, "") +
 		whoAmI("fails: wrong name", "tls_server_name: other.example.com", "") +
 		whoAmI("fails: wrong token", `host: "{{ server }}", api_key: "{{ token[::-1] }}", validate_certs: false`, "") +
 		whoAmI("fails: context", "context: prod", "") +
@@ -98,6 +104,7 @@ func TestUnusableConnectionOptions(t *testing.T) {
 		"untrusted": "certificate verify failed", "wrong name": "certificate verify failed", "wrong token": "401 Unauthorized",
 		"context": `no context "prod" (contexts: test)`, "missing": "no kubeconfig found at nowhere", "nothing": ".kube/config",
 		"text": "from_yaml", "invalid": "duplicate name", "groups": "needs impersonate_user",
+		"empty kubeconfig": "kubeconfig is empty", "empty context": `context is empty, so the current context, "test", would choose among 2 clusters`,
 	} {
 		assert.Contains(t, res.Task(name).Msg(), want)
 	}
@@ -184,4 +191,15 @@ func TestInCluster(t *testing.T) {
 		echo '{"kind": "ConfigMap", "name": "inside", "namespace": null}' | /modules/k8s - && echo '{"kind": "Node"}' | /modules/k8s_info -`)
 	assert.NotNil(t, h.Get("configmap", "inside"), "it writes in the pod's own namespace")
 	assert.Contains(t, printed, `system:serviceaccount:`+h.Namespace+`:default\" cannot list`, "the pod's account comes before KUBECONFIG")
+}
+
+func TestAPodWithAnotherClustersKubeconfigMustChoose(t *testing.T) {
+	h := harness.New(t)
+	// The other cluster is never contacted.
+	results := strings.Split(strings.TrimSpace(h.RunInPod(`echo '{current-context: prod, contexts: [{name: prod, context: {cluster: prod}}],
+  clusters: [{name: prod, cluster: {server: "https://prod.invalid"}}]}' >/prod
+for file in /prod /dev/null; do echo '{"kind": "Node"}' | KUBECONFIG=$file /modules/k8s_info -; done; true`)), "\n")
+	require.Len(t, results, 2)
+	assert.Contains(t, h.ParseJSON(results[0]).Text("msg"), `context "prod" of /prod seems to lead to another cluster`)
+	assert.Contains(t, h.ParseJSON(results[1]).Text("msg"), "system:serviceaccount:"+h.Namespace+":default")
 }
