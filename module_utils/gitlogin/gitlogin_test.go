@@ -41,10 +41,11 @@ func TestWhichLoginGitChooses(t *testing.T) {
 		{"https://a-user-with-a-long-name@example.com/team/app", "example.com/team/app", stored},
 		{"https://token-in-place-of-a-user@example.com/team/app", "example.com/team/app", "token-in-place-of-a-user:"},
 	} {
-		env, err := Env(ansible.NewTask(""), c.remote, 0)
+		logins := New(ansible.NewTask(""), 0)
+		_, err := logins.Remove(c.remote)
 		require.NoError(t, err)
 		assert.NotContains(t, Strip(c.remote), "@")
-		assert.Equal(t, c.want, chosen(t, env, "https://"+c.asked), c)
+		assert.Equal(t, c.want, chosen(t, logins.Env(), "https://"+c.asked), c)
 	}
 }
 
