@@ -68,14 +68,22 @@ func kinds(group string) map[string]*rapid.Generator[dict] {
 	}
 }
 
-// Each object meets what the previous seed left under its name, so creating and changing are both covered.
 func TestWritingTwiceChangesNothing(t *testing.T) {
-	h := harness.New(t)
+	t.Parallel()
+	for name, way := range map[string]dict{
+		"patch": {}, "replace": {"force": true}, "apply": {"apply": true}, "server": {"apply": true, "server_side_apply": dict{"field_manager": "test"}},
+	} {
+		t.Run(name, func(t *testing.T) { writeTwice(t, harness.New(t), way) })
+	}
+}
+
+// Each object meets what the previous seed left under its name, so creating and changing are both covered.
+func writeTwice(t *testing.T, h *harness.H, way dict) {
 	group := h.Namespace + ".example.com"
 	require.True(t, h.Module("k8s", dict{"definition": fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: gears.%s},
 spec: {group: %[1]s, scope: Namespaced, names: {kind: Gear, plural: gears},
 versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`, group)}).Changed())
-	ways := map[string]dict{"patch": {}, "replace": {"force": true}, "apply": {"apply": true}, "server": {"apply": true, "server_side_apply": dict{"field_manager": "test"}}}
+	t.Cleanup(func() { h.Kubectl("delete", "crd", "gears."+group, "--wait=false") })
 	for seed := range 12 {
 		var definitions []dict
 		for kind, generator := range kinds(group) {
@@ -83,18 +91,16 @@ versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {ty
 			definition["kind"] = kind
 			definitions = append(definitions, definition)
 		}
-		for name, way := range ways {
-			changes := func(checkMode bool) any {
-				args := dict{"definition": definitions, "namespace": h.Namespace, "name": name, "_ansible_check_mode": checkMode}
-				maps.Copy(args, way)
-				result := h.Module("k8s", args)
-				require.False(t, result.Failed(), "seed %d, %s: %s", seed, name, result.Msg())
-				return result.Get("result.results.*.changed")
-			}
-			input := harness.Object{"seed": seed, "way": name, "definitions": definitions}.JSON()
-			assert.Equal(t, changes(true), changes(false), "check mode must predict %s", input)
-			assert.NotContains(t, changes(false), true, input)
+		changes := func(checkMode bool) any {
+			args := dict{"definition": definitions, "namespace": h.Namespace, "name": "app", "_ansible_check_mode": checkMode}
+			maps.Copy(args, way)
+			result := h.Module("k8s", args)
+			require.False(t, result.Failed(), "seed %d: %s", seed, result.Msg())
+			return result.Get("result.results.*.changed")
 		}
+		input := harness.Object{"seed": seed, "definitions": definitions}.JSON()
+		assert.Equal(t, changes(true), changes(false), "check mode must predict %s", input)
+		assert.NotContains(t, changes(false), true, input)
 	}
 }
 

@@ -38,6 +38,7 @@ func TestPruneKeepsWhatIsMarked(t *testing.T) {
 }
 
 func TestPruneMeetsACRDThatChangesWhileItLooks(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		change []string
 		pruned bool

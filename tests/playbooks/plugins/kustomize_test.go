@@ -21,6 +21,9 @@ func TestKustomizeLookup(t *testing.T) {
 		h.WriteFile("base/objects.yml", "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{port: 80}]}\n")
 		overlay := h.WriteFile("files/overlay/kustomization.yaml", "\ufeffresources: [../../base]\r\nnamePrefix: new-\r\n")
 		h.WriteFile("outside/kustomization.yaml", "resources: [../base/objects.yml]\n")
+		server := httptest.NewServer(http.NotFoundHandler())
+		defer server.Close()
+		h.WriteFile("remote/kustomization.yaml", "resources: ['"+server.URL+"/app.yaml?private_token=a-long-token-marker']")
 		h.Vars = map[string]any{"kubectl": h.Tool("cluster", "kubectl")}
 		res := h.Play(`
 			- set_fact: {built: "{{ lookup('kubego.core.kustomize', dir='overlay') }}"}
@@ -36,6 +39,8 @@ func TestKustomizeLookup(t *testing.T) {
 			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='nowhere') }}"}
 			- name: "fails: a file outside"
 			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='outside') }}"}
+			- name: "fails: a missing download"
+			  debug: {msg: "{{ lookup('kubego.core.kustomize', dir='remote') }}"}
 			- name: unrestricted
 			  debug:
 			    msg:
@@ -58,6 +63,8 @@ func TestKustomizeLookup(t *testing.T) {
 		assert.Contains(t, res.Stderr, "opt_dirs holds neither")
 		assert.Contains(t, res.Task("no folder").Msg(), "kustomize command failed for nowhere")
 		assert.Contains(t, res.Task("a file outside").Msg(), "is not in or below")
+		assert.Contains(t, res.Task("a missing download").Msg(), "app.yaml")
+		assert.NotContains(t, res.Output, "token-marker")
 	})
 }
 
@@ -150,14 +157,4 @@ func TestKustomizeLimits(t *testing.T) {
 		run := h.Command("sh", "-c", `ulimit -d 1048576 && exec "$@"`, "sh", binary(h)+"-helm", "kustomize-lookup", h.WriteFile("options", options))
 		assert.Regexp(t, refusal, run.Stdout, "%.200s", run.Stderr)
 	}
-}
-
-func TestKustomizeHidesAResourcesToken(t *testing.T) {
-	h := harness.Offline(t)
-	server := httptest.NewServer(http.NotFoundHandler())
-	defer server.Close()
-	h.WriteFile("app/kustomization.yaml", "resources: ['"+server.URL+"/app.yaml?private_token=a-long-token-marker']")
-	res := h.Play(`- {name: "fails: missing", debug: {msg: "{{ lookup('kubego.core.kustomize', dir='app') }}"}}`)
-	assert.Contains(t, res.Task("missing").Msg(), "app.yaml")
-	assert.NotContains(t, res.Output, "token-marker")
 }
