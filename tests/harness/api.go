@@ -46,7 +46,7 @@ func (h *H) join(access cluster.Access) {
 		h.Kubeconfig = h.scratchFile(h.Admin.Kubeconfig())
 		log, err := os.Stat(access.AuditLog)
 		require.NoError(h.t, err)
-		h.audit = &auditLog{path: access.AuditLog, start: log.Size(), user: h.Namespace}
+		h.audit = &auditLog{path: access.AuditLog, start: log.Size(), user: h.Namespace, positions: map[string]int{}}
 	} else {
 		h.Kubeconfig = h.scratchFile(h.Kubectl("config", "view", "--raw", "--flatten", "--minify"))
 	}

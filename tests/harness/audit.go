@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -99,15 +100,22 @@ func (h *H) guardCheckMode(tasks ...*Result) {
 	}
 }
 
+// auditLog is one test's view of the log, which all tests on the cluster fill.
 type auditLog struct {
 	path string
-	// start is the log's size when the test began.
-	start int64
 	// user is part of the name of each of the test's users.
 	user string
+
+	mu sync.Mutex
+	// start is the offset of the first line that is not read yet.
+	start     int64
+	requests  []Request
+	positions map[string]int
 }
 
 func (a *auditLog) read() ([]Request, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	file, err := os.Open(a.path)
 	if err != nil {
 		return nil, err
@@ -117,24 +125,24 @@ func (a *auditLog) read() ([]Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	var requests []Request
-	positions := map[string]int{}
+	data = data[:bytes.LastIndexByte(data, '\n')+1]
+	a.start += int64(len(data))
+	admin, account := []byte(`"user":{"username":"`+a.user), []byte(`"user":{"username":"system:serviceaccount:`+a.user)
 	for line := range bytes.Lines(data) {
-		ours := bytes.Contains(line, []byte(`"user":{"username":"`+a.user)) ||
-			bytes.Contains(line, []byte(`"user":{"username":"system:serviceaccount:`+a.user))
-		if !ours || !bytes.HasSuffix(line, []byte("\n")) {
+		if !bytes.Contains(line, admin) && !bytes.Contains(line, account) {
 			continue
 		}
 		var request Request
 		if err := json.Unmarshal(line, &request); err != nil {
 			return nil, err
 		}
-		if i, seen := positions[request.AuditID]; seen {
-			requests[i] = request
+		// A later stage of a request replaces the earlier one.
+		if i, seen := a.positions[request.AuditID]; seen {
+			a.requests[i] = request
 		} else {
-			positions[request.AuditID] = len(requests)
-			requests = append(requests, request)
+			a.positions[request.AuditID] = len(a.requests)
+			a.requests = append(a.requests, request)
 		}
 	}
-	return requests, nil
+	return slices.Clone(a.requests), nil
 }
