@@ -1,48 +1,38 @@
 package k8s
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/labels"
-
-	"kubego/internal/openapi"
-	"kubego/module_utils/ansible"
-	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
-	"kubego/module_utils/reconcile"
-	"kubego/module_utils/wait"
+	"kubego/module_utils/parallel"
 )
 
 // longWait is a wait after which the dry runs from before it no longer describe the cluster.
 const longWait = time.Second
 
-// batch is one task's work.
+// batch takes steps through the writer and the awaiter, one by one or in stages.
 type batch struct {
-	task       *ansible.Task
-	options    *options
-	client     *kube.Client
-	reconciler *reconcile.Reconciler
-	waiter     *wait.Waiter
-	hidden     diff.Hidden
-	selector   labels.Selector
-	earlier    *preview.Run
-	schemas    openapi.Cache
-
-	// steps are in the input's order.
-	steps []*step
+	*invocation
+	writer    *writer
+	predictor *predictor
+	awaiter   awaiter
+	// crds are those of the input, whose kinds may not be served yet.
+	crds []*crd
 	// finished counts steps for progress.
 	finished atomic.Int64
+}
 
-	created     []kube.Ref
-	changedCRDs []*crd
-	pruned      []kube.Ref
-	// recorded says that prune_set found its record, and so will find the members wherever they are.
-	recorded bool
+func newBatch(in *invocation, steps []*step) *batch {
+	w := newWriter(in)
+	return &batch{
+		invocation: in, writer: w, predictor: w.predictor, crds: crdsIn(steps),
+		awaiter: awaiter{waiter: in.waiter, enabled: in.waiter.Enabled && !in.task.CheckMode},
+	}
 }
 
 // run takes the steps, and stops at the first failure unless told to go on.
@@ -57,9 +47,9 @@ func (b *batch) run(ctx context.Context, steps []*step) error {
 	if err := write(ctx, steps); err != nil {
 		return err
 	}
-	b.awaitChangedCRDs(ctx)
+	b.writer.awaitChangedCRDs(ctx)
 	if b.waiter.Together {
-		return b.tolerate(ctx, b.await(ctx, steps...))
+		return b.tolerate(ctx, b.awaiter.await(ctx, steps...))
 	}
 	return nil
 }
@@ -68,7 +58,7 @@ func (b *batch) runInOrder(ctx context.Context, steps []*step) error {
 	ahead := b.lookahead(ctx, steps)
 	for i, s := range steps {
 		b.finish(ctx, s, ahead.next(i))
-		b.record(s)
+		b.writer.record(s)
 		if s.waited >= longWait {
 			ahead.discard()
 		}
@@ -79,23 +69,75 @@ func (b *batch) runInOrder(ctx context.Context, steps []*step) error {
 	return nil
 }
 
+// runInStages writes each stage's steps side by side. After a failure it starts no more, and lets those under way end.
+func (b *batch) runInStages(ctx context.Context, steps []*step) error {
+	refs := make([]kube.Ref, len(steps))
+	for i, s := range steps {
+		ref, err := b.futureRef(ctx, s.object)
+		// Without the kind, nothing says what the step depends on. In order, it fails in its turn.
+		if err != nil && !kube.IsUnknownKind(err) {
+			return b.runInOrder(ctx, steps)
+		}
+		refs[i] = ref
+	}
+	staged := b.order().stages(steps, refs)
+	dryRuns := map[*step]attempt{}
+	if all := slices.Concat(staged...); len(all) > 1 {
+		for i, done := range b.lookahead(ctx, all).dryRunAhead(0) {
+			dryRuns[all[i]] = done
+		}
+	}
+	for _, stage := range staged {
+		parallel.Each(len(stage), b.options.Concurrency, func(i int) bool {
+			s := stage[i]
+			done, stands := dryRuns[s]
+			if !stands {
+				done = b.writer.perform(ctx, s.object)
+			}
+			b.finish(ctx, s, done)
+			return s.err == nil || b.options.ContinueOnError && ctx.Err() == nil
+		})
+		var failure error
+		for _, s := range stage {
+			b.writer.record(s)
+			failure = cmp.Or(failure, b.tolerate(ctx, s.err))
+			if s.waited >= longWait {
+				clear(dryRuns)
+			}
+		}
+		if failure != nil {
+			return failure
+		}
+	}
+	return nil
+}
+
+// futureRef also knows the kinds that the task's own CRDs will add.
+func (b *batch) futureRef(ctx context.Context, object *kube.Object) (kube.Ref, error) {
+	resource, err := b.earlier.Find(ctx, object.GetAPIVersion(), object.GetKind())
+	if own := declaring(b.crds, object); own != nil && kube.IsUnknownKind(err) {
+		resource, err = own.Resource, nil
+	}
+	return b.refFor(resource, object), err
+}
+
 func (b *batch) lookahead(ctx context.Context, steps []*step) *lookahead {
 	return &lookahead{
 		steps: len(steps), checkMode: b.task.CheckMode,
-		dryRunFrom: func(first int) func(int) attempt { return b.dryRunFrom(ctx, steps, first) },
-		perform:    func(i int) attempt { return b.perform(ctx, steps[i].object) },
+		dryRunFrom: func(first int) func(int) attempt { return b.writer.dryRunFrom(ctx, steps, first) },
+		perform:    func(i int) attempt { return b.writer.perform(ctx, steps[i].object) },
 	}
 }
 
 // finish puts its attempt on a step, and waits for it unless all steps are awaited together. It may
 // run for several steps at once.
 func (b *batch) finish(ctx context.Context, s *step, done attempt) {
-	s.phase, s.attempt = attempted, b.requireExisting(b.afterEarlierTasks(ctx, s.object, b.afterOwnHolders(s.object, done)))
+	s.phase, s.attempt = attempted, b.writer.requireExisting(b.predictor.correct(ctx, s.object, done))
 	if s.changed() {
 		b.task.SetChanged()
 	}
 	if !b.waiter.Together {
-		_ = b.await(ctx, s) // the step gets the error
+		_ = b.awaiter.await(ctx, s) // the step gets the error
 	}
 	b.finished.Add(1)
 }
@@ -107,63 +149,4 @@ func (b *batch) tolerate(ctx context.Context, err error) error {
 	}
 	b.task.Warn("Going on after a failure: %s", err)
 	return nil
-}
-
-// record puts a finished step's warnings, differences and new objects on the task and the batch.
-func (b *batch) record(s *step) {
-	for _, warning := range s.warnings {
-		b.task.Warn("%s", warning)
-	}
-	for _, outcome := range s.outcomes {
-		s.diffs = append(s.diffs, outcome.Record(b.task, b.hidden))
-		if (s.err == nil || s.phase == awaited) && b.options.State != "absent" {
-			outcome.WarnOfDropped(b.task, reconcile.Expectation{
-				Definition: s.object.Object, Saved: s.saved, Patching: b.options.State == "patched",
-				AllowUnknown: b.options.Validate != nil && !b.options.Validate.Strict,
-			})
-		}
-		b.earlier.Note(outcome)
-		if !outcome.Changed || outcome.After == nil {
-			continue
-		}
-		if outcome.Before == nil {
-			b.created = append(b.created, outcome.Ref)
-		}
-		if changed := crdIn(outcome.After); changed != nil {
-			b.changedCRDs = append(b.changedCRDs, changed)
-		}
-	}
-}
-
-// await waits for the steps' objects together, and gives each step that is left unready the error.
-func (b *batch) await(ctx context.Context, steps ...*step) error {
-	if !b.waiter.Enabled || b.task.CheckMode {
-		return nil
-	}
-	steps = slices.DeleteFunc(slices.Clone(steps), func(s *step) bool { return s.err != nil || s.note != "" })
-	var all []*wait.Target
-	for _, s := range steps {
-		for _, outcome := range s.outcomes {
-			if outcome.Before != nil && (outcome.Method == reconcile.MethodDelete || removedLastFinalizer(outcome)) {
-				s.targets = append(s.targets, &wait.Target{Ref: outcome.Ref, Object: outcome.Before})
-			} else if outcome.After != nil && outcome.Ref.Name != "" {
-				s.targets = append(s.targets, b.waiter.Targets(outcome.Ref, outcome.After)...)
-			}
-		}
-		all = append(all, s.targets...)
-	}
-	started := time.Now()
-	err := b.waiter.Await(ctx, all...)
-	for _, s := range steps {
-		s.phase, s.waited = awaited, time.Since(started)
-		if slices.ContainsFunc(s.targets, func(t *wait.Target) bool { return t.Verdict.State != wait.Ready }) {
-			s.err = err
-		}
-	}
-	return err
-}
-
-// removedLastFinalizer reports a write that lets an object that is being deleted go.
-func removedLastFinalizer(o reconcile.Outcome) bool {
-	return o.After != nil && o.After.GetDeletionTimestamp() != nil && len(o.Before.GetFinalizers()) > 0 && len(o.After.GetFinalizers()) == 0
 }

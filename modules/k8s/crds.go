@@ -34,6 +34,15 @@ func crdIn(object *kube.Object) *crd {
 	return nil
 }
 
+func crdsIn(steps []*step) (crds []*crd) {
+	for _, s := range steps {
+		if declared := crdIn(s.object); declared != nil {
+			crds = append(crds, declared)
+		}
+	}
+	return crds
+}
+
 // keys are what kindKey gives for an object of this kind.
 func (c *crd) keys() []string {
 	return []string{strings.ToLower(c.Kind) + "." + c.Group, c.Plural + "." + c.Group}
@@ -67,15 +76,15 @@ func (c *crd) awaitServed(ctx context.Context, client *kube.Client, apiVersion s
 }
 
 // awaitChangedCRDs lets the next task, which starts within milliseconds, use the CRDs of this one.
-func (b *batch) awaitChangedCRDs(ctx context.Context) {
+func (w *writer) awaitChangedCRDs(ctx context.Context) {
 	deadline := time.Now().Add(finalTimeout)
-	for _, changed := range b.changedCRDs {
-		if b.task.CheckMode || len(changed.Served) == 0 {
+	for _, changed := range w.changedCRDs {
+		if w.task.CheckMode || len(changed.Served) == 0 {
 			continue
 		}
-		if err := changed.awaitServed(ctx, b.client, changed.Served[0].APIVersion(), time.Until(deadline)); err != nil {
-			b.task.Warn("CustomResourceDefinition %s.%s is not served yet; its status.conditions say why.", changed.Plural, changed.Group)
+		if err := changed.awaitServed(ctx, w.client, changed.Served[0].APIVersion(), time.Until(deadline)); err != nil {
+			w.task.Warn("CustomResourceDefinition %s.%s is not served yet; its status.conditions say why.", changed.Plural, changed.Group)
 		}
 	}
-	b.changedCRDs = nil
+	w.changedCRDs = nil
 }

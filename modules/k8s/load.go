@@ -14,56 +14,61 @@ import (
 	"kubego/module_utils/manifest"
 )
 
+// loader turns the task's input into steps. It writes nothing.
+type loader struct {
+	*invocation
+	schemas openapi.Cache
+}
+
 // load reads and checks all input, and makes a step of each document.
-func (b *batch) load(ctx context.Context) error {
-	o := b.options
-	if o.removesWholeSet(b.task) {
-		return nil
+func (l *loader) load(ctx context.Context) (steps []*step, err error) {
+	o := l.options
+	if o.removesWholeSet(l.task) {
+		return nil, nil
 	}
-	documents, err := o.Load(ctx, b.task, manifest.Download{Timeout: b.client.RequestTimeout, ValidateCerts: o.ValidateCerts})
+	documents, err := o.Load(ctx, l.task, manifest.Download{Timeout: l.client.RequestTimeout, ValidateCerts: o.ValidateCerts})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if o.IsEmpty() && !o.hasTemplate() {
 		// That is what a template that rendered nothing gives. A kind is then only a default.
-		renderedNothing := o.Definition == "" || b.task.GivenAsNull("resource_definition")
+		renderedNothing := o.Definition == "" || l.task.GivenAsNull("resource_definition")
 		switch {
 		case o.Kind != "" && (!renderedNothing || o.selectsObjects()):
 			documents = manifest.Blank()
-		case !renderedNothing && !b.task.Given("resource_definition") && !b.task.Given("template"):
-			return errors.New("nothing to do: give a definition, src or template, or a kind and a name")
+		case !renderedNothing && !l.task.Given("resource_definition") && !l.task.Given("template"):
+			return nil, errors.New("nothing to do: give a definition, src or template, or a kind and a name")
 		}
 	}
 	defaults := manifest.Defaults{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Name, Namespace: o.Namespace, GenerateName: o.GenerateName}
 	if documents, err = defaults.Complete(documents); err != nil {
-		return err
+		return nil, err
 	}
-	concealSecrets(b.task, documents)
+	concealSecrets(l.task, documents)
 	for _, document := range documents {
 		if o.AppendHash && document.GetName()+document.GetGenerateName() != "" {
-			manifest.AppendHash(b.task, document.Unstructured)
+			manifest.AppendHash(l.task, document.Unstructured)
 		}
-		b.steps = append(b.steps, &step{object: document.Unstructured, saved: document.IsSaved()})
+		steps = append(steps, &step{object: document.Unstructured, saved: document.IsSaved()})
 	}
-	if o.State == "absent" {
-		return nil
+	if o.State != stateAbsent {
+		if err := l.disambiguate(ctx, documents, crdsIn(steps)); err != nil {
+			return nil, err
+		}
 	}
-	return b.disambiguate(ctx, documents)
+	if o.PatchAll {
+		return l.expandToMatches(ctx, steps)
+	}
+	return steps, nil
 }
 
 // disambiguate reads scalars such as 1234e56 by the type of their field.
-func (b *batch) disambiguate(ctx context.Context, documents []manifest.Document) error {
-	var crds []*crd
-	for _, document := range documents {
-		if declared := crdIn(document.Unstructured); declared != nil {
-			crds = append(crds, declared)
-		}
-	}
+func (l *loader) disambiguate(ctx context.Context, documents []manifest.Document, crds []*crd) error {
 	for _, document := range documents {
 		if !document.HasAmbiguous() {
 			continue
 		}
-		schema, err := b.schemaOf(ctx, document, crds)
+		schema, err := l.schemaOf(ctx, document, crds)
 		if err != nil {
 			return fmt.Errorf("%s has an unquoted value such as 1e3 or y, which only its field's type can decide: %w", document.Origin, err)
 		}
@@ -73,17 +78,17 @@ func (b *batch) disambiguate(ctx context.Context, documents []manifest.Document)
 }
 
 // schemaOf prefers a CRD of the task's own. It returns nil for an unknown kind, which fails in its turn.
-func (b *batch) schemaOf(ctx context.Context, document manifest.Document, crds []*crd) (*openapi.Schema, error) {
+func (l *loader) schemaOf(ctx context.Context, document manifest.Document, crds []*crd) (*openapi.Schema, error) {
 	if own := declaring(crds, document.Unstructured); own != nil {
 		return openapi.FromCRD(own.Schemas[document.GetAPIVersion()])
 	}
-	resource, err := b.client.Find(ctx, document.GetAPIVersion(), document.GetKind())
+	resource, err := l.client.Find(ctx, document.GetAPIVersion(), document.GetKind())
 	if kube.IsUnknownKind(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return b.schemas.Schema(ctx, b.client, resource)
+	return l.schemas.Schema(ctx, l.client, resource)
 }
 
 // concealSecrets spares a value that is also a name in the task, such as a database's user "postgres":

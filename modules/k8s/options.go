@@ -15,11 +15,22 @@ import (
 	"kubego/module_utils/wait"
 )
 
+// state is what the task is to do with its objects.
+type state string
+
+const (
+	statePresent state = "present"
+	stateAbsent  state = "absent"
+	statePatched state = "patched"
+)
+
+const maxConcurrency = 100
+
 type options struct {
 	// `present` creates or changes each object, `patched` changes only those that exist, and `absent` deletes.
 	// If an object is being deleted and only Kubernetes' own finalizers hold it, `present` waits up to `wait_timeout`
 	// for its end and creates it, unless the definition is partial or removes a finalizer.
-	State string `opt:"state" default:"present" choices:"present,absent,patched"`
+	State state `opt:"state" default:"present" choices:"present,absent,patched"`
 	manifest.Source
 	// A Jinja template of the objects, always rendered on the controller: a path, a dictionary, or a
 	// list of those. A dictionary has `path` and any of `variable_start_string`, `block_start_string`,
@@ -118,7 +129,7 @@ var rules = ansible.Rules{MutuallyExclusive: [][]string{
 
 // check refuses what cannot work, and warns of what would have no effect.
 func (o *options) check(task *ansible.Task) error {
-	if o.ServerSideApply != nil && !o.Apply && o.State != "absent" {
+	if o.ServerSideApply != nil && !o.Apply && o.State != stateAbsent {
 		task.Warn("server_side_apply has no effect without apply: true.")
 	}
 	if o.Force && o.Apply {
@@ -136,10 +147,10 @@ func (o *options) check(task *ansible.Task) error {
 	if o.hasTemplate() && task.Attachments("template") == nil {
 		return errors.New("template is rendered by the collection's action plugin; call this module as kubego.core.k8s")
 	}
-	if o.PruneSet != "" && (o.State == "patched" || len(o.LabelSelectors) > 0 || o.DeleteAll) {
+	if o.PruneSet != "" && (o.State == statePatched || len(o.LabelSelectors) > 0 || o.DeleteAll) {
 		return errors.New("prune_set needs the whole list of objects, so it cannot go with state: patched, label_selectors or delete_all")
 	}
-	if o.Subresource != "" && (o.State == "absent" || o.PruneSet != "" || o.RecreateOnImmutable || o.takesWholeObject()) {
+	if o.Subresource != "" && (o.State == stateAbsent || o.PruneSet != "" || o.RecreateOnImmutable || o.takesWholeObject()) {
 		return errors.New("subresource changes a part of an existing object, so it cannot go with state: absent, prune_set, " +
 			"recreate_on_immutable, force, or apply without server_side_apply")
 	}
@@ -152,7 +163,7 @@ func (o *options) takesWholeObject() bool {
 }
 
 // onlyExisting reports that the task creates nothing.
-func (o *options) onlyExisting() bool { return o.State == "patched" || o.Subresource != "" }
+func (o *options) onlyExisting() bool { return o.State == statePatched || o.Subresource != "" }
 
 func (o *options) hasTemplate() bool {
 	list, isList := o.Template.([]any)
@@ -165,14 +176,14 @@ func (o *options) selectsObjects() bool {
 }
 
 func (o *options) deletesAll(task *ansible.Task) bool {
-	return o.DeleteAll && o.State == "absent" && o.Name == "" && !task.Given("resource_definition") && !task.Given("src") && !task.Given("template")
+	return o.DeleteAll && o.State == stateAbsent && o.Name == "" && !task.Given("resource_definition") && !task.Given("src") && !task.Given("template")
 }
 
 // removesWholeSet reports a task that names a prune_set and nothing else. An input that is there but null
 // or empty is more likely a template's mistake than a wish to delete everything.
 func (o *options) removesWholeSet(task *ansible.Task) bool {
 	mentioned := func(option string) bool { return isMentioned(task, option) }
-	return o.PruneSet != "" && o.State == "absent" &&
+	return o.PruneSet != "" && o.State == stateAbsent &&
 		!slices.ContainsFunc([]string{"resource_definition", "src", "template", "kind", "name", "generate_name"}, mentioned)
 }
 

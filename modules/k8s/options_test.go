@@ -13,8 +13,8 @@ func TestOptionsThatCannotWorkAreRefused(t *testing.T) {
 		"prune_set: a, state: patched":                  "prune_set needs the whole list",
 		"prune_set: a, state: absent, delete_all: true": "prune_set needs the whole list",
 	} {
-		b := batchOf(t, args)
-		assert.ErrorContains(t, b.options.check(b.task), want, args)
+		r := reporterOf(t, args)
+		assert.ErrorContains(t, r.options.check(r.task), want, args)
 	}
 }
 
@@ -22,7 +22,7 @@ func TestDeleteAllNeedsAKindAlone(t *testing.T) {
 	for args, want := range map[string]bool{
 		"state: absent": true, "state: present": false, "state: absent, name: a": false, "state: absent, definition: ''": false, "state: absent, src: a.yml": false,
 	} {
-		b := batchOf(t, "kind: Pod, delete_all: true, "+args)
-		assert.Equal(t, want, b.options.deletesAll(b.task), args)
+		r := reporterOf(t, "kind: Pod, delete_all: true, "+args)
+		assert.Equal(t, want, r.options.deletesAll(r.task), args)
 	}
 }

@@ -23,8 +23,8 @@ func TestOrder(t *testing.T) {
 		"deletion goes in reverse":        {"state: absent", "Widget shop/w, CustomResourceDefinition widgets, Namespace shop", []int{0, 1, 2}},
 		"a set's namespace goes in front": {"prune_set: s, namespace: shop", "Pod other/a, Namespace shop", []int{1, 0}},
 	} {
-		b := batchOf(t, c.args, strings.Split(c.documents, ", ")...)
-		assert.Equal(t, c.want, positions(b, b.ordered()), name)
+		r := reporterOf(t, c.args, strings.Split(c.documents, ", ")...)
+		assert.Equal(t, c.want, positions(r, r.order().sequence(r.steps)), name)
 	}
 }
 
@@ -41,14 +41,14 @@ func TestStages(t *testing.T) {
 		"a namespace named twice": {"Namespace a, Pod a, Namespace a", false, [][]int{{0}, {2}, {1}}},
 		"generated names":         {"Pod , Pod ", false, [][]int{{0, 1}}},
 	} {
-		b := batchOf(t, "", strings.Split(c.documents, ", ")...)
+		r := reporterOf(t, "", strings.Split(c.documents, ", ")...)
 		var refs []kube.Ref
-		for _, s := range b.steps {
+		for _, s := range r.steps {
 			refs = append(refs, refOf(s))
 		}
 		var got [][]int
-		for _, stage := range stages(b.steps, refs, c.deleting) {
-			got = append(got, positions(b, stage))
+		for _, stage := range (order{deleting: c.deleting}).stages(r.steps, refs) {
+			got = append(got, positions(r, stage))
 		}
 		assert.Equal(t, c.want, got, name)
 	}

@@ -15,7 +15,7 @@ import (
 func (o *options) checkPatchAll() error {
 	switch {
 	case !o.PatchAll:
-	case o.State != "patched":
+	case o.State != statePatched:
 		return errors.New("patch_all needs state: patched")
 	case o.Force || o.Apply:
 		return errors.New("patch_all cannot go with force, or with apply, on the server too: they would remove from each match what the definition omits")
@@ -24,46 +24,44 @@ func (o *options) checkPatchAll() error {
 }
 
 // expandToMatches puts a step for each matching object in place of each of patch_all's definitions.
-func (b *batch) expandToMatches(ctx context.Context) error {
-	if b.selector.Empty() && isMentioned(b.task, "label_selectors") {
-		return errors.New("label_selectors is empty, so patch_all would patch every object; if that is meant, leave the option out")
+func (l *loader) expandToMatches(ctx context.Context, definitions []*step) (steps []*step, err error) {
+	if l.selector.Empty() && isMentioned(l.task, "label_selectors") {
+		return nil, errors.New("label_selectors is empty, so patch_all would patch every object; if that is meant, leave the option out")
 	}
-	var steps []*step
-	for _, s := range b.steps {
+	for _, s := range definitions {
 		if name := s.object.GetName() + s.object.GetGenerateName(); name != "" {
-			return fmt.Errorf("patch_all chooses objects by label_selectors, but the task also names %s %s; remove one of the two", s.object.GetKind(), name)
+			return nil, fmt.Errorf("patch_all chooses objects by label_selectors, but the task also names %s %s; remove one of the two", s.object.GetKind(), name)
 		}
-		names, err := b.matchingNames(ctx, s.object)
+		names, err := l.matchingNames(ctx, s.object)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, name := range names {
 			steps = append(steps, &step{object: &kube.Object{Object: nested.With(s.object.Object, name, "metadata", "name")}})
 		}
 	}
-	b.steps = steps
-	return nil
+	return steps, nil
 }
 
 // matchingNames takes each object that an earlier task of a --check run would create to match, since its labels are unknown.
-func (b *batch) matchingNames(ctx context.Context, definition *kube.Object) (names []string, err error) {
-	resource, err := b.earlier.Find(ctx, definition.GetAPIVersion(), definition.GetKind())
+func (l *loader) matchingNames(ctx context.Context, definition *kube.Object) (names []string, err error) {
+	resource, err := l.earlier.Find(ctx, definition.GetAPIVersion(), definition.GetKind())
 	if err != nil {
 		return nil, err
 	}
-	if resource.Namespaced && definition.GetNamespace() == "" && isMentioned(b.task, "namespace") {
+	if resource.Namespaced && definition.GetNamespace() == "" && isMentioned(l.task, "namespace") {
 		return nil, errors.New("namespace is empty, so patch_all would patch the objects in the context's; if that is meant, leave the option out")
 	}
-	collection := b.refFor(resource, definition)
-	objects, _, err := b.client.List(ctx, collection, kube.Selector{Labels: b.options.LabelSelectors, MetadataOnly: true})
-	if err != nil && (!apierrors.IsNotFound(err) || !b.earlier.MayBring(collection)) {
+	collection := l.refFor(resource, definition)
+	objects, _, err := l.client.List(ctx, collection, kube.Selector{Labels: l.options.LabelSelectors, MetadataOnly: true})
+	if err != nil && (!apierrors.IsNotFound(err) || !l.earlier.MayBring(collection)) {
 		return nil, fmt.Errorf("cannot list %s: %w", collection, err)
 	}
-	for _, object := range b.earlier.Remaining(resource, objects) {
+	for _, object := range l.earlier.Remaining(resource, objects) {
 		names = append(names, object.GetName())
 	}
-	for _, created := range b.earlier.CreatedIn(collection) {
-		if b.earlier.IsPending(ctx, created) {
+	for _, created := range l.earlier.CreatedIn(collection) {
+		if l.earlier.IsPending(ctx, created) {
 			names = append(names, created.Name)
 		}
 	}

@@ -9,63 +9,77 @@ import (
 	"kubego/module_utils/reconcile"
 )
 
-// predict answers for a document whose dry run failed only because an earlier document, being a dry
+// predictor corrects the dry runs of check mode, which leave nothing behind for a later document or task to find.
+type predictor struct {
+	*invocation
+	// created is what the task has created so far, or would have.
+	created []kube.Ref
+}
+
+// correct returns a real attempt as it is.
+func (p *predictor) correct(ctx context.Context, object *kube.Object, dry attempt) attempt {
+	return p.afterEarlierTasks(ctx, object, p.afterOwnHolders(object, dry))
+}
+
+// afterOwnCreations answers for a document whose dry run failed only because an earlier document, being a dry
 // run too, left no namespace, CRD or service account behind.
-func (b *batch) predict(object *kube.Object, own *crd, refused attempt) attempt {
+func (p *predictor) afterOwnCreations(object *kube.Object, own *crd, refused attempt) attempt {
 	var ref kube.Ref
 	switch {
 	case kube.IsUnknownKind(refused.err) && own != nil:
 		resource := own.Resource
 		resource.Version = object.GroupVersionKind().Version
-		ref = b.refFor(resource, object)
-	case len(refused.outcomes) == 1 && refused.outcomes[0].Before == nil && b.lacksOnlyEarlierObject(refused.outcomes[0].Ref, refused.err):
+		ref = p.refFor(resource, object)
+	case len(refused.outcomes) == 1 && refused.outcomes[0].Before == nil && p.lacksOnlyEarlierObject(refused.outcomes[0].Ref, refused.err):
 		ref = refused.outcomes[0].Ref
 	default:
 		return refused
 	}
-	return attempt{outcomes: []reconcile.Outcome{preview.Creation(ref, object, b.options.Apply)}}
+	return attempt{outcomes: []reconcile.Outcome{preview.Creation(ref, object, p.options.Apply)}}
 }
 
-func (b *batch) lacksOnlyEarlierObject(ref kube.Ref, err error) bool {
-	return slices.ContainsFunc(b.created, func(created kube.Ref) bool { return preview.Misses(err, ref.Namespace, created) })
+func (p *predictor) lacksOnlyEarlierObject(ref kube.Ref, err error) bool {
+	return slices.ContainsFunc(p.created, func(created kube.Ref) bool {
+		return preview.Misses(err, ref.Namespace, created) || preview.HolderTerminates(err) && preview.Holds(created, ref)
+	})
 }
 
 // afterOwnHolders corrects the dry run of an object in a terminating Namespace, or of a terminating CRD's
 // kind, which this task would create anew. The object would have gone with the old one.
-func (b *batch) afterOwnHolders(object *kube.Object, dry attempt) attempt {
-	if !b.task.CheckMode || len(dry.outcomes) != 1 || b.options.State != "present" || b.options.Subresource != "" {
+func (p *predictor) afterOwnHolders(object *kube.Object, dry attempt) attempt {
+	if !p.task.CheckMode || len(dry.outcomes) != 1 || p.options.State != statePresent || p.options.Subresource != "" {
 		return dry
 	}
 	ref := dry.outcomes[0].Ref
-	if (dry.outcomes[0].Before != nil || preview.HolderTerminates(dry.err)) && slices.ContainsFunc(b.created, func(created kube.Ref) bool { return preview.Holds(created, ref) }) {
-		return attempt{outcomes: []reconcile.Outcome{preview.Creation(ref, object, b.options.Apply)}}
+	if dry.outcomes[0].Before != nil && slices.ContainsFunc(p.created, func(created kube.Ref) bool { return preview.Holds(created, ref) }) {
+		return attempt{outcomes: []reconcile.Outcome{preview.Creation(ref, object, p.options.Apply)}}
 	}
 	return dry
 }
 
 // afterEarlierTasks corrects a document's dry run by what the earlier tasks of a --check run would have done.
-func (b *batch) afterEarlierTasks(ctx context.Context, object *kube.Object, dry attempt) attempt {
-	if b.earlier.IsEmpty() || dry.note != "" {
+func (p *predictor) afterEarlierTasks(ctx context.Context, object *kube.Object, dry attempt) attempt {
+	if p.earlier.IsEmpty() || dry.note != "" {
 		return dry
 	}
-	resource, err := b.earlier.Find(ctx, object.GetAPIVersion(), object.GetKind())
+	resource, err := p.earlier.Find(ctx, object.GetAPIVersion(), object.GetKind())
 	if err != nil {
 		return dry
 	}
-	if b.options.State == "absent" {
-		return b.removeAfterEarlierTasks(ctx, resource.RefOf(object), dry)
+	if p.options.State == stateAbsent {
+		return p.removeAfterEarlierTasks(ctx, resource.RefOf(object), dry)
 	}
-	tried := reconcile.Outcome{Ref: b.refFor(resource, object)}
+	tried := reconcile.Outcome{Ref: p.refFor(resource, object)}
 	if len(dry.outcomes) == 1 {
 		tried = dry.outcomes[0]
 	}
-	if err := reconcile.CheckSubresource(tried.Ref, b.options.Subresource); err != nil {
+	if err := reconcile.CheckSubresource(tried.Ref, p.options.Subresource); err != nil {
 		return attempt{err: err}
 	}
-	how := reconcile.Options{Apply: b.options.Apply, OnlyExisting: b.options.onlyExisting()}
-	outcome, err := b.earlier.Present(object, how, tried, dry.err)
+	how := reconcile.Options{Apply: p.options.Apply, OnlyExisting: p.options.onlyExisting()}
+	outcome, err := p.earlier.Present(object, how, tried, dry.err)
 	if err == nil && outcome.Before == nil && outcome.After != nil {
-		if err = b.earlier.RefuseOrphan(outcome.Ref, b.created); err != nil {
+		if err = p.earlier.RefuseOrphan(outcome.Ref, p.created); err != nil {
 			outcome = reconcile.Outcome{Ref: outcome.Ref}
 		}
 	}
@@ -78,21 +92,21 @@ func (b *batch) afterEarlierTasks(ctx context.Context, object *kube.Object, dry 
 	return done
 }
 
-func (b *batch) removeAfterEarlierTasks(ctx context.Context, ref kube.Ref, dry attempt) attempt {
+func (p *predictor) removeAfterEarlierTasks(ctx context.Context, ref kube.Ref, dry attempt) attempt {
 	if dry.err != nil || ref.Namespaced && ref.Namespace == "" && len(dry.outcomes) == 0 {
 		return dry
 	}
 	var done attempt
 	for _, outcome := range dry.outcomes {
-		if !b.earlier.Deletes(outcome.Ref) && outcome.Before != nil {
+		if !p.earlier.Deletes(outcome.Ref) && outcome.Before != nil {
 			done.outcomes = append(done.outcomes, outcome)
 		}
 	}
 	// The labels of an object that would have been created are unknown, so a selector picks none.
-	if b.selector.Empty() && (ref.Name != "" || b.options.deletesAll(b.task)) {
-		for _, created := range b.earlier.CreatedIn(ref) {
-			if (ref.Name == "" || ref.Name == created.Name) && b.earlier.IsPending(ctx, created) {
-				done.outcomes = append(done.outcomes, b.earlier.Absent(ctx, reconcile.Outcome{Ref: created}))
+	if p.selector.Empty() && (ref.Name != "" || p.options.deletesAll(p.task)) {
+		for _, created := range p.earlier.CreatedIn(ref) {
+			if (ref.Name == "" || ref.Name == created.Name) && p.earlier.IsPending(ctx, created) {
+				done.outcomes = append(done.outcomes, p.earlier.Absent(ctx, reconcile.Outcome{Ref: created}))
 			}
 		}
 	}

@@ -15,61 +15,68 @@ import (
 	"kubego/module_utils/wait"
 )
 
-func (b *batch) setNamespace() string { return cmp.Or(b.options.Namespace, b.client.Namespace) }
+// pruner runs a batch as a prune_set.
+type pruner struct {
+	*invocation
+	batch *batch
+	set   *applyset.Set
+	// steps are all of the task's, in the order in which they are taken.
+	steps  []*step
+	pruned []kube.Ref
+}
 
-// runAsSet is run with prune_set: record, write, and only if all went well, prune.
-func (b *batch) runAsSet(ctx context.Context) error {
-	whole := b.options.removesWholeSet(b.task)
-	if len(b.steps) == 0 && !whole {
+// run records the members, writes them, and only if all went well, prunes.
+func (p *pruner) run(ctx context.Context, steps []*step) (err error) {
+	p.steps = steps
+	whole := p.options.removesWholeSet(p.task)
+	if len(p.steps) == 0 && !whole {
 		return errors.New("prune_set refuses an input with no objects, which would delete the whole set; " +
 			"to do that, give state: absent and leave out definition, src and template")
 	}
-	if whole && b.options.Namespace == "" && isMentioned(b.task, "namespace") {
+	if whole && p.options.Namespace == "" && isMentioned(p.task, "namespace") {
 		return errors.New("namespace is empty, so the set in the context's would be deleted; if that is meant, leave the option out")
 	}
-	set, err := applyset.Open(ctx, b.client, b.setNamespace(), b.options.PruneSet)
-	if err != nil {
+	if p.set, err = applyset.Open(ctx, p.client, p.setNamespace(), p.options.PruneSet); err != nil {
 		return err
 	}
-	if serverSide := b.options.ServerSideApply; serverSide != nil {
-		set.FieldManager = serverSide.FieldManager
+	if serverSide := p.options.ServerSideApply; serverSide != nil {
+		p.set.FieldManager = serverSide.FieldManager
 	}
 	if whole {
-		return b.removeSet(ctx, set)
+		return p.removeSet(ctx)
 	}
-	b.recorded = set.Exists()
-	steps := b.ordered()
-	members, err := b.memberRefs(ctx, steps)
+	p.batch.writer.hasRecord = p.set.Exists()
+	members, err := p.memberRefs(ctx, steps)
 	if err != nil {
 		return err
 	}
-	if err := set.RefuseOtherSetsMembers(ctx, members); err != nil {
+	if err := p.set.RefuseOtherSetsMembers(ctx, members); err != nil {
 		return err
 	}
-	if b.options.State != "absent" {
-		if steps, err = b.addMembers(ctx, set, steps, members); err != nil {
+	if p.options.State != stateAbsent {
+		if steps, err = p.addMembers(ctx, steps, members); err != nil {
 			return err
 		}
-	} else if last := steps[len(steps)-1]; b.isSetNamespace(last) {
+	} else if last := steps[len(steps)-1]; p.isSetNamespace(last) {
 		// The record goes with its namespace, so the members elsewhere must go first.
-		if err := b.runAndPrune(ctx, set, steps[:len(steps)-1]); err != nil {
+		if err := p.runAndPrune(ctx, steps[:len(steps)-1]); err != nil {
 			return err
 		}
-		return b.run(ctx, []*step{last})
+		return p.batch.run(ctx, []*step{last})
 	}
-	return b.runAndPrune(ctx, set, steps)
+	return p.runAndPrune(ctx, steps)
 }
 
-func (b *batch) isSetNamespace(s *step) bool {
-	return isNamespace(s.object) && s.object.GetName() == b.setNamespace()
+func (p *pruner) isSetNamespace(s *step) bool {
+	return isNamespace(s.object) && s.object.GetName() == p.setNamespace()
 }
 
 // memberRefs returns the address of each step's object. With state: absent, a kind that is not served has an empty one.
-func (b *batch) memberRefs(ctx context.Context, steps []*step) ([]kube.Ref, error) {
+func (p *pruner) memberRefs(ctx context.Context, steps []*step) ([]kube.Ref, error) {
 	refs := make([]kube.Ref, len(steps))
 	for i, s := range steps {
-		ref, err := b.futureRef(ctx, s.object)
-		if kube.IsUnknownKind(err) && b.options.State == "absent" {
+		ref, err := p.batch.futureRef(ctx, s.object)
+		if kube.IsUnknownKind(err) && p.options.State == stateAbsent {
 			continue
 		} else if err != nil {
 			return nil, err
@@ -80,92 +87,79 @@ func (b *batch) memberRefs(ctx context.Context, steps []*step) ([]kube.Ref, erro
 }
 
 // addMembers labels the documents and records where they go. It returns the steps still to run.
-func (b *batch) addMembers(ctx context.Context, set *applyset.Set, steps []*step, members []kube.Ref) ([]*step, error) {
+func (p *pruner) addMembers(ctx context.Context, steps []*step, members []kube.Ref) ([]*step, error) {
 	for i, s := range steps {
 		ref := members[i]
-		if ref.String() == set.Parent.String() {
+		if ref.String() == p.set.Parent.String() {
 			return nil, fmt.Errorf("prune_set: its record would be %s, which the task also defines; choose another name", ref)
 		}
-		if err := set.Label(s.object); err != nil {
+		if err := p.set.Label(s.object); err != nil {
 			return nil, fmt.Errorf("%s: metadata.labels must be a dictionary", ref)
 		}
 	}
-	if b.isSetNamespace(steps[0]) {
-		if err := b.run(ctx, steps[:1]); err != nil {
+	if p.isSetNamespace(steps[0]) {
+		if err := p.batch.run(ctx, steps[:1]); err != nil {
 			return nil, err
 		}
 		steps = steps[1:]
 	}
-	outcome, err := set.Widen(ctx, members)
-	outcome.Record(b.task, nil)
-	if b.task.CheckMode && (b.lacksOnlyEarlierObject(set.Parent, err) || b.earlier.Excuses(set.Parent, err)) {
+	outcome, err := p.set.Widen(ctx, members)
+	outcome.Record(p.task, nil)
+	if p.task.CheckMode && (p.batch.predictor.lacksOnlyEarlierObject(p.set.Parent, err) || p.earlier.Excuses(p.set.Parent, err)) {
 		err = nil
 	}
-	if err == nil && (!set.Exists() || b.earlier.Deletes(set.Parent)) {
-		b.earlier.NoteCreated(set.Parent, nil)
+	if err == nil && (!p.set.Exists() || p.earlier.Deletes(p.set.Parent)) {
+		p.earlier.NoteCreated(p.set.Parent, nil)
 	}
 	return steps, err
 }
 
-// futureRef also knows the kinds that the task's own CRDs will add.
-func (b *batch) futureRef(ctx context.Context, object *kube.Object) (kube.Ref, error) {
-	resource, err := b.earlier.Find(ctx, object.GetAPIVersion(), object.GetKind())
-	if kube.IsUnknownKind(err) {
-		for _, s := range b.steps {
-			if crd := crdIn(s.object); crd != nil && crd.declares(object) {
-				return b.refFor(crd.Resource, object), nil
-			}
-		}
-	}
-	return b.refFor(resource, object), err
-}
-
-func (b *batch) runAndPrune(ctx context.Context, set *applyset.Set, steps []*step) error {
-	if err := b.run(ctx, steps); err != nil {
+func (p *pruner) runAndPrune(ctx context.Context, steps []*step) error {
+	if err := p.batch.run(ctx, steps); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(b.steps, func(s *step) bool { return s.err != nil }) {
-		b.task.Warn("Nothing was pruned from the set %s, because an object failed.", b.options.PruneSet)
+	if slices.ContainsFunc(p.steps, func(s *step) bool { return s.err != nil }) {
+		p.task.Warn("Nothing was pruned from the set %s, because an object failed.", p.options.PruneSet)
 		return nil
 	}
-	var listed []reconcile.Outcome
+	listed := outcomesOf(p.steps)
 	var members []kube.Ref
-	for _, s := range b.steps {
-		for _, outcome := range s.outcomes {
-			listed, members = append(listed, outcome), append(members, outcome.Ref)
-		}
+	for _, outcome := range listed {
+		members = append(members, outcome.Ref)
 	}
-	strays, err := set.Strays(ctx, listed)
+	strays, err := p.set.Strays(ctx, listed)
 	if err != nil {
 		return err
 	}
-	kept, err := b.prune(ctx, strays)
+	kept, err := p.prune(ctx, strays)
 	if err != nil {
 		return err
 	}
-	if b.options.State == "absent" {
-		return b.removeRecord(ctx, set)
+	if p.options.State == stateAbsent {
+		return p.removeRecord(ctx)
 	}
 	var outcome reconcile.Outcome
-	if !b.task.CheckMode || len(b.created) == 0 && set.Exists() {
-		outcome, err = set.Narrow(ctx, append(members, kept...))
+	if !p.task.CheckMode || len(p.batch.predictor.created) == 0 && p.set.Exists() {
+		outcome, err = p.set.Narrow(ctx, append(members, kept...))
 	}
-	outcome.Record(b.task, nil)
+	outcome.Record(p.task, nil)
 	return err
 }
 
 // removeSet deletes every member, and last the record, so that an interrupted run can be repeated.
-func (b *batch) removeSet(ctx context.Context, set *applyset.Set) error {
-	members, err := set.Members(ctx)
+func (p *pruner) removeSet(ctx context.Context) error {
+	members, err := p.set.Members(ctx)
 	if err != nil {
 		return err
 	}
 	// With no input to reverse, the stages of concurrency give the order.
-	slices.SortStableFunc(members, func(x, y applyset.Stray) int { return cmp.Compare(removalRank(set, y.Ref), removalRank(set, x.Ref)) })
-	if _, err := b.prune(ctx, members); err != nil {
+	slices.SortStableFunc(members, func(x, y applyset.Stray) int {
+		return cmp.Compare(removalRank(p.set, y.Ref), removalRank(p.set, x.Ref))
+	})
+	if _, err := p.prune(ctx, members); err != nil {
 		return err
 	}
-	return b.removeRecord(ctx, set)
+	return p.removeRecord(ctx)
 }
 
 // removalRank is highest for what goes first. The record goes with its namespace, which therefore comes last.
@@ -179,42 +173,39 @@ func removalRank(set *applyset.Set, member kube.Ref) int {
 	return kindRanks["Namespace"]
 }
 
-func (b *batch) removeRecord(ctx context.Context, set *applyset.Set) error {
-	outcome, err := reconcile.Absent(ctx, b.client, set.Parent, set.IsRecord, metav1.DeleteOptions{})
-	outcome = b.earlier.Absent(ctx, outcome)
-	outcome.Record(b.task, nil)
-	b.earlier.Note(outcome)
+func (p *pruner) removeRecord(ctx context.Context) error {
+	outcome, err := reconcile.Absent(ctx, p.client, p.set.Parent, p.set.IsRecord, metav1.DeleteOptions{})
+	outcome = p.earlier.Absent(ctx, outcome)
+	outcome.Record(p.task, nil)
+	p.earlier.Note(outcome)
 	return err
 }
 
 // prune deletes the members that are no longer listed, and returns those that it had to keep.
-func (b *batch) prune(ctx context.Context, strays []applyset.Stray) (kept []kube.Ref, err error) {
-	request := b.options.DeleteOptions.request()
+func (p *pruner) prune(ctx context.Context, strays []applyset.Stray) (kept []kube.Ref, err error) {
+	request := p.options.DeleteOptions.request()
 	request.Preconditions = nil
 	var targets []*wait.Target
 	for _, stray := range strays {
-		if b.earlier.Deletes(stray.Ref) {
+		if p.earlier.Deletes(stray.Ref) {
 			continue
 		}
 		if stray.Spared != "" {
-			b.task.Warn("%s was not pruned, because %s. Delete it with state: absent, or remove its label %s to take it out of the set.",
+			p.task.Warn("%s was not pruned, because %s. Delete it with state: absent, or remove its label %s to take it out of the set.",
 				stray.Ref, stray.Spared, applyset.MemberLabel)
 			kept = append(kept, stray.Ref)
 			continue
 		}
-		outcome, err := reconcile.Delete(ctx, b.client, stray.Ref, stray.Object, request)
-		outcome.Record(b.task, b.hidden)
-		b.earlier.Note(outcome)
+		outcome, err := reconcile.Delete(ctx, p.client, stray.Ref, stray.Object, request)
+		outcome.Record(p.task, p.hidden)
+		p.earlier.Note(outcome)
 		if outcome.Changed {
-			b.pruned = append(b.pruned, stray.Ref)
+			p.pruned = append(p.pruned, stray.Ref)
 		}
 		if err != nil {
 			return nil, err
 		}
 		targets = append(targets, &wait.Target{Ref: stray.Ref, Object: stray.Object})
 	}
-	if b.waiter.Enabled && !b.task.CheckMode {
-		err = b.waiter.Await(ctx, targets...)
-	}
-	return kept, err
+	return kept, p.batch.awaiter.awaitGone(ctx, targets)
 }

@@ -54,16 +54,24 @@ type identity struct {
 	Name string `json:"name"`
 }
 
-func (b *batch) result(failure error) (*result, error) {
+// reporter makes the task's result of its finished steps.
+type reporter struct {
+	*invocation
+	// steps are in the input's order.
+	steps  []*step
+	pruned []kube.Ref
+}
+
+func (r *reporter) result(failure error) (*result, error) {
 	entries := []entry{}
 	var unready *entry
 	_, waitFailed := errors.AsType[*wait.Error](failure)
-	warnings := warningsByObject(b.task.Warnings())
-	for _, s := range b.steps {
+	warnings := warningsByObject(r.task.Warnings())
+	for _, s := range r.steps {
 		if s.phase == pending {
 			continue
 		}
-		own := b.entries(s, warnings, failure)
+		own := r.entries(s, warnings, failure)
 		if waitFailed && unready == nil && errors.Is(s.err, failure) && len(own) > 0 {
 			unready = &own[0]
 		}
@@ -74,20 +82,20 @@ func (b *batch) result(failure error) (*result, error) {
 	case unready != nil:
 		out.entry = *unready
 	case failure != nil && !slices.ContainsFunc(entries, func(e entry) bool { return e.Changed }):
-	case len(entries) == 1 && len(b.steps) == 1 && !b.options.PatchAll:
+	case len(entries) == 1 && len(r.steps) == 1 && !r.options.PatchAll:
 		out.entry = entries[0]
 	default:
 		out.Result = map[string]any{"results": entries}
 	}
-	if b.options.PruneSet != "" {
+	if r.options.PruneSet != "" {
 		out.Pruned = []identity{}
-		for _, ref := range b.pruned {
+		for _, ref := range r.pruned {
 			out.Pruned = append(out.Pruned, identity{ref.APIVersion(), ref.Kind, ref.Namespace, ref.Name})
 		}
 	}
 	if failure != nil {
 		out.Error = nil
-		failure = b.withChanges(b.withOtherFailures(failure))
+		failure = r.withChanges(r.withOtherFailures(failure))
 	}
 	return out, failure
 }
@@ -104,21 +112,21 @@ func warningsByObject(warnings []string) map[string][]string {
 }
 
 // entries has one item for a step, except that delete_all has one for each object.
-func (b *batch) entries(s *step, warnings map[string][]string, failure error) []entry {
+func (r *reporter) entries(s *step, warnings map[string][]string, failure error) []entry {
 	shown := func(object *kube.Object) map[string]any {
 		if object == nil {
 			return map[string]any{}
 		}
-		return b.hidden.Shown(object.Object, failure)
+		return r.hidden.Shown(object.Object, failure)
 	}
 	base := entry{Result: map[string]any{}, Msg: s.note}
 	if s.phase == awaited {
 		base.Duration = new(int(s.waited.Seconds()))
 	}
 	for _, warning := range s.warnings {
-		base.Warnings = append(base.Warnings, b.task.Scrub(warning))
+		base.Warnings = append(base.Warnings, r.task.Scrub(warning))
 	}
-	if b.options.State == "absent" {
+	if r.options.State == stateAbsent {
 		base.Method = reconcile.MethodDelete
 	}
 	var entries []entry
@@ -132,7 +140,7 @@ func (b *batch) entries(s *step, warnings map[string][]string, failure error) []
 		}
 		if s.diffs[i] != nil {
 			item.Diff = s.diffs[i]
-		} else if b.task.DiffMode && outcome.Before != nil && outcome.Method != reconcile.MethodDelete {
+		} else if r.task.DiffMode && outcome.Before != nil && outcome.Method != reconcile.MethodDelete {
 			item.Diff = map[string]any{}
 		}
 		if s.err != nil && s.phase == attempted && !outcome.Changed {
@@ -141,12 +149,12 @@ func (b *batch) entries(s *step, warnings map[string][]string, failure error) []
 		item.Warnings = slices.Concat(base.Warnings, warnings[outcome.Ref.String()])
 		entries = append(entries, item)
 	}
-	if !b.options.deletesAll(b.task) || entries == nil && s.err != nil {
-		entries = []entry{b.merged(s, base, entries)}
+	if !r.options.deletesAll(r.task) || entries == nil && s.err != nil {
+		entries = []entry{r.merged(s, base, entries)}
 	}
 	for i := range entries {
 		if s.err != nil && (len(entries) == 1 || !entries[i].Changed || s.phase == awaited) {
-			entries[i].Error = map[string]any{"msg": b.task.Scrub(s.err.Error())}
+			entries[i].Error = map[string]any{"msg": r.task.Scrub(s.err.Error())}
 			if detailed, ok := errors.AsType[ansible.Detailed](s.err); ok {
 				maps.Copy(entries[i].Error, detailed.ResultFields())
 			}
@@ -156,11 +164,11 @@ func (b *batch) entries(s *step, warnings map[string][]string, failure error) []
 }
 
 // merged gives a delete by selector one entry, whose result is a list.
-func (b *batch) merged(s *step, base entry, entries []entry) entry {
+func (r *reporter) merged(s *step, base entry, entries []entry) entry {
 	if entries == nil {
 		return base
 	}
-	if b.options.State != "absent" || s.object.GetName() != "" {
+	if r.options.State != stateAbsent || s.object.GetName() != "" {
 		return entries[0]
 	}
 	var answers []any
@@ -172,10 +180,10 @@ func (b *batch) merged(s *step, base entry, entries []entry) entry {
 }
 
 // withOtherFailures adds to a failure those of the steps that were under way beside it.
-func (b *batch) withOtherFailures(failure error) error {
+func (r *reporter) withOtherFailures(failure error) error {
 	var others []string
-	for _, s := range b.steps {
-		if s.err != nil && !errors.Is(s.err, failure) && !b.options.ContinueOnError {
+	for _, s := range r.steps {
+		if s.err != nil && !errors.Is(s.err, failure) && !r.options.ContinueOnError {
 			others = append(others, s.err.Error())
 		}
 	}
@@ -193,16 +201,16 @@ func firstFew(texts []string) []string {
 }
 
 // withChanges adds to a failure what the task had changed by then, where that is not obvious.
-func (b *batch) withChanges(failure error) error {
-	changed := slices.Clone(b.pruned)
-	for _, s := range b.steps {
+func (r *reporter) withChanges(failure error) error {
+	changed := slices.Clone(r.pruned)
+	for _, s := range r.steps {
 		for _, outcome := range s.outcomes {
 			if outcome.Changed && !kube.MaybeWritten(s.err) {
 				changed = append(changed, outcome.Ref)
 			}
 		}
 	}
-	if len(changed) == 0 || b.task.CheckMode || len(b.steps) == 1 && len(b.steps[0].outcomes) == 1 && b.pruned == nil {
+	if len(changed) == 0 || r.task.CheckMode || len(r.steps) == 1 && len(r.steps[0].outcomes) == 1 && r.pruned == nil {
 		return failure
 	}
 	var names []string

@@ -15,57 +15,57 @@ import (
 	"kubego/module_utils/reconcile"
 )
 
-func entriesOf(t *testing.T, b *batch) []entry {
-	out, err := b.result(nil)
+func entriesOf(t *testing.T, r *reporter) []entry {
+	out, err := r.result(nil)
 	require.NoError(t, err)
 	return nested.Get[[]entry](out.Result, "results")
 }
 
 func TestResultOfOneObjectIsTheObject(t *testing.T) {
-	b := batchOf(t, "", "Pod a")
-	b.settle(0, true, nil)
-	out, err := b.result(nil)
+	r := reporterOf(t, "", "Pod a")
+	r.settle(0, true, nil)
+	out, err := r.result(nil)
 	require.NoError(t, err)
-	assert.Equal(t, &result{entry: entry{Changed: true, Method: "update", Result: b.steps[0].object.Object}}, out)
+	assert.Equal(t, &result{entry: entry{Changed: true, Method: reconcile.MethodUpdate, Result: r.steps[0].object.Object}}, out)
 }
 
 func TestResultsKeepTheInputsOrder(t *testing.T) {
-	b := batchOf(t, "", "Pod a", "Pod b")
-	b.settle(1, true, nil)
-	b.settle(0, false, nil)
-	b.steps[1].phase, b.steps[1].waited = awaited, 2500*time.Millisecond
-	b.task.Warn("Pod b: deprecated")
+	r := reporterOf(t, "", "Pod a", "Pod b")
+	r.settle(1, true, nil)
+	r.settle(0, false, nil)
+	r.steps[1].phase, r.steps[1].waited = awaited, 2500*time.Millisecond
+	r.task.Warn("Pod b: deprecated")
 	assert.Equal(t, []entry{
-		{Method: "update", Result: b.steps[0].object.Object},
-		{Method: "update", Result: b.steps[1].object.Object, Changed: true, Duration: new(2), Warnings: []string{"Pod b: deprecated"}},
-	}, entriesOf(t, b))
+		{Method: reconcile.MethodUpdate, Result: r.steps[0].object.Object},
+		{Method: reconcile.MethodUpdate, Result: r.steps[1].object.Object, Changed: true, Duration: new(2), Warnings: []string{"Pod b: deprecated"}},
+	}, entriesOf(t, r))
 }
 
 func TestFailureThatIsPassedOverIsInItsEntry(t *testing.T) {
-	b := batchOf(t, "continue_on_error: true", "Pod a", "Pod b")
-	b.task.Conceal("a-password")
-	b.settle(0, false, errors.New("a-password is refused"))
-	b.settle(1, true, nil)
-	entries := entriesOf(t, b)
+	r := reporterOf(t, "continue_on_error: true", "Pod a", "Pod b")
+	r.task.Conceal("a-password")
+	r.settle(0, false, errors.New("a-password is refused"))
+	r.settle(1, true, nil)
+	entries := entriesOf(t, r)
 	assert.Empty(t, entries[0].Result)
 	assert.Regexp(t, `^\W+ is refused$`, entries[0].Error["msg"])
 	assert.Nil(t, entries[1].Error)
 }
 
 func TestDeleteBySelectorHasOneEntryAndDeleteAllOneEach(t *testing.T) {
-	deleted := func(args string) *batch {
-		b := batchOf(t, "state: absent, "+args, "Pod ")
-		s := b.steps[0]
+	deleted := func(args string) *reporter {
+		r := reporterOf(t, "state: absent, "+args, "Pod ")
+		s := r.steps[0]
 		for _, name := range []string{"a", "b"} {
 			s.outcomes = append(s.outcomes, reconcile.Outcome{Method: reconcile.MethodDelete, Changed: true, Response: &kube.Object{Object: map[string]any{"name": name}}})
 		}
 		s.phase = attempted
-		b.record(s)
-		return b
+		newWriter(r.invocation).record(s)
+		return r
 	}
 	out, err := deleted("label_selectors: [a]").result(nil)
 	require.NoError(t, err)
-	assert.Equal(t, entry{Changed: true, Method: "delete", Result: []any{map[string]any{"name": "a"}, map[string]any{"name": "b"}}}, out.entry)
+	assert.Equal(t, entry{Changed: true, Method: reconcile.MethodDelete, Result: []any{map[string]any{"name": "a"}, map[string]any{"name": "b"}}}, out.entry)
 	assert.Len(t, entriesOf(t, deleted("delete_all: true")), 2)
 }
 
@@ -78,16 +78,16 @@ func TestFailureSaysWhatElseHappened(t *testing.T) {
 		"FCF-":          "refused a\nAlso failed:\nrefused c\nChanged before the failure: Pod b",
 		"FCCCCCCCCCCCC": "refused a\nChanged before the failure: Pod b, Pod c, Pod d, Pod e, Pod f, Pod g, Pod h, Pod i, Pod j, Pod k, and 2 more",
 	} {
-		b := batchOf(t, "", slices.Repeat([]string{"Pod x"}, len(steps))...)
-		for i, s := range b.steps {
+		r := reporterOf(t, "", slices.Repeat([]string{"Pod x"}, len(steps))...)
+		for i, s := range r.steps {
 			s.object.SetName(string(rune('a' + i)))
 			if steps[i] == 'F' {
-				b.settle(i, false, errors.New("refused "+s.object.GetName()))
+				r.settle(i, false, errors.New("refused "+s.object.GetName()))
 			} else if steps[i] != '-' {
-				b.settle(i, steps[i] == 'C', nil)
+				r.settle(i, steps[i] == 'C', nil)
 			}
 		}
-		out, err := b.result(b.steps[strings.Index(steps, "F")].err)
+		out, err := r.result(r.steps[strings.Index(steps, "F")].err)
 		assert.EqualError(t, err, want, steps)
 		if strings.Contains(steps, "C") {
 			assert.Len(t, nested.Get[[]entry](out.Result, "results"), len(strings.TrimRight(steps, "-")), steps)
@@ -98,11 +98,11 @@ func TestFailureSaysWhatElseHappened(t *testing.T) {
 }
 
 func TestPrunedIsAListEvenWhenEmpty(t *testing.T) {
-	b := batchOf(t, "prune_set: shop", "Pod shop/a")
-	b.settle(0, false, nil)
-	out, _ := b.result(nil)
+	r := reporterOf(t, "prune_set: shop", "Pod shop/a")
+	r.settle(0, false, nil)
+	out, _ := r.result(nil)
 	assert.Equal(t, []identity{}, out.Pruned)
-	b.pruned = []kube.Ref{kube.Pods.Ref("shop", "old")}
-	out, _ = b.result(nil)
+	r.pruned = []kube.Ref{kube.Pods.Ref("shop", "old")}
+	out, _ = r.result(nil)
 	assert.Equal(t, []identity{{"v1", "Pod", "shop", "old"}}, out.Pruned)
 }

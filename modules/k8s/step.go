@@ -55,3 +55,10 @@ func (a attempt) writes() bool {
 		return o.Changed || o.Before != nil && o.After != nil && diff.Changed(o.Before.Object, o.After.Object, nil)
 	})
 }
+
+func outcomesOf(steps []*step) (outcomes []reconcile.Outcome) {
+	for _, s := range steps {
+		outcomes = append(outcomes, s.outcomes...)
+	}
+	return outcomes
+}
