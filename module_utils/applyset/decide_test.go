@@ -25,11 +25,11 @@ const (
 func item(t *testing.T, title string, metadata ...string) found {
 	kindName, name, _ := strings.Cut(title, " ")
 	kind := schema.ParseGroupKind(kindName)
-	documents, err := manifest.Parse("test", fmt.Appendf(nil, "{metadata: {name: %s, uid: %[1]s, %s}}", name, strings.Join(metadata, ", ")))
+	documents, err := manifest.Dictionaries("test", fmt.Appendf(nil, "{metadata: {name: %s, uid: %[1]s, %s}}", name, strings.Join(metadata, ", ")))
 	require.NoError(t, err)
 	resource := kube.Resource{Group: kind.Group, Version: "v1", Kind: kind.Kind, Plural: strings.ToLower(kind.Kind) + "s"}
 	resource.Namespaced = !resource.IsNamespace() && !resource.IsCRD()
-	return found{resource.Ref("shop", name), documents[0].Unstructured}
+	return found{resource.Ref("shop", name), &kube.Object{Object: documents[0]}}
 }
 
 // owners takes "Kind name" of the core group, with a "!" after the name of a controller.

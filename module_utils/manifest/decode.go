@@ -29,7 +29,7 @@ func (r *reader) decode(name string, data []byte, take func(origin string, value
 		} else if err != nil {
 			return fmt.Errorf("%s: %s", origin, syntaxError(data, err))
 		}
-		// Helm's manifests have no task, and are read as Helm reads them.
+		// Other YAML, such as Helm's values, is read without a task.
 		if document.joined && r.task != nil {
 			return fmt.Errorf("%s has metadata twice, so all before the last would be lost; if it is two objects, put --- between them", origin)
 		}

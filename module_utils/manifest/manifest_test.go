@@ -103,6 +103,12 @@ func TestSyntaxErrorsNameTheirLine(t *testing.T) {
 	require.ErrorContains(t, err, "line 2: the text is not UTF-8")
 }
 
+func parse(name string, data []byte) ([]Document, error) {
+	r := &reader{budget: MaxBytes}
+	err := r.text(name, data)
+	return r.documents, err
+}
+
 func TestObjectsWithNoSeparatorAreRefused(t *testing.T) {
 	const object = "kind: A\nmetadata: {name: a}\n"
 	_, err := load(t, object+"---\n"+object+object)
@@ -132,7 +138,7 @@ func TestHashedNames(t *testing.T) {
 		"app-hb9dg2b96g": `{kind: Secret, type: Opaque, metadata: {name: app}, data: {k: dg==}}`,
 		"app":            `{kind: Service, metadata: {name: app}}`,
 	} {
-		documents, err := Parse("test", []byte(text))
+		documents, err := parse("test", []byte(text))
 		require.NoError(t, err)
 		AppendHash(ansible.NewTask(""), documents[0].Unstructured)
 		assert.Equal(t, want, documents[0].GetName())
@@ -144,7 +150,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		documents, _ := Parse("fuzz", []byte(text))
+		documents, _ := parse("fuzz", []byte(text))
 		documents, _ = Defaults{APIVersion: "v1", Kind: "A"}.Complete(documents)
 		for _, document := range documents {
 			assert.Equal(t, document.Unstructured, document.DeepCopy())

@@ -28,15 +28,6 @@ func (r *reader) warn(format string, args ...any) {
 	}
 }
 
-// Parse reads YAML or JSON text with any number of documents. Errors and origins open with name.
-func Parse(name string, data []byte) ([]Document, error) {
-	r := &reader{budget: MaxBytes}
-	if err := r.text(name, data); err != nil {
-		return nil, err
-	}
-	return r.documents, nil
-}
-
 // Dictionaries reads other YAML, such as a kubeconfig or Helm values, by the same rules and limits.
 // It returns the documents that are not empty, each of which must be a dictionary.
 func Dictionaries(name string, data []byte) ([]map[string]any, error) {

@@ -28,7 +28,7 @@ spec:
 
 // Each space that the structure needs is replaced in turn.
 func TestMisplacedWhitespaceIsNamedOrHarmless(t *testing.T) {
-	want, err := Parse("clean", []byte(indented))
+	want, err := parse("clean", []byte(indented))
 	require.NoError(t, err)
 	for character, cause := range map[string]string{"\t": "tab", "\u00a0": "no-break space"} {
 		for i := range indented {
@@ -51,8 +51,8 @@ func TestMisplacedWhitespaceIsNamedOrHarmless(t *testing.T) {
 
 func TestWhitespaceInsideTextIsNotBlamed(t *testing.T) {
 	const text = "kind: A\nMakefile: |\n  all:\n  \ttrue\n  \u00a0indented\nprice: 5\u00a0€\n"
-	_, err := Parse("text", []byte(text))
+	_, err := parse("text", []byte(text))
 	require.NoError(t, err)
-	_, err = Parse("text", []byte(text+"a: b: c\n"))
+	_, err = parse("text", []byte(text+"a: b: c\n"))
 	require.ErrorContains(t, err, "line 7: mapping values are not allowed")
 }

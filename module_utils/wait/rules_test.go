@@ -12,9 +12,9 @@ import (
 )
 
 func parse(t *testing.T, text string) *kube.Object {
-	documents, err := manifest.Parse("test", []byte(text))
+	documents, err := manifest.Dictionaries("test", []byte(text))
 	require.NoError(t, err)
-	return documents[0].Unstructured
+	return &kube.Object{Object: documents[0]}
 }
 
 type verdictCase struct {

@@ -14,9 +14,9 @@ import (
 
 func TestEffectOfAPatch(t *testing.T) {
 	parse := func(text string) map[string]any {
-		documents, err := manifest.Parse("test", []byte("{kind: Test, "+text+"}"))
+		documents, err := manifest.Dictionaries("test", []byte("{kind: Test, "+text+"}"))
 		require.NoError(t, err)
-		return documents[0].Object
+		return documents[0]
 	}
 	for name, c := range map[string]struct {
 		patch, before, after string

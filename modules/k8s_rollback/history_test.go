@@ -13,9 +13,9 @@ import (
 )
 
 func parse(t *testing.T, format string, args ...any) *kube.Object {
-	documents, err := manifest.Parse("test", fmt.Appendf(nil, format, args...))
+	documents, err := manifest.Dictionaries("test", fmt.Appendf(nil, format, args...))
 	require.NoError(t, err)
-	return documents[0].Unstructured
+	return &kube.Object{Object: documents[0]}
 }
 
 // Each revision is named after its image. The workload's UID is "ours".

@@ -68,13 +68,13 @@ func TestWhatIsAwaited(t *testing.T) {
 		"custom, no status":   {pool, "", "apiVersion: example.com/v1, kind: Pool", "not awaited"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			documents, err := manifest.Parse("test", []byte("{"+c.object+"}"))
+			documents, err := manifest.Dictionaries("test", []byte("{"+c.object+"}"))
 			require.NoError(t, err)
 			s := &scaler{options: &options{}, task: ansible.NewTask("")}
 			s.waiter, err = wait.Options{Wait: true, WaitStrategy: c.strategy}.Waiter(s.task, nil)
 			require.NoError(t, err)
 			got := "not awaited"
-			if target := s.target(t.Context(), c.ref, documents[0].Unstructured); target != nil {
+			if target := s.target(t.Context(), c.ref, &kube.Object{Object: documents[0]}); target != nil {
 				verdict := target.Rule(target.Object)
 				assert.Equal(t, c.want == "", verdict.State == wait.Ready)
 				got = verdict.Reason
