@@ -115,8 +115,6 @@ func TestApplyThatDropsItsLastLabelKeepsOthers(t *testing.T) {
 	h := harness.New(t)
 	h.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: app, labels: {mine: x}}}")
 	h.Kubectl("label", "configmap", "app", "theirs=x")
-	play(h, `
-		- {name: "converges: drop", kubego.core.k8s: {kind: ConfigMap, name: app, apply: true}}
-	`)
+	converges(t, h, "kind: ConfigMap, name: app, apply: true")
 	assert.JSONEq(t, `{"theirs": "x"}`, h.Get("configmap", "app").Map("metadata.labels").JSON())
 }

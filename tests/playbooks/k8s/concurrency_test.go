@@ -47,7 +47,6 @@ func TestConcurrencyWritesThatManyAtOnce(t *testing.T) {
 func TestConcurrencyWritesInStagesAndDeletesBackwards(t *testing.T) {
 	h := harness.New(t)
 	home := h.Namespace + "-app"
-	h.Vars["home"] = home
 	h.WriteFile("app.yml", fmt.Sprintf(`
 {apiVersion: %s, kind: Pinion, metadata: {name: user}}
 ---
@@ -55,12 +54,10 @@ func TestConcurrencyWritesInStagesAndDeletesBackwards(t *testing.T) {
 ---
 {kind: sa, metadata: {name: account}}
 `, widgetVersion(h))+widgetsOfKind(h, "Pinion")+namespaceManifest(home))
-	res := h.Play(`
-		- {name: "converges: write", kubego.core.k8s: {src: app.yml, namespace: "{{ home }}", concurrency: 8}}
-		- {name: "converges: delete", kubego.core.k8s: {src: app.yml, namespace: "{{ home }}", concurrency: 8, state: absent}}
-	`)
-	assert.Equal(t, []any{"Pinion", "Pod", "ServiceAccount", "CustomResourceDefinition", "Namespace"}, res.Task("write").Get("result.results.*.result.kind"))
-	written, deleted := writtenNames(res.Task("write")), writtenNames(res.Task("delete"))
+	args := "src: app.yml, concurrency: 8, namespace: " + home
+	write, removal := converges(t, h, args), converges(t, h, args+", state: absent")
+	assert.Equal(t, []any{"Pinion", "Pod", "ServiceAccount", "CustomResourceDefinition", "Namespace"}, write.Get("result.results.*.result.kind"))
+	written, deleted := writtenNames(write), writtenNames(removal)
 	slices.Reverse(deleted)
 	for _, order := range [][]string{written, deleted} {
 		assert.ElementsMatch(t, []string{home, widgetResource(h)}, order[:2])

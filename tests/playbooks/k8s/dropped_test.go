@@ -45,9 +45,7 @@ func TestIgnoredSubresourceWritesWarn(t *testing.T) {
 	assert.Regexp(t, "ignored spec.finalizers.*/finalize", warnings(res.Task("finalizers")))
 
 	h.Kubectl("certificate", "approve", h.Namespace)
-	assertNoWarnings(t, play(h, `
-		- kubego.core.k8s: {kind: csr, name: "{{ ns }}", definition: {status: {conditions: [{type: Approved, status: "True"}]}}}
-	`))
+	assert.Empty(t, succeeds(t, h, "kind: csr, name: "+h.Namespace+", definition: {status: {conditions: [{type: Approved, status: 'True'}]}}").Warnings())
 }
 
 func TestValueThatAWebhookPutsBackWarns(t *testing.T) {
@@ -76,18 +74,14 @@ func TestKubectlsOutputGivesNoWarning(t *testing.T) {
 		generated = append(generated, h.Kubectl(strings.Fields("create --dry-run=client -o yaml "+command)...))
 	}
 	h.WriteFile("generated.yml", strings.Join(generated, "---\n"))
-	assertNoWarnings(t, play(h, `
-		- {kubego.core.k8s: {src: generated.yml}}
-		- {kubego.core.k8s: {src: generated.yml, apply: true}}
-	`))
+	for _, way := range []string{"apply: false", "apply: true"} {
+		assert.Empty(t, succeeds(t, h, "src: generated.yml, "+way).Warnings(), way)
+	}
 	h.WriteFile("saved.yml", h.Kubectl("get", "-f", "generated.yml", "-o", "yaml"))
 	h.Kubectl("scale", "deployment/web", "--replicas=1")
-	assertNoWarnings(t, play(h, `
-		- {kubego.core.k8s: {src: saved.yml, state: patched}}
-		- {kubego.core.k8s: {src: saved.yml, state: absent, wait: true}}
-		- {kubego.core.k8s: {src: saved.yml, apply: true}}
-		- {kubego.core.k8s: {src: saved.yml, force: true}}
-	`))
+	for _, way := range []string{"state: patched", "state: absent, wait: true", "apply: true", "force: true"} {
+		assert.Empty(t, succeeds(t, h, "src: saved.yml, "+way).Warnings(), way)
+	}
 }
 
 func TestWarningIsAlsoInItsObjectsEntry(t *testing.T) {

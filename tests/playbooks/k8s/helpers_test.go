@@ -74,6 +74,12 @@ func assertNoWarnings(t *testing.T, run *harness.Run) {
 	}
 }
 
+// assertNeverWarned takes the result of converges.
+func assertNeverWarned(t *testing.T, result *harness.Result) {
+	t.Helper()
+	assertNoWarnings(t, &harness.Run{Tasks: []*harness.Result{result.Check, result, result.Again, result.CheckAgain}})
+}
+
 func configMap(name string) string {
 	return fmt.Sprintf("---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {a: '1'}}\n", name)
 }

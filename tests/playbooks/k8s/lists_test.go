@@ -22,20 +22,13 @@ func TestListsWhoseKeyRepeats(t *testing.T) {
 			workload("Deployment", "dns", "replicas: 0,", "image: nginx, ports: [{containerPort: 53, protocol: UDP}, {containerPort: 53}], env: ["+step[1]+"]"),
 			"metadata: {name: dns}\n", "", 1))
 	}
-	var tasks string
-	for _, way := range []string{"patch", "apply"} {
-		tasks += strings.NewReplacer("WAY", way, "APPLY", fmt.Sprint(way == "apply")).Replace(`
-		- {name: "converges: WAY 0", kubego.core.k8s: {src: 0.yml, name: WAY, apply: APPLY}}
-		- kubego.core.k8s: {kind: Deployment, name: WAY, definition: {spec: {template: {spec: {containers: [{name: app, env: [{name: THEIRS}]}, {name: sidecar, image: pause}]}}}}}
-		- {name: "converges: WAY 1", kubego.core.k8s: {src: 1.yml, name: WAY, apply: APPLY}}
-		- {name: "converges: WAY 2", kubego.core.k8s: {src: 2.yml, name: WAY, apply: APPLY}}`)
-	}
-	res := play(h, tasks+`
-		- {name: "converges: removes", kubego.core.k8s: {src: 0.yml, name: apply, apply: true}}
-	`)
 	const app = "result.results.1.result.spec.template.spec.containers."
 	for _, way := range []string{"patch", "apply"} {
-		last := res.Task(way + " 2")
+		how := ", name: " + way + ", " + ways[way]
+		converges(t, h, "src: 0.yml"+how)
+		succeeds(t, h, "kind: Deployment, name: "+way+", definition: {spec: {template: {spec: {containers: [{name: app, env: [{name: THEIRS}]}, {name: sidecar, image: pause}]}}}}")
+		converges(t, h, "src: 1.yml"+how)
+		last := converges(t, h, "src: 2.yml"+how)
 		assert.Equal(t, []any{"UDP", "TCP"}, last.Get("result.results.0.result.spec.ports.*.protocol"), way)
 		assert.Equal(t, []any{53, 1053}, last.Get("result.results.0.result.spec.ports.*.targetPort"), way)
 		assert.Equal(t, []any{"app", "sidecar"}, last.Get(app+"*.name"), way)
@@ -43,17 +36,15 @@ func TestListsWhoseKeyRepeats(t *testing.T) {
 		assert.Equal(t, []any{"THEIRS", "A", "B", "A"}, last.Get(app+"0.env.*.name"), way)
 		assert.Regexp(t, `"A","value":"1".*"A","value":"3"`, last.Map(app+"0").JSON(), way)
 	}
+	removed := converges(t, h, "src: 0.yml, name: apply, apply: true")
 	assert.Equal(t, []any{"UDP"}, h.Get("service", "apply").Get("spec.ports.*.protocol"))
-	assert.Equal(t, []any{"THEIRS", "A", "A"}, res.Task("removes").Get(app+"0.env.*.name"))
+	assert.Equal(t, []any{"THEIRS", "A", "A"}, removed.Get(app+"0.env.*.name"))
 }
 
 func TestPortsThatAreReplacedWholeAreNotMerged(t *testing.T) {
 	h := harness.New(t)
 	h.Apply("{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, metadata: {name: dns}, addressType: IPv4, ports: [{name: old, port: 80}]}")
-	play(h, `
-		- name: "converges: ports"
-		  kubego.core.k8s: {kind: EndpointSlice, name: dns, definition: {ports: [{name: udp, port: 53, protocol: UDP}, {name: tcp, port: 53}]}}
-	`)
+	converges(t, h, "kind: EndpointSlice, name: dns, definition: {ports: [{name: udp, port: 53, protocol: UDP}, {name: tcp, port: 53}]}")
 	assert.Equal(t, []any{"udp", "tcp"}, h.Get("endpointslice", "dns").Get("ports.*.name"))
 }
 
@@ -67,31 +58,21 @@ func TestRefusedPatchFallsBackOnlyIfNothingIsLost(t *testing.T) {
 		{apiVersion: v1, kind: Service, metadata: {name: two}, spec: {ports: [{name: http, port: 80, targetPort: 8080}, {name: metrics, port: 9090}]}}
 	`)
 	h.Apply(workload("Deployment", "web", "replicas: 0,", "image: nginx, resources: {requests: {cpu: 2}}}, {name: sidecar, image: pause"))
-	res := play(h, `
-		- name: "converges: renumbered"
-		  kubego.core.k8s: {kind: Service, name: one, definition: {spec: {ports: [{name: http, port: 81}]}}}
-		- name: "converges: the only port"
-		  kubego.core.k8s: {kind: Service, name: unnamed, definition: {spec: {ports: [{port: 81}]}}}
-		- name: "fails: strategic only"
-		  kubego.core.k8s: {kind: Service, name: one, merge_type: [strategic-merge], definition: {spec: {ports: [{name: http, port: 82}]}}}
-		- name: "fails: another port"
-		  kubego.core.k8s: {kind: Service, name: two, definition: {spec: {ports: [{name: http, port: 81}]}}}
-		- name: "fails: sidecar"
-		  kubego.core.k8s: {kind: Deployment, name: web, definition: {spec: {template: {spec: {containers: [{name: app, image: nginx, resources: {limits: {cpu: 1}}}]}}}}}
-		- name: "converges: as advised"
-		  kubego.core.k8s: {kind: Service, name: two, merge_type: merge, definition: {spec: {ports: [{name: http, port: 81}]}}}
-	`)
+	const renumbered = "kind: Service, definition: {spec: {ports: [{name: http, port: 81}]}}, "
+	assert.Equal(t, "Unprocessable Entity", fails(t, h, renumbered+"name: one, merge_type: [strategic-merge]").Get("reason"))
+	converges(t, h, renumbered+"name: one")
 	assert.Equal(t, []any{81}, h.Get("service", "one").Get("spec.ports.*.port"))
-	assert.Equal(t, "Unprocessable Entity", res.Task("strategic only").Get("reason"))
-	assert.Contains(t, res.Task("another port").Msg(), "would drop spec.ports[80].targetPort, spec.ports[9090]. List those too, or set merge_type")
-	assert.Regexp(t, `less than or equal to cpu limit.*containers\[app\].resources.requests, spec.template.spec.containers\[sidecar\]`, res.Task("sidecar").Msg())
+	converges(t, h, "kind: Service, name: unnamed, definition: {spec: {ports: [{port: 81}]}}")
+	assert.Contains(t, fails(t, h, renumbered+"name: two").Msg(), "would drop spec.ports[80].targetPort, spec.ports[9090]. List those too, or set merge_type")
+	converges(t, h, renumbered+"name: two, merge_type: merge")
+	assert.Regexp(t, `less than or equal to cpu limit.*containers\[app\].resources.requests, spec.template.spec.containers\[sidecar\]`,
+		fails(t, h, "kind: Deployment, name: web, definition: {spec: {template: {spec: {containers: [{name: app, image: nginx, resources: {limits: {cpu: 1}}}]}}}}").Msg())
 	assert.Equal(t, []any{"app", "sidecar"}, h.Get("deployment", "web").Get("spec.template.spec.containers.*.name"))
 }
 
 func TestExclusiveFieldsSwitch(t *testing.T) {
 	h := harness.New(t)
 	const container = "image: nginx, env: [{name: X, %s}], readinessProbe: {%s}"
-	tasks := ""
 	for name, way := range ways {
 		withVolume := func(manifest, source string) string {
 			return strings.Replace(manifest, "containers:", "volumes: [{name: v, "+source+"}], containers:", 1)
@@ -100,10 +81,7 @@ func TestExclusiveFieldsSwitch(t *testing.T) {
 		h.KubectlInput(withVolume(workload("Deployment", name, "replicas: 0,", fmt.Sprintf(container, "value: a", "exec: {command: [ls]}")+"}, {name: sidecar, image: pause"), "emptyDir: {}"), "create", "-f", "-")
 		h.WriteFile(name+".yml", withVolume(workload("Deployment", name, "replicas: 0, strategy: {type: Recreate},",
 			fmt.Sprintf(container, "valueFrom: {fieldRef: {fieldPath: metadata.name}}", "tcpSocket: {port: 80}")), "configMap: {name: c}"))
-		tasks += fmt.Sprintf("\n\t\t- {name: 'converges: %s', kubego.core.k8s: {src: %[1]s.yml, %s}}", name, strings.Replace(way, "test}", "test, force_conflicts: true}", 1))
-	}
-	assertNoWarnings(t, play(h, tasks))
-	for name := range ways {
+		assertNeverWarned(t, converges(t, h, "src: "+name+".yml, "+strings.Replace(way, "test}", "test, force_conflicts: true}", 1)))
 		spec := h.Get("deployment", name).Map("spec")
 		assert.JSONEq(t, `{"type": "Recreate"}`, spec.Map("strategy").JSON(), name)
 		assert.Equal(t, []any{"app", "sidecar"}, spec.Get("template.spec.containers.*.name"), name)
@@ -122,16 +100,12 @@ func TestServerSideSwitchLeavesAnotherManagersField(t *testing.T) {
 	h.KubectlInput(with("persistentVolumeClaim: {claimName: data}"), "apply", "--server-side", "--field-manager=other", "-f", "-")
 	h.WriteFile("empty.yml", with("emptyDir: {}"))
 	h.WriteFile("own.yml", strings.Replace(with("emptyDir: {}"), "replicas: 0,", "replicas: 0, strategy: {type: Recreate},", 1))
-	res := play(h, `
-		- {name: "fails: preview", check_mode: true, kubego.core.k8s: {src: empty.yml, apply: true, server_side_apply: {field_manager: mine}}}
-		- {name: "fails: real", kubego.core.k8s: {src: empty.yml, apply: true, server_side_apply: {field_manager: mine}}}
-		- {name: after, kubego.core.k8s_info: {kind: Deployment, name: web}}
-		- {name: "converges: its own and a default", kubego.core.k8s: {src: own.yml, apply: true, server_side_apply: {field_manager: other}}}
-	`)
-	for _, name := range []string{"preview", "real"} {
-		assert.Contains(t, res.Task(name).Msg(), `belongs to "other", so set server_side_apply.force_conflicts`)
+	for _, checkMode := range []string{"true", "false"} {
+		refused := fails(t, h, "src: empty.yml, apply: true, server_side_apply: {field_manager: mine}, _ansible_check_mode: "+checkMode)
+		assert.Contains(t, refused.Msg(), `belongs to "other", so set server_side_apply.force_conflicts`)
 	}
-	assert.Equal(t, "data", res.Task("after").Get("resources.0.spec.template.spec.volumes.0.persistentVolumeClaim.claimName"))
+	assert.Equal(t, "data", h.Get("deployment", "web").Get("spec.template.spec.volumes.0.persistentVolumeClaim.claimName"))
+	converges(t, h, "src: own.yml, apply: true, server_side_apply: {field_manager: other}")
 }
 
 func TestNullInABudgetsSelectorUnsetsTheLabel(t *testing.T) {
@@ -146,13 +120,7 @@ func TestBudgetsSelectorIsReplacedWhole(t *testing.T) {
 	for _, name := range []string{"patch", "apply"} {
 		h.Apply(fmt.Sprintf("{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: %s}, spec: {minAvailable: 1, selector: {matchLabels: {app: a}}}}", name))
 		h.Kubectl("patch", "pdb", name, "--type=merge", "-p", `{"spec": {"selector": {"matchLabels": {"tier": "b"}}}}`)
-	}
-	h.Vars["budget"] = harness.Object{"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "spec": h.ParseJSON(`{"minAvailable": 1, "selector": {"matchLabels": {"app": "a"}}}`)}
-	res := play(h, `
-		- {name: "converges: patch", kubego.core.k8s: {name: patch, definition: "{{ budget }}"}}
-		- {name: "converges: apply", kubego.core.k8s: {name: apply, definition: "{{ budget }}", apply: true}}
-	`)
-	for _, name := range []string{"patch", "apply"} {
-		assert.JSONEq(t, `{"app": "a"}`, res.Task(name).Map("result.spec.selector.matchLabels").JSON())
+		written := converges(t, h, "api_version: policy/v1, kind: pdb, definition: {spec: {minAvailable: 1, selector: {matchLabels: {app: a}}}}, name: "+name+", "+ways[name])
+		assert.JSONEq(t, `{"app": "a"}`, written.Map("result.spec.selector.matchLabels").JSON())
 	}
 }

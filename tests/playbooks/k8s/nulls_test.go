@@ -13,17 +13,11 @@ import (
 
 func TestNullIsUnsetInATypedFieldAtAnyDepth(t *testing.T) {
 	h := harness.New(t)
-	tasks := ""
 	for name, way := range ways {
 		const container = "image: nginx, resources: {limits: {cpu: null, memory: 64Mi}}"
-		h.WriteFile(name+".yml", workload("Deployment", name, "replicas: 0,", container))
-		h.WriteFile(name+"-more.yml", workload("Deployment", name, "replicas: 0,", container+"}, {name: more, "+container))
-		tasks += fmt.Sprintf(`
-		- {name: "converges: %s", kubego.core.k8s: {src: %[1]s.yml, %s}}
-		- {name: "converges: %[1]s adds", kubego.core.k8s: {src: %[1]s-more.yml, %[2]s}}`, name, way)
-	}
-	play(h, tasks)
-	for name := range ways {
+		for _, containers := range []string{container, container + "}, {name: more, " + container} {
+			converges(t, h, way+", src: "+h.WriteFile("web.yml", workload("Deployment", name, "replicas: 0,", containers)))
+		}
 		limits := map[string]any{"memory": "64Mi"}
 		assert.Equal(t, []any{limits, limits}, h.Get("deployment", name).Get("spec.template.spec.containers.*.resources.limits"), name)
 	}
@@ -34,23 +28,18 @@ func TestNullIsDataInAFreeFormField(t *testing.T) {
 	h.Apply(widgets(h))
 	h.AwaitCRD(widgetResource(h))
 	const widget = "{apiVersion: %s, kind: Widget, metadata: {labels: {unset: null}}, spec: {limits: {cpu: null, memory: %s}, list: [{a: null, b: %[2]s}]}}"
-	h.WriteFile("first.yml", fmt.Sprintf(widget, widgetVersion(h), "1Mi"))
-	h.WriteFile("second.yml", fmt.Sprintf(widget, widgetVersion(h), "2Mi"))
-	h.WriteFile("nulled.yml", fmt.Sprintf(widget, widgetVersion(h), "null"))
-	tasks := ""
+	// In a plain patch a null removes a value.
+	nulled := map[string]string{"patch": `{"cpu": null}`, "apply": `{"cpu": null, "memory": null}`}
 	for name, way := range ways {
-		tasks += fmt.Sprintf(`
-		- {name: "converges: %s", kubego.core.k8s: {src: first.yml, name: %[1]s, %s}}
-		- {name: "converges: %[1]s edits", kubego.core.k8s: {src: second.yml, name: %[1]s, %[2]s}}
-		- {name: "converges: %[1]s nulls", kubego.core.k8s: {src: nulled.yml, name: %[1]s, %[2]s}}`, name, way)
+		write := func(memory string) *harness.Result {
+			return converges(t, h, way+", name: "+name+", src: "+h.WriteFile("widget.yml", fmt.Sprintf(widget, widgetVersion(h), memory)))
+		}
+		assert.False(t, write("1Mi").Has("result.metadata.labels.unset"), name)
+		assert.JSONEq(t, `{"limits": {"cpu": null, "memory": "2Mi"}, "list": [{"a": null, "b": "2Mi"}]}`, write("2Mi").Map("result.spec").JSON(), name)
+		if limits := write("null").Map("result.spec.limits"); nulled[name] != "" {
+			assert.JSONEq(t, nulled[name], limits.JSON(), name)
+		}
 	}
-	res := play(h, tasks)
-	for name := range ways {
-		assert.JSONEq(t, `{"limits": {"cpu": null, "memory": "2Mi"}, "list": [{"a": null, "b": "2Mi"}]}`, res.Task(name+" edits").Map("result.spec").JSON(), name)
-		assert.False(t, res.Task(name).Has("result.metadata.labels.unset"), name)
-	}
-	assert.JSONEq(t, `{"cpu": null}`, res.Task("patch nulls").Map("result.spec.limits").JSON(), "in a plain patch a null removes a value")
-	assert.JSONEq(t, `{"cpu": null, "memory": null}`, res.Task("apply nulls").Map("result.spec.limits").JSON())
 }
 
 func TestNullIsUnsetInAFieldThatACRDDeclares(t *testing.T) {
@@ -72,12 +61,8 @@ func TestBareAnnotationsAndLabelsAskForNothing(t *testing.T) {
 	h.Kubectl("rollout", "restart", "deployment/web")
 	h.Kubectl("rollout", "status", "deployment/web")
 	h.WriteFile("web.yml", strings.ReplaceAll(strings.Replace(manifest, "{name: web", "{name: web, labels: ", 1), "metadata: {", "metadata: {annotations: , "))
-	res := play(h, `
-		- {name: patch, kubego.core.k8s: {src: web.yml}}
-		- {name: apply, kubego.core.k8s: {src: web.yml, apply: true}}
-	`)
-	assert.False(t, res.Task("patch").Changed())
-	assert.False(t, res.Task("apply").Changed())
+	assert.False(t, succeeds(t, h, "src: web.yml").Changed())
+	assert.False(t, succeeds(t, h, "src: web.yml, apply: true").Changed())
 }
 
 func TestDefinitionThatRenderedNothingIsOK(t *testing.T) {
@@ -98,7 +83,6 @@ func TestFieldsThatAControllerFillsInAreKept(t *testing.T) {
 	h := harness.New(t)
 	bundle := base64.StdEncoding.EncodeToString([]byte(h.Admin.CA))
 	all := map[string]string{"replace": "force: true", "patch": ways["patch"], "apply": ways["apply"], "server": ways["server"]}
-	create, again := "", ""
 	for name, way := range all {
 		h.WriteFile(name+".yml", fmt.Sprintf(`
 apiVersion: admissionregistration.k8s.io/v1
@@ -111,22 +95,17 @@ kind: ClusterRole
 metadata: {name: %[1]s-%[2]s}
 aggregationRule: {clusterRoleSelectors: [{matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}}]}
 rules: []`, h.Namespace, name))
-		create += fmt.Sprintf("\n\t\t- {kubego.core.k8s: {src: %s.yml, %s}}", name, way)
-		again += fmt.Sprintf("\n\t\t- {name: %s, kubego.core.k8s: {src: %[1]s.yml, %s}}", name, way)
+		succeeds(t, h, "src: "+name+".yml, "+way)
 		t.Cleanup(func() { h.Kubectl("delete", "-f", name+".yml", "--ignore-not-found") })
 	}
-	play(h, create)
-	for name := range all {
+	for name, way := range all {
 		h.Kubectl("patch", "validatingwebhookconfiguration", h.Namespace+"-"+name, "-p", fmt.Sprintf(`{"webhooks": [{"name": "a.example.com", "clientConfig": {"caBundle": %q}}]}`, bundle))
 		h.Kubectl("wait", "clusterrole/"+h.Namespace+"-"+name, "--for=jsonpath={.rules[0].verbs}")
+		again := succeeds(t, h, "src: "+name+".yml, "+way)
+		assert.False(t, again.Changed(), name)
+		assert.Empty(t, again.Warnings(), name)
+		assert.Equal(t, bundle, again.Get("result.results.0.result.webhooks.0.clientConfig.caBundle"), name)
 	}
-	res := play(h, again+`
-		- name: "converges: a patch clears it"
-		  kubego.core.k8s: {kind: ValidatingWebhookConfiguration, name: "{{ ns }}-patch", state: patched, definition: {webhooks: [{name: a.example.com, clientConfig: {caBundle: null}}]}}
-	`)
-	assertNoWarnings(t, res)
-	for name := range all {
-		assert.False(t, res.Task(name).Changed(), name)
-		assert.Equal(t, bundle, res.Task(name).Get("result.results.0.result.webhooks.0.clientConfig.caBundle"), name)
-	}
+	assert.Empty(t, converges(t, h, "kind: ValidatingWebhookConfiguration, state: patched, name: "+h.Namespace+"-patch, "+
+		"definition: {webhooks: [{name: a.example.com, clientConfig: {caBundle: null}}]}").Warnings())
 }

@@ -99,16 +99,12 @@ func TestAbsentDeletesTheWholeSet(t *testing.T) {
 func TestPruneSetMakesItsNamespaceAndKinds(t *testing.T) {
 	h := harness.New(t)
 	home := h.Namespace + "-home"
-	h.Vars["home"] = home
 	h.WriteFile("app.yml", fmt.Sprintf("{apiVersion: %s, kind: Flange, metadata: {name: w}}\n%s---\n{kind: Namespace, metadata: {name: %s}}", widgetVersion(h), widgetsOfKind(h, "Flange"), home))
 	h.WriteFile("less.yml", configMap("only"))
-	res := h.Play(`
-		- {name: "converges: app", kubego.core.k8s: {src: app.yml, namespace: "{{ home }}", prune_set: app}}
-		- {name: "converges: less", kubego.core.k8s: {src: less.yml, namespace: "{{ home }}", prune_set: app, wait: true}}
-		- {name: "converges: absent", kubego.core.k8s: {src: app.yml, namespace: "{{ home }}", prune_set: app, state: absent}}
-	`)
-	assert.Equal(t, []any{"Flange", "CustomResourceDefinition"}, res.Task("less").Get("pruned.*.kind"))
-	assert.Equal(t, []any{"only"}, res.Task("absent").Get("pruned.*.name"))
+	set := "prune_set: app, namespace: " + home
+	converges(t, h, "src: app.yml, "+set)
+	assert.Equal(t, []any{"Flange", "CustomResourceDefinition"}, converges(t, h, "src: less.yml, wait: true, "+set).Get("pruned.*.kind"))
+	assert.Equal(t, []any{"only"}, converges(t, h, "src: app.yml, state: absent, "+set).Get("pruned.*.name"))
 }
 
 func TestAbsentWithNoDefinitionDeletesOnlyTheSet(t *testing.T) {
@@ -138,9 +134,7 @@ func TestAbsentWithNoDefinitionDeletesOnlyTheSet(t *testing.T) {
 	fails(t, h, "prune_set: shop")
 	assert.False(t, succeeds(t, h, "prune_set: shop, state: absent, namespace: "+other).Changed())
 
-	removal := play(h, `
-		- {name: "converges: removal", kubego.core.k8s: {prune_set: shop, state: absent, wait: true}}
-	`).Task("removal")
+	removal := converges(t, h, "prune_set: shop, state: absent, wait: true")
 	assert.Equal(t, []any{"web", "ours", "far"}, removal.Get("pruned.*.name"))
 	assert.Equal(t, removal.Get("pruned"), removal.Check.Get("pruned"))
 	assert.Equal(t, []string{"web", "ours", "far", "shop"}, writtenNames(removal))

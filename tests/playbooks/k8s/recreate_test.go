@@ -3,6 +3,7 @@ package k8s_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -94,9 +95,7 @@ func TestOwnerOfAClaimIsNotRecreated(t *testing.T) {
 	h.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: middle, " + ownedBy("top") + "}}")
 	h.Apply("{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, " + ownedBy("middle") + "}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}")
 	before := h.Get("configmap", "top").Get("metadata.uid")
-	task := play(h, `
-		- {name: "fails: top", kubego.core.k8s: {kind: ConfigMap, name: top, recreate_on_immutable: true, definition: {data: {a: "2"}}}}
-	`).Task("top")
+	task := fails(t, h, "kind: ConfigMap, name: top, recreate_on_immutable: true, definition: {data: {a: '2'}}")
 	assert.Contains(t, task.Msg(), "/data would be deleted with it")
 	assert.Equal(t, before, h.Get("configmap", "top").Get("metadata.uid"))
 	assert.Nil(t, h.Get("persistentvolumeclaim", "data").Get("metadata.deletionTimestamp"))
@@ -105,16 +104,15 @@ func TestOwnerOfAClaimIsNotRecreated(t *testing.T) {
 func TestPodChangeThatHasASubresourceIsNotAdvisedToRecreate(t *testing.T) {
 	h := harness.New(t)
 	h.Apply("{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {schedulerName: none, containers: [{name: app, image: pause, resources: {requests: {cpu: 1}}}]}}")
-	res := play(h, `
-		- {name: "fails: resources", kubego.core.k8s: {kind: Pod, name: p, definition: {spec: {containers: [{name: app, resources: {requests: {cpu: 2}}}]}}}}
-		- {name: "fails: debug", kubego.core.k8s: {kind: Pod, name: p, definition: {spec: {ephemeralContainers: [{name: debug, image: busybox}]}}}}
-		- {name: "fails: command", kubego.core.k8s: {kind: Pod, name: p, definition: {spec: {containers: [{name: app, command: [ls], resources: {requests: {cpu: 1000m}}}]}}}}
-	`)
-	for name, want := range map[string]string{"resources": "subresource: resize", "debug": "subresource: ephemeralcontainers"} {
-		assert.Contains(t, res.Task(name).Msg(), want)
-		assert.NotContains(t, res.Task(name).Msg(), "recreate_on_immutable")
+	for spec, want := range map[string]string{
+		"containers: [{name: app, resources: {requests: {cpu: 2}}}]":                    "subresource: resize",
+		"ephemeralContainers: [{name: debug, image: busybox}]":                          "subresource: ephemeralcontainers",
+		"containers: [{name: app, command: [ls], resources: {requests: {cpu: 1000m}}}]": "set recreate_on_immutable",
+	} {
+		message := fails(t, h, "kind: Pod, name: p, definition: {spec: {"+spec+"}}").Msg()
+		assert.Contains(t, message, want)
+		assert.Equal(t, strings.Contains(want, "recreate"), strings.Contains(message, "recreate_on_immutable"), message)
 	}
-	assert.Contains(t, res.Task("command").Msg(), "set recreate_on_immutable")
 }
 
 func TestOneOfRacingTasksReportsTheRecreation(t *testing.T) {

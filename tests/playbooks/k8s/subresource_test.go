@@ -38,14 +38,10 @@ func TestStatusSubresource(t *testing.T) {
 	assert.Empty(t, patched.Warnings())
 	converges(t, h, widget+"state: patched, patch_all: true, label_selectors: [a=b], definition: {status: {old: null}}")
 	converges(t, h, widget+"name: w, apply: true, server_side_apply: {field_manager: test}, definition: {status: {applied: x}}")
-	res := h.Play(`
-		- name: "converges: JSON patch"
-		  kubego.core.k8s_json_patch: {api_version: "{{ version }}", kind: Widget, name: w, namespace: "{{ ns }}", subresource: status, patch: [{op: add, path: /status/count, value: 2}]}
-		- name: outside
-		  kubego.core.k8s_json_patch: {api_version: "{{ version }}", kind: Widget, name: w, namespace: "{{ ns }}", subresource: status, patch: [{op: add, path: /spec/size, value: 2}]}
-	`)
-	assert.Empty(t, res.Task("JSON patch").Warnings())
-	for _, outside := range []*harness.Result{res.Task("outside"), succeeds(t, h, widget+"name: w, definition: {spec: {size: 2}}")} {
+	jsonPatch := "module: k8s_json_patch, name: w, " + widget
+	assert.Empty(t, converges(t, h, jsonPatch+"patch: [{op: add, path: /status/count, value: 2}]").Warnings())
+	for _, args := range []string{jsonPatch + "patch: [{op: add, path: /spec/size, value: 2}]", widget + "name: w, definition: {spec: {size: 2}}"} {
+		outside := succeeds(t, h, args)
 		assert.False(t, outside.Changed())
 		assert.Regexp(t, "did not store spec.size.*without subresource", warnings(outside))
 	}

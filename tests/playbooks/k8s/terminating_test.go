@@ -90,6 +90,7 @@ func TestTerminatingNamespaceAndCRDAreCreatedAgainWithTheirContents(t *testing.T
 
 	all := []any{true, true, true, true}
 	assert.Equal(t, all, succeeds(t, h, "src: all.yml, _ansible_check_mode: true").Get("result.results.*.changed"))
+	assert.Equal(t, all, succeeds(t, h, "src: all.yml, _ansible_check_mode: true, prune_set: app, namespace: "+home).Get("result.results.*.changed"))
 	for _, task := range play(h, `
 		- {name: holders, kubego.core.k8s: {src: holders.yml}}
 		- {name: contents, kubego.core.k8s: {src: contents.yml}}

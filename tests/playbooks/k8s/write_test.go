@@ -89,18 +89,16 @@ func TestAppendHash(t *testing.T) {
 
 func TestWhatTheServerRewritesIsUnchanged(t *testing.T) {
 	h := harness.New(t)
-	tasks := ""
 	for name, way := range ways {
 		h.WriteFile(name+".yml", workload("Deployment", name, "replicas: 0,", "image: nginx, resources: {requests: {cpu: 0.5}}")+fmt.Sprintf(`---
 {apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {password: hunter2}}
 ---
 {apiVersion: v1, kind: Service, metadata: {name: %[1]s}, spec: {type: NodePort, ports: [{port: 80}]}}
 `, name))
-		tasks += fmt.Sprintf("\n\t\t- {name: 'converges: %s', kubego.core.k8s: {src: %[1]s.yml, %s}}", name, way)
+		written := converges(t, h, "src: "+name+".yml, "+way)
+		assert.Len(t, written.List("diff"), 3, name)
+		assertNeverWarned(t, written)
 	}
-	res := play(h, tasks)
-	assert.Len(t, res.Task("apply").List("diff"), 3)
-	assertNoWarnings(t, res)
 }
 
 // assertRefusals takes arguments of k8s, each with a pattern for its failure's message.
