@@ -41,6 +41,7 @@ type Source struct {
 	// A YAML or JSON file with the objects, an HTTP or HTTPS URL, a glob, or a folder, of which every
 	// `.yml`, `.yaml` and `.json` file is read, at any depth and in order of name.
 	// Over a local connection it is searched like `files/`, and may be vaulted.
+	// A URL's password is masked everywhere, and a token or signature in its query in messages and `invocation`.
 	Src string `opt:"src,path,vault"`
 }
 

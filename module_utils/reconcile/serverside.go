@@ -29,6 +29,7 @@ type ServerSide struct {
 	ForceConflicts bool `opt:"force_conflicts" default:"false"`
 	// Whether an object last written by client-side apply hands its fields to this manager, so that
 	// those missing from the definition are removed. The definition must then be the whole object.
+	// It takes the fields of kubectl's apply, kubernetes.core and kubego.core, on objects that have the last-applied annotation.
 	Adopt bool `opt:"adopt" default:"false"`
 }
 

@@ -63,10 +63,14 @@ type options struct {
 	ServerSideApply *reconcile.ServerSide `opt:"server_side_apply"`
 	// Whether to delete and recreate an object when the server refuses a change to an immutable field.
 	// The definition must be the whole object, and must pass a dry run first. Namespaces, CRDs, claims
-	// and volumes are never recreated, and a StatefulSet's claims are kept.
+	// and volumes are never recreated, nor is an owner of a claim, except a StatefulSet: its claims are kept,
+	// which may need the right to list and delete its pods. `wait_timeout` bounds the wait for the old object's end.
+	// The diff leaves out status and generated values.
 	RecreateOnImmutable bool `opt:"recreate_on_immutable" default:"false"`
 	// Writes through this subresource of an existing object: `status`, a CertificateSigningRequest's `approval`, or a
 	// Pod's `resize` or `ephemeralcontainers`. The definition has the shape of the whole object.
+	// It needs `patch` on the subresource; `approval` needs `update`, unless `merge_type` or `apply` is set, and `approve` on the signer.
+	// `resize` needs Kubernetes 1.33. A patch replaces a custom resource's `conditions` whole; to set one, use `k8s_json_patch`.
 	Subresource string `opt:"subresource" choices:"status,approval,resize,ephemeralcontainers"`
 	// Whether to add a hash of its data to the name of each ConfigMap and Secret.
 	AppendHash bool `opt:"append_hash" default:"false"`
@@ -76,13 +80,15 @@ type options struct {
 	// With `state: absent` and only a `kind`, whether to delete every object of that kind in the namespace.
 	DeleteAll bool `opt:"delete_all" aliases:"all" default:"false"`
 	// With `state: patched` and no name, whether to patch every object of the kind in the namespace that
-	// matches `label_selectors`. Without selectors, all match.
+	// matches `label_selectors`. Without selectors, all match. `result.results` has an item for each, in order of name,
+	// and no match is ok. It cannot go with `force` or `apply`.
 	PatchAll bool `opt:"patch_all" default:"false"`
 	// How to delete.
 	DeleteOptions deleteOptions `opt:"delete_options"`
 	// The name of a set for the task's objects. What an earlier run put in the set and this run no
 	// longer lists is deleted. The record is a Secret of this name in the task's namespace.
-	// With `state: absent` the whole set goes, and no definition is needed.
+	// With `state: absent` the whole set goes, and no definition is needed. An object that is in another set fails the task
+	// before any write. It cannot go with `state: patched`, `label_selectors` or `delete_all`.
 	PruneSet string `opt:"prune_set"`
 
 	// Fields to cut from the result and the diff, written `a.b`, `a[0].b` or `a[key.with/dots]`.
@@ -91,8 +97,9 @@ type options struct {
 	// Whether to go on after an object fails. Its result then has `error`, and the task does not fail.
 	ContinueOnError bool `opt:"continue_on_error" default:"false"`
 	// How many objects to write, and wait for, at once: 1 to 100. Above 1 the input's order gives way to
-	// stages: Namespaces and CRDs; what others need, such as ConfigMaps and ServiceAccounts; the rest; and
-	// webhooks and APIServices. After a failure no more are started.
+	// stages, which deletion takes backwards: Namespaces and CRDs; ServiceAccounts; ConfigMaps, Secrets, Roles, ClusterRoles,
+	// LimitRanges, ResourceQuotas and the priority, runtime, storage and ingress classes; the rest; webhooks and APIServices.
+	// Documents for one object keep their order. For any other order, use two tasks. After a failure no more are started.
 	Concurrency int `opt:"concurrency" default:"1"`
 	wait.Options
 	kube.Connection

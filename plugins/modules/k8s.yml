@@ -75,9 +75,11 @@ DOCUMENTATION:
       default: 1
       description:
       - 'How many objects to write, and wait for, at once: 1 to 100. Above 1 the input''s
-        order gives way to stages: Namespaces and CRDs; what others need, such as
-        ConfigMaps and ServiceAccounts; the rest; and webhooks and APIServices. After
-        a failure no more are started.'
+        order gives way to stages, which deletion takes backwards: Namespaces and
+        CRDs; ServiceAccounts; ConfigMaps, Secrets, Roles, ClusterRoles, LimitRanges,
+        ResourceQuotas and the priority, runtime, storage and ingress classes; the
+        rest; webhooks and APIServices. Documents for one object keep their order.
+        For any other order, use two tasks. After a failure no more are started.'
       type: int
     context:
       description:
@@ -224,7 +226,8 @@ DOCUMENTATION:
       description:
       - 'With C(state: patched) and no name, whether to patch every object of the
         kind in the namespace that matches C(label_selectors). Without selectors,
-        all match.'
+        all match. C(result.results) has an item for each, in order of name, and no
+        match is ok. It cannot go with C(force) or C(apply).'
       type: bool
     persist_config:
       description:
@@ -263,15 +266,18 @@ DOCUMENTATION:
       - 'The name of a set for the task''s objects. What an earlier run put in the
         set and this run no longer lists is deleted. The record is a Secret of this
         name in the task''s namespace. With C(state: absent) the whole set goes, and
-        no definition is needed.'
+        no definition is needed. An object that is in another set fails the task before
+        any write. It cannot go with C(state: patched), C(label_selectors) or C(delete_all).'
       type: str
     recreate_on_immutable:
       default: false
       description:
-      - Whether to delete and recreate an object when the server refuses a change
+      - 'Whether to delete and recreate an object when the server refuses a change
         to an immutable field. The definition must be the whole object, and must pass
         a dry run first. Namespaces, CRDs, claims and volumes are never recreated,
-        and a StatefulSet's claims are kept.
+        nor is an owner of a claim, except a StatefulSet: its claims are kept, which
+        may need the right to list and delete its pods. C(wait_timeout) bounds the
+        wait for the old object''s end. The diff leaves out status and generated values.'
       type: bool
     request_timeout:
       description:
@@ -297,7 +303,9 @@ DOCUMENTATION:
           description:
           - Whether an object last written by client-side apply hands its fields to
             this manager, so that those missing from the definition are removed. The
-            definition must then be the whole object.
+            definition must then be the whole object. It takes the fields of kubectl's
+            apply, kubernetes.core and kubego.core, on objects that have the last-applied
+            annotation.
           type: bool
         field_manager:
           description:
@@ -315,7 +323,8 @@ DOCUMENTATION:
       - A YAML or JSON file with the objects, an HTTP or HTTPS URL, a glob, or a folder,
         of which every C(.yml), C(.yaml) and C(.json) file is read, at any depth and
         in order of name. Over a local connection it is searched like C(files/), and
-        may be vaulted.
+        may be vaulted. A URL's password is masked everywhere, and a token or signature
+        in its query in messages and C(invocation).
       type: path
     state:
       choices:
@@ -338,7 +347,10 @@ DOCUMENTATION:
       description:
       - 'Writes through this subresource of an existing object: C(status), a CertificateSigningRequest''s
         C(approval), or a Pod''s C(resize) or C(ephemeralcontainers). The definition
-        has the shape of the whole object.'
+        has the shape of the whole object. It needs C(patch) on the subresource; C(approval)
+        needs C(update), unless C(merge_type) or C(apply) is set, and C(approve) on
+        the signer. C(resize) needs Kubernetes 1.33. A patch replaces a custom resource''s
+        C(conditions) whole; to set one, use C(k8s_json_patch).'
       type: str
     template:
       description:

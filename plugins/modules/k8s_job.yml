@@ -174,7 +174,8 @@ DOCUMENTATION:
       - A YAML or JSON file with the objects, an HTTP or HTTPS URL, a glob, or a folder,
         of which every C(.yml), C(.yaml) and C(.json) file is read, at any depth and
         in order of name. Over a local connection it is searched like C(files/), and
-        may be vaulted.
+        may be vaulted. A URL's password is masked everywhere, and a token or signature
+        in its query in messages and C(invocation).
       type: path
     start_timeout:
       default: 300
