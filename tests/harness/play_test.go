@@ -35,6 +35,7 @@ print(json.dumps({"changed": done.returncode == 0, "warnings": ["careful"], "big
 }
 
 func TestPlayAcceptsHonestTasks(t *testing.T) {
+	t.Parallel()
 	for _, ansible := range []string{"ansible", "ansible-2.16"} {
 		t.Run(ansible, func(t *testing.T) {
 			h := withShellModule(New(t))

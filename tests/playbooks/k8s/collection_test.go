@@ -25,6 +25,7 @@ const deploy = `
 `
 
 func TestPlaybookUnderEachName(t *testing.T) {
+	t.Parallel()
 	for collection, version := range map[string]string{"kubego.core": "ansible", "kubernetes.core": "ansible", "community.kubernetes": "ansible-2.16"} {
 		t.Run(collection, func(t *testing.T) {
 			h := harness.New(t)

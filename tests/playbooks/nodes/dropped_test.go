@@ -102,6 +102,7 @@ func TestNodeWriteThatAWebhookUndoesFails(t *testing.T) {
 }
 
 func TestRolloutsKeepListsWhoseKeysRepeat(t *testing.T) {
+	t.Parallel()
 	const container = "spec.template.spec.containers.0"
 	for _, kind := range []string{"Deployment", "StatefulSet"} {
 		t.Run(kind, func(t *testing.T) {

@@ -24,6 +24,7 @@ func rollOut(h *harness.H, name string, images ...string) {
 }
 
 func TestRollback(t *testing.T) {
+	t.Parallel()
 	for _, kind := range []string{"Deployment", "DaemonSet", "StatefulSet"} {
 		t.Run(kind, func(t *testing.T) {
 			h := harness.New(t)

@@ -69,6 +69,7 @@ func assertAsksForSPDY(t *testing.T, res *harness.Result) {
 }
 
 func TestStreamsThatAreCut(t *testing.T) {
+	t.Parallel()
 	for name, spdy := range map[string]bool{"websocket": false, "spdy": true} {
 		t.Run(name, func(t *testing.T) {
 			h := start(t, "")
