@@ -17,6 +17,10 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/atomicfile"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/download"
+	"kubego/module_utils/helm/home/plugins"
+	"kubego/module_utils/helm/home/repository"
+	"kubego/module_utils/helm/home/staging"
 )
 
 // Chart is the options that say, beside chart_ref, where a chart comes from.
@@ -37,7 +41,7 @@ type Chart struct {
 
 // Input is all that decides what a chart renders to, beside the cluster.
 type Input struct {
-	// Ref is a folder, an archive, or whatever home.Source takes.
+	// Ref is a folder, an archive, or whatever repository.Source takes.
 	Ref string
 	Chart
 	Values
@@ -45,7 +49,7 @@ type Input struct {
 	Insecure bool
 
 	// login is what flags inside the options gave for the chart's repository.
-	login home.Access
+	login download.Access
 }
 
 // Flags returns the helm program's flags for the input, less the values.
@@ -59,14 +63,14 @@ func (in Input) Flags() Flags {
 func (in Input) load(ctx context.Context, task *ansible.Task, files *home.Home) (*chart.Chart, map[string]any, error) {
 	values, err := in.merge(ctx, task, files)
 	if err == nil && in.UpdateRepoCache {
-		repository, _, _ := strings.Cut(in.Ref, "/")
-		err = files.Refresh(ctx, repository)
+		needed, _, _ := strings.Cut(in.Ref, "/")
+		err = files.Repositories.Refresh(ctx, needed)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 	loaded, err := in.loadChart(ctx, task, files)
-	if found := foundChart(task); found != "" && (errors.Is(err, errNoPath) || errors.Is(err, home.ErrNoRepository)) {
+	if found := foundChart(task); found != "" && (errors.Is(err, errNoPath) || errors.Is(err, repository.ErrNoRepository)) {
 		in.Ref = found
 		loaded, err = in.loadChart(ctx, task, files)
 	}
@@ -98,12 +102,12 @@ func foundChart(task *ansible.Task) string {
 }
 
 func (in Input) loadChart(ctx context.Context, task *ansible.Task, files *home.Home) (loaded *chart.Chart, err error) {
-	access := home.Access{Insecure: in.Insecure, PlainHTTP: in.PlainHTTP}
+	access := download.Access{Insecure: in.Insecure, PlainHTTP: in.PlainHTTP}
 	info, missing := os.Stat(in.Ref)
 	if spelledAsPath := filepath.IsAbs(in.Ref) || strings.HasPrefix(in.Ref, "."); !spelledAsPath && (missing != nil || in.ChartRepoURL != "") {
 		access = in.login
 		access.Insecure, access.PlainHTTP = in.Insecure, in.PlainHTTP
-		archive, err := files.Download(ctx, home.Source{Ref: in.Ref, RepoURL: in.ChartRepoURL, Version: in.ChartVersion, Access: access}, false)
+		archive, err := files.Repositories.Download(ctx, repository.Source{Ref: in.Ref, RepoURL: in.ChartRepoURL, Version: in.ChartVersion, Access: access}, false)
 		if err != nil {
 			return nil, err
 		}
@@ -121,19 +125,19 @@ func (in Input) loadChart(ctx context.Context, task *ansible.Task, files *home.H
 	default:
 		loaded, err = loadUpdated(ctx, files, in.Ref, access)
 	}
-	if err == nil && in.ChartVersion != "" && !home.Satisfies(loaded.Metadata.Version, in.ChartVersion) {
+	if err == nil && in.ChartVersion != "" && !plugins.Satisfies(loaded.Metadata.Version, in.ChartVersion) {
 		task.Warn("chart_version %s does not apply to the local chart %s, which is of version %s.", in.ChartVersion, in.Ref, loaded.Metadata.Version)
 	}
 	return loaded, err
 }
 
-func loadUpdated(ctx context.Context, files *home.Home, folder string, access home.Access) (*chart.Chart, error) {
+func loadUpdated(ctx context.Context, files *home.Home, folder string, access download.Access) (*chart.Chart, error) {
 	unlock, err := atomicfile.Lock(filepath.Join(folder, "Chart.yaml"))
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	if err := files.UpdateDependencies(ctx, folder, access); err != nil {
+	if err := files.Repositories.UpdateDependencies(ctx, folder, access); err != nil {
 		return nil, err
 	}
 	return loader.LoadDir(folder)
@@ -143,7 +147,7 @@ var relativeRepository = regexp.MustCompile(`file://([^/])`)
 
 // loadUpdatedCopy leaves the folder alone. The copy lies elsewhere, so its relative dependencies are
 // made absolute for the update.
-func loadUpdatedCopy(ctx context.Context, files *home.Home, folder string, access home.Access) (loaded *chart.Chart, err error) {
+func loadUpdatedCopy(ctx context.Context, files *home.Home, folder string, access download.Access) (loaded *chart.Chart, err error) {
 	original, err := loader.LoadDir(folder)
 	if err != nil {
 		return nil, err
@@ -151,7 +155,7 @@ func loadUpdatedCopy(ctx context.Context, files *home.Home, folder string, acces
 	if folder, err = filepath.Abs(folder); err != nil {
 		return nil, err
 	}
-	err = home.InTempFolder(func(copied string) error {
+	err = staging.InTempFolder(func(copied string) error {
 		declarations := map[string][]byte{}
 		for _, file := range original.Raw {
 			path, data := filepath.Join(copied, file.Name), file.Data
@@ -163,7 +167,7 @@ func loadUpdatedCopy(ctx context.Context, files *home.Home, folder string, acces
 				return err
 			}
 		}
-		if err := files.UpdateDependencies(ctx, copied, access); err != nil {
+		if err := files.Repositories.UpdateDependencies(ctx, copied, access); err != nil {
 			return err
 		}
 		for path, data := range declarations {

@@ -13,6 +13,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/settings"
 	"kubego/module_utils/kube"
 )
 
@@ -40,10 +41,9 @@ type Downloads struct {
 	DownloadTimeout *float64 `opt:"download_timeout"`
 }
 
-// Bound applies download_timeout to the downloads of files, and returns files.
-func (d Downloads) Bound(files *home.Home) *home.Home {
-	files.DownloadTimeout = d.DownloadTimeout
-	return files
+// Home opens Helm's files for a task that has no connection options.
+func (d Downloads) Home(task *ansible.Task) *home.Home {
+	return home.Open(task, settings.Cluster{}, d.DownloadTimeout)
 }
 
 // Connection is the connection options of the Helm modules.
@@ -73,8 +73,8 @@ func (c *Connection) variables() map[string]*string {
 	}
 }
 
-// Home opens Helm's files. Plugins and post-renderers learn of the connection through Helm's variables, as they would from helm.
-func (c Connection) Home(task *ansible.Task, namespace string) *home.Home {
+// HomeFor opens Helm's files. Plugins and post-renderers learn of the connection through Helm's variables, as they would from helm.
+func (c Connection) HomeFor(task *ansible.Task, namespace string, downloads Downloads) *home.Home {
 	variables := c.variables()
 	variables["HELM_NAMESPACE"] = &namespace
 	variables["KUBECONFIG"] = new(strings.Join(c.Kubeconfig.Paths, string(os.PathListSeparator)))
@@ -82,13 +82,13 @@ func (c Connection) Home(task *ansible.Task, namespace string) *home.Home {
 	if task.Given("validate_certs") {
 		variables["HELM_KUBEINSECURE_SKIP_TLS_VERIFY"] = new(strconv.FormatBool(!c.ValidateCerts))
 	}
-	cluster := home.Cluster{Variables: map[string]string{}, Kubeconfig: c.Kubeconfig.Content}
+	cluster := settings.Cluster{Variables: map[string]string{}, Kubeconfig: c.Kubeconfig.Content}
 	for name, value := range variables {
 		if *value != "" {
 			cluster.Variables[name] = *value
 		}
 	}
-	return home.OpenFor(task, cluster)
+	return home.Open(task, cluster, downloads.DownloadTimeout)
 }
 
 func (c Connection) connect(task *ansible.Task) (*kube.Client, error) {

@@ -90,9 +90,9 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 		if err != nil {
 			return err
 		}
-		files := d.Bound(r.Home(task, s.Namespace))
+		files := r.HomeFor(task, s.Namespace, d.Downloads)
 		if d.MaxHistory == nil {
-			d.MaxHistory = new(files.MaxHistory())
+			d.MaxHistory = new(files.Settings.MaxHistory)
 		}
 		desired, err := d.loadDesired(ctx, s, files)
 		if err != nil {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/download"
 )
 
 // Outcome is what playbooks read of the helm program's run. A module's result embeds it.
@@ -42,7 +42,7 @@ func CommandLine(flags Flags, words ...string) string {
 	line := []string{"helm"}
 	for _, word := range append(words, flags.words()...) {
 		// A URL's query may hold a signature or a token.
-		if bare, _, _ := strings.Cut(word, "?"); home.IsURL(bare) {
+		if bare, _, _ := strings.Cut(word, "?"); download.IsURL(bare) {
 			word = bare
 		}
 		// A flag's value follows its name.

@@ -24,7 +24,7 @@ func newPostRenderer(ctx context.Context, files *home.Home, name string) (postRe
 		return nil, fmt.Errorf("post_renderer: %w", err)
 	}
 	return func(rendered *bytes.Buffer) (*bytes.Buffer, error) {
-		output, stderr, err := files.RunForCluster(ctx, program.Call{Path: path, Input: rendered.Bytes(), MaxOutput: manifest.MaxBytes})
+		output, stderr, err := files.Settings.RunForCluster(ctx, program.Call{Path: path, Input: rendered.Bytes(), MaxOutput: manifest.MaxBytes})
 		if err != nil {
 			return nil, fmt.Errorf("post_renderer %s: %w", name, err)
 		}

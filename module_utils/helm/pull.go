@@ -14,11 +14,14 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/atomicfile"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/download"
+	"kubego/module_utils/helm/home/repository"
+	"kubego/module_utils/helm/home/staging"
 )
 
 // Pull is a download of a chart to a folder.
 type Pull struct {
-	home.Source
+	repository.Source
 	Downloads
 	Destination, Keyring string
 	// Provenance saves the signature beside the archive, and Verify checks it.
@@ -28,8 +31,8 @@ type Pull struct {
 
 // Run reports whether the destination changes, and after Verify who signed the chart.
 func (p Pull) Run(ctx context.Context, task *ansible.Task) (changed bool, report string, err error) {
-	files := p.Bound(home.Open(task))
-	archive, err := files.Download(ctx, p.Source, p.Provenance || p.Verify)
+	files := p.Home(task)
+	archive, err := files.Repositories.Download(ctx, p.Source, p.Provenance || p.Verify)
 	if err == nil && p.Verify {
 		report, err = archive.Verify(p.Keyring)
 	}
@@ -45,17 +48,17 @@ func (p Pull) Run(ctx context.Context, task *ansible.Task) (changed bool, report
 		return changed, report, err
 	}
 	path := filepath.Join(p.Destination, archive.Name)
-	changed, err = files.Save(path, archive.Data, p.Force)
+	changed, err = files.Writer.Save(path, archive.Data, p.Force)
 	if err != nil || archive.Provenance == nil {
 		return changed, report, err
 	}
-	signed, err := files.Save(path+".prov", archive.Provenance, p.Force)
+	signed, err := files.Writer.Save(path+".prov", archive.Provenance, p.Force)
 	return changed || signed, report, err
 }
 
-func (p Pull) unpack(task *ansible.Task, files *home.Home, archive *home.Archive, name, version string) (changed bool, err error) {
+func (p Pull) unpack(task *ansible.Task, files *home.Home, archive *download.Archive, name, version string) (changed bool, err error) {
 	target := filepath.Join(p.Destination, name)
-	err = files.Stage(p.Destination, func(folder string) error {
+	err = files.Writer.Stage(p.Destination, func(folder string) error {
 		if err := chartutil.Expand(folder, bytes.NewReader(archive.Data)); err != nil {
 			return err
 		}
@@ -79,17 +82,17 @@ func (p Pull) unpack(task *ansible.Task, files *home.Home, archive *home.Archive
 			return fmt.Errorf("%s exists and is not a folder; set force to replace it", target)
 		}
 		changed = true
-		return files.Replace(staged, target, func() error { return nil })
+		return files.Writer.Replace(staged, target, func() error { return nil })
 	})
 	return changed, err
 }
 
 func warnOfEdits(task *ansible.Task, pulled, present string) error {
-	theirs, err := home.ReadTree(pulled)
+	theirs, err := staging.ReadTree(pulled)
 	if err != nil {
 		return err
 	}
-	ours, err := home.ReadTree(present)
+	ours, err := staging.ReadTree(present)
 	if err == nil && !maps.EqualFunc(theirs, ours, bytes.Equal) {
 		task.Warn("%s holds the same version of the chart with other content, and was left alone; force replaces it.", present)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/download"
 )
 
 func TestQuotesInRawSetValues(t *testing.T) {
@@ -21,16 +21,16 @@ func TestQuotesInRawSetValues(t *testing.T) {
 		// These are not one quoted word.
 		`a\.b=c\,d`: "", `path=C:\\dir`: "", `motd=it's`: "", `motd=say "hi"`: "", `flags=-a 1 -b 2`: "",
 	} {
-		task, in := ansible.NewTask("helm"), Input{Values: Values{SetValues: []SetValue{{entry, "raw"}, {entry, "string"}}}}
+		task, in := ansible.NewTask("helm"), Input{Values: Values{SetValues: []setValue{{entry, "raw"}, {entry, "string"}}}}
 		require.NoError(t, in.ReadShellSyntax(task, nil, nil))
-		assert.Equal(t, []SetValue{{cmp.Or(want, entry), "raw"}, {entry, "string"}}, in.SetValues)
+		assert.Equal(t, []setValue{{cmp.Or(want, entry), "raw"}, {entry, "string"}}, in.SetValues)
 		assert.Empty(t, task.Warnings(), entry)
 	}
 }
 
 func TestALiteralSetValueThatLooksWrittenForAShellWarns(t *testing.T) {
 	for entry, want := range map[string]string{`a=secret --set b=secret`: "it holds --set", `a\\.b=secret`: "for a dot in a key"} {
-		task, in := ansible.NewTask("helm"), Input{Values: Values{SetValues: []SetValue{{entry, "raw"}}}}
+		task, in := ansible.NewTask("helm"), Input{Values: Values{SetValues: []setValue{{entry, "raw"}}}}
 		require.NoError(t, in.ReadShellSyntax(task, nil, nil))
 		assert.Equal(t, entry, in.SetValues[0].Value)
 		require.Len(t, task.Warnings(), 1)
@@ -44,7 +44,7 @@ func TestFlagsInsideOptions(t *testing.T) {
 	require.NoError(t, in.ReadShellSyntax(ansible.NewTask("helm"), nil, nil))
 	assert.Equal(t, Input{
 		Chart: Chart{ChartRepoURL: "https://example.com", ChartVersion: ">0.0.0-0"}, Values: Values{ValuesFiles: []string{"my values.yml", "my values.yml"}},
-		login: home.Access{Username: "me", Password: "a b"},
+		login: download.Access{Username: "me", Password: "a b"},
 	}, in)
 
 	for version, want := range map[string]string{

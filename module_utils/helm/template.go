@@ -21,6 +21,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/staging"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/redact"
 	"kubego/module_utils/kube"
@@ -60,12 +61,12 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 	if t.OutputDir != "" && len(t.ShowOnly) > 0 {
 		return "", errors.New("show_only cannot be combined with output_dir")
 	}
-	files := t.Bound(home.Open(task))
+	files := t.Home(task)
 	install := action.NewInstall(&action.Configuration{Log: func(string, ...any) {}})
 	install.DryRun, install.ClientOnly, install.IncludeCRDs, install.APIVersions = true, true, t.IncludeCRDs, t.APIVersions
 	install.Namespace = t.Namespace
 	if t.Namespace == "" {
-		install.Namespace = files.Namespace()
+		install.Namespace = files.Settings.Namespace()
 	}
 	if install.KubeVersion, err = chartutil.ParseKubeVersion(cmp.Or(t.KubeVersion, builtForKubernetes())); err != nil {
 		return "", fmt.Errorf("invalid kube version %q: %w", t.KubeVersion, err)
@@ -95,7 +96,7 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 		return showOnly(output, t.ShowOnly)
 	}
 	// The files are rendered to a temporary folder first, to learn which of them change.
-	err = home.InTempFolder(func(folder string) error {
+	err = staging.InTempFolder(func(folder string) error {
 		install.OutputDir = folder
 		rendered, err := install.RunWithContext(ctx, loaded, values)
 		if err == nil {
@@ -115,7 +116,7 @@ func (t Template) hooks(rendered *release.Release) []*release.Hook {
 func isTest(hook *release.Hook) bool { return slices.Contains(hook.Events, release.HookTest) }
 
 func (t Template) save(files *home.Home, folder string, rendered *release.Release) (output string, err error) {
-	tree, err := home.ReadTree(folder)
+	tree, err := staging.ReadTree(folder)
 	if err != nil {
 		return "", err
 	}
@@ -125,9 +126,9 @@ func (t Template) save(files *home.Home, folder string, rendered *release.Releas
 	for _, name := range slices.Sorted(maps.Keys(tree)) {
 		target := filepath.Join(t.OutputDir, name)
 		if mayHoldSecret(tree[name]) {
-			_, err = files.SavePrivately(target, tree[name])
+			_, err = files.Writer.SavePrivately(target, tree[name])
 		} else {
-			_, err = files.Save(target, tree[name], false)
+			_, err = files.Writer.Save(target, tree[name], false)
 		}
 		if err != nil {
 			return output, err

@@ -25,24 +25,24 @@ import (
 // messageLogLines is how much of a failed test's log the task's message repeats.
 const messageLogLines = 20
 
-// TestStatus is how a test ended.
-type TestStatus string
+// testStatus is how a test ended.
+type testStatus string
 
 // The ways in which a test ends. One is skipped once another has failed.
 const (
-	TestSucceeded TestStatus = "succeeded"
-	TestFailed    TestStatus = "failed"
-	TestSkipped   TestStatus = "skipped"
+	testSucceeded testStatus = "succeeded"
+	testFailed    testStatus = "failed"
+	testSkipped   testStatus = "skipped"
 )
 
-// TestResult is the outcome of one test hook.
-type TestResult struct {
+// testResult is the outcome of one test hook.
+type testResult struct {
 	// The name of the hook's object.
 	Name string `json:"name"`
 	// Its kind. Any but a Pod or a Job succeeds once it is created.
 	Kind string `json:"kind"`
 	// `succeeded`, `failed`, or `skipped` after an earlier one failed.
-	Status TestStatus `json:"status"`
+	Status testStatus `json:"status"`
 	// The end of its containers' logs, one after another. The release's values and Secrets are masked.
 	Log string `json:"log"`
 }
@@ -50,13 +50,13 @@ type TestResult struct {
 // TestReport is the outcome of a release's tests.
 type TestReport struct {
 	// The tests, in the order in which Helm runs them. Returned after a failure too.
-	Tests []TestResult `json:"tests"`
+	Tests []testResult `json:"tests"`
 	wait.Report
 }
 
 // Test runs the test hooks of the release's newest revision, until one fails. The report is never nil.
 func (r Release) Test(ctx context.Context, task *ansible.Task, pace Pace) (*TestReport, error) {
-	report := &TestReport{Tests: []TestResult{}}
+	report := &TestReport{Tests: []testResult{}}
 	err := r.withSession(ctx, task, func(s session) error {
 		if err := s.setPace(Pace{FailFast: pace.FailFast, LogLines: min(pace.LogLines, messageLogLines)}); err != nil {
 			return err
@@ -83,8 +83,8 @@ func (r Release) Test(ctx context.Context, task *ansible.Task, pace Pace) (*Test
 	return report, err
 }
 
-func runTests(ctx context.Context, s session, revision *release.Release, pace Pace) ([]TestResult, error) {
-	results := []TestResult{}
+func runTests(ctx context.Context, s session, revision *release.Release, pace Pace) ([]testResult, error) {
+	results := []testResult{}
 	tested := *revision
 	tested.Hooks = testsOf(revision)
 	if len(tested.Hooks) == 0 {
@@ -112,11 +112,11 @@ func runTests(ctx context.Context, s session, revision *release.Release, pace Pa
 	err = operation.WithCause(err)
 
 	for _, hook := range tested.Hooks {
-		result := TestResult{Name: hook.Name, Kind: hook.Kind, Status: TestSkipped, Log: client.logs[hook]}
+		result := testResult{Name: hook.Name, Kind: hook.Kind, Status: testSkipped, Log: client.logs[hook]}
 		if hook.LastRun.Phase == release.HookPhaseSucceeded {
-			result.Status = TestSucceeded
+			result.Status = testSucceeded
 		} else if hook.LastRun.Phase != "" {
-			result.Status, err = TestFailed, fmt.Errorf("the test %s failed: %w", hook.Name, err)
+			result.Status, err = testFailed, fmt.Errorf("the test %s failed: %w", hook.Name, err)
 		}
 		results = append(results, result)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/download"
 	"kubego/module_utils/helm/internal/valuemap"
 	"kubego/module_utils/manifest"
 	"kubego/module_utils/text"
@@ -26,11 +27,11 @@ type Values struct {
 	// Values, which override those of `values_files`.
 	ReleaseValues map[string]any `opt:"release_values,private" aliases:"values" default:"{}"`
 	// Values as `helm --set` and its kin take them, which override all others.
-	SetValues []SetValue `opt:"set_values,private"`
+	SetValues []setValue `opt:"set_values,private"`
 }
 
-// SetValue is one item of set_values.
-type SetValue struct {
+// setValue is one item of set_values.
+type setValue struct {
 	// `key=value`, or several joined by commas. A `raw` one that is one quoted shell word loses its quotes.
 	Value string `opt:"value,required,private"`
 	// How the value is read: as by `--set`, `--set-string`, `--set-json` or `--set-file`.
@@ -40,10 +41,10 @@ type SetValue struct {
 // merge keeps Helm's order: files, then set values by type, whatever their order in the list.
 func (v Values) merge(ctx context.Context, task *ansible.Task, files *home.Home) (map[string]any, error) {
 	read := func(location string) ([]byte, error) {
-		if !home.IsURL(location) {
+		if !download.IsURL(location) {
 			location = ansible.ExpandPath(location)
 		}
-		return files.Read(ctx, location, maxValuesBytes)
+		return files.Downloads.Read(ctx, location, maxValuesBytes)
 	}
 	merged := map[string]any{}
 	for _, location := range v.ValuesFiles {
@@ -89,7 +90,7 @@ func (v Values) merge(ctx context.Context, task *ansible.Task, files *home.Home)
 	return merged, nil
 }
 
-func (s SetValue) applyTo(values map[string]any, read func(string) ([]byte, error)) error {
+func (s setValue) applyTo(values map[string]any, read func(string) ([]byte, error)) error {
 	var err, unreadable error
 	switch s.ValueType {
 	case "json":

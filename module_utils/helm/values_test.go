@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/helm/home"
 )
 
 func TestValuesAreReadAsHelmReadsThem(t *testing.T) {
@@ -19,7 +18,7 @@ func TestValuesAreReadAsHelmReadsThem(t *testing.T) {
 	require.NoError(t, yaml.Unmarshal(file, &want))
 	path, task := filepath.Join(t.TempDir(), "values.yml"), ansible.NewTask("helm")
 	require.NoError(t, os.WriteFile(path, file, 0o600))
-	got, err := Values{ValuesFiles: []string{path}}.merge(t.Context(), task, home.Open(task))
+	got, err := Values{ValuesFiles: []string{path}}.merge(t.Context(), task, Downloads{}.Home(task))
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 }

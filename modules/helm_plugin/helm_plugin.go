@@ -12,7 +12,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
-	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/plugins"
 	"kubego/module_utils/helm/shellopts"
 )
 
@@ -60,25 +60,25 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if o.Verify && (task.Given("verify") || flags["--verify"]) || o.Keyring != "" {
 		return nil, errors.New("verify: true and keyring need Helm 4: the Helm 3 SDK cannot check a plugin's signature; check it yourself and leave them out")
 	}
-	var change home.PluginChange
+	var change plugins.Change
 	var verb, done, unchanged string
-	files, out := o.Bound(o.Home(task, "")), &result{}
+	files, out := o.HomeFor(task, "", o.Downloads), &result{}
 	switch o.State {
 	case "present":
 		out.Command = helm.CommandLine(helm.Flags{"version": o.PluginVersion}, "plugin", "install", o.PluginPath)
 		verb, done, unchanged = "Installed", "Plugin installed successfully", "Plugin already exists"
-		change, err = files.InstallPlugin(ctx, ansible.ExpandPath(o.PluginPath), o.PluginVersion)
+		change, err = files.Plugins.Install(ctx, ansible.ExpandPath(o.PluginPath), o.PluginVersion)
 	case "latest":
 		out.Command = helm.CommandLine(nil, "plugin", "update", o.PluginName)
 		verb, done, unchanged = "Updated", "Plugin updated successfully", "Plugin is up to date"
-		change, err = files.UpdatePlugin(ctx, o.PluginName, o.PluginVersion)
+		change, err = files.Plugins.Update(ctx, o.PluginName, o.PluginVersion)
 		if change.Name == "" {
 			unchanged = "Plugin not found"
 		}
 	case "absent":
 		out.Command = helm.CommandLine(nil, "plugin", "uninstall", o.PluginName)
 		verb, done, unchanged = "Uninstalled", "Plugin uninstalled successfully", "Plugin not found or is already uninstalled"
-		change, err = files.RemovePlugin(ctx, o.PluginName)
+		change, err = files.Plugins.Remove(ctx, o.PluginName)
 	}
 	out.Msg, out.Stdout = unchanged, change.Output
 	if change.Changed {

@@ -11,7 +11,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
-	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/plugins"
 )
 
 // Module is helm_plugin_info.
@@ -25,7 +25,7 @@ type options struct {
 
 type result struct {
 	// The plugins.
-	PluginList []home.Plugin `json:"plugin_list"`
+	PluginList []plugins.Plugin `json:"plugin_list"`
 	helm.Outcome
 }
 
@@ -33,10 +33,10 @@ func run(_ context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err := o.RefuseFlags(); err != nil {
 		return nil, err
 	}
-	out := &result{PluginList: []home.Plugin{}}
+	out := &result{PluginList: []plugins.Plugin{}}
 	out.Command, out.Stdout = helm.CommandLine(nil, "plugin", "list"), "NAME\tVERSION\tDESCRIPTION\n"
-	plugins, err := home.Open(task).Plugins()
-	for _, plugin := range plugins {
+	installed, err := helm.Downloads{}.Home(task).Plugins.List()
+	for _, plugin := range installed {
 		out.Stdout += fmt.Sprintf("%s\t%s\t%s\n", plugin.Name, plugin.Version, plugin.Description)
 		if o.PluginName == "" || o.PluginName == plugin.Name {
 			out.PluginList = append(out.PluginList, plugin)

@@ -11,7 +11,8 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
-	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/download"
+	"kubego/module_utils/helm/home/repository"
 	"kubego/module_utils/helm/shellopts"
 )
 
@@ -94,12 +95,12 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 }
 
 func (o *options) pull(login shellopts.Login) helm.Pull {
-	access := home.Access{
+	access := download.Access{
 		Username: login.Username, Password: login.Password, PassCredentials: o.PassCredentials, Insecure: o.SkipTLSCertsCheck,
 		CAFile: o.ChartCACert, CertFile: o.ChartSSLCertFile, KeyFile: o.ChartSSLKeyFile, PlainHTTP: o.PlainHTTP,
 	}
 	return helm.Pull{
-		Source:      home.Source{Ref: o.ChartRef, RepoURL: o.RepoURL, Version: o.ChartVersion, Devel: o.ChartDevel, Access: access},
+		Source:      repository.Source{Ref: o.ChartRef, RepoURL: o.RepoURL, Version: o.ChartVersion, Devel: o.ChartDevel, Access: access},
 		Downloads:   o.Downloads,
 		Destination: o.Destination, Untar: o.UntarChart, Force: o.Force, Provenance: o.Provenance, Verify: o.VerifyChart, Keyring: o.VerifyChartKeyring,
 	}

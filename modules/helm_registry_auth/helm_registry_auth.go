@@ -10,7 +10,8 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
-	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/download"
+	"kubego/module_utils/helm/home/repository"
 	"kubego/module_utils/helm/shellopts"
 )
 
@@ -45,10 +46,10 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, er
 		return nil, err
 	}
 	task.Secret(ansible.URLPasswords(o.Host)...)
-	files, host, out := o.Bound(home.Open(task)), home.RegistryHost(o.Host), &helm.Outcome{}
+	files, host, out := o.Home(task), repository.RegistryHost(o.Host), &helm.Outcome{}
 	if o.State == "absent" {
 		out.Command = helm.CommandLine(nil, "registry", "logout", host)
-		changed, err := files.Logout(ctx, host)
+		changed, err := files.Repositories.Logout(ctx, host)
 		if changed && !task.CheckMode {
 			out.Stderr = "Removing login credentials for " + host + "\n"
 		}
@@ -62,7 +63,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, er
 	}, "registry", "login", host)
 	// kubernetes.core hands helm this password on standard input, so it is always literal.
 	err := shellopts.TryEach(ctx, shellopts.Login{Username: o.Username}.Readings(task), func(login shellopts.Login) error {
-		_, err := files.Login(ctx, host, home.Access{
+		_, err := files.Repositories.Login(ctx, host, download.Access{
 			Username: login.Username, Password: o.Password, CAFile: o.CAFile, CertFile: o.CertFile, KeyFile: o.KeyFile, Insecure: o.Insecure, PlainHTTP: o.PlainHTTP,
 		})
 		return err

@@ -15,6 +15,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
 	"kubego/module_utils/helm/home"
+	"kubego/module_utils/helm/home/repository"
 	"kubego/module_utils/helm/shellopts"
 )
 
@@ -67,7 +68,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err = errors.Join(err, o.RefuseFlags()); err != nil {
 		return nil, err
 	}
-	files, out := o.Bound(o.Home(task, "")), &result{RepoName: o.RepoName}
+	files, out := o.HomeFor(task, "", o.Downloads), &result{RepoName: o.RepoName}
 	if o.RepoURL != "" {
 		out.RepoURL = &o.RepoURL
 	}
@@ -75,14 +76,14 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	done := "added to"
 	if o.RepoState == "absent" {
 		done, out.Command = "removed from", helm.CommandLine(nil, "repo", "rm", o.RepoName)
-		changed, err = files.RemoveRepository(o.RepoName)
+		changed, err = files.Repositories.Remove(o.RepoName)
 	} else {
 		out.Command = helm.CommandLine(helm.Flags{
 			"force-update": o.ForceUpdate, "pass-credentials": o.PassCredentials, "ca-file": o.RepoCACert, "insecure-skip-tls-verify": o.InsecureSkipTLSVerify,
 		}, "repo", "add", o.RepoName, o.RepoURL)
 		changed, err = o.add(ctx, task, files, extra)
 	}
-	if errors.Is(err, home.ErrNameTaken) {
+	if errors.Is(err, repository.ErrNameTaken) {
 		return nil, err
 	}
 	if changed && !task.CheckMode {
@@ -105,7 +106,7 @@ func (o *options) readQuotesAndFlags(task *ansible.Task) (extra flags, err error
 }
 
 func (o *options) add(ctx context.Context, task *ansible.Task, files *home.Home, extra flags) (changed bool, err error) {
-	wanted := home.Repository{Name: o.RepoName, URL: o.RepoURL, CAFile: o.RepoCACert, CertFile: extra.certFile, KeyFile: extra.keyFile, Force: o.ForceUpdate}
+	wanted := repository.Repository{Name: o.RepoName, URL: o.RepoURL, CAFile: o.RepoCACert, CertFile: extra.certFile, KeyFile: extra.keyFile, Force: o.ForceUpdate}
 	if task.Given("insecure_skip_tls_verify") || extra.given["--insecure-skip-tls-verify"] {
 		wanted.Insecure = &o.InsecureSkipTLSVerify
 	}
@@ -123,12 +124,12 @@ func (o *options) add(ctx context.Context, task *ansible.Task, files *home.Home,
 	}
 	logins := shellopts.Login{Username: o.RepoUsername, Password: o.RepoPassword}.Readings(task)
 	// Keep the login that is stored, quoted or not: a public index accepts both, so trying them would not tell.
-	if i := slices.IndexFunc(logins, func(l shellopts.Login) bool { return files.HasLogin(o.RepoName, l.Username, l.Password) }); i > 0 {
+	if i := slices.IndexFunc(logins, func(l shellopts.Login) bool { return files.Repositories.HasLogin(o.RepoName, l.Username, l.Password) }); i > 0 {
 		logins[0], logins[i] = logins[i], logins[0]
 	}
 	err = shellopts.TryEach(ctx, logins, func(login shellopts.Login) (err error) {
 		wanted.Username, wanted.Password = login.Username, login.Password
-		changed, err = files.AddRepository(ctx, wanted)
+		changed, err = files.Repositories.Add(ctx, wanted)
 		return err
 	})
 	return changed, err

@@ -37,17 +37,6 @@ func (r *Repositories) Alias(address string) string {
 // Env returns the variables by which helm-cli learns what the aliases stand for.
 func (r *Repositories) Env() []string { return r.variables }
 
-// Hide is Alias, and also sets the variable in this process.
-//
-// Deprecated: use Alias and Env.
-func (r *Repositories) Hide(address string) (string, error) {
-	alias := r.Alias(address)
-	if alias == address {
-		return address, nil
-	}
-	return alias, os.Setenv(fmt.Sprint(repositoryVariable, len(r.variables)), address)
-}
-
 // reveal undoes Alias, in an argument that may go on with a chart's name.
 func reveal(argument string) string {
 	match := aliasPattern.FindStringSubmatch(argument)

@@ -2,47 +2,37 @@
 // repositories, registry credentials and plugins. It also downloads what they lead to.
 // It needs no cluster, and in check mode it writes only to temporary folders.
 //
-// Each file here passes its calls to the internal package of the same name.
+// The work is done by its sub-packages, which Home connects for one task.
 package home
 
 import (
-	"context"
-
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/helm/home/internal/repository"
-	"kubego/module_utils/helm/home/internal/settings"
-	"kubego/module_utils/program"
+	"kubego/module_utils/helm/home/download"
+	"kubego/module_utils/helm/home/plugins"
+	"kubego/module_utils/helm/home/repository"
+	"kubego/module_utils/helm/home/settings"
+	"kubego/module_utils/helm/home/staging"
 )
 
 // Home is one task's view of Helm's files, which the HELM_* variables may move.
 type Home struct {
-	// DownloadTimeout is the option download_timeout: how many seconds a server may be silent.
-	DownloadTimeout *float64
-
-	task      *ansible.Task
-	settings  settings.Settings
-	refreshed repository.Indexes
+	Settings     settings.Settings
+	Downloads    download.Client
+	Repositories repository.Store
+	Plugins      plugins.Manager
+	Writer       staging.Writer
 }
 
-// Cluster is how plugins and post-renderers learn of a task's connection: Variables that override
-// the process's own, and the content of a Kubeconfig that has no file.
-type Cluster = settings.Cluster
-
-// Open reads the environment, and no file.
-func Open(task *ansible.Task) *Home { return OpenFor(task, Cluster{}) }
-
-// OpenFor is Open for a task that has connection options.
-func OpenFor(task *ansible.Task, cluster Cluster) *Home {
-	return &Home{task: task, settings: settings.New(cluster), refreshed: repository.Indexes{}}
-}
-
-// Namespace is the one that helm would use without --namespace.
-func (h *Home) Namespace() string { return h.settings.Namespace() }
-
-// MaxHistory is how many revisions helm would keep without --history-max.
-func (h *Home) MaxHistory() int { return h.settings.MaxHistory }
-
-// RunForCluster runs a program that may use kubectl or helm, and tells it of the task's connection.
-func (h *Home) RunForCluster(ctx context.Context, call program.Call) (stdout []byte, stderr string, err error) {
-	return h.settings.RunForCluster(ctx, call)
+// Open reads the environment, and no file. downloadTimeout is the option download_timeout, or nil for its default.
+func Open(task *ansible.Task, cluster settings.Cluster, downloadTimeout *float64) *Home {
+	s := settings.New(cluster)
+	installed := plugins.Installed{Settings: s}
+	downloads := download.Client{Task: task, Timeout: downloadTimeout, RegistryConfig: s.RegistryConfig, ByPlugin: installed.Fetch}
+	return &Home{
+		Settings:     s,
+		Downloads:    downloads,
+		Repositories: repository.Store{Task: task, Settings: s, Downloads: downloads, PluginSchemes: installed.Schemes, Refreshed: repository.Indexes{}},
+		Plugins:      plugins.Manager{Installed: installed, Task: task, Downloads: downloads},
+		Writer:       staging.Writer{Task: task},
+	}
 }

@@ -112,15 +112,15 @@ func (c *Cluster) lacksKind(kind schema.GroupVersionKind) (bool, error) {
 	}
 	_, err := c.Client.Find(c.ctx, kind.GroupVersion().String(), kind.Kind)
 	if kube.IsUnknownKind(err) {
-		return KindIsGone(kind, err), nil
+		return kindIsGone(kind, err), nil
 	}
 	return false, err
 }
 
-// KindIsGone reports whether an error of kube.Client.Find means that no object of the kind can exist.
+// kindIsGone reports whether an error of kube.Client.Find means that no object of the kind can exist.
 // A built-in kind may have moved to another group with its objects, as Ingress did. A custom one cannot,
 // so there a kind of the same name in another group is unrelated.
-func KindIsGone(kind schema.GroupVersionKind, err error) bool {
+func kindIsGone(kind schema.GroupVersionKind, err error) bool {
 	unknown, ok := errors.AsType[*kube.UnknownKindError](err)
 	return ok && !slices.ContainsFunc(unknown.ServedAs, func(served string) bool {
 		return manifests.IsBuiltIn(kind) || path.Dir(served) == kind.Group

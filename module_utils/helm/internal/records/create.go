@@ -10,8 +10,8 @@ import (
 	"helm.sh/helm/v3/pkg/storage/driver"
 )
 
-// ErrOvertaken says that another run has changed the release since this one read its history.
-var ErrOvertaken = errors.New("another operation (install/upgrade/rollback) is in progress, or has just finished")
+// errOvertaken says that another run has changed the release since this one read its history.
+var errOvertaken = errors.New("another operation (install/upgrade/rollback) is in progress, or has just finished")
 
 // LimitHistory makes Create remove the oldest records beyond a count, or none for 0. The SDK's own limit
 // must stay unset: it removes them before it creates its record, so a run that loses a race removes the winner's.
@@ -32,7 +32,7 @@ func (s *Store) Create(key string, revision *release.Release) error {
 	}
 	err := s.write(func() error { return s.Driver.Create(key, revision) })
 	if errors.Is(err, driver.ErrReleaseExists) {
-		return fmt.Errorf("%w: revision %d already exists; run the task again, or on one host only", ErrOvertaken, revision.Version)
+		return fmt.Errorf("%w: revision %d already exists; run the task again, or on one host only", errOvertaken, revision.Version)
 	}
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (s *Store) Create(key string, revision *release.Release) error {
 	others := slices.DeleteFunc(history, func(r *release.Release) bool { return r.Version == revision.Version })
 	if !others.endsLike(s.read) {
 		_, err := s.Delete(key)
-		return errors.Join(fmt.Errorf("%w: its history has changed; run the task again, or on one host only", ErrOvertaken), err)
+		return errors.Join(fmt.Errorf("%w: its history has changed; run the task again, or on one host only", errOvertaken), err)
 	}
 	if replaced := s.toSupersede; replaced != nil {
 		s.toSupersede = nil

@@ -47,7 +47,7 @@ func (s *Store) FinishRevision(actionErr error) (*release.Release, error) {
 func (s *Store) ReadAfterAttempt() error {
 	history, err := s.Read()
 	if err == nil && (len(history) == 0 || !sameRevision(history[0], s.attempt)) {
-		return ErrOvertaken
+		return errOvertaken
 	}
 	return err
 }

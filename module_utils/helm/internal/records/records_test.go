@@ -78,7 +78,7 @@ func TestCreateAfterAnotherRun(t *testing.T) {
 			next.Info.LastDeployed = helmtime.Now()
 			store.LimitHistory(1)
 			err := storage.Init(store).Create(next)
-			assert.Equal(t, c.overtaken, errors.Is(err, ErrOvertaken), err)
+			assert.Equal(t, c.overtaken, errors.Is(err, errOvertaken), err)
 			left, err := store.Read()
 			require.NoError(t, err)
 			assert.ElementsMatch(t, c.left, versions(left))

@@ -3,19 +3,11 @@ package render
 import (
 	"context"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-	"k8s.io/client-go/rest"
-
 	"kubego/module_utils/helm/internal/fingerprint"
+	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/kube"
 )
-
-// Cluster is what answers a chart's questions.
-type Cluster interface {
-	Capabilities(version, apis bool) (*chartutil.Capabilities, error)
-	Config() *rest.Config
-}
 
 // Comparison is how today's rendering relates to the deployed one.
 type Comparison struct {
@@ -29,7 +21,7 @@ type Comparison struct {
 //
 // If the revision's labels show that every input is as it was, the renderings are not compared: only chance,
 // the clock or the order of a map could tell them apart.
-func (d *Desired) Compare(ctx context.Context, cluster Cluster, history records.History, uses Uses) (same Comparison, err error) {
+func (d *Desired) Compare(ctx context.Context, cluster *kubeadapter.Cluster, history records.History, uses Uses) (same Comparison, err error) {
 	deployed := history[0]
 	source, labelled := fingerprint.SourceOf(deployed)
 	// What a post-renderer depends on is unknown.

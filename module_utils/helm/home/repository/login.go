@@ -14,7 +14,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/credentials"
 
 	"kubego/module_utils/atomicfile"
-	"kubego/module_utils/helm/home/internal/download"
+	"kubego/module_utils/helm/home/download"
 )
 
 // RegistryHost cuts the scheme and the repository from a registry's address.

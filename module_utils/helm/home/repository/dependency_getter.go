@@ -12,7 +12,7 @@ import (
 	"helm.sh/helm/v3/pkg/registry"
 	"helm.sh/helm/v3/pkg/repo"
 
-	"kubego/module_utils/helm/home/internal/download"
+	"kubego/module_utils/helm/home/download"
 )
 
 // dependencyGetter makes the SDK's downloads, so that they have our limits and cache, and a signal stops them.

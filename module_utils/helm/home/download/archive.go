@@ -8,7 +8,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/downloader"
 
-	"kubego/module_utils/helm/home/internal/staging"
+	"kubego/module_utils/helm/home/staging"
 )
 
 // Archive is a downloaded chart.

@@ -13,8 +13,8 @@ import (
 	"helm.sh/helm/v3/pkg/downloader"
 	"helm.sh/helm/v3/pkg/helmpath"
 
-	"kubego/module_utils/helm/home/internal/download"
-	"kubego/module_utils/helm/home/internal/staging"
+	"kubego/module_utils/helm/home/download"
+	"kubego/module_utils/helm/home/staging"
 )
 
 // UpdateDependencies does to a chart's folder what `helm dependency update` does, in check mode too.

@@ -11,7 +11,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/plugin"
 
-	"kubego/module_utils/helm/home/internal/download"
+	"kubego/module_utils/helm/home/download"
 	"kubego/module_utils/program"
 )
 

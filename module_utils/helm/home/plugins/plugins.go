@@ -12,8 +12,8 @@ import (
 	"helm.sh/helm/v3/pkg/plugin"
 
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/helm/home/internal/download"
-	"kubego/module_utils/helm/home/internal/settings"
+	"kubego/module_utils/helm/home/download"
+	"kubego/module_utils/helm/home/settings"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 
 	"kubego/module_utils/atomicfile"
 	"kubego/module_utils/gitlogin"
-	"kubego/module_utils/helm/home/internal/download"
-	"kubego/module_utils/helm/home/internal/staging"
+	"kubego/module_utils/helm/home/download"
+	"kubego/module_utils/helm/home/staging"
 )
 
 // Change is what was done to a plugin, or would be.

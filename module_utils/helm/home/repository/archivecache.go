@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"kubego/module_utils/atomicfile"
-	"kubego/module_utils/helm/home/internal/download"
+	"kubego/module_utils/helm/home/download"
 	"kubego/module_utils/text"
 )
 

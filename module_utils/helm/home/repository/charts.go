@@ -11,7 +11,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/repo"
 
-	"kubego/module_utils/helm/home/internal/download"
+	"kubego/module_utils/helm/home/download"
 )
 
 // Source is where a chart comes from.

@@ -10,7 +10,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/plugin"
 
-	"kubego/module_utils/helm/home/internal/staging"
+	"kubego/module_utils/helm/home/staging"
 )
 
 // withPlugin runs work on an installed plugin, under the lock.

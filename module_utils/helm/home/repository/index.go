@@ -16,8 +16,8 @@ import (
 	"helm.sh/helm/v3/pkg/repo"
 
 	"kubego/module_utils/atomicfile"
-	"kubego/module_utils/helm/home/internal/download"
-	"kubego/module_utils/helm/home/internal/staging"
+	"kubego/module_utils/helm/home/download"
+	"kubego/module_utils/helm/home/staging"
 	"kubego/module_utils/parallel"
 )
 

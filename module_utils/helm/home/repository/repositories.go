@@ -19,9 +19,9 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/atomicfile"
-	"kubego/module_utils/helm/home/internal/download"
-	"kubego/module_utils/helm/home/internal/settings"
-	"kubego/module_utils/helm/home/internal/staging"
+	"kubego/module_utils/helm/home/download"
+	"kubego/module_utils/helm/home/settings"
+	"kubego/module_utils/helm/home/staging"
 )
 
 const maxRepositoriesBytes = 16 << 20
@@ -94,8 +94,8 @@ func (s Store) HasLogin(name, username, password string) bool {
 	return entry != nil && entry.Username == username && entry.Password == password
 }
 
-// AddRepository stores a repository once its index has been read, and reports whether that changes anything.
-func (s Store) AddRepository(ctx context.Context, wanted Repository) (changed bool, err error) {
+// Add stores a repository once its index has been read, and reports whether that changes anything.
+func (s Store) Add(ctx context.Context, wanted Repository) (changed bool, err error) {
 	if wanted.Name == "" || strings.Contains(wanted.Name, "/") {
 		return false, fmt.Errorf("repository name (%s) is empty or contains '/'", wanted.Name)
 	}
@@ -129,8 +129,8 @@ func (s Store) AddRepository(ctx context.Context, wanted Repository) (changed bo
 	})
 }
 
-// RemoveRepository forgets a repository and its cached index, and reports whether it was there.
-func (s Store) RemoveRepository(name string) (changed bool, err error) {
+// Remove forgets a repository and its cached index, and reports whether it was there.
+func (s Store) Remove(name string) (changed bool, err error) {
 	if file, err := s.repositories(); err != nil || !file.Has(name) {
 		return false, err
 	}
