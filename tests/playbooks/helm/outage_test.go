@@ -14,7 +14,7 @@ import (
 
 // The API is served by a CRD at first. The outage points its APIService at a service that does not exist.
 func TestAnAPIThatIsDown(t *testing.T) {
-	h := harness.Serial(t)
+	h := harness.Private(t)
 	group := h.Namespace + ".example.com"
 	api := group + "/v1"
 	h.Apply(crd(group))
@@ -30,20 +30,11 @@ func TestAnAPIThatIsDown(t *testing.T) {
 		ok(t, h.Module("helm", arguments))
 	}
 
-	awaitOutage := func(down bool) {
-		require.Eventually(t, func() bool {
-			return slices.Contains(h.Module("k8s_cluster_info", args{}).Strings("unavailable_apis"), api) == down
-		}, time.Minute, 100*time.Millisecond)
-	}
 	h.Kubectl("patch", "apiservice", "v1."+group, "--type", "merge", "-p", `{"metadata": {"labels": {"kube-aggregator.kubernetes.io/automanaged": null}},
 		"spec": {"insecureSkipTLSVerify": true, "service": {"name": "missing", "namespace": "`+h.Namespace+`"}}}`)
-	// t.Cleanup would be too late to run a module.
-	defer func() {
-		h.Kubectl("delete", "apiservice", "v1."+group)
-		h.Kubectl("delete", "crd", "widgets."+group)
-		awaitOutage(false)
-	}()
-	awaitOutage(true)
+	require.Eventually(t, func() bool {
+		return slices.Contains(h.Module("k8s_cluster_info", args{}).Strings("unavailable_apis"), api)
+	}, time.Minute, 100*time.Millisecond)
 
 	blue := args{"values": args{"colour": "blue"}}
 	for _, arguments := range []args{byVersion, byKind, unrelated} {
