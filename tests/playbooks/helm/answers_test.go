@@ -12,8 +12,7 @@ import (
 // The function keys returns a map's keys in another order each time.
 func TestAChartThatRangesOverUnsortedKeys(t *testing.T) {
 	h := harness.New(t)
-	group := h.Namespace + ".example.com"
-	t.Cleanup(func() { h.Kubectl("delete", "crd", "widgets."+group, "--ignore-not-found", "--wait=false") })
+	group := crdGroup(t, h)
 	boards := args{}
 	for i := range 20 {
 		boards[strings.Repeat(string(rune('a'+i)), i+1)] = 1

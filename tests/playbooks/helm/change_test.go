@@ -164,8 +164,7 @@ func TestAChecksumOfAKeptPassword(t *testing.T) {
 
 func TestANewAPI(t *testing.T) {
 	h := harness.New(t)
-	group := h.Namespace + ".example.com"
-	t.Cleanup(func() { h.Kubectl("delete", "crd", "widgets."+group, "--ignore-not-found", "--wait=false") })
+	group := crdGroup(t, h)
 	shop := release(h, "shop", write(t, h, "app", with(app, files{
 		"templates/widget.yaml": `{{ if .Capabilities.APIVersions.Has "` + group + `/v1" }}` + widget(group) + "{{ end }}",
 	})))

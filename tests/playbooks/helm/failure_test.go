@@ -239,8 +239,7 @@ func TestAnUnreliableServer(t *testing.T) {
 
 func TestWaitForAndWaitStrategy(t *testing.T) {
 	h := harness.New(t)
-	group := h.Namespace + ".example.com"
-	t.Cleanup(func() { h.Kubectl("delete", "crd", "widgets."+group, "--ignore-not-found", "--wait=false") })
+	group := crdGroup(t, h)
 	shop := with(release(h, "shop", write(t, h, "app", with(app, files{
 		"crds/widget.yaml":      crd(group),
 		"templates/widget.yaml": widget(group) + "status: {conditions: [{type: Ready, status: 'False'}]}\n",

@@ -36,7 +36,8 @@ func TestPluginsFromEachKindOfSource(t *testing.T) {
 	h.Command("tar", "-czf", "packed.tgz", "packed").OK()
 	h.Vars["web"] = serve(t, http.FileServer(http.Dir(h.Dir)))
 	before := tree(t, h.Home)
-	h.Play(`[{name: check, check_mode: true, kubego.core.helm_plugin: {plugin_path: "{{ git }}"}}]`)
+	h.Env["PATH"] = h.Path()
+	ok(t, h.Module("helm_plugin", with(checkMode, args{"plugin_path": h.Vars["git"]})))
 	assert.Equal(t, before, tree(t, h.Home))
 
 	res := h.Play(`
@@ -82,12 +83,9 @@ func TestAFailedHookPutsThePluginBack(t *testing.T) {
 	commitPlugin(h, "2.0.0", "true")
 	ok(t, h.Module("helm_plugin", args{"plugin_path": h.Vars["git"]}))
 	commitPlugin(h, "3.0.0", "echo no network >&2; exit 1")
-	res := h.Play(`
-		- {name: "fails: update", kubego.core.helm_plugin: {plugin_name: cloned, state: latest}}
-		- {name: "fails: install", kubego.core.helm_plugin: {plugin_path: "{{ git }}", plugin_version: v3.0.0}}
-	`)
-	assert.Contains(t, res.Task("update").Msg(), "no network")
-	assert.Contains(t, res.Task("install").Msg(), "no network")
+	for _, arguments := range []args{{"plugin_name": "cloned", "state": "latest"}, {"plugin_path": h.Vars["git"], "plugin_version": "v3.0.0"}} {
+		assert.Contains(t, failure(t, h.Module("helm_plugin", arguments)), "no network")
+	}
 	assert.Equal(t, "2.0.0\n", helm3(h, "cloned"))
 }
 

@@ -134,10 +134,7 @@ func TestServerSideConflicts(t *testing.T) {
 		assert.Equal(t, 3, h.Get("deployment", "shop").Get("spec.replicas"))
 	}
 
-	h.Play(`
-		- name: "converges: force"
-		  kubego.core.helm: {name: shop, namespace: "{{ ns }}", chart_ref: ./turns, values: {turn: 1}, server_side: true, force_conflicts: true}
-	`)
+	converge(t, h, "helm", turn(1, args{"server_side": true, "force_conflicts": true}))
 	assertTurn(t, h, 1)
 	assert.Equal(t, 0, h.Get("deployment", "shop").Get("spec.replicas"))
 

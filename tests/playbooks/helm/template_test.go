@@ -45,10 +45,7 @@ func TestTemplateEqualsTheProgram(t *testing.T) {
 func TestOutputDirEqualsThatOfTheProgram(t *testing.T) {
 	h := harness.Offline(t)
 	chart := write(t, h, "app", rendered)
-	h.Play(`
-		- name: "converges: files"
-		  kubego.core.helm_template: {chart_ref: ./app, output_dir: ours, include_crds: true}
-	`)
+	converge(t, h, "helm_template", args{"chart_ref": "./app", "output_dir": "ours", "include_crds": true})
 	helm3(h, "template", chart, "--output-dir", "theirs", "--include-crds")
 	assert.Equal(t, tree(t, filepath.Join(h.Dir, "theirs")), tree(t, filepath.Join(h.Dir, "ours")))
 }
