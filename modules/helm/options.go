@@ -7,7 +7,7 @@ import (
 
 type options struct {
 	helm.Release
-	// Whether the release should be installed.
+	// Whether the release should be installed. After an uninstall that stopped half way, `absent` finishes it and `present` upgrades.
 	ReleaseState string `opt:"release_state" aliases:"state" default:"present" choices:"present,absent"`
 	// The chart: a folder, an archive, a URL, an `oci://` address, `repository/chart`, or with `chart_repo_url` its name.
 	// Over a local connection, a relative path that is neither in the playbook's folder nor in a repository is searched like `files/`.
@@ -34,6 +34,7 @@ type options struct {
 	// Whether to create and update the `crds/` of the chart and its subcharts by server-side apply, before the
 	// release. None is ever deleted. A change to them alone makes no new revision. They are not set back, but left with a warning,
 	// if the release has had a newer chart, or if they only lack fields of the cluster's and the task does not change the chart.
+	// One that is among another release's templates is left too. Of two subcharts with the same CRD, the first counts.
 	UpgradeCRDs bool `opt:"upgrade_crds" default:"false"`
 	// Whether to skip the chart's hooks.
 	DisableHook bool `opt:"disable_hook" default:"false"`
@@ -48,6 +49,7 @@ type options struct {
 	// Whether to wait for the release's Jobs to complete too. Implies `wait`. Hooks are always awaited.
 	WaitForJobs bool `opt:"wait_for_jobs" default:"false"`
 	// Fields of the release's objects to wait for, in place of the kind's own rule. All must hold. Implies `wait` unless that is set.
+	// Like `wait_strategy`, it does not apply to hooks, `crds/` or a rollback by `atomic`.
 	WaitFor []wait.Field `opt:"wait_for"`
 	// What `wait` covers. `all` needs every replica, and adds Jobs, Ingresses, APIServices, Namespaces, token Secrets and custom resources.
 	WaitStrategy string `opt:"wait_strategy" default:"workloads" choices:"workloads,all"`
@@ -60,23 +62,28 @@ type options struct {
 	Timeout string `opt:"timeout"`
 	// An older name of `timeout`.
 	WaitTimeout string `opt:"wait_timeout"`
-	// Whether to roll back a failed upgrade, and uninstall a failed install. Implies `wait`.
+	// Whether to roll back a failed upgrade, and uninstall a failed install. Implies `wait`. It undoes nothing if the wait
+	// met a 401 or only the record's last write failed, since the release may be healthy. After a signal it does not wait.
 	Atomic bool `opt:"atomic" default:"false"`
 	// How many revisions to keep, or 0 for all; `HELM_MAX_HISTORY` or 10 when unset.
 	HistoryMax *int `opt:"history_max"`
 	// Whether an uninstall removes the release's history too.
 	Purge bool `opt:"purge" default:"true"`
 	// Whether to restore objects that were edited or deleted by hand. Fields that the manifest does
-	// not set stay as they are. A repair alone makes no new revision and runs no hook.
+	// not set stay as they are. A repair alone makes no new revision and runs no hook. A custom resource's list is
+	// restored whole. Left alone are hooks, `crds/`, expired Jobs, objects that another release took over, and fields that
+	// controllers fill in, such as an empty `caBundle`. An object that is being deleted fails the task.
 	RepairDrift bool `opt:"repair_drift" default:"false"`
 	// Marks a revision that has been pending for longer than this, such as `15m`, as failed, and
 	// carries on. Choose more than any real run takes: a younger one fails the task.
 	RecoverPending string `opt:"recover_pending"`
 	// Whether a new revision's objects are written by server-side apply, as Helm 4 does. `auto` follows the last
 	// revision, and installs on the client's side. When unset it is `false`, or `auto` with `force_conflicts`.
+	// The option alone starts no upgrade, and does not cover hooks. What Helm or this module wrote earlier never conflicts.
+	// Unlike a patch, an apply refuses an unknown field, and a list item that is given twice.
 	ServerSide string `opt:"server_side" choices:"auto,true,false"`
 	// Whether `server_side` and `upgrade_crds` take over fields that another manager owns, rather than fail.
-	// `server_side: auto` does so unless this is set to `false`.
+	// `server_side: auto` does so unless this is set to `false`, and `repair_drift` always does.
 	ForceConflicts bool `opt:"force_conflicts" default:"false"`
 	helm.Downloads
 }

@@ -30,6 +30,8 @@ type options struct {
 	// `present` installs from `plugin_path`. `latest` updates a plugin that came from git.
 	State string `opt:"state" default:"present" choices:"present,absent,latest"`
 	// A folder, which is linked, the path or URL of a `.tgz` or `.tar.gz` archive, or a git URL, which needs `git`.
+	// A password in a git URL is not stored: to update such a plugin, give the URL again with a branch in `plugin_version`,
+	// or set up a git credential helper for `state: latest`.
 	PluginPath string `opt:"plugin_path"`
 	// The plugin to update or remove.
 	PluginName string `opt:"plugin_name"`

@@ -35,7 +35,9 @@ DOCUMENTATION:
       default: false
       description:
       - Whether to roll back a failed upgrade, and uninstall a failed install. Implies
-        C(wait).
+        C(wait). It undoes nothing if the wait met a 401 or only the record's last
+        write failed, since the release may be healthy. After a signal it does not
+        wait.
       type: bool
     binary_path:
       description:
@@ -122,7 +124,7 @@ DOCUMENTATION:
       description:
       - 'Whether C(server_side) and C(upgrade_crds) take over fields that another
         manager owns, rather than fail. C(server_side: auto) does so unless this is
-        set to C(false).'
+        set to C(false), and C(repair_drift) always does.'
       type: bool
     history_max:
       description:
@@ -248,7 +250,8 @@ DOCUMENTATION:
       - absent
       default: present
       description:
-      - Whether the release should be installed.
+      - Whether the release should be installed. After an uninstall that stopped half
+        way, C(absent) finishes it and C(present) upgrades.
       type: str
     release_values:
       aliases:
@@ -262,7 +265,10 @@ DOCUMENTATION:
       description:
       - Whether to restore objects that were edited or deleted by hand. Fields that
         the manifest does not set stay as they are. A repair alone makes no new revision
-        and runs no hook.
+        and runs no hook. A custom resource's list is restored whole. Left alone are
+        hooks, C(crds/), expired Jobs, objects that another release took over, and
+        fields that controllers fill in, such as an empty C(caBundle). An object that
+        is being deleted fails the task.
       type: bool
     replace:
       default: false
@@ -302,7 +308,10 @@ DOCUMENTATION:
       description:
       - Whether a new revision's objects are written by server-side apply, as Helm
         4 does. C(auto) follows the last revision, and installs on the client's side.
-        When unset it is C(false), or C(auto) with C(force_conflicts).
+        When unset it is C(false), or C(auto) with C(force_conflicts). The option
+        alone starts no upgrade, and does not cover hooks. What Helm or this module
+        wrote earlier never conflicts. Unlike a patch, an apply refuses an unknown
+        field, and a list item that is given twice.
       type: str
     set_values:
       description:
@@ -367,7 +376,8 @@ DOCUMENTATION:
         server-side apply, before the release. None is ever deleted. A change to them
         alone makes no new revision. They are not set back, but left with a warning,
         if the release has had a newer chart, or if they only lack fields of the cluster's
-        and the task does not change the chart.
+        and the task does not change the chart. One that is among another release's
+        templates is left too. Of two subcharts with the same CRD, the first counts.
       type: bool
     validate_certs:
       aliases:
@@ -403,7 +413,8 @@ DOCUMENTATION:
     wait_for:
       description:
       - Fields of the release's objects to wait for, in place of the kind's own rule.
-        All must hold. Implies C(wait) unless that is set.
+        All must hold. Implies C(wait) unless that is set. Like C(wait_strategy),
+        it does not apply to hooks, C(crds/) or a rollback by C(atomic).
       elements: dict
       suboptions:
         equals:

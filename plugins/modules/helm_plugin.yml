@@ -115,8 +115,10 @@ DOCUMENTATION:
       type: str
     plugin_path:
       description:
-      - A folder, which is linked, the path or URL of a C(.tgz) or C(.tar.gz) archive,
-        or a git URL, which needs C(git).
+      - 'A folder, which is linked, the path or URL of a C(.tgz) or C(.tar.gz) archive,
+        or a git URL, which needs C(git). A password in a git URL is not stored: to
+        update such a plugin, give the URL again with a branch in C(plugin_version),
+        or set up a git credential helper for C(state: latest).'
       type: str
     plugin_version:
       description:
