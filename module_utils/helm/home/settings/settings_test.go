@@ -33,11 +33,11 @@ func TestTheConnectionReachesOnlyItsOwnPrograms(t *testing.T) {
 	t.Setenv("HELM_KUBECONTEXT", "inherited")
 	t.Setenv("KUBECONFIG", os.DevNull)
 	run := func(cluster Cluster) string {
-		call := program.Call{Path: "sh", Args: []string{"-c", `echo "$HELM_KUBECONTEXT"; cat "$KUBECONFIG"`}, MaxOutput: 100}
+		call := program.Call{Path: "sh", Args: []string{"-c", `echo "$HELM_KUBECONTEXT"; cat "${KUBECONFIG##*:}"`}, MaxOutput: 100}
 		output, _, err := New(cluster).RunForCluster(t.Context(), call)
 		require.NoError(t, err)
 		return string(output)
 	}
-	assert.Equal(t, "prod\n{\"kind\":\"Config\"}\n", run(Cluster{Variables: map[string]string{"HELM_KUBECONTEXT": "prod"}, Kubeconfig: map[string]any{"kind": "Config"}}))
+	assert.Equal(t, "prod\n{\"kind\":\"Config\"}", run(Cluster{Variables: map[string]string{"HELM_KUBECONTEXT": "prod"}, Kubeconfig: map[string]any{"kind": "Config"}}))
 	assert.Equal(t, "inherited\n", run(Cluster{}))
 }
