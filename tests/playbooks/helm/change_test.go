@@ -10,8 +10,7 @@ import (
 	"kubego/tests/harness"
 )
 
-const volatile = `{{- $ca := genCA "shop-ca" 365 }}
-apiVersion: v1
+const volatile = `apiVersion: v1
 kind: Secret
 metadata:
   name: {{ .Release.Name }}-volatile
@@ -21,8 +20,6 @@ metadata:
     revision: "{{ .Release.Revision }} {{ .Release.IsInstall }}"
     id: {{ uuidv4 }}
 data:
-  ca: {{ $ca.Cert | b64enc }}
-  key: {{ $ca.Key | b64enc }}
   url: {{ printf "db://%s:%s@host-one/%s" (randAlpha 6) (randAlphaNum 16) (randAscii 8) | b64enc }}
 `
 
@@ -60,7 +57,6 @@ func TestEditsWithoutAVersionBump(t *testing.T) {
 		"a subchart's default":      edited(umbrella, "charts/sub/values.yaml", "1", "2"),
 		"a subchart's hook":         edited(umbrella, "charts/sub/templates/hook.yaml", "step: one", "step: two"),
 		"text between random parts": edited(umbrella, "charts/sub/templates/volatile.yaml", "host-one", "host-two"),
-		"a generated CA's name":     edited(umbrella, "charts/sub/templates/volatile.yaml", "shop-ca", "shop-cb"),
 		"a password's length":       edited(umbrella, "charts/sub/templates/volatile.yaml", "randAlphaNum 16", "randAlphaNum 32"),
 		"a new object":              with(umbrella, files{"charts/sub/templates/new.yaml": configMap("{{ .Release.Name }}-new", "a: b")}),
 	} {
@@ -73,6 +69,25 @@ func TestEditsWithoutAVersionBump(t *testing.T) {
 	write(t, h, "app", edited(umbrella, "charts/sub/templates/config.yaml", "mode: one", "mode: two"))
 	assert.Equal(t, "2", converge(t, h, "helm", release(h, "theirs", chart)).Get("status.revision"))
 	assert.Equal(t, "two", h.Get("configmap", "theirs-sub").Get("data.mode"))
+}
+
+// This case of TestEditsWithoutAVersionBump is apart, because each rendering of its chart generates a key.
+func TestAnEditedNameOfAGeneratedCA(t *testing.T) {
+	h := harness.New(t)
+	const template = "charts/sub/templates/volatile.yaml"
+	generating := with(umbrella, files{template: volatile + `{{- $ca := genCA "shop-ca" 365 }}
+  ca: {{ $ca.Cert | b64enc }}
+  key: {{ $ca.Key | b64enc }}
+`})
+	chart := write(t, h, "app", generating)
+	ok(t, h.Module("helm", release(h, "ours", chart)))
+	helm3(h, "install", "theirs", chart, "-n", h.Namespace)
+	for _, name := range []string{"ours", "theirs"} {
+		write(t, h, "app", generating)
+		steady(t, h, "helm", release(h, name, chart))
+		write(t, h, "app", edited(generating, template, "shop-ca", "shop-cb"))
+		assert.True(t, ok(t, h.Module("helm", with(release(h, name, chart), checkMode))).Changed(), name)
+	}
 }
 
 // The helm program copies our label to its own revisions, where it would vouch for the wrong subcharts.
