@@ -29,7 +29,7 @@ func (c *Collection) Folder(collectionsPath string) string {
 	return filepath.Join(Root(collectionsPath), namespace, name)
 }
 
-// Install builds the collection's folder beside its place and then swaps it in, after SetAsideForeign.
+// Install builds the collection's folder beside its place and then swaps it in, after setAsideForeign.
 func (c *Collection) Install(collectionsPath string) error {
 	target := c.Folder(collectionsPath)
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
@@ -46,7 +46,7 @@ func (c *Collection) Install(collectionsPath string) error {
 			return err
 		}
 	}
-	if _, err := c.SetAsideForeign(collectionsPath); err != nil {
+	if _, err := c.setAsideForeign(collectionsPath); err != nil {
 		return err
 	}
 	if err := os.Rename(target, filepath.Join(work, "old")); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -56,9 +56,9 @@ func (c *Collection) Install(collectionsPath string) error {
 	return os.Rename(filepath.Join(work, "new"), target)
 }
 
-// SetAsideForeign moves what is in the collection's place out of Ansible's sight, unless it is an installed
+// setAsideForeign moves what is in the collection's place out of Ansible's sight, unless it is an installed
 // collection by the same authors. It returns the new path, or "" if it moved nothing.
-func (c *Collection) SetAsideForeign(collectionsPath string) (string, error) {
+func (c *Collection) setAsideForeign(collectionsPath string) (string, error) {
 	target := c.Folder(collectionsPath)
 	if !c.isForeign(target) {
 		return "", nil

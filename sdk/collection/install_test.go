@@ -16,7 +16,7 @@ func TestWhatIsSetAsideKeepsItsReaders(t *testing.T) {
 		path := t.TempDir()
 		require.NoError(t, os.MkdirAll(c.Folder(path)+"/plugins", 0o755))
 		require.NoError(t, os.Chmod(filepath.Dir(c.Folder(path)), mode))
-		aside, err := c.SetAsideForeign(path)
+		aside, err := c.setAsideForeign(path)
 		require.NoError(t, err)
 		assert.DirExists(t, aside+"/plugins")
 		info, err := os.Stat(filepath.Dir(aside))
