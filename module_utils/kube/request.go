@@ -104,7 +104,7 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 
 // repeat makes attempts for as long as the retry policy and the time allow.
 func (c *Client) repeat(ctx context.Context, request Request, writes bool, consume func(*http.Response) error) error {
-	policy := retryPolicy{writes: writes}
+	policy := retryPolicy{writes: writes, noWebhookWait: ctx.Value(noWebhookWaitKey{}) != nil}
 	pausing := ctx
 	if c.RequestTimeout == 0 {
 		var cancel context.CancelFunc

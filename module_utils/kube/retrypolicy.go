@@ -28,6 +28,8 @@ type retryPolicy struct {
 	writes bool
 	// keepThrottled says that a 429 is the caller's answer.
 	keepThrottled bool
+	// noWebhookWait is set by WithoutWebhookWait.
+	noWebhookWait bool
 	// serverAnswered says that the server has answered this client before. If it then refuses connections, it is restarting.
 	serverAnswered bool
 	faults         int
@@ -42,7 +44,9 @@ func (p retryPolicy) decide(err error) retryDecision {
 		return retryUntilTimeout
 	// Admission comes before storage, but an object is also converted after it has been stored.
 	case says(err, admissionWebhookDown), says(err, conversionWebhookDown) && !p.writes:
-		return retryUntilTimeout
+		if !p.noWebhookWait {
+			return retryUntilTimeout
+		}
 	case IsTransient(err) && !refused && !p.writes && p.faults < retry.MaxFaults:
 		return retryAsFault
 	}

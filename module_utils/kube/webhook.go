@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"context"
 	"errors"
 	"regexp"
 )
@@ -21,3 +22,11 @@ func says(err error, pattern *regexp.Regexp) bool {
 // IsDenial reports whether an admission webhook refused a request. The webhook chooses the status code, so
 // a denial may look like a fault, a conflict or throttling.
 func IsDenial(err error) bool { return says(err, denial) }
+
+type noWebhookWaitKey struct{}
+
+// WithoutWebhookWait is for requests that are only made ahead of their turn. They fail at once on a webhook
+// that is down, since a write that comes before them may be what brings it up.
+func WithoutWebhookWait(ctx context.Context) context.Context {
+	return context.WithValue(ctx, noWebhookWaitKey{}, true)
+}

@@ -45,6 +45,7 @@ func (w *writer) perform(ctx context.Context, object *kube.Object) attempt {
 
 // dryRunFrom serves the lookahead.
 func (w *writer) dryRunFrom(ctx context.Context, steps []*step, first int) func(step int) attempt {
+	ctx = kube.WithoutWebhookWait(ctx)
 	var listed []kube.Ref
 	// Listing again after each write would make the work grow with the square of the input.
 	if first == 0 && w.options.State != stateAbsent {

@@ -101,3 +101,22 @@ func TestADenialIsNeverRepeated(t *testing.T) {
 		}
 	}
 }
+
+func TestATaskThatMendsAWebhookDoesNotFirstWaitForIt(t *testing.T) {
+	h := harness.New(t)
+	server := harness.ServeTLS(t, reviewWith(t, func() harness.Object { return harness.Object{"allowed": true} }))
+	requireWebhook(t, h, "service: {name: hook, namespace: "+h.Namespace+"}")
+	h.WriteFile("both.yml", fmt.Sprintf(`---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: %s},
+  webhooks: [{name: check.example.com, clientConfig: {service: null, %s}}]}
+---
+`, h.Namespace, webhookAt(server))+checkedMap("name: app"))
+	dryRuns := 0
+	for _, request := range succeeds(t, h, "src: both.yml").Requests() {
+		if request.IsDryRun() && request.ObjectRef.Resource == "configmaps" {
+			dryRuns++
+		}
+	}
+	assert.LessOrEqual(t, dryRuns, 1)
+	assert.Equal(t, []string{"app"}, names(h, "configmaps"))
+}
