@@ -53,6 +53,10 @@ func (k Kubeconfig) load(task *ansible.Task) (*clientcmdapi.Config, error) {
 		config, err := readKubeconfig(task, path)
 		if errors.Is(err, fs.ErrNotExist) {
 			missing = append(missing, path)
+			// The file that the task names first was to choose the cluster, so a later one must not.
+			if k.Paths != nil {
+				merged.CurrentContext = ""
+			}
 			continue
 		} else if err != nil {
 			return nil, err
@@ -66,7 +70,7 @@ func (k Kubeconfig) load(task *ansible.Task) (*clientcmdapi.Config, error) {
 		return nil, fmt.Errorf("%w at %s", errNoKubeconfig, strings.Join(paths, ", "))
 	}
 	if missing != nil && k.Paths != nil {
-		task.Warn("Part of kubeconfig was not found: %s", strings.Join(missing, ", "))
+		task.Warn("Part of kubeconfig was not found, and no file after it sets the current context: %s", strings.Join(missing, ", "))
 	}
 	return merged, clientcmd.ResolveLocalPaths(merged)
 }

@@ -89,6 +89,8 @@ func TestUnusableConnectionOptions(t *testing.T) {
 	h.Vars["two"] = h.Kubeconfig + ":" + h.WriteFile("second", "{clusters: [{name: second, cluster: {server: "+h.Admin.Server+"}}]}")
 	res := h.Play(whoAmI("empty, with one cluster", "kubeconfig: '', context: ''", "") +
 		whoAmI("empty, with a context", "kubeconfig: '', context: test", `environment: {KUBECONFIG: "{{ two }}"}`) +
+		whoAmI("last file missing", `kubeconfig: "{{ two }}:nowhere"`, "") +
+		whoAmI("fails: first file missing", `kubeconfig: "nowhere:{{ two }}"`, "") +
 		whoAmI("fails: empty kubeconfig", "kubeconfig: ''", `environment: {KUBECONFIG: "{{ two }}"}`) +
 		whoAmI("fails: empty context", `kubeconfig: "{{ two }}", context: ''`, "") +
 		whoAmI("fails: untrusted", `host: "{{ server }}", api_key: "{{ token }}"`, "") +
@@ -104,7 +106,8 @@ func TestUnusableConnectionOptions(t *testing.T) {
 		"untrusted": "certificate verify failed", "wrong name": "certificate verify failed", "wrong token": "401 Unauthorized",
 		"context": `no context "prod" (contexts: test)`, "missing": "no kubeconfig found at nowhere", "nothing": ".kube/config",
 		"text": "from_yaml", "invalid": "duplicate name", "groups": "needs impersonate_user",
-		"empty kubeconfig": "kubeconfig is empty", "empty context": `context is empty, so the current context, "test", would choose among 2 clusters`,
+		"first file missing": "no current-context; set the context option",
+		"empty kubeconfig":   "kubeconfig is empty", "empty context": `context is empty, so the current context, "test", would choose among 2 clusters`,
 	} {
 		assert.Contains(t, res.Task(name).Msg(), want)
 	}
