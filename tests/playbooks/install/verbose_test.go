@@ -77,3 +77,26 @@ func TestVerboseSSHPrintsNoSecret(t *testing.T) {
 		}
 	})
 }
+
+// Ansible prints a failed result at any verbosity, whatever the result asks for.
+func TestFailedResultsHoldNoSecret(t *testing.T) {
+	h := harness.New(t)
+	h.Vars["password"] = "swordfish-9"
+	h.WriteFile("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 0.1.0}")
+	h.WriteFile("chart/templates/secret.yaml", `{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: "{{ .Values.password }}"}}`)
+	h.WriteFile("chart/templates/bad.yaml", `{apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ .Values.name }}"}}`)
+	run := h.Play(`
+		- module_defaults:
+		    kubego.core.helm: {name: app, namespace: "{{ ns }}", chart_ref: ./chart}
+		  block:
+		    - kubego.core.helm: {values: {password: "{{ password }}", name: valid}}
+		    - {name: "fails: upgrade", kubego.core.helm: {values: {password: "{{ password }}", name: Not_Valid}}}
+		    - {name: "fails: rollback", kubego.core.helm_rollback: {name: app, namespace: "{{ ns }}", revision: 9}}
+		    - name: "fails: read"
+		      kubego.core.k8s_info: &wait {kind: Secret, name: db, namespace: "{{ ns }}", wait: true, wait_timeout: 1, wait_condition: {type: Never}}
+		    - {name: "fails: write", kubego.core.k8s: {<<: *wait, definition: {data: {more: YQ==}}}}
+	`, "-vvv")
+
+	assert.NotContains(t, run.Output, "swordfish-9")
+	assert.NotContains(t, run.Output, base64.StdEncoding.EncodeToString([]byte("swordfish-9")))
+}
