@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"kubego/internal/nested"
@@ -28,7 +30,8 @@ type options struct {
 	Taints []taint `opt:"taints,required"`
 	// Whether the node should have them or not.
 	State string `opt:"state" default:"present" choices:"present,absent"`
-	// With `present`, whether to remove all other taints, those that Kubernetes set too.
+	// With `present`, whether to remove all other taints. Those that Kubernetes manages, such as
+	// `node.kubernetes.io/not-ready`, stay.
 	Replace bool `opt:"replace" default:"false"`
 	kube.Connection
 }
@@ -115,7 +118,7 @@ func (o *options) edit(taints []any) (_ []any, changed bool) {
 	count := len(taints)
 	taints = slices.DeleteFunc(taints, func(live any) bool {
 		listed := slices.ContainsFunc(o.Taints, func(t taint) bool { return t.matches(live) })
-		return listed && o.State == "absent" || !listed && o.Replace
+		return listed && o.State == "absent" || !listed && o.Replace && !isManaged(nested.Get[string](live, "key"))
 	})
 	changed = len(taints) != count
 	if o.State == "absent" {
@@ -127,6 +130,12 @@ func (o *options) edit(taints []any) (_ []any, changed bool) {
 		}
 	}
 	return taints, changed
+}
+
+// isManaged reports a taint that a controller sets and clears by the node's state. Removing it would let pods onto a node
+// that cannot run them, and the controller would put it back, so that no run is ever unchanged.
+func isManaged(key string) bool {
+	return strings.HasPrefix(key, "node.cloudprovider.kubernetes.io/") || strings.HasPrefix(key, "node.kubernetes.io/") && key != corev1.TaintNodeOutOfService
 }
 
 func (t taint) matches(live any) bool {

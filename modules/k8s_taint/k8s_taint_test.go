@@ -86,3 +86,9 @@ func TestSnakeCaseRenamesOnlyFields(t *testing.T) {
 	assert.Contains(t, nested.Map(node, "spec"), "taints", "an unset field is null")
 	assert.NotContains(t, node, "labels")
 }
+
+func TestReplaceKeepsWhatKubernetesManages(t *testing.T) {
+	const managed = "node.kubernetes.io/unreachable:NoExecute node.cloudprovider.kubernetes.io/uninitialized=true:NoSchedule"
+	got, _ := (&options{State: "present", Replace: true}).edit(objectsOf("a:NoSchedule node.kubernetes.io/out-of-service:NoExecute " + managed))
+	assert.Equal(t, objectsOf(managed), got)
+}

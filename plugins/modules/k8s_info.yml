@@ -269,8 +269,7 @@ DOCUMENTATION:
     wait_timeout:
       default: 120
       description:
-      - Seconds to wait before failing. If C(k8s_info) has found no object by then,
-        it only warns.
+      - Seconds to wait before failing.
       type: int
   short_description: Reads objects from a Kubernetes cluster
 EXAMPLES: |
@@ -385,6 +384,6 @@ RETURN:
   resources:
     description:
     - The objects, each with its C(apiVersion) and C(kind). Empty if nothing matches,
-      even after a wait.
+      which fails a wait for a name or selector.
     elements: dict
     type: list

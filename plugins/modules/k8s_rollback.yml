@@ -268,8 +268,7 @@ DOCUMENTATION:
     wait_timeout:
       default: 120
       description:
-      - Seconds to wait before failing. If C(k8s_info) has found no object by then,
-        it only warns.
+      - Seconds to wait before failing.
       type: int
   short_description: Rolls a Deployment, DaemonSet or StatefulSet back to an earlier
     revision

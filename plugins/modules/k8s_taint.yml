@@ -121,8 +121,8 @@ DOCUMENTATION:
     replace:
       default: false
       description:
-      - With C(present), whether to remove all other taints, those that Kubernetes
-        set too.
+      - With C(present), whether to remove all other taints. Those that Kubernetes
+        manages, such as C(node.kubernetes.io/not-ready), stay.
       type: bool
     request_timeout:
       description:

@@ -56,8 +56,8 @@ func runConnection(t *testing.T, r recipe) {
 }
 
 func runWaitFor(t *testing.T, r recipe) {
-	h := harness.Serial(t) // It waits for every Node, so the drain's must not exist.
-	h.NeedPods()
+	h := harness.New(t)
+	r = r.with(t, "worker-3", h.NeedPods())
 	group := h.Namespace + ".example.com"
 	h.Apply(strings.ReplaceAll(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: clusters.GROUP},
 		spec: {group: GROUP, scope: Namespaced, names: {kind: Cluster, plural: clusters},

@@ -40,6 +40,10 @@ func TestTaint(t *testing.T) {
 	assert.Equal(t, []any{"c"}, res.Task("replace").Get("result.spec.taints.*.key"))
 	assert.Empty(t, h.Get("node", node).List("spec.taints"))
 
+	h.Kubectl("cordon", node)
+	h.Kubectl("wait", "--timeout=2m", "node/"+node, "--for=jsonpath={.spec.taints[0].key}=node.kubernetes.io/unschedulable")
+	assert.False(t, succeeds(t, h, "k8s_taint", args{"name": node, "replace": true, "taints": []args{}}).Changed(), "a cordon's taint stays")
+
 	refuses(t, h, "k8s_taint", args{"name": "missing", "taints": []args{}}, "Node 'missing' has not been found.")
 	refuses(t, h, "k8s_taint", args{"name": node, "taints": []args{{"key": "a"}}}, "needs an effect")
 	refuses(t, h, "k8s_taint", args{"name": node, "taints": []args{{"key": "a b", "effect": "NoSchedule"}}}, "Invalid value")
