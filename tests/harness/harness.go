@@ -57,8 +57,9 @@ func New(t *testing.T) *H {
 	return Serial(t)
 }
 
-// Serial is New for a test that must have the cluster to itself, as when it
-// drains the node or breaks discovery. It must put back what it changes.
+// Serial is New without t.Parallel. Other packages still run beside it, so a test
+// that drains or taints the node belongs in tests/playbooks/exclusive, and must put
+// back what it changes. One that breaks discovery can be Private.
 func Serial(t *testing.T) *H {
 	t.Helper()
 	h := prepare(t)

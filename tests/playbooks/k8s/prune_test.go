@@ -110,21 +110,14 @@ func TestPruneDeletesANamespaceThatHoldsOnlyMembersAndTheirDependents(t *testing
 }
 
 func TestPruneKeepsANamespaceWhileAnAPIIsDown(t *testing.T) {
-	h := harness.Serial(t)
+	h := harness.Private(t)
 	other := h.Namespace + "-other"
 	applySet(t, h, "shop", configMap("kept")+configMap("dropped")+namespaceManifest(other))
 	h.Apply(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.down.example.com}, spec: {group: down.example.com,
 		version: v1, groupPriorityMinimum: 1, versionPriority: 1, insecureSkipTLSVerify: true, service: {name: missing, namespace: ` + h.Namespace + `}}}`)
-	awaitDiscovery := func(broken bool) {
-		require.Eventually(t, func() bool {
-			return slices.Contains(h.Module("k8s_cluster_info", map[string]any{}).Strings("unavailable_apis"), "down.example.com/v1") == broken
-		}, time.Minute, 50*time.Millisecond)
-	}
-	defer func() {
-		h.Kubectl("delete", "apiservice", "v1.down.example.com")
-		awaitDiscovery(false)
-	}()
-	awaitDiscovery(true)
+	require.Eventually(t, func() bool {
+		return slices.Contains(h.Module("k8s_cluster_info", map[string]any{}).Strings("unavailable_apis"), "down.example.com/v1")
+	}, time.Minute, 50*time.Millisecond)
 	result := applySet(t, h, "shop", configMap("kept"))
 	assert.Equal(t, []any{"dropped"}, result.Get("pruned.*.name"))
 	assert.Contains(t, warnings(result), "its contents are unknown: the API down.example.com/v1 is unavailable")

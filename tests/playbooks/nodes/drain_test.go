@@ -3,12 +3,10 @@ package nodes
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -25,60 +23,6 @@ spec: {nodeName: %s, terminationGracePeriodSeconds: 0, containers: [{name: main,
 
 func podNames(h *harness.H) []string {
 	return strings.Fields(h.Kubectl("get", "pods", "-o=jsonpath={.items[*].metadata.name}"))
-}
-
-func evictions(requests []harness.Request) []harness.Request {
-	return slices.DeleteFunc(requests, func(r harness.Request) bool { return r.ObjectRef.Subresource != "eviction" })
-}
-
-func TestDrainRunningPods(t *testing.T) {
-	h := harness.Serial(t)
-	node := h.NeedPods()
-	t.Cleanup(func() { h.Kubectl("uncordon", node) })
-	h.Apply(workload(h, "StatefulSet", "db", "redis", "") + workload(h, "Deployment", "web", "nginx", "") + workload(h, "DaemonSet", "agent", "nginx", ""))
-	for _, name := range []string{"statefulset/db", "deployment/web", "daemonset/agent"} {
-		h.Kubectl("rollout", "status", "--timeout=2m", name)
-	}
-	orphaned := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if strings.Contains(r.URL.Path, "/daemonsets/") {
-			harness.Answer(w, http.StatusNotFound)
-			return
-		}
-		pass.ServeHTTP(w, r)
-	})
-	refuses(t, h, "k8s_drain", args{
-		"name": node, "pod_selectors": "suite=" + h.Namespace, "kubeconfig": orphaned, "delete_options": args{"ignore_daemonsets": true},
-	}, "force set to yes): "+h.Namespace+"/agent-")
-	h.Vars["node"] = node
-	res := h.Play(`
-		- name: "fails: a DaemonSet"
-		  kubego.core.k8s_drain: &node {name: "{{ node }}", pod_selectors: ["suite={{ ns }}"]}
-		- name: "converges: drain"
-		  kubego.core.k8s_drain: {<<: *node, delete_options: {ignore_daemonsets: true}}
-		- name: left
-		  kubego.core.k8s_info: {kind: Pod, namespace: "{{ ns }}", field_selectors: ["spec.nodeName={{ node }}"]}
-		- name: "converges: uncordon"
-		  kubego.core.k8s_drain: {name: "{{ node }}", state: uncordon}
-	`)
-	assert.Contains(t, res.Task("a DaemonSet").Msg(), "cannot delete DaemonSet-managed Pods")
-	assert.Empty(t, harness.Writes(res.Task("a DaemonSet").Requests()))
-	drained := res.Task("drain")
-	assert.Equal(t, "node "+node+" marked unschedulable. 2 Pod(s) deleted from node.", drained.Get("result"))
-	assert.Equal(t, drained.Get("pods"), drained.Check.Get("pods"))
-	assert.Equal(t, drained.Get("diff"), drained.Check.Get("diff"))
-	assert.Contains(t, drained.Text("diff.1.before"), h.Namespace+"/db-0")
-	assert.Equal(t, []any{"agent"}, res.Task("left").Get("resources.*.metadata.labels.app"))
-
-	require.Len(t, evictions(drained.Check.Requests()), 2)
-	for _, request := range evictions(drained.Check.Requests()) {
-		assert.True(t, request.IsDryRun(), request)
-		assert.Equal(t, []any{"All"}, request.Body.Get("deleteOptions.dryRun"))
-	}
-	require.Len(t, evictions(drained.Requests()), 2)
-	for _, request := range evictions(drained.Requests()) {
-		assert.True(t, request.Body.Has("deleteOptions.preconditions.uid"))
-		assert.False(t, request.Body.Has("deleteOptions.gracePeriodSeconds"), "each pod's own grace period applies")
-	}
 }
 
 func TestDrainRules(t *testing.T) {

@@ -3,27 +3,27 @@ package nodes
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
 
 func TestClusterInfo(t *testing.T) {
-	h := harness.Serial(t)
+	h := harness.Private(t)
 	h.Apply(`{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.down.example.com}, spec: {group: down.example.com,
 		version: v1, groupPriorityMinimum: 1, versionPriority: 1, insecureSkipTLSVerify: true, service: {name: missing, namespace: ` + h.Namespace + `}}}`)
-	t.Cleanup(func() { h.Kubectl("delete", "apiservice", "v1.down.example.com") })
+	require.Eventually(t, func() bool {
+		return len(h.Module("k8s_cluster_info", args{}).List("unavailable_apis")) > 0
+	}, time.Minute, 100*time.Millisecond)
 	proxy := harness.ConnectProxy(t, "user:proxy-marker").URL
 	h.Vars["proxy"], h.Vars["token"] = strings.Replace(proxy, "://", "://user:proxy-marker@", 1), h.Token
 	h.Vars["host"], h.Vars["ca"] = h.Admin.Server, h.WriteFile("ca.pem", h.Admin.CA)
 	res := h.Play(`
 		- name: broken
 		  kubego.core.k8s_cluster_info:
-		  register: cluster
-		  until: cluster.unavailable_apis | length > 0
-		  retries: 60
-		  delay: 1
 		- name: options
 		  kubego.core.k8s_cluster_info: {host: "{{ host }}", api_key: "{{ token }}", ca_cert: "{{ ca }}", proxy: "{{ proxy }}", invalidate_cache: false}
 		  check_mode: true
