@@ -19,7 +19,7 @@ type Selection struct {
 	// The pod's namespace.
 	Namespace string `opt:"namespace,required"`
 	// The pod's name, or a workload or Service such as `deployment/web`, of which one running pod is chosen as
-	// kubectl chooses it. Give this or `label_selectors`.
+	// kubectl chooses it: a ready one, then the one that has been ready for longest, has restarted least, or is oldest. Give this or `label_selectors`.
 	Pod string `opt:"pod"`
 	// Label selectors that a pod must all match. One running pod is chosen among those that do.
 	LabelSelectors []string `opt:"label_selectors"`

@@ -3,17 +3,21 @@
 // Streams one archive, and writes only the files whose content or mode differs. A copy that fails
 // leaves no partial file under a final name. The container needs `sh` and `tar`, and for a copy to it
 // also `stat` and `sha256sum`; BusyBox has them all. Check mode runs read-only commands in the container.
+// A copy from a pod reads every file to compare it. The diff lists paths and modes, never content.
+//
+// A link that the task names is followed, except that a file copied to a pod replaces a link to a file. Links inside
+// a folder stay links. From a pod, devices and links that lead out of the copy are left out with a warning.
 package k8scp
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/pod"
+	"kubego/module_utils/retry"
 )
 
 // Module is k8s_cp.
@@ -37,12 +41,14 @@ type options struct {
 	// that exists, unless that is an earlier copy of it. End a source folder with `/` to copy what it holds.
 	RemotePath string `opt:"remote_path,required,path"`
 	// The file or folder on the host that runs the task. Over a local connection a relative source is
-	// searched like `files/`, and a relative destination starts at the playbook's folder.
+	// searched like `files/`, and a relative destination starts at the playbook's folder. A vaulted file is copied as it
+	// is; for its text give `content` a `file` lookup with `rstrip=false`.
 	LocalPath string `opt:"local_path,path,file" destinationif:"state=from_pod"`
 	// Text or bytes for the file at `remote_path`, in place of `local_path`. A new file gets mode 0600, and an
 	// existing one keeps its mode and owner.
 	Content *string `opt:"content,private,bytes"`
 	// Whether to leave out modes and owners. Existing files then keep their own, and modes are not compared.
+	// Otherwise owners are carried to a pod where its user may set them. A destination folder that exists always keeps its mode.
 	NoPreserve bool `opt:"no_preserve" default:"false"`
 	// Seconds to allow for the copy. After that the task fails, and leaves no partial file. No limit when unset or 0.
 	Timeout float64 `opt:"timeout"`
@@ -60,8 +66,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if o.RemotePath == "" || o.LocalPath == "" && o.Content == nil {
 		return nil, errors.New("remote_path and local_path cannot be empty")
 	}
-	if o.Timeout < 0 || o.Timeout > 1e9 {
-		return nil, errors.New("timeout must be a number of seconds, or 0 for no limit")
+	limit, err := retry.Timeout("timeout", o.Timeout)
+	if err != nil {
+		return nil, err
 	}
 	target, err := o.Target()
 	if err != nil {
@@ -71,7 +78,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if limit := time.Duration(o.Timeout * float64(time.Second)); limit > 0 {
+	if limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("the copy timed out after %s (timeout)", limit))
 		defer cancel()

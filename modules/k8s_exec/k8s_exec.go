@@ -11,11 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/pod"
+	"kubego/module_utils/retry"
 )
 
 // Module is k8s_exec.
@@ -66,8 +66,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if o.Timeout < 0 || o.Timeout > 1e9 {
-		return nil, errors.New("timeout must be a number of seconds, or 0 for no limit")
+	limit, err := retry.Timeout("timeout", o.Timeout)
+	if err != nil {
+		return nil, err
 	}
 	target, err := o.Target()
 	if err != nil {
@@ -77,7 +78,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if limit := time.Duration(o.Timeout * float64(time.Second)); limit > 0 {
+	if limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("timed out after %s (timeout); the command may still be running", limit))
 		defer cancel()

@@ -3,6 +3,9 @@
 // Creates a Job under a new name, waits for it, and returns its exit code and log. A Job that fails fails the
 // task. The Job and its pods are then deleted, unless they are to be kept. Each run of the task runs a Job, so it
 // always reports a change. Check mode has the server validate the Job, and runs nothing.
+//
+// A definition is retried six times unless it sets `backoffLimit`. Its `ttlSecondsAfterFinished` is raised to 60 if
+// lower, and `manualSelector` is refused. The plan lists a Job that is not kept as created and `temporary`.
 package k8sjob
 
 import (
@@ -44,10 +47,11 @@ type options struct {
 	// definition of one Job instead.
 	Image string `opt:"image"`
 	// What runs in place of the image's entry point: a list, or text that is split into words as a shell would.
-	// No shell runs it, so pipes and variables need `sh -c`.
+	// No shell runs it, so pipes and variables need `sh -c`, and `$(NAME)` is not expanded.
 	Command command `opt:"command"`
 	manifest.Source
-	// A CronJob in the namespace whose job template is run now, even if it is suspended.
+	// A CronJob in the namespace whose job template is run now, whatever its `suspend` and `concurrencyPolicy` say.
+	// The CronJob does not own the Job, so its history stays as it is.
 	FromCronJob string `opt:"from_cronjob"`
 	// Seconds to allow for the Job. After that the task fails, and deleting the Job stops it. No limit when unset or 0.
 	Timeout float64 `opt:"timeout"`

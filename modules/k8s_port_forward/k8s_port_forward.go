@@ -3,6 +3,8 @@
 // Listens on 127.0.0.1, and carries each connection to a running pod of the target, so that later tasks can
 // reach it. The forward ends with the run, or with `state: absent`. It changes nothing that outlasts the run, so
 // the task never reports a change, and forwards in check mode too. The task must run on the controller, and not as `async`.
+// The same task again, or for another host, returns the same port. A connection to a pod that goes is closed.
+// Streams use SPDY, or from Kubernetes 1.31 a WebSocket if a proxy or role declines that.
 package k8sportforward
 
 import (

@@ -13,7 +13,11 @@ DOCUMENTATION:
   - Streams one archive, and writes only the files whose content or mode differs.
     A copy that fails leaves no partial file under a final name. The container needs
     C(sh) and C(tar), and for a copy to it also C(stat) and C(sha256sum); BusyBox
-    has them all. Check mode runs read-only commands in the container.
+    has them all. Check mode runs read-only commands in the container. A copy from
+    a pod reads every file to compare it. The diff lists paths and modes, never content.
+  - A link that the task names is followed, except that a file copied to a pod replaces
+    a link to a file. Links inside a folder stay links. From a pod, devices and links
+    that lead out of the copy are left out with a warning.
   module: k8s_cp
   notes:
   - Give at most one of C(local_path), C(content).
@@ -98,7 +102,8 @@ DOCUMENTATION:
       description:
       - The file or folder on the host that runs the task. Over a local connection
         a relative source is searched like C(files/), and a relative destination starts
-        at the playbook's folder.
+        at the playbook's folder. A vaulted file is copied as it is; for its text
+        give C(content) a C(file) lookup with C(rstrip=false).
       type: path
     namespace:
       description:
@@ -109,7 +114,8 @@ DOCUMENTATION:
       default: false
       description:
       - Whether to leave out modes and owners. Existing files then keep their own,
-        and modes are not compared.
+        and modes are not compared. Otherwise owners are carried to a pod where its
+        user may set them. A destination folder that exists always keeps its mode.
       type: bool
     no_proxy:
       description:
@@ -129,8 +135,10 @@ DOCUMENTATION:
       type: bool
     pod:
       description:
-      - The pod's name, or a workload or Service such as C(deployment/web), of which
-        one running pod is chosen as kubectl chooses it. Give this or C(label_selectors).
+      - 'The pod''s name, or a workload or Service such as C(deployment/web), of which
+        one running pod is chosen as kubectl chooses it: a ready one, then the one
+        that has been ready for longest, has restarted least, or is oldest. Give this
+        or C(label_selectors).'
       type: str
     proxy:
       description:

@@ -121,8 +121,10 @@ DOCUMENTATION:
       type: bool
     pod:
       description:
-      - The pod's name, or a workload or Service such as C(deployment/web), of which
-        one running pod is chosen as kubectl chooses it. Give this or C(label_selectors).
+      - 'The pod''s name, or a workload or Service such as C(deployment/web), of which
+        one running pod is chosen as kubectl chooses it: a ready one, then the one
+        that has been ready for longest, has restarted least, or is oldest. Give this
+        or C(label_selectors).'
       type: str
     proxy:
       description:

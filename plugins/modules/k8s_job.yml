@@ -14,6 +14,9 @@ DOCUMENTATION:
     A Job that fails fails the task. The Job and its pods are then deleted, unless
     they are to be kept. Each run of the task runs a Job, so it always reports a change.
     Check mode has the server validate the Job, and runs nothing.
+  - A definition is retried six times unless it sets C(backoffLimit). Its C(ttlSecondsAfterFinished)
+    is raised to 60 if lower, and C(manualSelector) is refused. The plan lists a Job
+    that is not kept as created and C(temporary).
   module: k8s_job
   notes:
   - Give at most one of C(image), C(resource_definition), C(src), C(from_cronjob).
@@ -52,7 +55,7 @@ DOCUMENTATION:
       description:
       - 'What runs in place of the image''s entry point: a list, or text that is split
         into words as a shell would. No shell runs it, so pipes and variables need
-        C(sh -c).'
+        C(sh -c), and V($(NAME\)) is not expanded.'
       type: raw
     context:
       description:
@@ -61,7 +64,9 @@ DOCUMENTATION:
       type: str
     from_cronjob:
       description:
-      - A CronJob in the namespace whose job template is run now, even if it is suspended.
+      - A CronJob in the namespace whose job template is run now, whatever its C(suspend)
+        and C(concurrencyPolicy) say. The CronJob does not own the Job, so its history
+        stays as it is.
       type: str
     host:
       description:

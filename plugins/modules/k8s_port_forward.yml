@@ -14,7 +14,9 @@ DOCUMENTATION:
     so that later tasks can reach it. The forward ends with the run, or with C(state:
     absent). It changes nothing that outlasts the run, so the task never reports a
     change, and forwards in check mode too. The task must run on the controller, and
-    not as C(async).'
+    not as C(async). The same task again, or for another host, returns the same port.
+    A connection to a pod that goes is closed. Streams use SPDY, or from Kubernetes
+    1.31 a WebSocket if a proxy or role declines that.'
   module: k8s_port_forward
   notes:
   - 'C(state: present) needs C(port).'

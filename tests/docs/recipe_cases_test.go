@@ -148,6 +148,16 @@ func runGettingStarted(t *testing.T, r recipe) {
 	assert.Contains(t, h.Playbook(playbook, "--check", "-e", "replicas=3").OK().Stdout, "~ change  Deployment "+namespace+"/web\n    spec.replicas: 2 -> 3\n")
 }
 
+func runPodTasks(t *testing.T, r recipe) {
+	h := harness.New(t)
+	h.NeedPods()
+	h.Apply(webManifest(`busybox, command: [sh, -c, "echo serving; exec sleep 9999"]`, ""))
+	h.Kubectl("rollout", "status", "--timeout=2m", "deployment/web")
+	run := r.run(h, "").OK()
+	assert.Equal(t, "Back at noon\n", run.Tasks[1].Get("stdout"))
+	assert.Equal(t, "serving\n", run.Tasks[2].Get("log"))
+}
+
 func runPortForward(t *testing.T, r recipe) {
 	h := harness.New(t)
 	h.NeedPods()
