@@ -130,8 +130,15 @@ func (s *scaler) await(ctx context.Context, items []*entry) error {
 	started := time.Now()
 	err := s.waiter.Await(ctx, targets...)
 	for _, item := range items {
-		if item.target != nil {
-			item.Result, item.Duration = item.target.Object.Object, new(int(time.Since(started).Seconds()))
+		if item.target == nil {
+			continue
+		}
+		item.Result, item.Duration = item.target.Object.Object, new(int(time.Since(started).Seconds()))
+		// A custom resource is judged by its scale, which may be newer than the object that the wait last saw.
+		if err == nil && !isBuiltIn(item.target.Ref) {
+			if latest, err := s.client.Get(ctx, item.target.Ref); err == nil {
+				item.Result = latest.Object
+			}
 		}
 	}
 	if unready, ok := errors.AsType[*wait.Error](err); ok && unready.TimedOut {

@@ -18,7 +18,7 @@ func (s *scaler) target(ctx context.Context, ref kube.Ref, object *kube.Object) 
 		return target
 	case ref.Is("batch", "Job"):
 		return nil
-	case ref.Group == "apps" || ref.Group == "":
+	case isBuiltIn(ref):
 	case object.Object["status"] == nil:
 		s.task.Warn("%s has no status, so its replicas were not awaited.", ref)
 		return nil
@@ -33,6 +33,8 @@ func (s *scaler) target(ctx context.Context, ref kube.Ref, object *kube.Object) 
 	}
 	return target
 }
+
+func isBuiltIn(ref kube.Ref) bool { return ref.Group == "" || ref.Group == "apps" || ref.Group == "batch" }
 
 // replicasReady is needed for a paused Deployment, which scales although the general rule takes it for ready.
 func replicasReady(object *kube.Object) wait.Verdict {
