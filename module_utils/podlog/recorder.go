@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -212,8 +213,18 @@ func (r *Recorder) Log(ctx context.Context, pod types.UID, container string) (st
 		close(log.done)
 	}
 	r.wanted = log
+	others := slices.DeleteFunc(slices.Clone(r.kept), func(other *runLog) bool {
+		return known.logs[other.id] != other || other.source.Container != container || other.id == log.id
+	})
 	r.mu.Unlock()
-	return log.best(ctx)
+	text, err := log.best(ctx)
+	// Between two reads of a pod, a run may begin, fail and be removed.
+	if text == "" && err != nil && runs[0].failed && len(others) > 0 {
+		if text, _ = others[len(others)-1].best(ctx); text != "" {
+			err = fmt.Errorf("this is of another run of the container; the one that failed last cannot be read: %w", err)
+		}
+	}
+	return text, err
 }
 
 // best is finish, with the help of an earlier reading of the same run.
