@@ -134,6 +134,10 @@ func TestDrainAwaitsAPodWhoseNamespaceIsTerminating(t *testing.T) {
 		if r.Method == http.MethodPost {
 			_, err := h.TryKubectl("", "delete", "namespace", h.Namespace, "--wait=false")
 			assert.NoError(t, err)
+		} else if r.URL.Query().Has("watch") {
+			// The namespace controller would do this, but may be minutes behind.
+			_, err := h.TryKubectl("", "delete", "pod", "bare", "--ignore-not-found")
+			assert.NoError(t, err)
 		}
 		pass.ServeHTTP(w, r)
 	})

@@ -2,6 +2,7 @@ package pods
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -98,13 +99,11 @@ func TestDownloadKeepsALocalModeAndSkipsUnsafeLinks(t *testing.T) {
 	h.WriteFile("kept", "old")
 	runLocally(h, "chmod 640 kept")
 	inApp(h, `echo new >/tool; chmod 770 /tool; mkdir /odd; cd /odd; echo twin >a; ln a b; ln -s /etc/passwd absolute; ln -s ../.. climbs; mkfifo pipe`)
-	res := h.Play(`
-		- {name: "converges: keeps its mode", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /tool, local_path: kept, no_preserve: true}}
-		- {name: "converges: odd", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /odd, local_path: "{{ playbook_dir }}/odd"}}
-	`)
+	assertConverges(t, h, map[string]any{"state": "from_pod", "remote_path": "/tool", "local_path": "kept", "no_preserve": true})
+	odd := assertConverges(t, h, map[string]any{"state": "from_pod", "remote_path": "/odd", "local_path": "odd"})
 	assert.Equal(t, "new\n640", runLocally(h, "cat kept; stat -c %a kept"))
 	assert.Equal(t, "a\nb\ntwin\ntwin", runLocally(h, "ls -A odd; cat odd/*"))
-	assert.Len(t, res.Task("odd").Warnings(), 3)
+	assert.Len(t, odd.Warnings(), 3)
 }
 
 func TestCopyInInitAndRestrictedContainers(t *testing.T) {
@@ -117,12 +116,14 @@ func TestCopyInInitAndRestrictedContainers(t *testing.T) {
 	awaitInit(h)
 	h.WriteFile("tool", "#!/bin/sh\n")
 	runLocally(h, "chmod 770 tool; chown 1234:5678 tool")
-	h.Play(`
-		- {name: "converges: init", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: starting, container: setup, content: go, remote_path: /go}}
-		- {name: "converges: not root", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, local_path: tool, remote_path: /v/bin/}}
-		- {name: "converges: mounted key", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /c/key, local_path: "{{ playbook_dir }}/key"}}
-		- {name: "converges: mounted folder", kubego.core.k8s_cp: {namespace: "{{ ns }}", pod: app, state: from_pod, remote_path: /c, local_path: "{{ playbook_dir }}/c"}}
-	`)
+	for _, args := range []map[string]any{
+		{"pod": "starting", "container": "setup", "content": "go", "remote_path": "/go"},
+		{"local_path": "tool", "remote_path": "/v/bin/"},
+		{"state": "from_pod", "remote_path": "/c/key", "local_path": "key"},
+		{"state": "from_pod", "remote_path": "/c", "local_path": "c"},
+	} {
+		assertConverges(t, h, args)
+	}
 	assert.Equal(t, "valuevalue", runLocally(h, "cat key c/key"))
 	assertRefused(t, h.Module("k8s_cp", onApp(h, map[string]any{"content": "x", "remote_path": "/x"})), "Read-only file system")
 }
@@ -156,12 +157,21 @@ func TestCopyWithGNUTools(t *testing.T) {
 	assert.Equal(t, runLocally(h, "cd files/site; "+listing), runLocally(h, "cd back; "+listing))
 }
 
-func assertConverges(t *testing.T, h *harness.H, args map[string]any) {
-	for _, changed := range []bool{true, false} {
-		res := h.Module("k8s_cp", onApp(h, args))
+// assertConverges is a "converges:" task without Ansible's start-up, and gives the run that made the change.
+func assertConverges(t *testing.T, h *harness.H, args map[string]any) (changing *harness.Result) {
+	t.Helper()
+	all := onApp(h, map[string]any{})
+	maps.Copy(all, args)
+	for i, checkMode := range []bool{true, false, false, true} {
+		all["_ansible_check_mode"] = checkMode
+		res := h.Module("k8s_cp", all)
 		require.False(t, res.Failed(), res.Msg())
-		assert.Equal(t, changed, res.Changed())
+		assert.Equal(t, i < 2, res.Changed(), "run %d of %v", i+1, args)
+		if i == 1 {
+			changing = res
+		}
 	}
+	return changing
 }
 
 func TestCopyLargeFile(t *testing.T) {

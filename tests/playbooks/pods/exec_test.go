@@ -16,19 +16,12 @@ func assertOutputs(t *testing.T, res *harness.Run, stdouts map[string]string) {
 	}
 }
 
-func TestExecPassesArgumentsWithoutAShell(t *testing.T) {
+func TestExecStreamsAndExitCode(t *testing.T) {
 	res := start(t, "").Play(`
 		- name: words
 		  kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: app, container: main, command: "printf '<%s>' 'a b' \"\" $HOME; é"}
 		- name: argv
 		  kubernetes.core.k8s_exec: {namespace: "{{ ns }}", pod: app, argv: [printf, "<%s>", "it's", "", "a&b=c", 7]}
-	`)
-	assertOutputs(t, res, map[string]string{"words": "<a b><><$HOME;><é>", "argv": "<it's><><a&b=c><7>"})
-	assert.Len(t, res.Task("words").Requests(), 1)
-}
-
-func TestExecStreamsAndExitCode(t *testing.T) {
-	res := start(t, "").Play(`
 		- name: "fails: exits 3"
 		  kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: app, command: "sh -c 'wc -c; echo oops >&2; exit 3'", stdin: "{{ 'x' * 3000000 }}"}
 		- name: empty input
@@ -39,6 +32,8 @@ func TestExecStreamsAndExitCode(t *testing.T) {
 		  kubego.core.k8s_exec: {namespace: "{{ ns }}", pod: app, argv: [printf, 'a\377b']}
 	`)
 	assertOutputs(t, res, map[string]string{"exits 3": "3000000\n", "empty input": "", "unread input": "done\n", "binary": "a\uFFFDb"})
+	assertOutputs(t, res, map[string]string{"words": "<a b><><$HOME;><é>", "argv": "<it's><><a&b=c><7>"})
+	assert.Len(t, res.Task("words").Requests(), 1)
 	exited := res.Task("exits 3")
 	assert.Equal(t, []any{3, 3, "oops\n"}, []any{exited.Get("rc"), exited.Get("return_code"), exited.Get("stderr")})
 }

@@ -83,6 +83,7 @@ func TestAJobThatDeletesItsPodsIsExplained(t *testing.T) {
 		"[ $JOB_COMPLETION_INDEX = 1 ] || { sleep 4; "+failing+"; }; trap 'exit 1' TERM; echo innocent; sleep 999 & wait")
 	restarts := jobSpec("backoffLimit: 1,", onFailure, failing)
 	noWatch := h.ServiceAccountKubeconfig(`[{apiGroups: ["", batch], resources: [pods, pods/log, jobs], verbs: [get, list, create, delete]}]`)
+	// With no watch, a run is seen only if it lasts from one read to the next.
 	cases := map[string]struct {
 		module, spec string
 		more         map[string]any
@@ -93,7 +94,7 @@ func TestAJobThatDeletesItsPodsIsExplained(t *testing.T) {
 		"expires":       {"k8s", jobSpec("backoffLimit: 0, ttlSecondsAfterFinished: 0,", never, failing), map[string]any{"log_lines": 5}, "exit code 3", "locked"},
 		"wait-siblings": {"k8s", siblings, map[string]any{"log_lines": 5}, "exit code 3", "locked"},
 		"job-siblings":  {"k8s_job", siblings, nil, "exit code 3", "locked\n"},
-		"job-polls":     {"k8s_job", jobSpec("backoffLimit: 1,", onFailure, "sleep 2; "+failing), map[string]any{"kubeconfig": noWatch}, "exit code 3", "locked\n"},
+		"job-polls":     {"k8s_job", jobSpec("backoffLimit: 1,", onFailure, "echo locked; sleep 6; exit 3"), map[string]any{"kubeconfig": noWatch}, "exit code 3", "locked\n"},
 	}
 	running := map[string]*harness.ModuleProcess{}
 	for name, c := range cases {
