@@ -10,14 +10,19 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/retry"
 )
 
-// statusLag is how long a pod's status may take to show that a container has ended.
-const statusLag = 5 * time.Second
+const (
+	// statusLag is how long a pod's status may take to show that a container has ended.
+	statusLag = 5 * time.Second
+	// drainGrace is how long a stream may take to end once its container has. The kubelet looks every second.
+	drainGrace = 2 * time.Second
+)
 
 var errRotated = errors.New("its node rotated it while it was not being read, so lines may be missing")
 
@@ -31,6 +36,8 @@ type runLog struct {
 	// over is closed once the run is known to have ended, and done once nothing reads in the background.
 	over, done chan struct{}
 	stop       context.CancelFunc
+	// deleting says that the pod is being deleted.
+	deleting atomic.Bool
 
 	// The recorder's mutex guards these.
 	run
@@ -43,6 +50,8 @@ type runLog struct {
 	err       error
 	// complete says that there is no more to read, and interrupted that some request ended before the run did.
 	complete, interrupted bool
+	// drained says that the node has ended a stream, as it does when the container exits, and nothing has come since.
+	drained bool
 }
 
 func (l *runLog) isRunning() bool {
@@ -67,12 +76,11 @@ func (l *runLog) follow(ctx context.Context) {
 	defer close(l.done)
 	for attempt := 0; ; attempt++ {
 		following := l.isRunning()
-		l.err = l.read(ctx, following)
+		l.readMore(ctx, following)
 		code := kube.StatusCode(l.err)
 		if code == http.StatusForbidden {
 			l.recorder.refused.Store(true)
 		}
-		l.complete = !following && l.err == nil || errors.Is(l.err, errTooLong)
 		if l.complete || !following || ctx.Err() != nil || code == http.StatusForbidden || code == http.StatusNotFound {
 			return
 		}
@@ -91,6 +99,19 @@ func (l *runLog) follow(ctx context.Context) {
 		}
 		l.interrupted = true
 	}
+}
+
+// readMore is read, and notes how that ended.
+func (l *runLog) readMore(ctx context.Context, follow bool) {
+	before := l.cursor
+	l.err = l.read(ctx, follow)
+	l.drained = l.err == nil || l.drained && l.cursor == before
+	// A pod may be gone before its status says that the container has ended.
+	code := kube.StatusCode(l.err)
+	if l.drained && (code == http.StatusNotFound || code == http.StatusBadRequest || errors.Is(l.err, ErrRemoved)) {
+		l.err, follow = nil, false
+	}
+	l.complete = !follow && l.err == nil || errors.Is(l.err, errTooLong)
 }
 
 // read adds to the buffer what lies beyond the cursor.
@@ -129,18 +150,18 @@ func (l *runLog) read(ctx context.Context, follow bool) error {
 
 // finish brings the log up to date, and returns it with the reason why any of it is missing.
 func (l *runLog) finish(ctx context.Context) (string, error) {
-	if l.isRunning() {
-		l.stop()
-	}
 	defer context.AfterFunc(ctx, l.stop)()
+	if l.isRunning() {
+		// The stream of a pod that is going may be the last chance to read its log.
+		var grace time.Duration
+		if l.deleting.Load() {
+			grace = drainGrace
+		}
+		defer time.AfterFunc(grace, l.stop).Stop()
+	}
 	<-l.done
 	if !l.complete && kube.StatusCode(l.err) != http.StatusForbidden {
-		err := l.read(ctx, false)
-		// The stream ended with the container, whose pod was gone before its status said so.
-		if l.err == nil && (kube.StatusCode(err) == http.StatusNotFound || errors.Is(err, ErrRemoved)) {
-			err = nil
-		}
-		l.err, l.complete = err, err == nil
+		l.readMore(ctx, false)
 	}
 	l.recorder.mu.Lock()
 	defer l.recorder.mu.Unlock()

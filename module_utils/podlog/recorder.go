@@ -213,6 +213,7 @@ func (r *Recorder) Log(ctx context.Context, pod types.UID, container string) (st
 		close(log.done)
 	}
 	r.wanted = log
+	log.deleting.Store(known.final)
 	others := slices.DeleteFunc(slices.Clone(r.kept), func(other *runLog) bool {
 		return known.logs[other.id] != other || other.source.Container != container || other.id == log.id
 	})
