@@ -35,6 +35,8 @@ type Change struct {
 	PartOf string   `json:"part_of,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
 	Fields []Field  `json:"fields,omitempty"`
+	// Temporary marks the creation of something that only serves the task, such as a hook's Job.
+	Temporary bool `json:"temporary,omitempty"`
 }
 
 // Field is one value that differs. A nil side is a field that is not set.
@@ -135,5 +137,5 @@ func (l changeList) shown(change Change) Change {
 		return change
 	case onlyActions:
 	}
-	return Change{Action: change.Action}
+	return Change{Action: change.Action, Temporary: change.Temporary}
 }

@@ -64,6 +64,7 @@ def _change(entry: Entry) -> dict[str, Any]:
         "fields": [{key: changed.get(key) for key in ("path", "before", "after")} for changed in entry.fields],
         "check_mode": entry.check_mode,
         "failed": entry.failed,
+        **({"temporary": True} if entry.temporary else {}),
         "tasks": [_task(task) for task in entry.tasks],
     }
 

@@ -42,6 +42,7 @@ class Entry:
     fields: list[dict[str, Any]] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
     failed: bool = False
+    temporary: bool = False
 
 
 class Plan:
@@ -77,8 +78,10 @@ class Plan:
         earlier = self._latest.get(key)
         if earlier and (earlier.action, action) in _COMBINED:
             earlier.action = _COMBINED[earlier.action, action]
+            earlier.temporary = earlier.temporary and change.get("temporary", False)
             return earlier
         entry = Entry(action, check_mode, change.get("title"), subject, change.get("part_of"))
+        entry.temporary = change.get("temporary", False)
         self.entries.append(entry)
         # Two that have no name cannot be known to be the same.
         if subject and subject.get("name"):

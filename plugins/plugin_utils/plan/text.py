@@ -55,6 +55,7 @@ def _headline(entry: Entry, check_mode: bool, with_cluster: bool) -> str:
     notes = [f"in {entry.part_of}"] if entry.part_of else []
     if with_cluster and entry.subject and "cluster" in entry.subject:
         notes.append(f"on {entry.subject['cluster']}")
+    notes += ["temporary"] if entry.temporary else []
     notes += entry.notes
     if entry.check_mode != check_mode:
         notes.append("not done: check mode" if entry.check_mode else "done, in spite of --check")
