@@ -1,6 +1,10 @@
 package openapi
 
-import "k8s.io/apimachinery/pkg/util/strategicpatch"
+import (
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+)
 
 // PatchMeta says how the kind's lists merge. It is nil for a kind that takes no strategic merge
 // patch, and for a nil Schema.
@@ -9,6 +13,11 @@ func (s *Schema) PatchMeta() strategicpatch.LookupPatchMeta {
 		return nil
 	}
 	return lenientMeta{strategicpatch.PatchMetaFromOpenAPIV3{Schema: s.root, SchemaList: s.components}}
+}
+
+// PatchMetaOf is PatchMeta for a caller that has a kind's Go type.
+func PatchMetaOf(typed any) strategicpatch.LookupPatchMeta {
+	return lenientMeta{strategicpatch.PatchMetaFromStruct{T: reflect.TypeOf(typed).Elem()}}
 }
 
 // lenientMeta takes a field that the schema lacks, such as one inside free-form JSON, as having no

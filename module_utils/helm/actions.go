@@ -10,7 +10,6 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/fingerprint"
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/render"
@@ -20,46 +19,55 @@ import (
 // The SDK's actions get no context and no atomic flag. On a signal they would return while their work goes on
 // in the background. Instead our transport and waits fail, and the SDK records that as any other failure.
 
-// install runs `helm install`, and in check mode returns what that would store.
-func (e executor) install(ctx context.Context) (*release.Release, error) {
+// install runs `helm install`.
+func (e executor) install(ctx context.Context) error {
 	d := e.options
 	c, err := e.desired.Chart()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	createNamespace := false
-	if d.CreateNamespace {
-		// Helm would fail for a user whose rights end at the namespace, although it exists.
-		_, err := e.Client.Get(ctx, kube.Namespaces.Ref("", e.Namespace))
-		createNamespace = apierrors.IsNotFound(err)
-		if err != nil && !createNamespace && !apierrors.IsForbidden(err) {
-			return nil, err
-		}
+	options := kubeadapter.Options{Kind: kubeadapter.Install}
+	if options.AwaitEnd, err = e.Waiter(d.Timeout); err != nil {
+		return err
 	}
-	if createNamespace {
-		e.Task.AddChange(kube.Namespaces.Ref("", e.Namespace).Change(ansible.Created))
+	createNamespace, err := e.checkNamespace(ctx, &options)
+	if err != nil {
+		return err
 	}
-	var crds chartCRDs
-	if d.installsCRDs() && (e.Task.CheckMode || e.Task.ShowsChanges()) {
-		if crds, err = readCRDs(e.desired); err != nil {
-			return nil, err
-		}
-		crds.addDiffs(ctx, e.Target)
-	}
-	operation := e.newOperation(kubeadapter.Install, crds.served())
-	if err := e.expectCRDs(operation, crds); err != nil {
-		return nil, err
-	}
+	operation := e.newOperation(options)
 	install := action.NewInstall(operation.Config)
-	install.ReleaseName, install.Namespace, install.DryRunOption = e.Name, e.Namespace, dryRunOption(e.Task)
+	install.ReleaseName, install.Namespace = e.Name, e.Namespace
 	install.Wait, install.WaitForJobs, install.Timeout, install.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
 	install.SkipSchemaValidation, install.TakeOwnership, install.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
 	install.SkipCRDs, install.Force, install.Replace, install.CreateNamespace = !d.installsCRDs(), d.Force, len(e.history) > 0, createNamespace
-	installed, err := install.Run(c, e.desired.Values)
-	if isMissingNamespace(err, e.Namespace) {
+	if _, err = install.Run(c, e.desired.Values); isMissingNamespace(err, e.Namespace) {
 		err = fmt.Errorf("%w; set create_namespace", err)
 	}
-	return installed, operation.WithCause(err)
+	return operation.WithCause(err)
+}
+
+// checkNamespace reports whether the install must create the namespace. Check mode writes no record, which would fail without one.
+func (e executor) checkNamespace(ctx context.Context, options *kubeadapter.Options) (create bool, err error) {
+	ref := kube.Namespaces.Ref("", e.Namespace)
+	if !e.options.CreateNamespace && !e.Task.CheckMode || e.Earlier.Creates(ref) {
+		return false, nil
+	}
+	live, err := e.Client.GetIfExists(ctx, ref)
+	switch {
+	case apierrors.IsForbidden(err):
+		return false, nil // Helm would fail for a user whose rights end at the namespace, although it exists
+	case err != nil, live != nil && !e.Earlier.Deletes(ref):
+		return false, err
+	case e.options.CreateNamespace:
+		return true, nil
+	case e.Task.KeepsNotes():
+		// The release's record goes there before any object is written, so not even the chart can create it.
+		return false, fmt.Errorf("namespaces %q not found; set create_namespace", e.Namespace)
+	}
+	// With check_mode on a task or play alone, what earlier tasks would have created is not known.
+	e.Task.Warn("Namespace %s does not exist. Unless an earlier task creates it, the real run fails; set create_namespace.", e.Namespace)
+	options.Assumed = []kube.Ref{ref}
+	return false, nil
 }
 
 func isMissingNamespace(err error, namespace string) bool {
@@ -71,42 +79,40 @@ func isMissingNamespace(err error, namespace string) bool {
 	return details != nil && details.Kind == "namespaces" && details.Name == namespace
 }
 
-// upgrade runs `helm upgrade`, and in check mode returns what that would store.
-func (e executor) upgrade(ctx context.Context) (*release.Release, error) {
+// upgrade runs `helm upgrade`.
+func (e executor) upgrade(ctx context.Context) error {
 	d := e.options
 	c, err := e.desired.Chart()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// What moved from templates/ to crds/ stays. A file that does not parse moved nothing, and an upgrade does not need it.
 	crds, _ := readCRDs(e.desired)
 	for _, crd := range crds {
-		e.Spared = append(e.Spared, e.refOf(ctx, crd))
+		ref, _ := e.RefOf(ctx, crd)
+		e.Spared = append(e.Spared, ref)
 	}
 	if !d.UpgradeCRDs && !d.SkipCRDs {
 		e.warnOfStaleCRDs(ctx, crds)
 	}
-	operation := e.newOperation(kubeadapter.Upgrade, nil)
-	if err := e.expectCRDs(operation, nil); err != nil {
-		return nil, err
-	}
+	operation := e.newOperation(kubeadapter.Options{Kind: kubeadapter.Upgrade, LastSucceeded: e.history[0].Info.Status == release.StatusDeployed})
 	upgrade := action.NewUpgrade(operation.Config)
-	upgrade.Namespace, upgrade.DryRunOption = e.Namespace, dryRunOption(e.Task)
+	upgrade.Namespace = e.Namespace
 	upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout, upgrade.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
 	upgrade.SkipSchemaValidation, upgrade.TakeOwnership, upgrade.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
 	upgrade.Force, upgrade.ResetValues = d.Force, true
 	e.store.LimitHistory(*d.MaxHistory)
-	upgraded, err := upgrade.Run(e.Name, c, e.desired.Values)
-	return upgraded, operation.WithCause(err)
+	_, err = upgrade.Run(e.Name, c, e.desired.Values)
+	return operation.WithCause(err)
 }
 
 // newOperation prepares an install or upgrade, whose record gets the labels that let the next run skip comparisons.
-func (e executor) newOperation(kind kubeadapter.Kind, comingKinds []kube.Resource) *kubeadapter.Operation {
+func (e executor) newOperation(options kubeadapter.Options) *kubeadapter.Operation {
 	recorder := render.NewRecorder(e.uses)
-	operation := e.NewOperation(e.store, kubeadapter.Options{
-		Kind: kind, ThreeWay: e.options.RepairDrift, ServerSide: e.options.serverSide, Criteria: e.criteria,
-		ComingKinds: append(comingKinds, e.earlier.Kinds()...), WrapLookups: recorder.Wrap,
-	})
+	options.ThreeWay, options.ServerSide, options.Criteria, options.WrapLookups = e.options.RepairDrift, e.options.serverSide, e.criteria, recorder.Wrap
+	operation := e.NewOperation(e.store, options)
+	// The SDK asks for these one after the other.
+	e.CacheReads(kubeadapter.Reads{Version: true, APIs: true})
 	source := e.desired.Source()
 	e.store.BeforeCreate(func(revision *release.Release) {
 		labels := map[string]string{}
@@ -117,13 +123,8 @@ func (e executor) newOperation(kind kubeadapter.Kind, comingKinds []kube.Resourc
 			labels[fingerprint.AnswersLabel] = answers.Label(revision.Version)
 		}
 		revision.Labels = labels
+		// The namespace and crds/ are listed before the release.
+		e.ReportChanges()
 	})
 	return operation
-}
-
-func dryRunOption(task *ansible.Task) string {
-	if task.CheckMode {
-		return "server"
-	}
-	return "none"
 }

@@ -29,7 +29,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 	if ctx.Err() != nil {
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoGrace)
 		defer cancel()
-		cluster, err := s.Connect(grace)
+		cluster, err := s.Reconnect(grace)
 		if err != nil {
 			return errors.Join(cause, err)
 		}
@@ -39,7 +39,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 		return fmt.Errorf("%w\natomic could not undo it: %w", cause, err)
 	}
 	if failed == plan.Install {
-		if _, err := uninstall(s, Pace{NoHooks: d.NoHooks, Timeout: d.Timeout}, true); err != nil {
+		if _, err := uninstall(s, s.store.Attempt(), Pace{NoHooks: d.NoHooks, Timeout: d.Timeout}, true); err != nil {
 			return fmt.Errorf("%w\natomic could not uninstall it: %w", cause, err)
 		}
 		return fmt.Errorf("it failed, and has been uninstalled due to atomic being set: %w", cause)

@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
-	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/render"
 	"kubego/module_utils/kube"
@@ -36,32 +33,6 @@ func readCRDs(desired *render.Desired) (crds chartCRDs, err error) {
 	return crds, nil
 }
 
-// served lists the kinds that the CRDs add, at each version.
-func (crds chartCRDs) served() (served []kube.Resource) {
-	for _, object := range crds {
-		if crd := kube.ReadCRD(object); crd != nil {
-			served = append(served, crd.Served...)
-		}
-	}
-	return served
-}
-
-// addDiffs shows the CRDs that the cluster lacks. Helm leaves the others alone.
-func (crds chartCRDs) addDiffs(ctx context.Context, target kubeadapter.Target) {
-	if !target.Task.ShowsChanges() {
-		return
-	}
-	for _, crd := range crds {
-		ref, err := target.RefOf(ctx, crd)
-		if err != nil {
-			continue
-		}
-		if _, err := target.Client.Get(ctx, ref); apierrors.IsNotFound(err) {
-			target.RecordObject(ref, "", nil, crd.Object, nil)
-		}
-	}
-}
-
 // readLive returns nil for an object that the cluster lacks.
 func (s session) readLive(ctx context.Context, object *kube.Object) (ref kube.Ref, live *kube.Object, err error) {
 	if ref, err = s.RefOf(ctx, object); err == nil {
@@ -71,9 +42,4 @@ func (s session) readLive(ctx context.Context, object *kube.Object) (ref kube.Re
 		return ref, nil, fmt.Errorf("cannot read %s: %w", ref, err)
 	}
 	return ref, live, nil
-}
-
-func (s session) belongsToAnother(live *kube.Object) bool {
-	owner := manifests.ReleaseOf(live)
-	return owner != "" && owner != s.Namespace+"/"+s.Name
 }

@@ -17,7 +17,7 @@ import (
 	"kubego/module_utils/wait"
 )
 
-// executor carries out a plan. In check mode it predicts the result instead.
+// executor carries out a plan. In check mode its writes are dry runs.
 type executor struct {
 	session
 	*observation
@@ -71,7 +71,7 @@ func (e executor) repair(ctx context.Context, report *Report) (err error) {
 	if e.Task.CheckMode {
 		e.Task.SetChanged()
 		for _, found := range repaired {
-			e.earlier.Note(reconcile.Outcome{Ref: found.Ref, Before: found.Live, After: found.Restored, Changed: true})
+			e.Earlier.Note(reconcile.Outcome{Ref: found.Ref, Before: found.Live, After: found.Restored, Changed: true})
 		}
 	} else {
 		var serverSide bool
@@ -80,8 +80,11 @@ func (e executor) repair(ctx context.Context, report *Report) (err error) {
 		}
 		repaired, err = drift.Repair(ctx, e.Cluster, e.drifts, serverSide)
 	}
-	report.Drifted = drift.Report(e.Target, repaired)
-	if err != nil || e.Task.CheckMode || !e.options.waits() {
+	report.Drifted = drift.Names(repaired)
+	for _, found := range repaired {
+		e.RecordObject(found.Ref, "drift", found.Live, found.Restored)
+	}
+	if err != nil || !e.options.waits() {
 		return err
 	}
 	var targets []*wait.Target
@@ -93,41 +96,47 @@ func (e executor) repair(ctx context.Context, report *Report) (err error) {
 
 func (e executor) makeRevision(ctx context.Context, how plan.Action, report *Report) error {
 	// An upgrade makes the repairs itself.
-	report.Drifted = drift.Report(e.Target, e.drifts)
+	report.Drifted = drift.Names(e.drifts)
 	run, doing := e.upgrade, "upgrading"
 	if how == plan.Install {
 		run, doing = e.install, "installing"
 	}
 	defer e.showProgress(doing)()
 	base := e.history.Base()
-	revision, err := run(ctx)
-	if e.Task.CheckMode {
-		if err != nil {
-			return err
-		}
-		if err := e.askServer(ctx, how, base, revision); err != nil {
-			return err
-		}
-		revision.Version, revision.Info.Status = e.history.Next(), release.StatusDeployed
-		e.Task.SetChanged()
-		addDiffs(ctx, e.Target, base, revision)
-		report.Status = prediction(base, revision, revision.Config)
-		return nil
-	}
-	stored, err := e.store.FinishRevision(err)
-	if stored == nil {
-		return err
-	}
-	e.Task.SetChanged()
-	if err != nil && e.options.Atomic {
+	stored, err := e.store.FinishRevision(run(ctx))
+	if stored != nil && err != nil && e.options.Atomic && !e.Task.CheckMode {
+		defer e.ReportChanges()
 		return e.undo(ctx, how, err)
 	}
-	addDiffs(ctx, e.Target, base, stored)
-	if err != nil {
+	if err := e.reportRevision(base, stored, err); err != nil {
 		return err
 	}
-	report.Status, report.Stdout = statusOf(stored, stored.Config), deployOutput(stored, e.history.Installed())
+	if report.Status = e.statusAfter(base, stored); !e.Task.CheckMode {
+		report.Stdout = deployOutput(stored, e.history.Installed())
+	}
 	return nil
+}
+
+// reportRevision lists the changes of an action that led from base to stored, which is nil if the action did not get that far.
+// It returns the action's error. A preview that fails has changed nothing.
+func (e executor) reportRevision(base, stored *release.Release, failure error) error {
+	switch {
+	case failure != nil && e.Task.CheckMode:
+	case stored == nil:
+		e.ReportChanges()
+	default:
+		e.Task.SetChanged()
+		e.noteRevision()
+		e.reportRelease(base, stored)
+	}
+	return failure
+}
+
+func (e executor) statusAfter(base, stored *release.Release) *Status {
+	if e.Task.CheckMode {
+		return prediction(base, stored, stored.Config)
+	}
+	return statusOf(stored, stored.Config)
 }
 
 // deployOutput is what the helm program prints after an install or upgrade.

@@ -109,7 +109,7 @@ func (o *observation) compareWithCluster(ctx context.Context, s session, d Deplo
 		comparisons = append(comparisons, func() { rendering, renderErr = o.desired.Compare(ctx, s.Cluster, o.history, o.uses) })
 	}
 	if d.RepairDrift {
-		comparisons = append(comparisons, func() { o.drifts, driftErr = drift.Detect(ctx, s.Target, o.history[0]) })
+		comparisons = append(comparisons, func() { o.drifts, driftErr = drift.Detect(ctx, s.Cluster, o.history[0]) })
 	}
 	parallel.Each(len(comparisons), len(comparisons), func(i int) bool {
 		comparisons[i]()

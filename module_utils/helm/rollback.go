@@ -11,7 +11,6 @@ import (
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/release"
-	helmtime "helm.sh/helm/v3/pkg/time"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/fingerprint"
@@ -57,7 +56,7 @@ func (r Release) RollBack(ctx context.Context, task *ansible.Task, wanted Rollba
 		if err != nil {
 			return err
 		}
-		if s.earlier.Creates(s.revisionRef()) && !s.earlier.IsGone(s.releaseRef()) {
+		if s.Earlier.Creates(s.revisionRef()) && !s.Earlier.IsGone(s.releaseRef()) {
 			task.Warn("An earlier task would make a revision of %s, so check mode cannot tell what the rollback changes.", s.releaseRef())
 			task.SetChanged()
 			change := s.Change(ansible.Updated)
@@ -109,7 +108,7 @@ func listRevisions(history records.History) string {
 	return strings.Join(items, ", ")
 }
 
-// rollBackTo runs `helm rollback`, and in check mode predicts it.
+// rollBackTo runs `helm rollback`.
 func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Status, error) {
 	defer e.showProgress(fmt.Sprintf("rolling back to revision %d", target.Version))()
 	for _, revision := range slices.Concat(e.history.Applied(), records.History{target}) {
@@ -121,7 +120,7 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 		return nil, errors.New(next.Reason)
 	}
 	e.SparesCRDs = true
-	from, err := e.readOrigin(ctx, target)
+	err := e.checkOwners(ctx, target)
 	if err != nil {
 		return nil, err
 	}
@@ -138,32 +137,22 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 	change.Notes = []string{fmt.Sprintf("rollback to revision %d", target.Version)}
 	defer e.Task.AmendChange(change)
 
-	if e.Task.CheckMode {
-		predicted := *target
-		predicted.Version, predicted.Info = e.history.Next(), &release.Info{Status: release.StatusDeployed, LastDeployed: helmtime.Now()}
-		// The dry run leaves a kind that the cluster lacks for this to report.
-		if _, err := e.NewOperation(e.store, kubeadapter.Options{Kind: kubeadapter.Rollback}).Build(strings.NewReader(target.Manifest), false); err != nil {
-			return nil, err
-		}
-		if err := e.askServer(ctx, plan.Rollback, from.revision, &predicted); err != nil {
-			return nil, err
-		}
-		e.Task.SetChanged()
-		addDiffs(ctx, e.Target, from.revision, &predicted)
-		return prediction(from.revision, &predicted, target.Config), nil
+	// Helm starts from the newest revision's manifest alone. But one that failed may have been applied in
+	// part or not at all, which would leave objects and fields of the revisions before it.
+	options := kubeadapter.Options{Kind: kubeadapter.Rollback, ServerSide: e.options.serverSide, Criteria: e.criteria}
+	options.LastSucceeded = e.history[0].Info.Status == release.StatusDeployed
+	for _, revision := range e.history.Applied()[1:] {
+		options.AlsoApplied = append(options.AlsoApplied, revision.Manifest)
 	}
-
-	operation := e.NewOperation(e.store, kubeadapter.Options{Kind: kubeadapter.Rollback, ServerSide: e.options.serverSide, Criteria: e.criteria})
-	operation.Config.KubeClient = rollbackClient{operation, from}
-	stored, err := runRollback(e.session, operation, e.options, target)
-	if stored != nil {
-		e.Task.SetChanged()
-		addDiffs(ctx, e.Target, from.revision, stored)
+	var base *release.Release
+	if e.history.Installed() {
+		base = e.history[0]
 	}
-	if err != nil {
+	stored, err := runRollback(e.session, e.NewOperation(e.store, options), e.options, target)
+	if err := e.reportRevision(base, stored, err); err != nil {
 		return nil, err
 	}
-	return statusOf(stored, stored.Config), nil
+	return e.statusAfter(base, stored), nil
 }
 
 // runRollback runs the SDK's action. Like FinishRevision, it returns the new revision also beside an error.

@@ -27,6 +27,7 @@ func (s session) chooseApplyMethod(d Deployment, history records.History) (*kube
 	if !onServer {
 		return nil, nil
 	}
+	s.store.RecordServerSide()
 	// To repair drift is to take back the fields that others have edited.
-	return &kubeadapter.ServerSide{ForceConflicts: d.ForceConflicts || d.Overwrite || d.RepairDrift}, s.store.RecordServerSide()
+	return &kubeadapter.ServerSide{ForceConflicts: d.ForceConflicts || d.Overwrite || d.RepairDrift}, nil
 }

@@ -33,8 +33,7 @@ type Release struct {
 // session is one task's access to one release: its objects through the cluster, and its records through the store.
 type session struct {
 	*kubeadapter.Cluster
-	store   *records.Store
-	earlier *preview.Run
+	store *records.Store
 }
 
 // withSession runs work, names the release in its error, and keeps the release's values out of its messages.
@@ -60,13 +59,12 @@ func (r Release) openSession(ctx context.Context, task *ansible.Task) (s session
 	if err != nil {
 		return s, err
 	}
-	target := kubeadapter.Target{Task: task, Client: client, Name: r.ReleaseName, Namespace: cmp.Or(r.ReleaseNamespace, client.Namespace), Redactor: &redact.Redactor{}}
+	target := kubeadapter.Target{Task: task, Client: client, Name: r.ReleaseName, Namespace: cmp.Or(r.ReleaseNamespace, client.Namespace), Redactor: &redact.Redactor{}, Earlier: preview.Open(task, client)}
 	target.Redactor.Allow(target.Name, target.Namespace)
 	if s.Cluster, err = target.Connect(ctx); err != nil {
 		return s, err
 	}
-	s.earlier = preview.Open(task, client)
-	if s.earlier.Creates(s.releaseRef()) {
+	if s.Earlier.Creates(s.releaseRef()) {
 		task.Warn("An earlier task would install %s, and check mode has no record of it to read.", s.releaseRef())
 	}
 	s.store, err = target.OpenStore(ctx)

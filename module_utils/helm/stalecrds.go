@@ -24,10 +24,10 @@ func (s session) warnOfStaleCRDs(ctx context.Context, crds chartCRDs) {
 	parallel.Each(len(crds), parallel.Requests, func(i int) bool {
 		ref, live, err := s.readLive(ctx, crds[i])
 		switch {
-		case err != nil, !ref.IsCRD(), s.earlier.Creates(ref):
+		case err != nil, !ref.IsCRD(), s.Earlier.Creates(ref):
 		case live == nil:
 			stale[i] = ref.Name + " is missing"
-		case !s.belongsToAnother(live) && specsDiffer(crds[i], live):
+		case !s.BelongsToAnother(live) && specsDiffer(crds[i], live):
 			stale[i] = ref.Name + " differs"
 		}
 		return true

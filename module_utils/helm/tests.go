@@ -97,7 +97,7 @@ func runTests(ctx context.Context, s session, revision *release.Release, pace Pa
 		defer stop()
 		s.Recorder = podlog.NewRecorder(recording, s.Client, podlog.Keep{Lines: pace.LogLines, Bytes: maxTestLogBytes, All: true})
 	}
-	operation := s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Install})
+	operation := s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Install, Hooks: tested.Hooks})
 	client := &testClient{Operation: operation, logs: map[*release.Hook]string{}, hooks: tested.Hooks}
 	client.readLog = func(object *kube.Object) string { return s.readTestLog(ctx, object) }
 	// The SDK would overwrite the record with what it read, which undoes the work of an upgrade that runs

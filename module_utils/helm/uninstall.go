@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/release"
@@ -26,11 +25,11 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 			return err
 		}
 		if len(history) == 0 {
-			if s.earlier.Creates(s.releaseRef()) {
+			if s.Earlier.Creates(s.releaseRef()) {
 				report.ChangeReason = "an earlier task would install it"
 				task.SetChanged()
 				task.AddChange(s.Change(ansible.Deleted))
-				s.earlier.NoteDeleted(s.releaseRef())
+				s.Earlier.NoteDeleted(s.releaseRef())
 			}
 			return nil
 		}
@@ -41,41 +40,42 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 		}
 		s.Redactor.AddValues(last.Config)
 		report.ChangeReason = "it is installed"
-		if task.CheckMode {
-			// This is only for its warnings about kinds that are gone. A real run builds fewer objects, so an error predicts nothing.
-			_, _ = s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Uninstall}).Build(strings.NewReader(last.Manifest), false)
-			s.noteUninstalled(ctx, last)
-			last.Info.Status = release.StatusUninstalled
-			report.Status = prediction(last, last, nil)
-			task.SetChanged()
-		} else {
-			removed, err := uninstall(s, pace, purge)
-			if err != nil {
-				change := s.Change(ansible.Updated)
-				change.Notes = []string{"its uninstall failed, and any of its objects may be gone"}
-				task.AddChange(change)
-				return err
+		removed, err := uninstall(s, last, pace, purge)
+		if err != nil {
+			change := s.Change(ansible.Updated)
+			change.Notes = []string{"its uninstall failed"}
+			task.AddChange(change)
+			if !task.CheckMode {
+				s.ReportChanges()
 			}
-			// Another run may have removed the release since it was read.
-			if !s.store.Changed() {
-				report.ChangeReason = ""
-				return nil
-			}
-			report.Stdout = fmt.Sprintf("%srelease %q uninstalled\n", removed.Info, s.Name)
-			if !purge {
-				report.Status = statusOf(removed.Release, last.Config)
-			}
+			return err
 		}
-		addDiffs(ctx, s.Target, last, nil)
+		// Another run may have removed the release since it was read.
+		if !s.store.Changed() {
+			report.ChangeReason = ""
+			s.ReportChanges()
+			return nil
+		}
+		task.SetChanged()
+		s.Earlier.NoteDeleted(s.releaseRef())
+		s.reportRelease(last, nil)
+		if task.CheckMode {
+			report.Status = prediction(last, removed.Release, nil)
+			return nil
+		}
+		report.Stdout = fmt.Sprintf("%srelease %q uninstalled\n", removed.Info, s.Name)
+		if !purge {
+			report.Status = statusOf(removed.Release, last.Config)
+		}
 		return nil
 	})
 	return report, err
 }
 
 // uninstall runs `helm uninstall`.
-func uninstall(s session, pace Pace, purge bool) (*release.UninstallReleaseResponse, error) {
+func uninstall(s session, last *release.Release, pace Pace, purge bool) (*release.UninstallReleaseResponse, error) {
 	defer s.showProgress("uninstalling")()
-	operation := s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Uninstall})
+	operation := s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Uninstall, Hooks: last.Hooks})
 	command := action.NewUninstall(operation.Config)
 	command.Wait, command.Timeout, command.DisableHooks, command.KeepHistory = pace.Wait, pace.Timeout, pace.NoHooks, !purge
 	removed, err := command.Run(s.Name)

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"kubego/module_utils/diff"
-	"kubego/module_utils/helm/internal/drift"
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/render"
@@ -20,9 +18,6 @@ import (
 // crdTimeout is how long a CRD may take to be established, as in Helm.
 const crdTimeout = time.Minute
 
-// notInCRDs are the fields whose difference is no change.
-var notInCRDs = diff.Hidden{{"status"}, {"metadata", "managedFields"}}
-
 // crdUpgrade is an object of crds/ that upgrade_crds must write, and the dry run of that.
 type crdUpgrade struct {
 	desired *kube.Object
@@ -30,7 +25,7 @@ type crdUpgrade struct {
 }
 
 func (s session) crdReconciler() *reconcile.Reconciler {
-	return reconcile.New(s.Client, reconcile.Options{FieldManager: kubeadapter.FieldManager, Hidden: notInCRDs})
+	return reconcile.New(s.Client, reconcile.Options{FieldManager: kubeadapter.FieldManager, Hidden: kubeadapter.NotContent})
 }
 
 // previewCRDs finds what upgrade_crds would change.
@@ -66,10 +61,10 @@ func (s session) previewCRD(ctx context.Context, dryRun *reconcile.Reconciler, c
 	upgrade := crdUpgrade{desired: crd, preview: reconcile.Outcome{Ref: ref}}
 	switch {
 	case live == nil:
-	case s.earlier.Deletes(ref):
+	case s.Earlier.Deletes(ref):
 		upgrade.preview.After, upgrade.preview.Changed = crd, true
 		return upgrade, nil
-	case s.belongsToAnother(live):
+	case s.BelongsToAnother(live):
 		// That release writes under the same manager, so no conflict would protect its CRD.
 		s.Task.Warn("%s belongs to release %s, so upgrade_crds leaves it alone.", ref, manifests.ReleaseOf(live))
 		return upgrade, nil
@@ -77,12 +72,12 @@ func (s session) previewCRD(ctx context.Context, dryRun *reconcile.Reconciler, c
 		return upgrade, fmt.Errorf("%s is being deleted, and can be created again only once it is gone; its finalizers are %v", ref, live.GetFinalizers())
 	case manifests.ReleaseOf(live) != "":
 		// It came from the chart's templates, to which a rollback may return it.
-		upgrade.desired = drift.WithReleaseMetadata(s.Target, crd)
+		upgrade.desired = s.WithReleaseMetadata(crd)
 		if manifests.IsKept(live) {
 			upgrade.desired = manifests.Kept(upgrade.desired)
 		}
 	}
-	upgrade.preview, err = dryRun.Having(ref, live).Apply(ctx, ref, nil, upgrade.desired, forceConflicts)
+	upgrade.preview, err = dryRun.Having(ref, live).Apply(ctx, ref, reconcile.Manifest{Desired: upgrade.desired}, forceConflicts)
 	return upgrade, err
 }
 
@@ -95,10 +90,10 @@ func (s session) upgradeCRDs(ctx context.Context, upgrades []crdUpgrade, forceCo
 	for _, upgrade := range upgrades {
 		outcome := upgrade.preview
 		if s.Task.CheckMode {
-			s.Coming = append(s.Coming, chartCRDs{upgrade.desired}.served()...)
-			s.earlier.Note(outcome)
+			s.ExpectKindsOf(upgrade.desired)
+			s.Earlier.Note(outcome)
 		} else {
-			outcome, err = reconciler.Apply(ctx, outcome.Ref, nil, upgrade.desired, forceConflicts)
+			outcome, err = reconciler.Apply(ctx, outcome.Ref, reconcile.Manifest{Desired: upgrade.desired}, forceConflicts)
 		}
 		if outcome.Changed {
 			s.Task.SetChanged()
@@ -108,9 +103,9 @@ func (s session) upgradeCRDs(ctx context.Context, upgrades []crdUpgrade, forceCo
 			return names, fmt.Errorf("upgrade_crds: %w", err)
 		}
 		if outcome.Changed {
-			s.RecordObject(outcome.Ref, "", contentOf(outcome.Before), outcome.After.Object, notInCRDs)
+			s.RecordObject(outcome.Ref, "", outcome.Before, outcome.After)
 		}
-		if outcome.Ref.IsCRD() && !s.Task.CheckMode {
+		if outcome.Ref.IsCRD() {
 			written = append(written, &wait.Target{Ref: outcome.Ref, Object: outcome.After, Rule: wait.Everything})
 		}
 	}
@@ -118,11 +113,4 @@ func (s session) upgradeCRDs(ctx context.Context, upgrades []crdUpgrade, forceCo
 		return names, fmt.Errorf("upgrade_crds: %w", err)
 	}
 	return names, s.AwaitServed(written)
-}
-
-func contentOf(object *kube.Object) map[string]any {
-	if object == nil {
-		return nil
-	}
-	return object.Object
 }

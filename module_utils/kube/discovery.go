@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -24,11 +25,20 @@ type Discovery struct {
 // discoveryCache remembers discovery for one task.
 type discoveryCache struct {
 	mu       sync.Mutex
-	versions map[string][]Resource
+	versions map[string]*versionLookup
 	all      *Discovery
 }
 
-func newDiscoveryCache() *discoveryCache { return &discoveryCache{versions: map[string][]Resource{}} }
+func newDiscoveryCache() *discoveryCache {
+	return &discoveryCache{versions: map[string]*versionLookup{}}
+}
+
+// versionLookup has a lock of its own, so that several API versions can be asked for side by side.
+type versionLookup struct {
+	mu        sync.Mutex
+	known     bool
+	resources []Resource
+}
 
 // ForgetKinds drops what the client knows of the served kinds, after a write that changes them.
 func (c *Client) ForgetKinds() {
@@ -38,18 +48,18 @@ func (c *Client) ForgetKinds() {
 	c.discoveryCache.all = nil
 }
 
-func (c *Client) groupVersion(ctx context.Context, apiVersion string) ([]Resource, error) {
+func (c *Client) groupVersion(ctx context.Context, apiVersion string) (_ []Resource, err error) {
 	c.discoveryCache.mu.Lock()
-	defer c.discoveryCache.mu.Unlock()
-	resources, known := c.discoveryCache.versions[apiVersion]
-	if known {
-		return resources, nil
+	lookup := cmp.Or(c.discoveryCache.versions[apiVersion], &versionLookup{})
+	c.discoveryCache.versions[apiVersion] = lookup
+	c.discoveryCache.mu.Unlock()
+	lookup.mu.Lock()
+	defer lookup.mu.Unlock()
+	if !lookup.known {
+		lookup.resources, err = c.fetchGroupVersion(ctx, apiVersion)
+		lookup.known = err == nil
 	}
-	resources, err := c.fetchGroupVersion(ctx, apiVersion)
-	if err == nil {
-		c.discoveryCache.versions[apiVersion] = resources
-	}
-	return resources, err
+	return lookup.resources, err
 }
 
 func (c *Client) fetchGroupVersion(ctx context.Context, apiVersion string) ([]Resource, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
@@ -71,9 +72,12 @@ func (r *Reconciler) earlierRead(ref kube.Ref, desired *kube.Object) earlierRead
 	return known
 }
 
-// Having returns a reconciler that starts from an object which its caller has just read. For nil it reads as usual.
+// Having returns a reconciler that starts from what its caller has read: the object, or nil for a missing one.
 func (r *Reconciler) Having(ref kube.Ref, live *kube.Object) *Reconciler {
 	informed := *r
-	informed.listed = map[string]*kube.Object{listingKey(ref): live}
+	informed.listed, informed.missing = map[string]*kube.Object{listingKey(ref): live}, &sync.Map{}
+	if live == nil {
+		informed.missing.Store(listingKey(ref), nil)
+	}
 	return &informed
 }

@@ -108,22 +108,6 @@ func TestFurtherOccurrenceStaysBehindTheDesiredItem(t *testing.T) {
 	}
 }
 
-func TestRepeatsMergeKey(t *testing.T) {
-	for name, c := range map[string]struct {
-		a, b string
-		want bool
-	}{
-		"distinct keys":            {"spec: {ports: [{port: 1}, {port: 2}]}", "spec: {ports: [{port: 1}]}", false},
-		"in the first version":     {"spec: {ports: [{port: 1}, {port: 1, protocol: UDP}]}", "{}", true},
-		"in the second version":    {"{}", container("env: [{name: A}, {name: A}]"), true},
-		"across the versions":      {"spec: {ports: [{name: a, port: 1}]}", "spec: {ports: [{name: b, port: 1, protocol: UDP}]}", true},
-		"one port's new protocol":  {"spec: {ports: [{name: a, port: 1}]}", "spec: {ports: [{name: a, port: 1, protocol: UDP}]}", false},
-		"a list that is not keyed": {"spec: {ingress: [{ports: [{port: 1}, {port: 1}]}]}", "{}", false},
-	} {
-		assert.Equal(t, c.want, RepeatsMergeKey(parse(t, c.a), parse(t, c.b)), name)
-	}
-}
-
 func TestAListWithADirectiveIsLeftToTheServer(t *testing.T) {
 	patch := parse(t, container("env: [{name: A, $patch: delete}]"))
 	versions := withoutRepeatedKeys(nil, patch, parse(t, container("env: [{name: A}, {name: A}]")))

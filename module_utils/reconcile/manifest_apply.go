@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,30 +17,51 @@ import (
 	"kubego/module_utils/kube"
 )
 
-// Apply is Merge by server-side apply, as Options.FieldManager. Previous may be nil.
+// Apply is Merge by server-side apply, as Options.FieldManager. Of Previous only the first counts.
 //
 // To the server, a patch and an apply under one name come from two managers. So the fields that this name has
 // created or patched are first handed to its apply: they do not conflict, and those that desired lacks are removed.
-func (r *Reconciler) Apply(ctx context.Context, ref kube.Ref, previous, desired *kube.Object, forceConflicts bool) (Outcome, error) {
-	desired, err := normalized(ref, desired)
-	if err == nil && content(previous) != nil {
-		previous, err = normalized(ref, previous)
+func (r *Reconciler) Apply(ctx context.Context, ref kube.Ref, m Manifest, forceConflicts bool) (Outcome, error) {
+	// An apply needs a name, and OpenShift's ProjectRequest can only be posted.
+	if ref.Name == "" || ref.IsProjectRequest() {
+		return r.Create(ctx, ref, m.Desired)
 	}
+	m, err := m.normalized(ref)
 	if err != nil {
 		return Outcome{Ref: ref}, err
 	}
-	// A version that a template copied from the cluster is out of date by the next apply.
-	desired.SetResourceVersion("")
+	var previous map[string]any
+	if len(m.Previous) > 0 {
+		previous = m.Previous[0].Object
+	}
 	applier := *r
 	applier.ofManifest, applier.options.Apply = true, true
 	applier.options.ServerSide = &ServerSide{FieldManager: r.options.FieldManager, ForceConflicts: forceConflicts}
-	return applier.converge(ctx, ref, desired, func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (Method, *kube.Object, error) {
-		after, err := applier.applyWithOwnFields(ctx, ref, content(previous), desired, live)
+	return applier.ensure(ctx, ref, m.Desired, func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (Method, *kube.Object, error) {
+		if live != nil && m.isApplied(ref, live, r.options.FieldManager) {
+			return MethodApply, live, nil
+		}
+		after, err := applier.applyWithOwnFields(ctx, ref, previous, desired, live)
 		if err == nil && live != nil {
-			after, err = applier.removeDroppedStringData(ctx, ref, content(previous), desired, after)
+			after, err = applier.removeDroppedStringData(ctx, ref, previous, desired, after)
 		}
 		return MethodApply, after, failed("apply", ref, err)
 	})
+}
+
+// isApplied reports whether the manager's last write was an apply of this very manifest, and the object still holds all of it.
+func (m Manifest) isApplied(ref kube.Ref, live *kube.Object, manager string) bool {
+	used := func(operation metav1.ManagedFieldsOperationType) bool {
+		return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+			return entry.Manager == manager && entry.Operation == operation
+		})
+	}
+	if !m.Unchanged || !used(metav1.ManagedFieldsOperationApply) || used(metav1.ManagedFieldsOperationUpdate) {
+		return false
+	}
+	m.TwoWay = false
+	merged, err := m.mergeInto(ref, live)
+	return err == nil && merged.changesNothing
 }
 
 func (r *Reconciler) applyWithOwnFields(ctx context.Context, ref kube.Ref, previous map[string]any, desired, live *kube.Object) (*kube.Object, error) {

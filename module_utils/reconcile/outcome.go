@@ -48,26 +48,32 @@ func (o Outcome) Record(task *ansible.Task, hidden diff.Hidden) *ansible.Diff {
 	if !task.ShowsChanges() {
 		return nil
 	}
+	change, difference := o.Describe(hidden, task.CheckMode)
+	if difference == nil {
+		task.AddChange(change)
+		return nil
+	}
+	diff.Record(task, change, *difference)
+	if !task.DiffMode {
+		return nil
+	}
+	return difference
+}
+
+// Describe returns the change, and its difference. That is nil if neither side is known.
+func (o Outcome) Describe(hidden diff.Hidden, checkMode bool) (ansible.Change, *ansible.Diff) {
 	change := o.Ref.Change(diff.ActionOf(content(o.Before), content(o.After)))
 	if o.Method == MethodDelete {
 		change.Action = ansible.Deleted // also if the answer was lost, which leaves After as it was
 	}
-	var difference ansible.Diff
 	switch {
 	case o.Before == nil && o.After == nil:
-		task.AddChange(change)
-		return nil
+		return change, nil
 	case o.replacement != nil && o.After != nil:
-		change.Action, change.Notes = ansible.Replaced, []string{o.replacement.reason()}
-		difference = o.replacement.diff(o, hidden, task.CheckMode)
-	default:
-		difference = diff.Objects(o.Ref.String(), content(o.Before), content(o.After), hidden)
+		change.Action, change.Notes = ansible.Replaced, []string{o.replacement.reason}
+		return change, new(o.replacement.diff(o, hidden, checkMode))
 	}
-	diff.Record(task, change, difference)
-	if !task.DiffMode {
-		return nil
-	}
-	return &difference
+	return change, new(diff.Objects(o.Ref.String(), content(o.Before), content(o.After), hidden))
 }
 
 func content(object *kube.Object) map[string]any {

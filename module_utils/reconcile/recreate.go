@@ -41,8 +41,9 @@ func immutableFields(err error) []string {
 // recreate answers a refusal to change immutable fields.
 func (r *Reconciler) recreate(ctx context.Context, refused Outcome, desired *kube.Object, fields []string, refusal error) (Outcome, error) {
 	ref, live := refused.Ref, refused.Before
-	replacing := &replacement{immutable: strings.Join(fields, ", "), definition: desired.Object}
-	if err := r.mayRecreate(ctx, ref, desired, live, replacing.immutable, refusal); err != nil {
+	immutable := strings.Join(fields, ", ")
+	replacing := &replacement{reason: immutable + " cannot change in place", definition: desired.Object}
+	if err := r.mayRecreate(ctx, ref, desired, live, immutable, refusal); err != nil {
 		return refused, err
 	}
 	removal, err := r.planRemoval(ctx, ref, live)

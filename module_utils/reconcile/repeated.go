@@ -14,22 +14,6 @@ import (
 // strategic merge patch then edits, deletes or moves the wrong item (kubernetes/kubernetes#39188 for
 // ports, #58477 for env). So such a list is taken out of the patch, merged here, and written whole.
 
-// RepeatsMergeKey reports whether a strategic merge patch between these versions of an object could
-// mix up the items of a list. Merge and Restore write such an object correctly.
-func RepeatsMergeKey(versions ...map[string]any) (repeats bool) {
-	for i, version := range versions {
-		eachPair(version, versions[(i+1)%len(versions)], func(p pair) {
-			for field := range p.desired {
-				if key, merges := mergeKeyAt(p.at.with(field)); merges && !p.replaced {
-					own, other := nested.Maps(p.desired, field), nested.Maps(p.live, field)
-					repeats = repeats || len(key.repeated(own, other))+len(key.repeated(other, own)) > 0
-				}
-			}
-		})
-	}
-	return repeats
-}
-
 // threeWay has private copies of what was last applied, what is desired and what is live, less the
 // lists whose key repeats.
 type threeWay struct {

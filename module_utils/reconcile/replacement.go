@@ -16,7 +16,7 @@ import (
 
 // replacement is what the diff of a recreation needs beside the two objects.
 type replacement struct {
-	immutable  string
+	reason     string
 	definition map[string]any
 	// preview is the new object with its defaults, in a dry run that could learn them.
 	preview map[string]any
@@ -46,7 +46,11 @@ func withTexts(object map[string]any, change func(string) string) map[string]any
 	}))
 }
 
-func (r *replacement) reason() string { return r.immutable + " cannot change in place" }
+// AsReplacement marks the outcome as one whose object was deleted, and created again from the definition.
+func (o Outcome) AsReplacement(definition *kube.Object, reason string) Outcome {
+	o.replacement = &replacement{reason: reason, definition: definition.Object}
+	return o
+}
 
 // diff shows what the user's definition changes, without what any new object would have anew.
 func (r *replacement) diff(o Outcome, hidden diff.Hidden, checkMode bool) ansible.Diff {
@@ -58,7 +62,7 @@ func (r *replacement) diff(o Outcome, hidden diff.Hidden, checkMode bool) ansibl
 		verb = "will be"
 	}
 	difference := diff.Objects(o.Ref.String(), r.withoutGenerated(o.Ref, o.Before.Object), r.withoutGenerated(o.Ref, after), hidden)
-	difference.AfterHeader += fmt.Sprintf(" (%s replaced: %s)", verb, r.reason())
+	difference.AfterHeader += fmt.Sprintf(" (%s replaced: %s)", verb, r.reason)
 	return difference
 }
 

@@ -30,6 +30,15 @@ func runQuickStart(t *testing.T, r recipe) {
 	assert.NotContains(t, changes(r.run(h, "").OK()), true)
 }
 
+func runReuse(t *testing.T, r recipe) {
+	h := harness.New(t)
+	relay := h.Relay(0)
+	plugin := h.Plugin(relay.Server, "token="+h.AdminToken())
+	h.Env["KUBECONFIG"] = plugin.Kubeconfig
+	r.run(h, "").OK()
+	assert.Equal(t, []int{1, 1}, []int{plugin.Runs(), relay.Connections()})
+}
+
 func runModuleDefaults(t *testing.T, r recipe) {
 	h := harness.New(t)
 	node := h.NeedPods()

@@ -29,6 +29,7 @@ var recipeTests = map[string]func(*testing.T, recipe){
 	"docs/pods.md: Working with pods":                          runPodTasks,
 	"docs/pods.md: Forwarding a port":                          runPortForward,
 	"docs/pods.md: The connection":                             runConnection,
+	"docs/reuse.md: Reusing connections":                       runReuse,
 	"docs/releases.md: History":                                runHistory,
 	"docs/waiting.md: Waiting for something else":              runWaitFor,
 	"docs/workloads.md: Roll out and back":                     runRollback,

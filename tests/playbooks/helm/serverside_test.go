@@ -210,3 +210,14 @@ func TestAServerSideInstall(t *testing.T) {
 	converge(t, h, "helm", with(shop, args{"take_ownership": true, "force_conflicts": true}))
 	assert.Contains(t, h.Get("configmap", "shop").Text("data.values"), "red")
 }
+
+func TestARollbackKeepsHowEarlierRevisionsWereApplied(t *testing.T) {
+	h := harness.New(t)
+	deploy := release(h, "shop", write(t, h, "chart", app))
+	ok(t, h.Module("helm", deploy))
+	ok(t, h.Module("helm", with(deploy, args{"server_side": true, "values": args{"colour": "blue"}})))
+	for _, revision := range []int{1, 2} {
+		ok(t, h.Module("helm_rollback", args{"name": "shop", "namespace": h.Namespace, "revision": revision}))
+	}
+	assert.Equal(t, []string{"", "ssa", "", "ssa"}, []string{applyMethod(h, 1), applyMethod(h, 2), applyMethod(h, 3), applyMethod(h, 4)})
+}

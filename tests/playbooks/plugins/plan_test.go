@@ -84,7 +84,7 @@ const plannedLines = `
 ~ change  release NS/shop (the values differ)
     revision: 1 -> 2
 ~ change  Secret NS/shop (in release NS/shop)
-    stringData.password: "******** (before)" -> "******** (after)"
+    data.password: "******** (before)" -> "******** (after)"
 ~ change  ConfigMap NS/shop (in release NS/shop)
     data.colour: "red" -> "blue"
 - delete  ConfigMap NS/old

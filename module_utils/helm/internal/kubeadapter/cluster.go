@@ -15,10 +15,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/redact"
+	"kubego/module_utils/helm/internal/valuemap"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/podlog"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
@@ -29,8 +32,8 @@ type Cluster struct {
 	ctx context.Context
 	*Getter
 	Target
-	// Coming are the kinds whose CRDs upgrade_crds would have written by now, were this not check mode.
-	Coming []kube.Resource
+	objects *liveObjects
+	changes *changeList
 }
 
 // Target is the release that a task works on.
@@ -40,6 +43,8 @@ type Target struct {
 	Name, Namespace string
 	// Redactor learns of the objects that pass through.
 	Redactor *redact.Redactor
+	// Earlier is what the earlier tasks of a --check run would have done.
+	Earlier *preview.Run
 	// Waits holds wait_fail_fast and log_lines, which apply to every wait and hook.
 	Waits wait.Options
 	// Recorder, if set, gets the pods and logs of every hook.
@@ -51,16 +56,46 @@ type Target struct {
 	SparesCRDs bool
 }
 
-// Spares reports whether an object must not be deleted, at any version.
-func (t Target) Spares(ref kube.Ref) bool {
+// spares reports whether an object must not be deleted, at any version.
+func (t Target) spares(ref kube.Ref) bool {
 	return t.SparesCRDs && ref.IsCRD() ||
-		slices.ContainsFunc(t.Spared, func(spared kube.Ref) bool { return spared.Group == ref.Group && spared.String() == ref.String() })
+		slices.ContainsFunc(t.Spared, func(spared kube.Ref) bool { return KeyOf(spared) == KeyOf(ref) })
 }
 
 // Connect sends no request. All later ones end with ctx.
 func (t Target) Connect(ctx context.Context) (*Cluster, error) {
 	getter, err := t.newGetter(func() context.Context { return ctx })
-	return &Cluster{ctx: ctx, Getter: getter, Target: t}, err
+	if err != nil {
+		return nil, err
+	}
+	c := &Cluster{ctx: ctx, Getter: getter, Target: t, objects: &liveObjects{}, changes: &changeList{byKey: map[string]*objectChange{}}}
+	if t.Task.CheckMode {
+		getter.discovery.coming = c.ComingKinds
+	}
+	return c, nil
+}
+
+// Reconnect is Connect for more work in the same task, whose changes are listed together with those so far.
+func (c *Cluster) Reconnect(ctx context.Context) (*Cluster, error) {
+	next, err := c.Connect(ctx)
+	if err == nil {
+		next.changes = c.changes
+	}
+	return next, err
+}
+
+// BelongsToAnother reports whether a live object is marked as another release's.
+func (t Target) BelongsToAnother(live *kube.Object) bool {
+	owner := manifests.ReleaseOf(live)
+	return owner != "" && owner != t.Namespace+"/"+t.Name
+}
+
+// WithReleaseMetadata returns an object of the manifest as Helm sends it.
+func (t Target) WithReleaseMetadata(object *kube.Object) *kube.Object {
+	return &kube.Object{Object: valuemap.Overlay(object.Object, map[string]any{"metadata": map[string]any{
+		"labels":      map[string]any{"app.kubernetes.io/managed-by": "Helm"},
+		"annotations": map[string]any{manifests.ReleaseNameAnnotation: t.Name, manifests.ReleaseNamespaceAnnotation: t.Namespace},
+	}})}
 }
 
 // OpenStore connects to the release's records.
@@ -105,7 +140,7 @@ func (t Target) log(format string, args ...any) {
 	if slices.ContainsFunc(args, func(arg any) bool { err, _ := arg.(error); return apierrors.IsNotFound(err) }) {
 		return
 	}
-	for _, prefix := range []string{"Failed to delete %q", "Unable to get obj", "uninstall: Failed to store", "warning: Failed to update release"} {
+	for _, prefix := range []string{"uninstall: Failed to store", "warning: Failed to update release"} {
 		if strings.HasPrefix(format, prefix) {
 			t.Task.Warn(format, args...)
 		}
@@ -125,9 +160,6 @@ func (c *Cluster) Capabilities(version, apis bool) (*chartutil.Capabilities, err
 	var err error
 	if apis {
 		caps.APIVersions, err = action.GetVersionSet(c.discovery)
-		for _, kind := range c.Coming {
-			caps.APIVersions = append(caps.APIVersions, slices.DeleteFunc([]string{kind.APIVersion(), kind.APIVersion() + "/" + kind.Kind}, caps.APIVersions.Has)...)
-		}
 	}
 	return caps, err
 }
@@ -140,7 +172,7 @@ const servedTimeout = 10 * time.Second
 func (c *Cluster) AwaitServed(targets []*wait.Target) error {
 	for _, target := range targets {
 		crd := kube.ReadCRD(target.Object)
-		if crd == nil {
+		if crd == nil || c.Task.CheckMode {
 			continue
 		}
 		for _, served := range crd.Served {
@@ -149,22 +181,32 @@ func (c *Cluster) AwaitServed(targets []*wait.Target) error {
 				return err
 			}
 		}
-		c.mapper.Reset()
+		c.discovery.CachedDiscoveryInterface.Invalidate()
 	}
 	return nil
 }
 
 const pollInterval = 2 * time.Second
 
-// Await waits until the targets meet their rules.
+// Await waits until the targets meet their rules. Check mode has nothing to wait for.
 func (c *Cluster) Await(targets []*wait.Target, timeout time.Duration) error {
-	if len(targets) == 0 {
+	if len(targets) == 0 || c.Task.CheckMode {
 		return nil
 	}
-	waiter, err := c.Waits.Waiter(c.Task, c.Client)
+	// A hook or a controller may write meanwhile.
+	defer c.objects.states.Clear()
+	waiter, err := c.Waiter(timeout)
 	if err != nil {
 		return err
 	}
-	waiter.Timeout, waiter.Sleep, waiter.Recorder = timeout, pollInterval, c.Recorder
 	return waiter.Await(c.ctx, targets...)
+}
+
+// Waiter returns one with the task's options for waits.
+func (t Target) Waiter(timeout time.Duration) (*wait.Waiter, error) {
+	waiter, err := t.Waits.Waiter(t.Task, t.Client)
+	if err == nil {
+		waiter.Timeout, waiter.Sleep, waiter.Recorder = timeout, pollInterval, t.Recorder
+	}
+	return waiter, err
 }

@@ -7,24 +7,27 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/restmapper"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"kubego/module_utils/kube"
 )
+
+// placeholderHost is the address in the SDK's requests. kube.Client knows the real one.
+const placeholderHost = "kubernetes"
 
 // Getter is what the SDK builds its clients from.
 type Getter struct {
 	transport *transport
 	config    *rest.Config
 	discovery steadyDiscovery
-	mapper    *restmapper.DeferredDiscoveryRESTMapper
 }
 
 // newGetter takes the context of each request from requestContext.
 func (t Target) newGetter(requestContext func() context.Context) (*Getter, error) {
 	shared := &transport{Target: t, context: requestContext}
 	config := &rest.Config{
-		Host:      "kubernetes", // a placeholder: kube.Client knows the real one
+		Host:      placeholderHost,
 		Transport: shared, QPS: -1, ContentConfig: rest.ContentConfig{ContentType: "application/json"},
 	}
 	direct, err := discovery.NewDiscoveryClientForConfig(config)
@@ -32,7 +35,7 @@ func (t Target) newGetter(requestContext func() context.Context) (*Getter, error
 		return nil, err
 	}
 	cached := memory.NewMemCacheClient(direct)
-	return &Getter{transport: shared, config: config, discovery: steadyDiscovery{cached}, mapper: restmapper.NewDeferredDiscoveryRESTMapper(cached)}, nil
+	return &Getter{transport: shared, config: config, discovery: steadyDiscovery{cached, func() []kube.Resource { return nil }}}, nil
 }
 
 // Config returns a copy of the client configuration.
@@ -41,8 +44,8 @@ func (g *Getter) Config() *rest.Config { return rest.CopyConfig(g.config) }
 // ToRESTConfig is for the SDK.
 func (g *Getter) ToRESTConfig() (*rest.Config, error) { return g.Config(), nil }
 
-// ToRESTMapper is for the SDK.
-func (g *Getter) ToRESTMapper() (meta.RESTMapper, error) { return g.mapper, nil }
+// ToRESTMapper is for the SDK, which only resets it. Build looks up the kinds.
+func (g *Getter) ToRESTMapper() (meta.RESTMapper, error) { return meta.MultiRESTMapper{}, nil }
 
 // ToDiscoveryClient is for the SDK.
 func (g *Getter) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error) {

@@ -46,7 +46,7 @@ type Reads struct {
 }
 
 // CacheReads starts the expected reads side by side, and keeps these and all later answers until stop is
-// called, which must be before the first write. A read that fails is an error only for whoever asks for it.
+// called, or an operation writes an object. A read that fails is an error only for whoever asks for it.
 func (c *Cluster) CacheReads(expected Reads) (stop func()) {
 	cache := &c.transport.reads
 	cache.reset(map[string]func() ([]byte, error){})

@@ -53,12 +53,9 @@ func mostlyReady(object *kube.Object, wanted int64, updatedField, readyField, st
 		nested.Get[int64](object.Object, "status", updatedField) == wanted && nested.Get[int64](object.Object, "status", readyField) >= max(1, wanted-int64(spare))
 }
 
-// hookFinished awaits the end of a Job or a Pod, and nothing else.
+// hookFinished awaits the end of a Job or a Pod.
 func hookFinished(object *kube.Object) wait.Verdict {
-	verdict, kind := wait.Workload(object), manifests.GroupKind(object)
-	switch {
-	case kind != "Pod" && kind != "Job.batch":
-		return ready
+	switch verdict := wait.Workload(object); {
 	case verdict.State != wait.Ready:
 		return verdict
 	case nested.Get[string](object.Object, "status", "phase") == "Succeeded", nested.Get[string](object.Object, "status", "completionTime") != "":

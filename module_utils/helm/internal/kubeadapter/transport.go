@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 
@@ -78,7 +79,7 @@ func (t *transport) send(call kube.Request) ([]byte, error) {
 // does not retry it again; its Status has no reason.
 func asStatus(err error) (code int, body []byte) {
 	status := metav1.Status{Code: http.StatusServiceUnavailable}
-	if refused, ok := errors.AsType[*kube.APIError](err); ok {
+	if refused := apierrors.APIStatus(nil); errors.As(err, &refused) {
 		status = refused.Status()
 	}
 	status.Kind, status.APIVersion, status.Status, status.Message = "Status", "v1", metav1.StatusFailure, err.Error()

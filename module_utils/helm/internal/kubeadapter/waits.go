@@ -29,7 +29,7 @@ func (o *Operation) WaitWithJobs(resources helmkube.ResourceList, timeout time.D
 func (o *Operation) awaitReady(resources helmkube.ResourceList, jobs bool, timeout time.Duration) error {
 	targets := targetsOf(resources, Readiness(jobs))
 	// A wait that comes before the revision is stored is for crds/, to which the task's criteria do not apply.
-	if o.store.HasAttempt() {
+	if o.store.Attempt() != nil {
 		targets = o.options.Criteria.Apply(targets)
 	}
 	if err := o.cluster.Await(targets, timeout); err != nil {
@@ -38,11 +38,13 @@ func (o *Operation) awaitReady(resources helmkube.ResourceList, jobs bool, timeo
 	return o.cluster.AwaitServed(targets)
 }
 
-// WaitForDelete waits until the objects are gone.
+// WaitForDelete waits until those of the objects are gone that Delete did not keep.
 func (o *Operation) WaitForDelete(resources helmkube.ResourceList, timeout time.Duration) error {
-	targets := targetsOf(resources, nil)
-	for _, target := range targets {
-		target.Object = nil // it is the manifest's, which has no UID to compare
+	var targets []*wait.Target
+	for _, info := range resources {
+		if live, deleted := o.deleted.Load(info); deleted {
+			targets = append(targets, &wait.Target{Ref: refOf(info), Object: live.(*kube.Object)})
+		}
 	}
 	if err := o.cluster.Await(targets, timeout); err != nil {
 		return o.waitFailed(err)
@@ -53,6 +55,10 @@ func (o *Operation) WaitForDelete(resources helmkube.ResourceList, timeout time.
 // WatchUntilReady waits for a hook.
 func (o *Operation) WatchUntilReady(resources helmkube.ResourceList, timeout time.Duration) error {
 	for _, target := range targetsOf(resources, hookFinished) {
+		if !runs(target.Ref) {
+			continue
+		}
+		o.hookRan = true
 		err := o.cluster.Await([]*wait.Target{target}, timeout)
 		// A hook that cleans up after itself may be gone before it is seen to finish. Helm counts that as success.
 		vanished := target.WasDeleted() && hookFinished(target.Object).State != wait.Failed
@@ -70,14 +76,13 @@ func (o *Operation) waitFailed(err error) error {
 	if kube.StatusCode(err) == http.StatusUnauthorized {
 		err = fmt.Errorf("%w: %w", ErrWaitUnauthorized, err)
 	}
-	o.waitFailure = cmp.Or(o.waitFailure, err)
+	o.waitFailure, o.cluster.changes.waitFailed = cmp.Or(o.waitFailure, err), true
 	return err
 }
 
 func targetsOf(resources helmkube.ResourceList, rule wait.Rule) (targets []*wait.Target) {
 	for _, info := range resources {
-		object, _ := info.Object.(*kube.Object)
-		targets = append(targets, &wait.Target{Ref: refOf(info), Object: object, Rule: rule})
+		targets = append(targets, &wait.Target{Ref: refOf(info), Object: objectOf(info), Rule: rule})
 	}
 	return targets
 }

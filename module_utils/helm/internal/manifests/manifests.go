@@ -8,6 +8,7 @@ import (
 
 	helmkube "helm.sh/helm/v3/pkg/kube"
 	"helm.sh/helm/v3/pkg/release"
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -82,6 +83,20 @@ func GroupKind(object *kube.Object) string { return object.GroupVersionKind().Gr
 
 // IsBuiltIn reports whether a kind's group is one of Kubernetes' own, also for a version that it has removed.
 func IsBuiltIn(kind schema.GroupVersionKind) bool { return scheme.Scheme.IsGroupRegistered(kind.Group) }
+
+// GoType returns a function that makes an empty value of a kind's Go type. As in Helm, only a kind that has one takes a
+// strategic merge patch. For any other it returns nil.
+func GoType(kind schema.GroupVersionKind) func() any {
+	if kind == apiextensions.SchemeGroupVersion.WithKind(kube.CRDs.Kind) {
+		return func() any { return &apiextensions.CustomResourceDefinition{} }
+	} else if !scheme.Scheme.Recognizes(kind) {
+		return nil
+	}
+	return func() any {
+		typed, _ := scheme.Scheme.New(kind)
+		return typed
+	}
+}
 
 // IsKept reports whether Helm leaves an object in the cluster when the release drops it.
 func IsKept(object *kube.Object) bool {

@@ -10,9 +10,9 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/storage"
 
 	"kubego/internal/nested"
 )
@@ -28,36 +28,42 @@ const (
 // applyMethods is the transport of the SDK's driver.
 type applyMethods struct {
 	next http.RoundTripper
+	// history is the answer to the task's first read of the records. It is decoded only if a method is needed.
+	history []byte
 	// serverSide says of each revision that was asked about or created whether it was applied on the server.
 	serverSide map[int]bool
-	// reading is set while a record is fetched for its method, and writing while the task applies on the server.
-	reading, writing bool
+	// applying says that the task applies on the server.
+	applying bool
 }
 
-// AppliedServerSide reports whether a revision's record says that it was applied on the server. It costs one request.
+// AppliedServerSide reports whether the record of a revision that Read returned says that it was applied on the server.
 func (s *Store) AppliedServerSide(revision *release.Release) (bool, error) {
-	if _, known := s.methods.serverSide[revision.Version]; !known {
-		s.methods.reading = true
-		defer func() { s.methods.reading = false }()
-		if _, err := storage.Init(s.Driver).Get(s.name, revision.Version); err != nil {
-			return false, fmt.Errorf("cannot read how revision %d was applied: %w", revision.Version, err)
-		}
-	}
-	return s.methods.serverSide[revision.Version], nil
+	return s.methods.appliedServerSide(revision.Version)
 }
 
-// RecordServerSide has the revisions that the task creates recorded as applied on the server, and those that it
-// supersedes keep their method. Without it they lose that, as under Helm 3: then Helm 4 knows to take over patched fields.
-func (s *Store) RecordServerSide() error {
-	for _, revision := range s.read {
-		if revision == s.read[0] || revision.Info.Status == release.StatusDeployed {
-			if _, err := s.AppliedServerSide(revision); err != nil {
-				return err
-			}
+// RecordServerSide has the revisions that the task creates recorded as applied on the server.
+func (s *Store) RecordServerSide() { s.methods.applying = true }
+
+func (m *applyMethods) appliedServerSide(version int) (bool, error) {
+	if known, found := m.serverSide[version]; found || m.history == nil {
+		return known, nil
+	}
+	var list struct {
+		Kind  string
+		Items []map[string]any
+	}
+	err := json.Unmarshal(m.history, &list)
+	for _, item := range list.Items {
+		if versionOf(item) == version && err == nil {
+			var stored *record
+			stored, err = decodeRecord(nested.With(item, strings.TrimSuffix(list.Kind, "List"), "kind"))
+			m.serverSide[version] = err == nil && string(stored.release[applyMethodField]) == serverSideMethod
 		}
 	}
-	s.methods.writing = true
-	return nil
+	if err != nil {
+		return false, fmt.Errorf("cannot read how revision %d was applied: %w", version, err)
+	}
+	return m.serverSide[version], nil
 }
 
 func (m *applyMethods) wrap(next http.RoundTripper) http.RoundTripper {
@@ -66,7 +72,7 @@ func (m *applyMethods) wrap(next http.RoundTripper) http.RoundTripper {
 }
 
 func (m *applyMethods) RoundTrip(request *http.Request) (*http.Response, error) {
-	if m.writing && (request.Method == http.MethodPost || request.Method == http.MethodPut) {
+	if request.Method == http.MethodPost || request.Method == http.MethodPut {
 		body, err := m.withMethod(request.Body)
 		if err = errors.Join(err, request.Body.Close()); err != nil {
 			return nil, fmt.Errorf("cannot record the apply method: %w", err)
@@ -75,37 +81,43 @@ func (m *applyMethods) RoundTrip(request *http.Request) (*http.Response, error) 
 		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}
 	response, err := m.next.RoundTrip(request)
-	if err != nil || !m.reading || response.StatusCode != http.StatusOK {
+	if err != nil || m.history != nil || response.StatusCode != http.StatusOK || !request.URL.Query().Has("labelSelector") {
 		return response, err
 	}
-	body, err := io.ReadAll(response.Body)
+	m.history, err = io.ReadAll(response.Body)
 	if err = errors.Join(err, response.Body.Close()); err != nil {
 		return nil, err
 	}
-	stored, err := decodeRecord(bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	m.serverSide[stored.version] = string(stored.release[applyMethodField]) == serverSideMethod
-	response.Body = io.NopCloser(bytes.NewReader(body))
+	response.Body = io.NopCloser(bytes.NewReader(m.history))
 	return response, nil
 }
 
+// withMethod puts the method into a new record, and back into one that is written again.
 func (m *applyMethods) withMethod(body io.Reader) ([]byte, error) {
-	sent, err := decodeRecord(body)
+	text, err := io.ReadAll(body)
+	var object map[string]any
+	if err = errors.Join(err, json.Unmarshal(text, &object)); err != nil {
+		return nil, err
+	}
+	if onServer, err := m.appliedServerSide(versionOf(object)); !onServer {
+		return text, err
+	}
+	sent, err := decodeRecord(object)
 	if err != nil {
 		return nil, err
 	}
-	if m.serverSide[sent.version] {
-		sent.release[applyMethodField] = json.RawMessage(serverSideMethod)
-	}
+	sent.release[applyMethodField] = json.RawMessage(serverSideMethod)
 	return sent.encode()
+}
+
+func versionOf(object map[string]any) int {
+	version, _ := strconv.Atoi(nested.Get[string](object, "metadata", "labels", "version"))
+	return version
 }
 
 // record is the Secret or ConfigMap that holds a revision, as JSON in gzip in base64. A Secret adds its own base64.
 type record struct {
 	object  map[string]any
-	version int
 	release map[string]json.RawMessage
 }
 
@@ -116,14 +128,8 @@ func (r *record) base64Layers() int {
 	return 1
 }
 
-func decodeRecord(body io.Reader) (r *record, err error) {
-	r = &record{}
-	if err := json.NewDecoder(body).Decode(&r.object); err != nil {
-		return nil, err
-	}
-	if r.version, err = strconv.Atoi(nested.Get[string](r.object, "metadata", "labels", "version")); err != nil {
-		return nil, err
-	}
+func decodeRecord(object map[string]any) (r *record, err error) {
+	r = &record{object: object}
 	data := []byte(nested.Get[string](r.object, "data", "release"))
 	for range r.base64Layers() {
 		if data, err = base64.StdEncoding.AppendDecode(nil, data); err != nil {

@@ -27,14 +27,12 @@ func (s *Store) Create(key string, revision *release.Release) error {
 		s.label(revision)
 	}
 	s.attempt, s.attemptIsFinal, s.label = revision, false, nil
-	if s.methods.writing {
-		s.methods.serverSide[revision.Version] = true
-	}
+	s.methods.serverSide[revision.Version] = s.methods.applying
 	err := s.write(func() error { return s.Driver.Create(key, revision) })
 	if errors.Is(err, driver.ErrReleaseExists) {
 		return fmt.Errorf("%w: revision %d already exists; run the task again, or on one host only", errOvertaken, revision.Version)
 	}
-	if err != nil {
+	if err != nil || s.task.CheckMode {
 		return err
 	}
 	history, err := s.fetch()

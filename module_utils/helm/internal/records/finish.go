@@ -17,7 +17,7 @@ var ErrNotRecorded = errors.New("its objects were applied, but that could not be
 // The SDK leaves a revision pending after some failures, which would block every later run. That is corrected here.
 func (s *Store) FinishRevision(actionErr error) (*release.Release, error) {
 	// Reading a final revision back could find that the next run has superseded or pruned it already.
-	if s.attempt == nil || s.attemptIsFinal {
+	if s.attempt == nil || s.attemptIsFinal || s.task.CheckMode {
 		return s.attempt, actionErr
 	}
 	// Only the last write failed, which the SDK's install does not even report.
@@ -54,7 +54,7 @@ func (s *Store) ReadAfterAttempt() error {
 
 // RemovedByAnother reports whether another run has finished the uninstall that this task failed at.
 func (s *Store) RemovedByAnother() bool {
-	if s.endedRelease {
+	if s.endedRelease || s.task.CheckMode {
 		return false
 	}
 	history, err := s.fetch()
@@ -64,7 +64,7 @@ func (s *Store) RemovedByAnother() bool {
 // FailRemoval marks an uninstall that stopped half way as failed, so that the next run may finish it or
 // bring the objects back. Left uninstalling, it would block that run; left deployed, it would look unchanged.
 func (s *Store) FailRemoval() error {
-	if s.removal == nil {
+	if s.removal == nil || s.task.CheckMode {
 		return nil
 	}
 	stored, err := s.reread(s.removal)

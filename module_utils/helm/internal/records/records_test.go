@@ -70,7 +70,7 @@ func TestCreateAfterAnotherRun(t *testing.T) {
 		"it purged the release": {nil, true, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			store := &Store{Driver: driver.NewMemory(), task: ansible.NewTask("helm"), name: "shop", read: read, readIsCurrent: true}
+			store := &Store{methods: applyMethods{serverSide: map[int]bool{}}, Driver: driver.NewMemory(), task: ansible.NewTask("helm"), name: "shop", read: read, readIsCurrent: true}
 			for _, revision := range c.meanwhile {
 				require.NoError(t, storage.Init(store.Driver).Create(revision))
 			}

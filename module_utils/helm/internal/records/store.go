@@ -39,14 +39,15 @@ type Store struct {
 	toSupersede *release.Release
 }
 
-var errCheckMode = errors.New("internal error: a release's record was to be written in check mode")
-
 // Read returns the release's history, which is empty if there is none.
 func (s *Store) Read() (History, error) {
 	history, err := s.fetch()
 	s.read, s.readIsCurrent = history, err == nil
 	return history, err
 }
+
+// Forget has the store go on as if the release had no records.
+func (s *Store) Forget() { s.read, s.readIsCurrent = nil, true }
 
 func (s *Store) fetch() (History, error) {
 	revisions, err := storage.Init(s.Driver).History(s.name)
@@ -109,10 +110,11 @@ func (s *Store) Delete(key string) (removed *release.Release, err error) {
 	return removed, err
 }
 
-// write guards check mode and reports the change itself, since the SQL driver does not go through kube.Client.
+// write sends nothing in check mode. It reports the change itself, since the SQL driver does not go through kube.Client.
 func (s *Store) write(send func() error) error {
 	if s.task.CheckMode {
-		return errCheckMode
+		s.changed = true
+		return nil
 	}
 	s.written, s.readIsCurrent = true, false
 	if err := send(); err != nil {
@@ -123,18 +125,15 @@ func (s *Store) write(send func() error) error {
 	return nil
 }
 
-// Changed reports whether any write of this task to the records succeeded.
+// Changed reports whether any write of this task to the records succeeded, or in check mode was due.
 func (s *Store) Changed() bool { return s.changed }
 
-// HasAttempt reports whether the task has got as far as creating a revision.
-func (s *Store) HasAttempt() bool { return s.attempt != nil }
+// Attempt returns the revision that the task has tried to create, or nil if it has not got that far.
+func (s *Store) Attempt() *release.Release { return s.attempt }
 
 // MarkFailed sets the status of a revision that Read returned. Check mode sets it in memory only.
 func (s *Store) MarkFailed(revision *release.Release, description string) error {
 	revision.SetStatus(release.StatusFailed, description)
-	if s.task.CheckMode {
-		return nil
-	}
 	wasCurrent := s.readIsCurrent
 	err := storage.Init(s).Update(revision)
 	s.readIsCurrent = wasCurrent

@@ -1,0 +1,148 @@
+package kubeadapter
+
+import (
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/helm/internal/manifests"
+	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
+)
+
+// NotContent are the fields that no manifest sets.
+var NotContent = diff.Hidden{{"status"}, {"metadata", "managedFields"}}
+
+// changeList is what a task has done to objects, or in check mode would have. Objects that are written side by side only read it.
+type changeList struct {
+	byKey map[string]*objectChange
+	// unreported are in the order of their first write.
+	unreported []*objectChange
+	// created lists the new objects, and kinds what the CRDs that were written serve.
+	created    []kube.Ref
+	kinds      []kube.Resource
+	waitFailed bool
+}
+
+// objectChange leads from an object before the task's first write to the one after its last.
+type objectChange struct {
+	reconcile.Outcome
+	// definition is the manifest's.
+	definition         *kube.Object
+	isHook, wasDeleted bool
+	// unanswered says that a write may have been made, of which After shows nothing.
+	unanswered bool
+}
+
+func (l *changeList) has(ref kube.Ref) bool { return l.byKey[KeyOf(ref)] != nil }
+
+// noteOutcome takes what one write or delete did, also beside an error.
+func (c *Cluster) noteOutcome(outcome reconcile.Outcome, definition *kube.Object, isHook bool, err error) {
+	if err == nil && outcome.Method != "" {
+		c.remember(outcome.Ref, outcome.After)
+	}
+	if !outcome.Changed {
+		return
+	}
+	if !c.Task.CheckMode {
+		c.Task.SetChanged()
+	}
+	l, key := c.changes, KeyOf(outcome.Ref)
+	change := l.byKey[key]
+	if change == nil {
+		change = &objectChange{Outcome: outcome}
+		l.byKey[key], l.unreported = change, append(l.unreported, change)
+	}
+	change.Method, change.After = outcome.Method, outcome.After
+	change.definition, change.isHook, change.unanswered = definition, isHook, err != nil
+	change.wasDeleted = change.wasDeleted || outcome.Method == reconcile.MethodDelete
+	if outcome.Before == nil {
+		l.created = append(l.created, outcome.Ref)
+	}
+	c.ExpectKindsOf(outcome.After)
+}
+
+// ExpectKindsOf takes note of what an object serves, if it is a CRD that the task has written.
+func (c *Cluster) ExpectKindsOf(object *kube.Object) {
+	if crd := kube.ReadCRD(object); crd != nil {
+		c.changes.kinds = append(c.changes.kinds, crd.Served...)
+	}
+}
+
+// ComingKinds returns the kinds whose CRDs this task has written, and in check mode those of earlier tasks.
+func (c *Cluster) ComingKinds() []kube.Resource { return append(c.Earlier.Kinds(), c.changes.kinds...) }
+
+// ReportChanges puts the changes since its last call on the task, and returns how many it shows. In check mode it tells later tasks of them.
+func (c *Cluster) ReportChanges() (shown int) {
+	for _, change := range c.changes.unreported {
+		// Most hooks delete themselves.
+		if !change.isHook {
+			c.Earlier.Note(change.Outcome)
+		}
+		if c.Task.ShowsChanges() && c.report(*change) {
+			shown++
+		}
+	}
+	c.changes.unreported = nil
+	return shown
+}
+
+// report leaves out an object that has ended as it began, as after atomic's undoing.
+func (c *Cluster) report(change objectChange) (shown bool) {
+	outcome := change.Outcome
+	temporary := change.isHook && (runs(outcome.Ref) || outcome.Before == nil && outcome.After == nil)
+	switch {
+	case temporary:
+		outcome = reconcile.Outcome{Ref: outcome.Ref}
+		// After a failure the message has what matters of a hook, with the release's values masked.
+		if !c.changes.waitFailed {
+			outcome.After = change.definition
+		}
+	case change.wasDeleted && outcome.Before != nil && outcome.After != nil && change.isHook:
+		outcome = outcome.AsReplacement(change.definition, "it is a hook")
+	case change.wasDeleted && outcome.Before != nil && outcome.After != nil:
+		outcome = outcome.AsReplacement(change.definition, "it was deleted, and then put back")
+	case !change.unanswered && !diff.Changed(ContentOf(outcome.Before), ContentOf(outcome.After), NotContent):
+		return false
+	}
+	listed, difference := outcome.Describe(NotContent, c.Task.CheckMode)
+	listed.Temporary = temporary
+	// The namespace that create_namespace makes outlasts the release.
+	if !outcome.Ref.IsNamespace() || change.isHook || change.Before != nil || manifests.ReleaseOf(change.definition) != "" {
+		listed.PartOf = c.Title()
+	}
+	if difference == nil {
+		c.Task.AddChange(listed)
+		return true
+	}
+	if change.isHook && listed.Action != ansible.Replaced {
+		difference.BeforeHeader, difference.AfterHeader = difference.BeforeHeader+" (hook)", difference.AfterHeader+" (hook)"
+	}
+	diff.Record(c.Task, listed, *difference)
+	return true
+}
+
+// ContentOf returns nil for a missing object.
+func ContentOf(object *kube.Object) map[string]any {
+	if object == nil {
+		return nil
+	}
+	return object.Object
+}
+
+// Title is how diffs and the summary of a run name the release.
+func (t Target) Title() string { return "release " + t.Namespace + "/" + t.Name }
+
+// Change is the release's entry in the summary of a run.
+func (t Target) Change(action ansible.Action) ansible.Change {
+	subject := map[string]string{"type": "release", "group": "", "kind": "", "namespace": t.Namespace, "name": t.Name}
+	return ansible.Change{Action: action, Title: t.Title(), Subject: subject}
+}
+
+// RecordObject puts the change of one of the release's objects on the task. Nil is a missing object, and the note may be empty.
+func (t Target) RecordObject(ref kube.Ref, note string, before, after *kube.Object) {
+	header, change := ref.String(), ref.Change(diff.ActionOf(ContentOf(before), ContentOf(after)))
+	change.PartOf = t.Title()
+	if note != "" {
+		header, change.Notes = header+" ("+note+")", []string{note}
+	}
+	diff.Record(t.Task, change, diff.Objects(header, ContentOf(before), ContentOf(after), NotContent))
+}

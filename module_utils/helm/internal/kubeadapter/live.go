@@ -1,0 +1,143 @@
+package kubeadapter
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"sync"
+
+	helmkube "helm.sh/helm/v3/pkg/kube"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/cli-runtime/pkg/resource"
+	"k8s.io/client-go/rest"
+
+	"kubego/module_utils/kube"
+	"kubego/module_utils/parallel"
+)
+
+// liveObjects is what a task knows of the objects in the cluster. Each is read once, until a wait or a hook has given others time to write.
+type liveObjects struct {
+	// states has a func() state for each object at each version.
+	states sync.Map
+	// unserved has an unservedKind for each kind that, in check mode, would only now be served.
+	unserved sync.Map
+}
+
+type unservedKind struct {
+	err error
+	// readAs is the version that is served, if there is one.
+	readAs kube.Resource
+}
+
+// state is one object as the task last read or wrote it.
+type state struct {
+	// object is nil if it is missing.
+	object *kube.Object
+	err    error
+	// predicted says that object is not what the cluster has, but what it would have were this not check mode.
+	predicted bool
+	// nameTaken says that the cluster has an object of that name all the same.
+	nameTaken bool
+}
+
+// KeyOf identifies an object at any version.
+func KeyOf(ref kube.Ref) string { return ref.Group + " " + ref.String() }
+
+func stateKey(ref kube.Ref) string { return ref.Version + " " + KeyOf(ref) }
+
+// Live returns an object, or nil if it is missing.
+func (c *Cluster) Live(ref kube.Ref) (*kube.Object, error) {
+	found := c.stateOf(ref)
+	return found.object, found.err
+}
+
+// ReadAll reads objects side by side, for Live to return.
+func (c *Cluster) ReadAll(refs []kube.Ref) {
+	parallel.Each(len(refs), parallel.Requests, func(i int) bool {
+		c.stateOf(refs[i])
+		return true
+	})
+}
+
+func (c *Cluster) stateOf(ref kube.Ref) state {
+	known, _ := c.objects.states.LoadOrStore(stateKey(ref), sync.OnceValue(func() state { return c.read(ref) }))
+	return known.(func() state)()
+}
+
+func (c *Cluster) read(ref kube.Ref) (found state) {
+	readAs := ref
+	if kind, unserved := c.objects.unserved.Load(kindOf(ref)); unserved {
+		readAs.Resource = kind.(unservedKind).readAs
+	}
+	if ref.Name == "" || ref.IsProjectRequest() || readAs.Kind == "" {
+		return found
+	}
+	live, err := c.Client.GetIfExists(c.ctx, readAs)
+	if err != nil {
+		return state{err: fmt.Errorf("cannot read %s: %w", ref, err)}
+	} else if live == nil {
+		return found
+	}
+	c.Redactor.AddSecret(live.Object)
+	if c.Earlier.Deletes(ref) {
+		return state{predicted: true, nameTaken: true}
+	}
+	live.SetAPIVersion(ref.APIVersion())
+	return state{object: live, nameTaken: true}
+}
+
+// remember takes an object as a write has left it.
+func (c *Cluster) remember(ref kube.Ref, object *kube.Object) {
+	if ref.Name != "" {
+		next := state{object: object, predicted: c.Task.CheckMode, nameTaken: c.Task.CheckMode && c.stateOf(ref).nameTaken}
+		c.objects.states.Store(stateKey(ref), func() state { return next })
+	}
+}
+
+func refsOf(lists ...helmkube.ResourceList) (refs []kube.Ref) {
+	for _, list := range lists {
+		for _, info := range list {
+			refs = append(refs, refOf(info))
+		}
+	}
+	return refs
+}
+
+// clientFor returns what the SDK reads one object through, to see who owns it. The SDK asks for one after
+// the other, so its first question has all objects of the manifest read side by side.
+func (o *Operation) clientFor(ref kube.Ref) (resource.RESTClient, error) {
+	content := resource.UnstructuredPlusDefaultContentConfig()
+	version := kindOf(ref).GroupVersion()
+	return rest.NewRESTClient(&url.URL{Scheme: "http", Host: placeholderHost}, "", rest.ClientContentConfig{
+		GroupVersion: version, ContentType: content.ContentType, Negotiator: runtime.NewClientNegotiator(content.NegotiatedSerializer, version),
+	}, nil, &http.Client{Transport: ownerTransport{o, ref}})
+}
+
+type ownerTransport struct {
+	operation *Operation
+	ref       kube.Ref
+}
+
+func (t ownerTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	o := t.operation
+	o.cluster.ReadAll(refsOf(o.lastBuilt))
+	o.lastBuilt = nil
+	live, err := o.cluster.Live(t.ref)
+	code, body := http.StatusOK, []byte(nil)
+	switch {
+	case err != nil:
+		code, body = asStatus(err)
+	case live == nil:
+		code, body = asStatus(apierrors.NewNotFound(schema.GroupResource{Group: t.ref.Group, Resource: t.ref.Plural}, t.ref.Name))
+	default:
+		body, _ = json.Marshal(map[string]any{"apiVersion": live.GetAPIVersion(), "kind": live.GetKind(), "metadata": live.Object["metadata"]})
+	}
+	return &http.Response{
+		StatusCode: code, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(bytes.NewReader(body)), Request: request,
+	}, nil
+}

@@ -1,0 +1,56 @@
+package helm
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
+)
+
+func TestAnObjectThatIsNowAnothersIsNeverDeleted(t *testing.T) {
+	for name, c := range map[string]struct {
+		module    string
+		arguments args
+	}{
+		"an upgrade":   {"helm", args{"chart_ref": "./chart", "values": args{"data": false}}},
+		"a rollback":   {"helm_rollback", args{"revision": 1}},
+		"an uninstall": {"helm", args{"state": "absent", "wait": true, "timeout": "30s"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := harness.New(t)
+			objects := annotated("to-release", "", "") + annotated("to-set", "", "") + annotated("own", "", "")
+			chart := write(t, h, "chart", files{"Chart.yaml": chartYAML("app", "0.1.0"), "templates/all.yaml": "{{ if .Values.data }}\n" + objects + "{{ end }}"})
+			other := write(t, h, "other", files{"Chart.yaml": chartYAML("other", "0.1.0"), "templates/all.yaml": annotated("to-release", "", "")})
+			for _, data := range []bool{false, true} {
+				ok(t, h.Module("helm", with(release(h, "a", chart), args{"values": args{"data": data}})))
+			}
+			ok(t, h.Module("helm", with(release(h, "b", other), args{"take_ownership": true})))
+			ok(t, h.Module("k8s", args{"namespace": h.Namespace, "prune_set": "set", "kind": "ConfigMap", "name": "to-set"}))
+
+			for _, mode := range []args{checkMode, nil} {
+				result := ok(t, h.Module(c.module, with(with(args{"name": "a", "namespace": h.Namespace, "_ansible_diff": true}, c.arguments), mode)))
+				warnings := strings.Join(result.Warnings(), "\n")
+				assert.Regexp(t, "to-release .* release "+h.Namespace+"/b, so it is kept", warnings)
+				assert.Regexp(t, "to-set .* a prune_set, so it is kept", warnings)
+				assert.Equal(t, "ConfigMap "+h.Namespace+"/own", result.Get("diff.before_header"), "the one diff")
+			}
+			assert.Equal(t, "configmap/to-release\nconfigmap/to-set\n", h.Kubectl("get", "configmap", "to-release", "to-set", "own", "--ignore-not-found", "-o", "name"))
+		})
+	}
+}
+
+func TestADeleteSparesASuccessorOfTheObjectThatWasRead(t *testing.T) {
+	h := harness.New(t)
+	ok(t, h.Module("helm", release(h, "app", write(t, h, "chart", app))))
+	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if r.Method == http.MethodDelete && strings.HasSuffix(r.URL.Path, "/configmaps/app") {
+			h.KubectlInput(configMap("app", "owner: another"), "replace", "--force", "-f", "-")
+		}
+		pass.ServeHTTP(w, r)
+	})
+	ok(t, h.Module("helm", args{"name": "app", "namespace": h.Namespace, "state": "absent", "kubeconfig": kubeconfig}))
+	assert.Equal(t, "another", h.Get("configmap", "app").Get("data.owner"))
+}
