@@ -15,12 +15,6 @@ import (
 
 const maxConfigBytes = 16 << 20
 
-// pluginOptions are those that Ansible itself gives an inventory plugin.
-var pluginOptions = []string{
-	"compose", "groups", "keyed_groups", "strict", "use_extra_vars", "leading_separator",
-	"cache", "cache_plugin", "cache_timeout", "cache_connection", "cache_prefix",
-}
-
 // gatherFile does for the script what Ansible and the Python half do for the plugins.
 func gatherFile(task *ansible.Task, path string) (*result, error) {
 	o, types := &options{}, k8sTypes
@@ -43,12 +37,7 @@ func gatherFile(task *ansible.Task, path string) (*result, error) {
 		return nil, fmt.Errorf("%s is for the plugin %s, not for k8s or openshift", path, plugin)
 	}
 	delete(config, "plugin")
-	for _, option := range pluginOptions {
-		if _, given := config[option]; given {
-			delete(config, option)
-			task.Warn("The inventory script ignores %s, which needs the plugin: pass the file itself to -i.", option)
-		}
-	}
+	task.DropUnknown(config, o)
 	if err := task.Bind(config, o, ansible.Rules{}); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -24,7 +24,7 @@ type options struct {
 	APIVersion string `opt:"api_version" default:"v1"`
 	// The object's name. The selectors do not apply to an object read by name.
 	Name string `opt:"resource_name"`
-	// The namespace. Without it a list spans all namespaces, and a name is refused unless the kind is cluster-wide.
+	// The namespace. Without it a list spans all namespaces, and a name finds only a cluster-wide object.
 	Namespace string `opt:"namespace"`
 	// A label selector, such as `app=web,tier in (a, b)`, or a list of them.
 	LabelSelector []string `opt:"label_selector"`
@@ -62,7 +62,7 @@ func lookUp(ctx context.Context, task *ansible.Task, o *options) ([]any, error) 
 		return nil, err
 	}
 	ref := resource.Ref(o.Namespace, o.Name)
-	objects, err := o.read(ctx, client, ref)
+	objects, err := o.read(ctx, task, client, ref)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", ref, err)
 	}
@@ -97,14 +97,15 @@ func (o *options) applyDefinition(ctx context.Context, task *ansible.Task, clien
 	return nil
 }
 
-func (o *options) read(ctx context.Context, client *kube.Client, ref kube.Ref) ([]*kube.Object, error) {
+func (o *options) read(ctx context.Context, task *ansible.Task, client *kube.Client, ref kube.Ref) ([]*kube.Object, error) {
 	switch {
 	case ref.Name == "":
 		objects, _, err := client.List(ctx, ref, kube.Selector{Labels: o.LabelSelector, Fields: o.FieldSelector})
 		return objects, err
 	case ref.Namespaced && ref.Namespace == "":
-		// A guess could hand the playbook another team's Secret, and "not found" could make it replace its own.
-		return nil, fmt.Errorf("it needs a namespace; to search all, use field_selector='metadata.name=%s'", ref.Name)
+		// A guess could hand the playbook another team's Secret.
+		task.Warn("%s was not looked up, because it has no namespace. To search all, use field_selector='metadata.name=%s'.", ref, ref.Name)
+		return nil, nil
 	}
 	object, err := client.GetIfExists(ctx, ref)
 	if object == nil {

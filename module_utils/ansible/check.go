@@ -25,11 +25,11 @@ func (m Module) Check() error {
 	if m.options == nil {
 		return errors.New("the module is empty: make it with ansible.Define")
 	}
-	c := &checker{module: m.spec.Name, isPlugin: m.isPlugin}
+	c := &checker{module: m.spec.Name, isPlugin: m.lenient}
 	if !validName.MatchString(m.spec.Name) {
 		c.fault("Spec.Name", "%q is not a module's name", m.spec.Name)
 	}
-	if !m.isPlugin { // a plugin may return any value
+	if !m.lenient { // a plugin may return any value
 		c.checkResult(m.result)
 	}
 	if m.options.Kind() != reflect.Struct {

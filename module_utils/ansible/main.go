@@ -138,6 +138,9 @@ func execute(ctx context.Context, module Module, task *Task, args []string) (any
 func bindAndRun(ctx context.Context, module Module, task *Task, values map[string]any) (any, error) {
 	task.sensitive = module.spec.Sensitive
 	options := reflect.New(module.options).Interface()
+	if module.lenient {
+		task.DropUnknown(values, options)
+	}
 	if err := task.Bind(values, options, module.spec.Rules); err != nil {
 		return nil, err
 	}

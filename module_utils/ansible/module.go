@@ -62,7 +62,7 @@ type Module struct {
 	spec            Spec
 	options, result reflect.Type
 	run             func(context.Context, *Task, any) (any, error)
-	isPlugin        bool
+	lenient         bool
 }
 
 // Define makes a module from its run function. O is the options struct. R is a struct whose JSON

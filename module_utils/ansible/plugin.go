@@ -10,13 +10,14 @@ import (
 )
 
 // Plugin makes the command behind a lookup, a filter or an inventory, which
-// plugins/plugin_utils/command.py runs. Unlike a module's, its output is two lines of JSON: the task's
+// plugins/plugin_utils/command.py runs. It differs from a module in two ways. An unknown option is a
+// warning, since Ansible lets plugins take any. And the output is two lines of JSON: the task's
 // outcome, then the result, unmasked because it is data to compute with and is not displayed.
 //
 // With the argument --describe it prints its Description.
 func Plugin[O, R any](name string, run func(context.Context, *Task, *O) (R, error)) Command {
 	module := Define(Spec{Name: name}, run)
-	module.isPlugin = true
+	module.lenient = true
 	return Command{Name: name, Run: func(args []string) int {
 		if !slices.Equal(args, []string{"--describe"}) {
 			return serve(module, args, printForPlugin)

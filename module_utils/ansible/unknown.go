@@ -3,6 +3,7 @@ package ansible
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -12,6 +13,22 @@ func spellings(options []Option) (known []string) {
 		known = append(append(known, option.Name), option.Aliases...)
 	}
 	return known
+}
+
+// DropUnknown takes from args, with a warning, what the options struct that target points to lacks.
+func (t *Task) DropUnknown(args map[string]any, target any) {
+	known := spellings(optionsOf(reflect.TypeOf(target).Elem()))
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		if slices.Contains(known, name) {
+			continue
+		}
+		delete(args, name)
+		hint := ""
+		if near := Nearest(name, known); near != "" {
+			hint = fmt.Sprintf(" Did you mean '%s'?", near)
+		}
+		t.Warn("%s has no option '%s', and ignores it.%s", t.name, name, hint)
+	}
 }
 
 func refuseUnknown(module, prefix string, options []Option, args map[string]any) error {

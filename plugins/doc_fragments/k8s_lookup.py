@@ -89,8 +89,8 @@ options:
     type: list
   namespace:
     description:
-    - The namespace. Without it a list spans all namespaces, and a name is refused
-      unless the kind is cluster-wide.
+    - The namespace. Without it a list spans all namespaces, and a name finds only
+      a cluster-wide object.
     type: str
   no_proxy:
     description:

@@ -12,6 +12,7 @@
       by field: "{{ lookup('kubernetes.core.k8s', kind='ConfigMap', namespace=ns, field_selector='metadata.name=b') }}"
       name over label: "{{ query('kubernetes.core.k8s', kind='ConfigMap', namespace=ns, resource_name='a', label_selector='tier=web') }}"
       missing: "{{ lookup('kubernetes.core.k8s', kind='ConfigMap', namespace=ns, resource_name='z') }}"
+      no namespace: "{{ query('kubernetes.core.k8s', kind='ConfigMap', resource_name='a') }}"
       no group: "{{ query('kubernetes.core.k8s', kind='Deployment', namespace=ns) }}"
       defined: "{{ query('kubernetes.core.k8s', resource_definition=wanted, resource_name='b', namespace=ns) }}"
       version: "{{ lookup('kubernetes.core.k8s', cluster_info='version') }}"

@@ -99,10 +99,10 @@ func TestNeighboursFromTheAnsiblePackage(t *testing.T) {
 	h.WriteFile("library/derived.py", "from ansible.module_utils.basic import AnsibleModule\nAnsibleModule({}).exit_json(ran=True)\n")
 	run := h.Play(`
 		- {name: derived, derived: {}}
-		- {name: lookup, debug: {msg: "{{ query('kubernetes.core.k8s', 'unnamed', kind='ns', resource_name=ns) }}"}}
+		- {name: lookup, debug: {msg: "{{ query('kubernetes.core.k8s', kind='ns', resource_name=ns, unheard=1) }}"}}
 		- ` + connect)
 	assert.Equal(t, true, run.Task("derived").Get("ran"))
-	assert.Regexp(t, "WARNING.*only named options", run.Output, "only our lookup warns of an unnamed argument")
+	assert.Regexp(t, "WARNING.*unheard", run.Output, "only our lookup warns of an unknown option")
 	assert.Contains(t, run.Task("oc").Msg(), "oc command not found")
 	assert.Contains(t, h.Command("ansible-doc", "--playbook-dir", ".", "community.okd.k8s").OK().Stdout, "kubeconfig")
 	useNeighbours(t, h)

@@ -32,21 +32,10 @@ func TestK8sLookup(t *testing.T) {
 			      field: "{{ query('community.kubernetes.k8s', kind='cm', namespace=ns, field_selector='metadata.name=b', kubeconfig='kubeconfig') }}"
 			      defined: "{{ query('k8s', resource_definition=wanted, kubeconfig='kubeconfig') }}"
 			      src: "{{ query('kubego.core.k8s', src='two.yml', kubeconfig='kubeconfig') }}"
-			      missing: "{{ query('kubego.core.k8s', kind='cm', namespace=ns, resource_name='z', kubeconfig='kubeconfig') }}"
+			      missing: "{{ query('kubego.core.k8s', kind='cm', namespace=ns, resource_name='z', name='b', kubeconfig='kubeconfig') }}"
+			      nowhere: "{{ query('kubego.core.k8s', kind='cm', resource_name='b', kubeconfig='kubeconfig') }}"
 			      version: "{{ lookup('kubego.core.k8s', cluster_info='version', kubeconfig='kubeconfig').kubernetes.gitVersion }}"
 			      groups: "{{ lookup('kubego.core.k8s', cluster_info='api_groups', kubeconfig='kubeconfig') }}"
-			- name: "fails: no kind"
-			  debug: {msg: "{{ lookup('kubego.core.k8s', kubeconfig='kubeconfig') }}"}
-			- name: "fails: unknown kind"
-			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='ConfigMop', kubeconfig='kubeconfig') }}"}
-			- name: "fails: forbidden"
-			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='cm', impersonate_user='nobody', kubeconfig='kubeconfig') }}"}
-			- name: "fails: wrong token"
-			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='cm', host=server, api_key='wrong' ~ '-marker', validate_certs=false) }}"}
-			- name: "fails: no namespace"
-			  debug: {msg: "{{ query('kubego.core.k8s', kind='cm', resource_name='b', kubeconfig='kubeconfig') }}"}
-			- name: "fails: the module's spelling"
-			  debug: {msg: "{{ query('kubego.core.k8s', kind='cm', namespace=ns, label_selectors=['a=b'], kubeconfig='kubeconfig') }}"}
 		`)
 		found := res.Task("found").Map("msg")
 		assert.Equal(t, map[string]any{"sum": "{{ 6 * 7 }}", "token": h.Token}, found.Get("data"))
@@ -55,12 +44,29 @@ func TestK8sLookup(t *testing.T) {
 			assert.Equal(t, "ConfigMap", found.Get(key+".0.kind"), key)
 		}
 		assert.Equal(t, []any{}, found.Get("missing"))
+		assert.Equal(t, []any{}, found.Get("nowhere"))
 		assert.Regexp(t, `^v1\.\d+`, found.Get("version"))
 		assert.Subset(t, found.Strings("groups"), []string{"", "apps"})
-		assert.Contains(t, res.Stderr, "Of 2 objects only the first")
+		for _, warning := range []string{"has no option 'name'", "ConfigMap b was not looked up", "Of 2 objects only the first"} {
+			assert.Contains(t, res.Stderr, warning)
+		}
+	})
+}
 
-		assert.Contains(t, res.Task("no namespace").Msg(), "cannot read ConfigMap b: it needs a namespace")
-		assert.Contains(t, res.Task("the module's spelling").Msg(), "Did you mean 'label_selector'")
+func TestK8sLookupFailures(t *testing.T) {
+	onBothVersions(t, harness.New, func(t *testing.T, h *harness.H) {
+		h.WriteFile("files/kubeconfig", h.Admin.Kubeconfig())
+		h.Vars = map[string]any{"server": h.Admin.Server}
+		res := h.Play(`
+			- name: "fails: no kind"
+			  debug: {msg: "{{ lookup('kubego.core.k8s', kubeconfig='kubeconfig') }}"}
+			- name: "fails: unknown kind"
+			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='ConfigMop', kubeconfig='kubeconfig') }}"}
+			- name: "fails: forbidden"
+			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='cm', impersonate_user='nobody', kubeconfig='kubeconfig') }}"}
+			- name: "fails: wrong token"
+			  debug: {msg: "{{ lookup('kubego.core.k8s', kind='cm', host=server, api_key='wrong' ~ '-marker', validate_certs=false) }}"}
+		`)
 		assert.Contains(t, res.Task("no kind").Msg(), "no Kind specified")
 		assert.Contains(t, res.Task("unknown kind").Msg(), "did you mean ConfigMap?")
 		assert.Contains(t, res.Task("forbidden").Msg(), "403 Forbidden")

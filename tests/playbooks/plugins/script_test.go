@@ -135,7 +135,6 @@ func TestScriptRefusals(t *testing.T) {
 		"connections: [{namespace: NS}]":                      "Did you mean 'namespaces'",
 		"connections: [{namespaces: ['']}]":                   "namespaces holds an empty name",
 		"connections: [{name: far, context: nowhere}]":        `connection far: Could not create API client: the kubeconfig has no context "nowhere"`,
-		"label_selector: a":                                   "Did you mean 'label_selectors'",
 		"plugin: amazon.aws.aws_ec2":                          "is for the plugin amazon.aws.aws_ec2",
 		"object_types: [pod]":                                 "must be one of: pods, services, nodes, routes",
 		"object_types: []":                                    "object_types is empty",
@@ -153,9 +152,9 @@ func TestScriptRefusals(t *testing.T) {
 		assert.NotContains(t, run.Stderr, token)
 	}
 	for config, warning := range map[string]string{
-		"{compose: {a: b}, connections: [{namespaces: [NS]}]}": "ignores compose",
-		"connections: [{namespaces: [NS, no]}]":                `namespaces holds "False"`,
-		"# nothing":                                            "script.yml sets nothing",
+		"{label_selector: a, connections: [{namespaces: [NS]}]}": "Did you mean 'label_selectors'",
+		"connections: [{namespaces: [NS, no]}]":                  `namespaces holds "False"`,
+		"# nothing":                                              "script.yml sets nothing",
 	} {
 		assert.Contains(t, runScript(h, config).OK().Stderr, warning)
 	}
