@@ -19,7 +19,7 @@ type Options struct {
 	// StatefulSets, ReplicaSets, ReplicationControllers, Pods, Jobs and ClusterOperators have a rule; other
 	// kinds need only exist.
 	Wait bool `opt:"wait" default:"false"`
-	// Seconds to wait before failing.
+	// Seconds to wait before failing. If `k8s_info` has found no object by then, it only warns.
 	WaitTimeout int `opt:"wait_timeout" default:"120"`
 	// Seconds between reads, where the user may not watch.
 	WaitSleep int `opt:"wait_sleep" default:"5"`

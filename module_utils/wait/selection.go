@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -177,7 +176,8 @@ func (s *selection) snapshot() []*Target {
 }
 
 // AwaitMatches waits until something matches and all that matches is ready, and returns the matches
-// also when it fails. Pods that match a selector but are superseded are neither awaited nor returned.
+// also when it fails. If nothing ever matches, that is no failure. Pods that match a selector but are
+// superseded are neither awaited nor returned.
 func (w *Waiter) AwaitMatches(ctx context.Context, ref kube.Ref, selector kube.Selector) ([]*kube.Object, error) {
 	deadline := time.Now().Add(w.Timeout)
 	w, release := w.withRecorder(ctx)
@@ -209,15 +209,11 @@ func (w *Waiter) AwaitMatches(ctx context.Context, ref kube.Ref, selector kube.S
 	}
 	if targets == nil && s.lastDeleted != nil {
 		targets = []*Target{s.lastDeleted}
-	} else if targets == nil && f.readErr != nil {
-		return nil, f.readErr
 	} else if targets == nil {
-		// Of all objects of a kind there may well be none. In check mode, what would bring a match may not have run.
-		if ref.Name == "" && len(selector.Labels)+len(selector.Fields) == 0 || w.task.CheckMode {
+		if f.readErr == nil && w.task != nil {
 			w.task.Warn("No %s matched within %s, so the wait ends with nothing.", ref, w.Timeout)
-			return nil, nil
 		}
-		targets = []*Target{{Ref: ref, Verdict: pending("%s", joinWords(" ", "nothing matches", strings.Join(slices.Concat(selector.Labels, selector.Fields), ",")))}}
+		return nil, f.readErr
 	}
 	if err := w.failure(ctx, targets, []*feed{f}); err != nil {
 		return objects, err

@@ -43,7 +43,7 @@ type options struct {
 }
 
 type result struct {
-	// The objects, each with its `apiVersion` and `kind`. Empty if nothing matches, which fails a wait for a name or selector.
+	// The objects, each with its `apiVersion` and `kind`. Empty if nothing matches, even after a wait.
 	Resources []map[string]any `json:"resources"`
 	// Whether the cluster serves the kind. An unknown kind is not a failure.
 	APIFound bool `json:"api_found"`
@@ -80,7 +80,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return out, nil
 	}
 	objects, err := o.read(ctx, waiter, ref)
-	if _, unready := errors.AsType[*wait.Error](err); err != nil && !unready && objects == nil {
+	if objects == nil && err != nil {
 		// An empty list would let `until: found.resources | length == 0` pass on a failure.
 		return nil, err
 	}

@@ -475,7 +475,8 @@ DOCUMENTATION:
     wait_timeout:
       default: 120
       description:
-      - Seconds to wait before failing.
+      - Seconds to wait before failing. If C(k8s_info) has found no object by then,
+        it only warns.
       type: int
   short_description: Creates, changes and deletes Kubernetes objects
 EXAMPLES: |

@@ -269,7 +269,8 @@ DOCUMENTATION:
     wait_timeout:
       default: 120
       description:
-      - Seconds to wait before failing.
+      - Seconds to wait before failing. If C(k8s_info) has found no object by then,
+        it only warns.
       type: int
   short_description: Reads objects from a Kubernetes cluster
 EXAMPLES: |
@@ -384,6 +385,6 @@ RETURN:
   resources:
     description:
     - The objects, each with its C(apiVersion) and C(kind). Empty if nothing matches,
-      which fails a wait for a name or selector.
+      even after a wait.
     elements: dict
     type: list

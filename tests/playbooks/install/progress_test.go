@@ -38,8 +38,7 @@ all:
 		}
 		assert.NotRegexp(t, `\[(turned-off|private)\] ConfigMap`, run.Stderr)
 		assert.NotContains(t, run.Stdout, "nothing matches yet")
-		assert.Contains(t, run.TaskOn("plain", "wait").Msg(), "Timed out")
-		assert.Empty(t, run.TaskOn("private", "wait").Msg())
+		assert.False(t, run.TaskOn("private", "wait").Failed())
 		assert.Contains(t, run.TaskOn("typo", "wait").Msg(), "kubego_progress must be true or false")
 		assert.Empty(t, names(t, h.Env["TMPDIR"], "*"))
 		assert.Equal(t, []string{"kubego-65534"}, names(t, temporary, "*"), "only the cached binary stays")

@@ -14,7 +14,7 @@ func TestCommonMistakesGetAdvice(t *testing.T) {
 	res := play(h, `
 		- {name: typo, kubego.core.k8s: {state: absent, kind: Deploymnt, name: web}}
 		- {name: excused, kubego.core.k8s: {kind: ConfigMap, name: BAD_, continue_on_error: true}}
-		- {name: nothing, kubego.core.k8s_info: {kind: Deployment, name: web, wait: true, wait_timeout: 1}, check_mode: true}
+		- {name: nothing, kubego.core.k8s_info: {kind: Deployment, name: web, wait: true, wait_timeout: 1}}
 		- {name: "fails: unquoted", kubego.core.k8s: {kind: ConfigMap, name: new, definition: {data: {a: 1}}}}
 		- {name: "fails: unquoted in a patch", kubego.core.k8s: {kind: ConfigMap, name: app, definition: {data: {a: true}}}}
 		- {name: "fails: plain", kubego.core.k8s: {kind: Secret, name: db, definition: {data: {password: not base64!}}}}
