@@ -22,16 +22,12 @@ endif
 # Fills build/bin from the packages that follow it.
 COMPILE = go build -ldflags '-s -w' -o build/bin/
 
-# Packages take turns, because some tests drain or taint the one node. Within a
-# package, tests mostly wait for the cluster, so more of them run than there are cores.
-GO_TEST = build/test-cluster run -- go test -count=1 -vet=off -p 1 -parallel 4 -timeout 20m -run '$(value RUN)' $(TESTFLAGS)
+# Tests often wait for the cluster, so more of them run at once than there are cores.
+GO_TEST = go test -count=1 -vet=off -p 2 -parallel 4 -timeout 30m -run '$(value RUN)' $(TESTFLAGS)
 
-# Sweeps over every module, random edits, and tests that build a collection anew.
-LONG_PACKAGES = ./tests/compare ./tests/playbooks/install ./tests/playbooks/safety
-LONG_TESTS = RandomEdits \
-	Tarballs GitInstall SDKGuide SDKInTheCheckout CollectionMadeWithTheSDK AnsibleLintFaultsOnlyMistakes \
-	Faults PluginsUnderFaults TwentyForks CredentialsStaySecret PluginsKeepCredentialsSecret OneNamespaceAndNoWatch \
-	WaitsOutliveTheAPIServer FilesAsUsersSaveThem BadFilesAreRefusedBeforeAnyWrite
+# This package drains the one node, so it runs after the others.
+EXCLUSIVE = ./tests/playbooks/exclusive
+LONG_TESTS = $(shell sed -n 's/^Test//p' tests/long.txt)
 
 # A run that PKG or RUN narrows leaves out nothing.
 ifeq ($(origin PKG) $(origin RUN),file file)
@@ -70,15 +66,15 @@ lint: ## Run the linters and type checkers, and look for stale generated files
 
 test: build/collections build/test-cluster ## Run all but the long tests on a throwaway cluster; PKG= and RUN= pick tests, KUBERNETES=1.29 the version
 	@scripts/tools cluster ansible ansible-2.16 ansible-2.19 ansible-runner ansible-lint reference helm3 helm4 git postgresql >/dev/null
-	$(GO_TEST) $(SKIP_LONG) $(PKG)
+	build/test-cluster run -- scripts/test-packages $(EXCLUSIVE) '$(PKG)' $(GO_TEST) $(SKIP_LONG)
 
 test-long: ## Run the long tests, which `make test` leaves out
-	$(MAKE) test PKG='$(LONG_PACKAGES)' RUN='$(call tests,$(LONG_TESTS))'
+	$(MAKE) test PKG=./tests/... RUN='$(call tests,$(LONG_TESTS))'
 
 # Emulation is slow, so by default these few stand for each area of both binaries.
 ARM64_TESTS = CreatePatchReplace ClientSideApply ServerSideApplyAndItsConflicts WaitForJobsAndPods WaysToGiveCredentials \
 	ExecStreamsAndExitCode CopyFolders LogOptionsNarrowTheText ConnectionWithBusyBox ARunConnectsAndLogsInOnce \
-	AWaitingShellRunsCommandsAsAFreshOneDoes K8sLookup ScriptVariablesAndGroups KustomizeRendersChartsWithoutHelm \
+	EachCommandIsARequestOfItsOwn K8sLookup ScriptVariablesAndGroups KustomizeRendersChartsWithoutHelm \
 	LifeOfARelease TemplateEqualsTheProgram
 
 test-arm64: ## Run tests of each area on the linux-arm64 binaries, under qemu-user; PKG= and RUN= pick others
@@ -100,7 +96,7 @@ demo: build/collections build/test-cluster ## Run examples/demo.yml twice on a t
 
 compare: build/collections build/test-cluster ## Compare with kubernetes.core, and with kubectl on SEEDS random seeds from SEED on
 	@scripts/tools cluster ansible reference helm3 >/dev/null
-	$(GO_TEST) -tags compare ./tests/compare -seed=$(SEED) -seeds=$(SEEDS) -rounds=6
+	build/test-cluster run -- $(GO_TEST) -tags compare ./tests/compare -seed=$(SEED) -seeds=$(SEEDS) -rounds=6
 
 bench: build/collections build/test-cluster ## Time both collections; RUN=Playbooks/info narrows it, TESTFLAGS=-runs=5 repeats more
 	@scripts/tools cluster reference helm3 >/dev/null

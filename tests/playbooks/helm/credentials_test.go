@@ -22,6 +22,7 @@ func TestAtomicWhileCredentialsExpire(t *testing.T) {
 }
 
 func TestAtomicKeepsAHealthyReleaseAfterA401(t *testing.T) {
+	t.Parallel()
 	// A volume claim that nothing binds gives the wait something to read.
 	waiting := with(app, files{"templates/claim.yaml": `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: shop},
   spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}}`})

@@ -39,6 +39,7 @@ func laggingDiscovery(t *testing.T, h *harness.H, group string) string {
 }
 
 func TestDiscoveryThatLagsBehindACRD(t *testing.T) {
+	t.Parallel()
 	for _, folder := range []string{"crds", "templates"} {
 		t.Run(folder, func(t *testing.T) {
 			h := harness.New(t)

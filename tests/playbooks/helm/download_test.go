@@ -43,6 +43,7 @@ func beginAnswer(w http.ResponseWriter) {
 }
 
 func TestStalledDownloadsEnd(t *testing.T) {
+	t.Parallel()
 	for _, midway := range []bool{false, true} {
 		t.Run(fmt.Sprint("midway=", midway), func(t *testing.T) {
 			h := harness.Offline(t)

@@ -62,6 +62,7 @@ func TestThePlanShowsWhatBecomesOfEachLiveObject(t *testing.T) {
 }
 
 func TestAnUpgradeReadsEachObjectOnceAndWritesOnlyWhatChanges(t *testing.T) {
+	t.Parallel()
 	for _, serverSide := range []bool{false, true} {
 		t.Run(fmt.Sprint("server_side=", serverSide), func(t *testing.T) {
 			h := harness.New(t)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAnObjectThatIsNowAnothersIsNeverDeleted(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		module    string
 		arguments args

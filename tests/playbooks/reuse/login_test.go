@@ -14,6 +14,7 @@ import (
 )
 
 func TestATaskAfterTheLoginWasSwitched(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		plugin, loginFile string
 		runs              int

@@ -81,6 +81,7 @@ func paths(requests []harness.Request) (all []string) {
 const read = `kubego.core.k8s_info: {kind: ServiceAccount, name: default, namespace: "{{ ns }}"}`
 
 func TestARunConnectsAndLogsInOnce(t *testing.T) {
+	t.Parallel()
 	for _, ansible := range []string{"ansible", "ansible-2.16"} {
 		t.Run(ansible, func(t *testing.T) {
 			c := newCloud(t, "")

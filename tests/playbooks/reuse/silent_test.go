@@ -9,6 +9,7 @@ import (
 )
 
 func TestTheTaskAfterTheKeptConnectionsDiedSilently(t *testing.T) {
+	t.Parallel()
 	const generate = `kubego.core.k8s: {kind: ConfigMap, generate_name: a-, namespace: "{{ ns }}"}`
 	for name, c := range map[string]struct {
 		task             string

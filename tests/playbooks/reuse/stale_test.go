@@ -57,6 +57,7 @@ func TestAnExpiredCredentialIsNotReused(t *testing.T) {
 }
 
 func TestARefusalThatAFreshCredentialMends(t *testing.T) {
+	t.Parallel()
 	const write = `kubego.core.k8s: {kind: ConfigMap, name: a, namespace: "{{ ns }}"}`
 	t.Run("403", func(t *testing.T) {
 		c := newCloud(t, "")
