@@ -1,6 +1,6 @@
 namespace: kubego
 name: core
-version: 0.4.1
+version: 0.5.0
 description: Kubernetes and Helm modules as static Go binaries, in place of kubernetes.core
 readme: README.md
 authors:

@@ -236,3 +236,91 @@ releases:
         - Helm modules - a task on the controller starts the next one's process ahead of time.
           ``kubego_reuse_connections`` turns this off too.
         - Go modules - ``Task.ReadArgsFrom``, ``Client.CloseIdleConnections`` and ``program.HasTerminal`` are new.
+  0.5.0:
+    release_date: "2026-12-31"
+    changes:
+      release_summary: Safe defaults, runs under AWX and the Ansible Operator, and Helm deploys that are faster and have a true diff.
+      major_changes:
+        - helm, helm_rollback - the diff and the plan come from each live object before and after, in check mode too. Objects are read
+          and written side by side, and only if they would change.
+        - Playbooks run under ansible-runner, AWX and the Ansible Operator. See ``docs/awx.md`` and ``docs/operator.md``.
+      breaking_changes:
+        - A task fails, before any request, if ``module_defaults`` under a name of kubernetes.core or community.kubernetes set an
+          option that did not reach it. Give ``group/kubego.core.k8s`` or ``group/kubego.core.helm`` the same defaults.
+        - With the redirects, the old groups' defaults reach every module of the new groups. If one refuses a default, as k8s_taint
+          does ``namespace``, move that default to the modules that take it.
+        - >-
+          A run keeps a credential plugin's answer only for the plugins of AWS, Google Cloud and Azure, and only while their login
+          files are unchanged. Set ``kubego_reuse_credentials: true`` for another plugin that is slow.
+        - >-
+          ``api_key`` or ``password`` replaces the kubeconfig's client certificate, which used to decide the user. For a gateway that
+          needs both, give ``client_cert`` too.
+        - An empty ``kubeconfig`` or ``context`` fails if the current context would then choose among several clusters. To mean the
+          current context, use ``| default(omit, true)``.
+        - In a pod whose kubeconfig leads to another cluster, the k8s modules, the lookup and the inventory fail rather than act on
+          the pod's own. Set ``kubeconfig`` or ``context``, or ``KUBECONFIG=/dev/null`` for the pod's own.
+        - Where ``kubeconfig`` lists several files and one is missing, no later file sets the current context. Set ``context``, or
+          drop the missing path.
+        - >-
+          ``-v`` does not print a result that holds a Secret, a release's values, a rendered chart, a token or a kubeconfig. To see
+          one, register it and use ``debug``.
+        - A module on a remote host stops at its task's ``timeout``. Use ``async`` for work that must outlast the task.
+        - A request whose admission webhook cannot be reached is repeated within ``request_timeout``. Lower that to fail sooner.
+        - >-
+          Deletes go in the background, as with kubectl, so a Job's pods go with it. ``delete_options: {propagationPolicy: Orphan}``
+          keeps them.
+        - >-
+          ``state: present`` waits for a terminating object that only Kubernetes' own finalizers hold, and then creates it. Use
+          ``state: patched`` to edit such an object.
+        - A manifest with two objects and no ``---`` between them fails the task, where the first was lost. Add the separator.
+        - >-
+          k8s - ``prune_set`` keeps what Helm's, Flux's or Argo CD's annotation says to keep. To delete such an object, remove the
+          mark or use ``state: absent``. Under the Ansible Operator it now prunes, so mark any member that must stay.
+        - >-
+          k8s_secret, k8s_configmap - keys that others wrote stay. Set ``exclusive: true`` to remove them. An env file's bare word
+          that names no variable is an error; write ``KEY=`` for an empty value.
+        - >-
+          k8s_taint - ``replace`` keeps the taints that Kubernetes manages. To remove one, name it under ``state: absent``.
+        - helm - an object that now belongs to another release or to a ``prune_set`` is kept, with a warning. An uninstall therefore
+          needs the right to get the release's objects.
+        - helm - a key that a chart drops from ``stringData`` leaves the Secret. Put it back in the chart if pods still need it.
+        - helm - check mode fails for a kind that nothing would provide. Preview with ``--check``, so that an earlier task's CRD
+          counts.
+        - helm - after a refused write, an install or upgrade starts no more. Run it again once the cause is fixed.
+        - helm - ``upgrade_crds`` does not set CRDs back to an older chart's, no upgrade deletes a CRD that moved to ``crds/``, and no
+          rollback deletes one. Use k8s to do any of these on purpose.
+        - helm - a password that a chart looks up and shows only as a hash starts an upgrade when it changes, so a release with a
+          stale hash is upgraded once.
+        - Helm modules - ``kubectl`` in a post-renderer or plugin reaches the task's cluster. ``KUBECONFIG`` may now be a list of
+          files, so drop ``--kubeconfig "$KUBECONFIG"`` from such scripts.
+        - The plan lists a Helm hook's object that is made anew as a ``replace``, and a Secret's keys under ``data``. A hook's Job or
+          Pod is a ``create`` with the new key ``temporary``. Adjust a gate that refuses every ``replace``.
+        - Go modules - run ``kubego-sdk generate`` after taking this runtime. It refuses ``file``, ``vault`` or ``template`` on a
+          sub-option, where they did nothing; drop the flag. Exported names that the guides do not show may have gone.
+      minor_changes:
+        - A credential plugin has five minutes of its own, and what it asks of the user is shown at once. A relative path that exists
+          only beside the kubeconfig is found there.
+        - k8s_service, k8s_secret and k8s_configmap take ``wait_timeout``.
+        - The Helm standby and the command server are gone. A run has one helper process.
+        - Go modules - ``Spec.Sensitive``, ``Task.SensitiveIfHolds`` and ``Task.Announce`` are new.
+      security_fixes:
+        - kubectl connection - each command is its own request. Waiting shells hid commands from the audit log and from admission, and
+          outlived a revoked right.
+        - After a task switches a credential plugin's login, later tasks act as the new user.
+        - k8s_secret, k8s_configmap - a replaced value does not live on in kubectl's last-applied annotation.
+      bugfixes:
+        - A kept connection that died silently no longer fails the next task.
+        - No list runs for ever, and a read from the Ansible Operator's cache never spares a write.
+        - k8s_job, helm_test, waits and hooks gather logs while pods run, so rotation or a pod's deletion no longer loses them. A
+          killed pod or a sidecar is not given as the cause of a failure.
+        - A Service's port with a fixed ``nodePort`` can be renumbered.
+        - k8s - ``prune_set`` does not fail because a CRD was deleted while it looked.
+        - k8s_scale returns a custom resource as it is after the wait.
+        - helm - a release's own objects never start an upgrade that drops or regenerates them.
+        - >-
+          helm - ``update_repo_cache`` does not wait for a silent repository that the chart does not use, and works with ``state:
+          absent``.
+        - helm_rollback keeps how earlier revisions were applied.
+        - helm_test runs a hook with two names for one event once, where it panicked.
+        - A plan file that cannot be written is removed, and beside a JSON stdout callback the plan goes to standard error.
+        - On Linux, a file that a module replaces keeps its ACL and extended attributes.
