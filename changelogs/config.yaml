@@ -9,6 +9,7 @@ prelude_section_title: Release Summary
 sections:
   - [major_changes, Major Changes]
   - [minor_changes, Minor Changes]
+  - [breaking_changes, Breaking Changes]
   - [deprecated_features, Deprecated Features]
   - [security_fixes, Security Fixes]
   - [bugfixes, Bugfixes]
