@@ -29,9 +29,15 @@ type Schema struct {
 
 // Cache holds what one task has fetched. The zero value is ready, and is safe for concurrent use.
 type Cache struct {
-	mu        sync.Mutex
-	documents map[string]document
-	kinds     map[string]*Schema
+	// versions has a *groupVersion for each API version.
+	versions sync.Map
+}
+
+// groupVersion has a lock of its own, so that several can be fetched side by side.
+type groupVersion struct {
+	mu       sync.Mutex
+	document *document
+	kinds    map[string]*Schema
 }
 
 // document is the OpenAPI of one group version.
@@ -42,25 +48,23 @@ type document struct {
 
 // Schema returns nil for a kind that the server does not describe.
 func (c *Cache) Schema(ctx context.Context, client *kube.Client, resource kube.Resource) (*Schema, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.kinds == nil {
-		c.documents, c.kinds = map[string]document{}, map[string]*Schema{}
-	}
-	version := resource.APIVersion()
-	if schema, known := c.kinds[version+" "+resource.Kind]; known {
+	entry, _ := c.versions.LoadOrStore(resource.APIVersion(), &groupVersion{kinds: map[string]*Schema{}})
+	version, _ := entry.(*groupVersion)
+	version.mu.Lock()
+	defer version.mu.Unlock()
+	if schema, known := version.kinds[resource.Kind]; known {
 		return schema, nil
 	}
-	if _, known := c.documents[version]; !known {
+	if version.document == nil {
 		fetched, err := fetch(ctx, client, resource)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read the server's OpenAPI for %s: %w", version, err)
+			return nil, fmt.Errorf("cannot read the server's OpenAPI for %s: %w", resource.APIVersion(), err)
 		}
-		c.documents[version] = fetched
+		version.document = &fetched
 	}
-	schema, err := c.documents[version].parse(resource)
+	schema, err := version.document.parse(resource)
 	if err == nil {
-		c.kinds[version+" "+resource.Kind] = schema
+		version.kinds[resource.Kind] = schema
 	}
 	return schema, err
 }

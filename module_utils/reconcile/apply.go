@@ -27,22 +27,31 @@ func (r *Reconciler) applyOnClient(ctx context.Context, ref kube.Ref, desired, l
 	if live == nil {
 		return r.create(ctx, ref, annotated(wanted, string(annotation)))
 	}
-	previous := map[string]any{}
-	if text := live.GetAnnotations()[diff.LastApplied]; text != "" {
-		if err := utiljson.Unmarshal([]byte(text), &previous); err != nil {
-			return nil, fmt.Errorf("its %s annotation is not JSON; remove the annotation", diff.LastApplied)
-		}
-		dropBareMetadata(ref.Resource, previous)
-		previous = applicable(previous)
-		// Tools spell the same JSON differently, and rewriting it would be a change.
-		if reflect.DeepEqual(previous, wanted) {
-			annotation = []byte(text)
-			if isBuiltIn(ref.Resource) {
-				return r.reapply(ctx, ref, wanted, live, lockOf(desired, live))
-			}
+	previous, err := lastApplied(ref, live)
+	if err != nil {
+		return nil, err
+	}
+	// Tools spell the same JSON differently, and rewriting it would be a change.
+	if reflect.DeepEqual(previous, wanted) {
+		annotation = []byte(live.GetAnnotations()[diff.LastApplied])
+		if isBuiltIn(ref.Resource) {
+			return r.reapply(ctx, ref, wanted, live, lockOf(desired, live))
 		}
 	}
 	return r.patchThreeWay(ctx, ref, previous, annotated(wanted, string(annotation)), live, lockOf(desired, live))
+}
+
+// lastApplied is empty for an object that was never applied.
+func lastApplied(ref kube.Ref, live *kube.Object) (map[string]any, error) {
+	previous, text := map[string]any{}, live.GetAnnotations()[diff.LastApplied]
+	if text == "" {
+		return previous, nil
+	}
+	if err := utiljson.Unmarshal([]byte(text), &previous); err != nil {
+		return nil, fmt.Errorf("its %s annotation is not JSON; remove the annotation", diff.LastApplied)
+	}
+	dropBareMetadata(ref.Resource, previous)
+	return applicable(previous), nil
 }
 
 // reapply is the three-way merge of a definition that was also the last applied. That removes

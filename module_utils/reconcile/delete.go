@@ -14,11 +14,44 @@ import (
 
 // Absent deletes the object at ref, if there is one and selected, when given, accepts it.
 func Absent(ctx context.Context, client *kube.Client, ref kube.Ref, selected func(*kube.Object) bool, options metav1.DeleteOptions) (Outcome, error) {
-	live, err := client.GetIfExists(ctx, ref)
-	if live == nil || selected != nil && !selected(live) {
-		return Outcome{Ref: ref, Method: MethodDelete}, failed("retrieve requested", ref, err)
+	return New(client, Options{}).Absent(ctx, ref, selected, options)
+}
+
+// Absent is the function of that name, but starts from the read that r was given.
+func (r *Reconciler) Absent(ctx context.Context, ref kube.Ref, selected func(*kube.Object) bool, options metav1.DeleteOptions) (Outcome, error) {
+	known := r.read.of(ref)
+	wanted := func(live *kube.Object) bool { return live != nil && (selected == nil || selected(live)) }
+	var refusal error
+	if known.stale && wanted(known.object) && options.Preconditions == nil {
+		// The labels, the finalizers and the diff all come from the read, so its version must hold as well as its UID.
+		pinned := options
+		pinned.Preconditions = &metav1.Preconditions{UID: new(known.object.GetUID()), ResourceVersion: new(known.object.GetResourceVersion())}
+		out, err := Delete(ctx, r.client, ref, known.object, pinned)
+		switch outdated := apierrors.IsConflict(err) && !kube.IsDenial(err); {
+		case err == nil && !out.Changed:
+			return Outcome{Ref: ref, Method: MethodDelete}, nil
+		case outdated && out.Changed:
+			// After a fault the new version may be our own delete's, and a successor must stay.
+			out, err = Delete(ctx, r.client, ref, known.object, options)
+			out.Changed = true
+			return out, err
+		case out.Changed, kube.IsTimeout(err):
+			return out, err
+		case !outdated:
+			refusal = err
+		}
 	}
-	return Delete(ctx, client, ref, live, options)
+	live, err := known.object, known.err
+	if !known.made() || known.stale {
+		live, err = r.client.GetIfExists(ctx, ref)
+	}
+	switch {
+	case !wanted(live):
+		return Outcome{Ref: ref, Method: MethodDelete}, failed("retrieve requested", ref, err)
+	case refusal != nil && sameVersion(known.object, live):
+		return Outcome{Ref: ref, Method: MethodDelete, Before: live, After: live}, refusal
+	}
+	return Delete(ctx, r.client, ref, live, options)
 }
 
 // Delete deletes the very object that was read as live, and never a successor of the same name.

@@ -36,22 +36,27 @@ type Write func(live *kube.Object) (*kube.Object, error)
 // had a passing fault. The write must Pin its request, and must have the same effect when repeated on its own
 // result; if it has not, it returns a transient error as Final.
 func Edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, write Write) (Outcome, error) {
-	return edit(ctx, client, ref, hidden, earlierRead{}, write)
+	return edit(ctx, client, ref, hidden, Read{}, write)
 }
 
 // edit skips the first read if an earlier one can stand for it.
-func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, known earlierRead, write Write) (Outcome, error) {
+func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, known Read, write Write) (Outcome, error) {
 	out := Outcome{Ref: ref}
 	deadline := time.Now().Add(cmp.Or(client.RequestTimeout, time.Minute))
 	// After a fault our own write may have landed unseen, so the earlier reading stays the baseline.
 	faulted, failures, version := false, 0, ""
+	// refusal answered the write from a stale read. It stands if that read proves current.
+	var refusal error
 	for attempt := 0; ; attempt++ {
-		live, err := known.object, error(nil)
-		if known == (earlierRead{}) || attempt > 0 {
+		live, err := known.object, known.err
+		if !known.made() || attempt > 0 {
 			live, err = client.GetIfExists(ctx, ref)
 		}
 		if err != nil && kube.StatusCode(err) != http.StatusMethodNotAllowed {
 			return out, failed("retrieve requested", ref, err)
+		}
+		if attempt == 1 && refusal != nil && sameVersion(known.object, live) {
+			return out, refusal
 		}
 		if !faulted {
 			out.Before, out.After = live, live
@@ -60,7 +65,15 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 			version, failures = live.GetResourceVersion(), 0
 		}
 		after, err := write(live)
+		stale := known.stale && attempt == 0
+		if stale && err == nil && after == live {
+			continue // nothing was sent, so nothing has confirmed the read
+		}
 		if err == nil {
+			// A server-side apply creates a missing object, whatever version it is pinned to.
+			if stale && live != nil && after != nil && after.GetUID() != live.GetUID() {
+				out.Before = nil
+			}
 			out.After, out.Changed = after, diff.Changed(content(out.Before), content(after), hidden)
 			return out, nil
 		}
@@ -71,7 +84,13 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 		_, final := errors.AsType[finalError](err)
 		// The server validates and admits an object before it notices that the name is taken, so any
 		// refusal may mean that the object has appeared.
-		if known.missing && attempt == 0 && kube.StatusCode(err) != 0 && !transient {
+		if known.missing() && attempt == 0 && kube.StatusCode(err) != 0 && !transient {
+			continue
+		}
+		if stale && live != nil && !faulted && !out.Changed && !kube.IsTimeout(err) {
+			if !lostRace(live, err) {
+				refusal = err
+			}
 			continue
 		}
 		failures++

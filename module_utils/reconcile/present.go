@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -21,11 +20,8 @@ type Reconciler struct {
 	client  *kube.Client
 	options Options
 	schemas *openapi.Cache
-	listed  map[string]*kube.Object
-	// missing has the listingKey of each object that was seen to be missing. It is shared with the
-	// reconcilers from DryRunListed, which alone have recordsMissing set.
-	missing        *sync.Map
-	recordsMissing bool
+	// read takes the place of the first read of its object.
+	read Read
 	// nulls is what a null does in a plain patch.
 	nulls nullMeaning
 	// ofManifest says that the definition is from a stored manifest, whose user lacks the options of k8s.
@@ -62,13 +58,13 @@ type Options struct {
 
 // New returns a reconciler that writes through client.
 func New(client *kube.Client, options Options) *Reconciler {
-	return &Reconciler{client: client, options: options, schemas: &openapi.Cache{}, missing: &sync.Map{}}
+	return &Reconciler{client: client, options: options, schemas: &openapi.Cache{}}
 }
 
 // DryRun returns a reconciler that writes nothing.
 func (r *Reconciler) DryRun() *Reconciler {
 	dry := *r
-	dry.client, dry.listed, dry.missing, dry.recordsMissing = r.client.DryRun(), nil, &sync.Map{}, false
+	dry.client, dry.read = r.client.DryRun(), Read{}
 	return &dry
 }
 
@@ -119,18 +115,20 @@ type writer func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) 
 
 // converge reads the object and writes it, again if need be.
 func (r *Reconciler) converge(ctx context.Context, ref kube.Ref, desired *kube.Object, write writer) (Outcome, error) {
-	method, known := Method(""), r.earlierRead(ref, desired)
+	method, known := Method(""), r.read.of(ref)
+	// A write that is pinned to the definition's own version proves nothing about the read.
+	if desired.GetResourceVersion() != "" && (known.stale || known.missing()) {
+		known = Read{}
+	}
 	sent := desired
-	if known.missing && !r.client.IsDryRun() {
+	if known.missing() && !r.client.IsDryRun() {
 		sent = desired.DeepCopy()
 		sent.SetResourceVersion(staleVersion)
 	}
 	out, err := edit(ctx, r.client, ref, r.options.Hidden, known, func(live *kube.Object) (after *kube.Object, err error) {
 		if live == nil && r.options.OnlyExisting {
+			sent = desired
 			return nil, nil
-		}
-		if live == nil && r.recordsMissing {
-			r.missing.Store(listingKey(ref), nil)
 		}
 		method, after, err = write(ctx, ref, sent, live)
 		sent = desired // any further attempt follows a read

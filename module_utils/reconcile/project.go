@@ -56,7 +56,7 @@ func (r *Reconciler) requestInPlaceOfProject(ctx context.Context, ref kube.Ref, 
 		return out, err
 	}
 	// Another fork has just made it, or it is someone else's.
-	if out, err := r.converge(ctx, ref, project, r.write); !apierrors.IsForbidden(err) {
+	if out, err := r.WithFreshRead(Read{}).converge(ctx, ref, project, r.write); !apierrors.IsForbidden(err) {
 		return out, err
 	}
 	return out, errors.Join(forbidden, errors.New("the project exists already; ask its administrator for access, or choose another name"))

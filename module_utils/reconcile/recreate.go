@@ -73,7 +73,7 @@ func (r *Reconciler) recreate(ctx context.Context, refused Outcome, desired *kub
 		}
 	}
 	plain := *r
-	plain.options.Recreate = false
+	plain.options.Recreate, plain.read = false, Read{}
 	created, err := plain.Present(ctx, ref, &kube.Object{Object: unversioned(desired.Object)})
 	if !out.Changed {
 		return created, err // another task deleted it

@@ -57,7 +57,7 @@ func (r *Reconciler) ensure(ctx context.Context, ref kube.Ref, desired *kube.Obj
 		if err := r.options.Waiter.Await(ctx, &wait.Target{Ref: ref, Object: ending}); err != nil {
 			return out, fmt.Errorf("%s is being deleted, and can be created only once it has gone: %w", ref, err)
 		}
-		r.missing.Store(listingKey(ref), nil)
+		r = r.Having(ref, nil)
 	}
 	return Outcome{Ref: ref}, fmt.Errorf("%s is created and deleted again and again by someone else; stop that first", ref)
 }

@@ -10,6 +10,7 @@ import (
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
+	"kubego/module_utils/reconcile"
 )
 
 // longWait is a wait after which the dry runs from before it no longer describe the cluster.
@@ -40,6 +41,7 @@ func (b *batch) run(ctx context.Context, steps []*step) error {
 	defer b.task.Progress(0, func(context.Context) string {
 		return fmt.Sprintf("%d of %d objects done", b.finished.Load(), len(steps))
 	})()
+	b.writer.readAhead(ctx, steps)
 	write := b.runInOrder
 	if b.options.Concurrency > 1 {
 		write = b.runInStages
@@ -83,7 +85,8 @@ func (b *batch) runInStages(ctx context.Context, steps []*step) error {
 	staged := b.order().stages(steps, refs)
 	dryRuns := map[*step]attempt{}
 	if all := slices.Concat(staged...); len(all) > 1 {
-		for i, done := range b.lookahead(ctx, all).dryRunAhead(0) {
+		standing, _ := b.lookahead(ctx, all).dryRunAhead(0, true)
+		for i, done := range standing {
 			dryRuns[all[i]] = done
 		}
 	}
@@ -92,7 +95,7 @@ func (b *batch) runInStages(ctx context.Context, steps []*step) error {
 			s := stage[i]
 			done, stands := dryRuns[s]
 			if !stands {
-				done = b.writer.perform(ctx, s.object)
+				done = b.writer.perform(ctx, s)
 			}
 			b.finish(ctx, s, done)
 			return s.err == nil || b.options.ContinueOnError && ctx.Err() == nil
@@ -125,7 +128,8 @@ func (b *batch) lookahead(ctx context.Context, steps []*step) *lookahead {
 	return &lookahead{
 		steps: len(steps), checkMode: b.task.CheckMode,
 		dryRunFrom: func(first int) func(int) attempt { return b.writer.dryRunFrom(ctx, steps, first) },
-		perform:    func(i int) attempt { return b.writer.perform(ctx, steps[i].object) },
+		perform:    func(i int) attempt { return b.writer.perform(ctx, steps[i]) },
+		forecast:   func(i int) reconcile.Forecast { return steps[i].forecast },
 	}
 }
 

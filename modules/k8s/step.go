@@ -28,7 +28,10 @@ type step struct {
 	object *kube.Object
 	// saved says that the document is text that a server once gave.
 	saved bool
-	phase phase
+	// read is from before the first write, and forecast is what it suggests.
+	read     reconcile.Read
+	forecast reconcile.Forecast
+	phase    phase
 	attempt
 	// diffs has an item, which may be nil, for each outcome.
 	diffs   []*ansible.Diff

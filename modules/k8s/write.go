@@ -29,14 +29,20 @@ func newWriter(in *invocation) *writer {
 }
 
 // perform takes one step for real, or in check mode as near to that as a dry run comes.
-func (w *writer) perform(ctx context.Context, object *kube.Object) attempt {
+func (w *writer) perform(ctx context.Context, s *step) attempt {
+	object := s.object
 	own := declaring(w.changedCRDs, object)
 	if own != nil && !w.task.CheckMode {
 		if err := own.awaitServed(ctx, w.client, object.GetAPIVersion(), servedTimeout); err != nil {
 			return attempt{err: err}
 		}
 	}
-	done := w.attempt(ctx, w.client, w.reconciler, object)
+	reconciler := w.reconciler
+	// A changed CRD may give its objects new defaults, with no new version.
+	if own == nil {
+		reconciler = reconciler.WithStaleRead(s.read)
+	}
+	done := w.attempt(ctx, w.client, reconciler, object)
 	if done.err != nil && w.task.CheckMode && w.options.State == statePresent && w.options.Subresource == "" {
 		return w.predictor.afterOwnCreations(object, own, done)
 	}
@@ -46,26 +52,14 @@ func (w *writer) perform(ctx context.Context, object *kube.Object) attempt {
 // dryRunFrom serves the lookahead.
 func (w *writer) dryRunFrom(ctx context.Context, steps []*step, first int) func(step int) attempt {
 	ctx = kube.WithoutWebhookWait(ctx)
-	var listed []kube.Ref
-	// Listing again after each write would make the work grow with the square of the input.
-	if first == 0 && w.options.State != stateAbsent {
-		listed = w.knownRefs(ctx, steps)
-	}
-	client, reconciler := w.client.DryRun(), w.reconciler.DryRunListed(ctx, listed)
-	return func(i int) attempt { return w.attempt(ctx, client, reconciler, steps[i].object) }
-}
-
-// knownRefs addresses the steps' objects up to the first whose kind cannot be found.
-func (w *writer) knownRefs(ctx context.Context, steps []*step) []kube.Ref {
-	var refs []kube.Ref
-	for _, s := range steps {
-		resource, err := w.client.Find(ctx, s.object.GetAPIVersion(), s.object.GetKind())
-		if err != nil {
-			break
+	client, dry := w.client.DryRun(), w.reconciler.DryRun()
+	return func(i int) attempt {
+		// A dry run may stand for its step, so after the first step it needs a read of its own.
+		if first > 0 {
+			return w.attempt(ctx, client, dry, steps[i].object)
 		}
-		refs = append(refs, w.refFor(resource, s.object))
+		return w.attempt(ctx, client, dry.WithFreshRead(steps[i].read), steps[i].object)
 	}
-	return refs
 }
 
 // attempt carries out one document through the given client, real or dry. It records nothing.
@@ -85,7 +79,7 @@ func (w *writer) attempt(ctx context.Context, client *kube.Client, reconciler *r
 		return attempt{err: err}
 	}
 	if absent {
-		return w.remove(ctx, client, resource.RefOf(object))
+		return w.remove(ctx, client, reconciler, resource.RefOf(object))
 	}
 	outcome, err := reconciler.Present(ctx, w.refFor(resource, object), object)
 	var done attempt
@@ -126,7 +120,7 @@ func filteredOut(object *kube.Object) (done attempt) {
 	return done
 }
 
-func (w *writer) remove(ctx context.Context, client *kube.Client, ref kube.Ref) attempt {
+func (w *writer) remove(ctx context.Context, client *kube.Client, reconciler *reconcile.Reconciler, ref kube.Ref) attempt {
 	request := w.options.DeleteOptions.request()
 	bySelector := ref.Name == "" && !w.selector.Empty()
 	switch {
@@ -138,7 +132,7 @@ func (w *writer) remove(ctx context.Context, client *kube.Client, ref kube.Ref) 
 		}
 		return warned("%s was not deleted: it is namespaced, and a delete never guesses the namespace. Set namespace.", ref)
 	case ref.Name != "":
-		outcome, err := reconcile.Absent(ctx, client, ref, w.selects, request)
+		outcome, err := reconciler.Absent(ctx, ref, w.selects, request)
 		return attempt{outcomes: []reconcile.Outcome{outcome}, err: err}
 	}
 	objects, _, err := client.List(ctx, ref, kube.Selector{Labels: w.options.LabelSelectors})
