@@ -29,11 +29,12 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 	if ctx.Err() != nil {
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoGrace)
 		defer cancel()
-		cluster, err := s.Reconnect(grace)
-		if err != nil {
-			return errors.Join(cause, err)
-		}
-		s.Cluster, d.Wait = cluster, false
+		ctx, d.Wait = grace, false
+	}
+	// A write whose answer was lost may have been made.
+	var err error
+	if s.Cluster, err = s.Reconnect(ctx); err != nil {
+		return errors.Join(cause, err)
 	}
 	if err := s.store.ReadAfterAttempt(); err != nil {
 		return fmt.Errorf("%w\natomic could not undo it: %w", cause, err)

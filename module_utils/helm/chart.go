@@ -64,7 +64,7 @@ func (in Input) load(ctx context.Context, task *ansible.Task, files *home.Home) 
 	values, err := in.merge(ctx, task, files)
 	if err == nil && in.UpdateRepoCache {
 		needed, _, _ := strings.Cut(in.Ref, "/")
-		err = files.Repositories.Refresh(ctx, needed)
+		err = files.Repositories.Refresh(ctx, func(name string) bool { return name == needed })
 	}
 	if err != nil {
 		return nil, nil, err

@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,7 +24,7 @@ func (o *observation) withoutDowngrades(s session, upgrades []crdUpgrade, prepar
 	var left []string
 	upgrades = slices.DeleteFunc(upgrades, func(upgrade crdUpgrade) bool {
 		live := upgrade.preview.Before
-		leave := live != nil && (newer != "" || !chartChanges && onlyDropsFields(live, upgrade.desired))
+		leave := live != nil && (newer != "" && !hasMoreFields(upgrade.desired, live) || !chartChanges && hasMoreFields(live, upgrade.desired))
 		if leave {
 			left = append(left, live.GetName())
 		}
@@ -41,22 +42,36 @@ func (o *observation) withoutDowngrades(s session, upgrades []crdUpgrade, prepar
 	return upgrades
 }
 
-// newerVersion returns a later version of the chart that one of the revisions has, or "".
+// newerVersion returns a later version of the chart, or of one of its subcharts, that one of the revisions has, or "".
 func (o *observation) newerVersion(c *chart.Chart) string {
-	wanted, err := semver.NewVersion(c.Metadata.Version)
+	wanted := versionsIn(c)
 	for _, revision := range o.history {
-		had, unparsed := semver.NewVersion(revision.Chart.Metadata.Version)
-		if err == nil && unparsed == nil && revision.Chart.Name() == c.Name() && had.GreaterThan(wanted) {
-			return had.Original()
+		had := versionsIn(revision.Chart)
+		for _, name := range slices.Sorted(maps.Keys(had)) {
+			if wanted[name] != nil && had[name].GreaterThan(wanted[name]) {
+				return had[name].Original() + " of " + name
+			}
 		}
 	}
 	return ""
 }
 
-// onlyDropsFields reports whether the desired CRD's schemas lack some of the live one's fields, and add none.
-func onlyDropsFields(live, desired *kube.Object) bool {
-	has, wants := schemaFields(live), schemaFields(desired)
-	return len(wants) < len(has) && !slices.ContainsFunc(slices.Collect(maps.Keys(wants)), func(field string) bool { return !has[field] })
+// versionsIn returns, by name, the versions of a chart and of those subcharts that it pins. A record holds no more of them.
+func versionsIn(c *chart.Chart) map[string]*semver.Version {
+	pinned := slices.Concat(c.Metadata.Dependencies, cmp.Or(c.Lock, &chart.Lock{}).Dependencies, []*chart.Dependency{{Name: c.Name(), Version: c.Metadata.Version}})
+	versions := map[string]*semver.Version{}
+	for _, dependency := range pinned {
+		if version, err := semver.NewVersion(dependency.Version); err == nil {
+			versions[dependency.Name] = version
+		}
+	}
+	return versions
+}
+
+// hasMoreFields reports whether one CRD's schemas have all the fields of another's, and more.
+func hasMoreFields(crd, other *kube.Object) bool {
+	has, others := schemaFields(crd), schemaFields(other)
+	return len(others) < len(has) && !slices.ContainsFunc(slices.Collect(maps.Keys(others)), func(field string) bool { return !has[field] })
 }
 
 // schemaFields returns the path of every field that a CRD declares, each starting with its version.

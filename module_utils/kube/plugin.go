@@ -184,7 +184,7 @@ func (p *plugin) run(ctx context.Context) (credential, error) {
 	asked := &prompt{show: func(text string) { p.announce(filepath.Base(p.call.Path) + ": " + strings.TrimSpace(text)) }}
 	defer asked.discard()
 	call := p.call
-	call.Stderr = asked
+	call.Stdout, call.Stderr = answerOf{asked}, asked
 	output, _, err := call.Run(ctx)
 	if errors.Is(err, exec.ErrNotFound) {
 		return credential{}, p.failure("was not found. %s", p.installHint)

@@ -103,7 +103,7 @@ func TestInWhichFolderAPluginRuns(t *testing.T) {
 
 func TestWhatAPluginPrintsAsItEndsIsNotShown(t *testing.T) {
 	seen := filepath.Join(t.TempDir(), "seen")
-	script := `printf 'Enter the code:' >&2; until [ -e ` + seen + ` ]; do sleep 0.05; done; set -x; echo '{"status": {"token": "a"}}'`
+	script := `printf 'Enter the code:' >&2; until [ -e ` + seen + ` ]; do sleep 0.05; done; set -x; sleep 2 & echo '{"status": {"token": "a"}}'`
 	p, err := newPlugin(&rest.Config{ExecProvider: shellPlugin(script)}, origin{})
 	require.NoError(t, err)
 	var shown []string

@@ -48,12 +48,21 @@ func (p *prompt) flush() {
 	p.timer = nil
 }
 
-// discard drops what has not been shown.
+// answerOf is the plugin's standard output. Once the credential arrives there is nothing more to ask, even if a child such as a browser lives on.
+type answerOf struct{ *prompt }
+
+func (a answerOf) Write(chunk []byte) (int, error) {
+	a.discard()
+	return len(chunk), nil
+}
+
+// discard drops what has not been shown, and all that follows.
 func (p *prompt) discard() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.stopTimer()
 	p.pending.Reset()
+	p.total = maxPromptBytes
 }
 
 func (p *prompt) stopTimer() {

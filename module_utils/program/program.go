@@ -48,8 +48,8 @@ type Call struct {
 	// Unset names those of this process's variables that it must not inherit.
 	Unset []string
 	Input []byte
-	// Stderr, if set, also gets its standard error as it arrives.
-	Stderr io.Writer
+	// Stdout and Stderr, if set, also get what it prints, as that arrives.
+	Stdout, Stderr io.Writer
 	// MaxOutput is how many bytes it may print. Zero means 16 MiB.
 	MaxOutput int64
 	// Timeout is how long it may run before it is stopped. Zero means ten minutes.
@@ -80,7 +80,7 @@ func (c Call) Run(ctx context.Context) (stdout []byte, stderr string, err error)
 	output := &limitedOutput{limit: cmp.Or(c.MaxOutput, defaultMaxOutput), stop: stop}
 	command := exec.CommandContext(ctx, c.Path, c.Args...)
 	command.Dir = c.Dir
-	command.Env, command.Stdin, command.Stdout, command.Stderr = c.environment(), bytes.NewReader(c.Input), output, stderrPipe
+	command.Env, command.Stdin, command.Stdout, command.Stderr = c.environment(), bytes.NewReader(c.Input), io.MultiWriter(cmp.Or(c.Stdout, io.Discard), output), stderrPipe
 	// In a process group of its own, one signal stops the program with its children. But such a group
 	// cannot ask for a passphrase at the terminal, and there Ctrl-C reaches the children anyway.
 	grouped := !hasTerminal()

@@ -84,10 +84,8 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 		_, final := errors.AsType[finalError](err)
 		// The server validates and admits an object before it notices that the name is taken, so any
 		// refusal may mean that the object has appeared.
-		if known.missing() && attempt == 0 && kube.StatusCode(err) != 0 && !transient {
-			continue
-		}
-		if stale && live != nil && !faulted && !out.Changed && !kube.IsTimeout(err) {
+		mayHaveAppeared := known.missing() && attempt == 0 && kube.StatusCode(err) != 0 && !transient
+		if mayHaveAppeared || stale && live != nil && !faulted && !out.Changed && !kube.IsTimeout(err) {
 			if !lostRace(live, err) {
 				refusal = err
 			}

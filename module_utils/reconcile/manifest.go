@@ -83,10 +83,10 @@ func (r *Reconciler) PreviewCreate(ctx context.Context, ref kube.Ref, desired *k
 }
 
 // Replace creates the object, or replaces it.
-func (r *Reconciler) Replace(ctx context.Context, ref kube.Ref, desired *kube.Object) (Outcome, error) {
-	return r.writeManifest(ctx, ref, Manifest{Desired: desired}, func(m Manifest, live *kube.Object) (Method, *kube.Object, error) {
+func (r *Reconciler) Replace(ctx context.Context, ref kube.Ref, m Manifest) (Outcome, error) {
+	return r.writeManifest(ctx, ref, m, func(m Manifest, live *kube.Object) (Method, *kube.Object, error) {
 		body := deepCopy(m.Desired.Object)
-		keepFilled(ref.Resource, body, live.Object, false)
+		m.keepFilled(ref, body, live.Object)
 		after, err := r.client.Update(ctx, ref, Pin(body, live), r.writeOptions())
 		return MethodReplace, after, failed("replace", ref, err)
 	})

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"cmp"
 	"reflect"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -54,7 +55,11 @@ func (m Manifest) mergeInto(ref kube.Ref, live *kube.Object) (out merged, err er
 }
 
 func (m Manifest) mergeThreeWay(ref kube.Ref, previous, desired, live map[string]any) (out merged, err error) {
-	keepFilled(ref.Resource, desired, live, false)
+	m.keepFilled(ref, desired, live)
+	// Without this, dropping the last key of stringData would remove all of data, with the keys of others.
+	if _, given := desired["data"]; ref.Is("", "Secret") && !given && slices.ContainsFunc(m.Previous, hasStringData) {
+		desired["data"] = map[string]any{}
+	}
 	// Dropping a placeholder from the manifest must not remove what a controller put in its place.
 	eachPlaceholder(ref.Resource, previous, nil, func(p pair, field string) { delete(p.desired, field) })
 	if m.NewTyped == nil {
@@ -77,6 +82,21 @@ func (m Manifest) mergeThreeWay(ref kube.Ref, previous, desired, live map[string
 	}
 	out.result, err = versions.result(live, patch, meta)
 	return out, err
+}
+
+func hasStringData(secret *kube.Object) bool { return secret.Object["stringData"] != nil }
+
+// keepFilled leaves what a controller has put in place of a placeholder, but not what the manifest itself had there before.
+func (m Manifest) keepFilled(ref kube.Ref, desired, live map[string]any) {
+	others := deepCopy(live)
+	for _, previous := range m.Previous {
+		eachPair(others, asStored(previous), func(p pair) {
+			if bundle, isText := p.live["caBundle"].(string); isText && p.desired["caBundle"] == bundle {
+				delete(p.desired, "caBundle")
+			}
+		})
+	}
+	keepFilled(ref.Resource, desired, others, false)
 }
 
 // mergePatchBetween returns the JSON merge patch that turns before into after.

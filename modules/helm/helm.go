@@ -42,7 +42,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Repo
 	if o.ReleaseState == "absent" {
 		// Playbooks update the cache alone by uninstalling a release that does not exist.
 		if o.UpdateRepoCache {
-			if err := o.HomeFor(task, o.ReleaseNamespace, o.Downloads).Repositories.Refresh(ctx, ""); err != nil {
+			if err := o.HomeFor(task, o.ReleaseNamespace, o.Downloads).Repositories.Refresh(ctx, func(string) bool { return true }); err != nil {
 				return nil, err
 			}
 		}

@@ -2,7 +2,9 @@ package helm
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -54,4 +56,26 @@ func TestADeleteSparesASuccessorOfTheObjectThatWasRead(t *testing.T) {
 	})
 	ok(t, h.Module("helm", args{"name": "app", "namespace": h.Namespace, "state": "absent", "kubeconfig": kubeconfig}))
 	assert.Equal(t, "another", h.Get("configmap", "app").Get("data.owner"))
+}
+
+func TestAtomicTakesNothingBackAndUndoesAnUnansweredWrite(t *testing.T) {
+	h := harness.New(t)
+	moved := annotated("moved", "", "")
+	chart := write(t, h, "chart", with(app, files{"templates/moved.yaml": moved}))
+	ok(t, h.Module("helm", release(h, "a", chart)))
+	other := write(t, h, "other", files{"Chart.yaml": chartYAML("other", "0.1.0"), "templates/all.yaml": moved})
+	ok(t, h.Module("helm", with(release(h, "b", other), args{"take_ownership": true})))
+	var stalled atomic.Bool
+	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+		if r.Method == http.MethodPatch && !stalled.Swap(true) {
+			pass.ServeHTTP(httptest.NewRecorder(), r)
+			harness.Stall(r)
+			return
+		}
+		pass.ServeHTTP(w, r)
+	})
+	upgrade := with(release(h, "a", write(t, h, "chart", app)), args{"values": args{"colour": "blue"}, "atomic": true, "kubeconfig": kubeconfig, "request_timeout": 5})
+	assert.Contains(t, failure(t, h.Module("helm", upgrade)), "has been rolled back")
+	assert.Contains(t, h.Get("configmap", "a").Text("data.values"), "red")
+	assert.Equal(t, "b", h.Get("configmap", "moved").Map("metadata.annotations")["meta.helm.sh/release-name"])
 }

@@ -108,9 +108,9 @@ func (s Store) cacheIndex(name string, index *repo.IndexFile, data []byte) error
 	return errors.Join(atomicfile.Write(indexPath, data, 0o644), atomicfile.Write(chartsPath, []byte(charts), 0o644))
 }
 
-// Refresh downloads every repository's index, but soon gives up on any other than the needed one, whose name may be empty.
+// Refresh downloads every repository's index, but soon gives up on one that is not needed.
 // One that fails gives a warning, and fails the task only if a chart is then wanted from it.
-func (s Store) Refresh(ctx context.Context, needed string) error {
+func (s Store) Refresh(ctx context.Context, needed func(name string) bool) error {
 	file, err := s.repositories()
 	if err != nil {
 		return err
@@ -119,7 +119,7 @@ func (s Store) Refresh(ctx context.Context, needed string) error {
 	parallel.Each(len(results), parallelDownloads, func(i int) bool {
 		entry := file.Repositories[i]
 		refresh := s.refreshUnused
-		if entry.Name == needed {
+		if needed(entry.Name) {
 			refresh = s.refresh
 		}
 		data, err := refresh(ctx, entry)

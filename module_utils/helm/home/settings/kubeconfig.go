@@ -73,6 +73,8 @@ func (s Settings) overrides(paths []string) *api.Config {
 	user := *storedUser
 	if token := s.Getenv("HELM_KUBETOKEN"); token != "" {
 		user.Token, user.TokenFile, user.Username, user.Password, user.Exec, user.AuthProvider = token, "", "", "", nil, nil
+		// The server would try the certificate first.
+		user.ClientCertificate, user.ClientCertificateData, user.ClientKey, user.ClientKeyData = "", nil, "", nil
 	}
 	user.Impersonate = cmp.Or(s.Getenv("HELM_KUBEASUSER"), user.Impersonate)
 	if groups := s.Getenv("HELM_KUBEASGROUPS"); groups != "" {

@@ -38,7 +38,7 @@ func (o *Operation) Build(reader io.Reader, validate bool) (resources helmkube.R
 	stored := o.options.Kind == Uninstall || o.options.Kind != Install && !validate
 	isHook := slices.ContainsFunc(o.hooks(), func(hook *release.Hook) bool { return hook.Manifest == string(text) })
 	for _, object := range objects {
-		ref, found, err := o.locate(object, stored)
+		ref, found, err := o.locate(object, stored, isHook)
 		if err != nil {
 			return nil, fmt.Errorf("%s %s: %w", object.GetKind(), object.GetName(), err)
 		} else if !found {
@@ -70,7 +70,7 @@ func (c *Cluster) lookUpKinds(objects []*kube.Object) {
 }
 
 // locate says where an object lives. One from a record is not found if its kind has left the cluster.
-func (o *Operation) locate(object *kube.Object, stored bool) (ref kube.Ref, found bool, err error) {
+func (o *Operation) locate(object *kube.Object, stored, isHook bool) (ref kube.Ref, found bool, err error) {
 	c, kind := o.cluster, object.GroupVersionKind()
 	if kind.Kind == "" || kind.Version == "" {
 		return ref, false, errors.New("an object needs an apiVersion and a kind")
@@ -87,6 +87,10 @@ func (o *Operation) locate(object *kube.Object, stored bool) (ref kube.Ref, foun
 		served, err = c.findComing(kind, unknown)
 		switch other, moved := c.servedAtAnotherVersion(kind, unknown); {
 		case err == nil || !kube.IsUnknownKind(err):
+		case isHook && c.Task.CheckMode && (o.hookRan || o.waited) && !manifests.IsBuiltIn(kind):
+			c.Task.Warn("The cluster does not serve %s of %s. Unless an earlier hook or the release's pods add it, the real run fails.", kind.Kind, kind.GroupVersion())
+			c.Task.SetChangesIncomplete()
+			return ref, false, nil
 		case stored && KindIsGone(kind, unknown):
 			c.Task.Warn("The cluster no longer serves %s of %s, so %s of release %s/%s is taken to be gone.",
 				kind.Kind, kind.GroupVersion(), object.GetName(), c.Namespace, c.Name)

@@ -75,7 +75,7 @@ func (t Target) Connect(ctx context.Context) (*Cluster, error) {
 	return c, nil
 }
 
-// Reconnect is Connect for more work in the same task, whose changes are listed together with those so far.
+// Reconnect is Connect for more work in the same task. It reads all objects anew, and lists its changes together with those so far.
 func (c *Cluster) Reconnect(ctx context.Context) (*Cluster, error) {
 	next, err := c.Connect(ctx)
 	if err == nil {

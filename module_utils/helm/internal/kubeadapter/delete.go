@@ -50,7 +50,9 @@ func (o *Operation) deleteDropped(dropped helmkube.ResourceList) error {
 func (o *Operation) deleteIfOwn(info *resource.Info) (outcome reconcile.Outcome, err error) {
 	c, ref := o.cluster, refOf(info)
 	known := c.stateOf(ref)
-	if apierrors.IsForbidden(known.err) {
+	if known.err != nil && o.unreadable(ref, known.err) == nil {
+		return outcome, nil
+	} else if apierrors.IsForbidden(known.err) {
 		// A user who lacks both rights learns of both at once.
 		_, refusal := c.Client.DryRun().Delete(c.ctx, ref, metav1.DeleteOptions{})
 		return outcome, errors.Join(known.err, refusal)

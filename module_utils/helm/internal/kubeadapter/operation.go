@@ -69,10 +69,12 @@ type Operation struct {
 	isHook map[*resource.Info]bool
 	// lastBuilt is the manifest that the SDK may next ask the owners of.
 	lastBuilt helmkube.ResourceList
-	// deleted has the live object for each info that was deleted.
-	deleted sync.Map
+	// deleted has the live object for each info that was deleted, and existed has each info of crds/ that was there already.
+	deleted, existed sync.Map
 	// hookRan says that a hook's Job or Pod, which may do anything, has come before.
 	hookRan bool
+	// waited says that the release's objects have been awaited.
+	waited bool
 	// waitFailure is the first wait that failed.
 	waitFailure error
 	// deleteFailure is why objects could not be built or deleted, which the SDK's uninstall only logs.

@@ -1,6 +1,7 @@
 package kubeadapter
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,6 +11,24 @@ import (
 	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 )
+
+var errOldSchema = errors.New("the cluster has another schema for its kind")
+
+// awaitsItsCRD reports, in check mode, an object whose CRD the task would have created or changed by now.
+func (o *Operation) awaitsItsCRD(ref kube.Ref) bool {
+	return o.cluster.Task.CheckMode && slices.ContainsFunc(o.cluster.changes.kinds, func(kind kube.Resource) bool { return kind.Is(ref.Group, ref.Kind) })
+}
+
+// unreadable returns the error of reading an object. In check mode a user may lack that right, and then learns that the preview is incomplete.
+func (o *Operation) unreadable(ref kube.Ref, err error) error {
+	task := o.cluster.Task
+	if !task.CheckMode || kube.StatusCode(err) != http.StatusForbidden {
+		return err
+	}
+	task.Warn("This user may not read %s, so check mode cannot tell what becomes of it.", ref)
+	task.SetChangesIncomplete()
+	return nil
+}
 
 // excuses reports whether the refusal of a dry run says nothing of the real run. If so, it warns that the object was not validated.
 func (o *Operation) excuses(ref kube.Ref, err error) bool {
@@ -32,9 +51,8 @@ func (o *Operation) whyNotValidated(ref kube.Ref, err error) string {
 	needed := slices.IndexFunc(created, func(other kube.Ref) bool {
 		return strings.Contains(message, other.Name) && preview.Misses(err, ref.Namespace, other)
 	})
-	kindChanges := slices.ContainsFunc(o.cluster.changes.kinds, func(kind kube.Resource) bool { return kind.Is(ref.Group, ref.Kind) })
 	switch {
-	case kindChanges && (kube.IsUnknownKind(err) || code != 0):
+	case o.awaitsItsCRD(ref):
 		return fmt.Sprintf("its CRD for %s must come first", kindOf(ref).GroupKind())
 	case needed >= 0:
 		return fmt.Sprintf("its %s must come first", created[needed])

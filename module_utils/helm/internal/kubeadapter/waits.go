@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	helmkube "helm.sh/helm/v3/pkg/kube"
+	"k8s.io/cli-runtime/pkg/resource"
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/wait"
@@ -27,15 +29,16 @@ func (o *Operation) WaitWithJobs(resources helmkube.ResourceList, timeout time.D
 }
 
 func (o *Operation) awaitReady(resources helmkube.ResourceList, jobs bool, timeout time.Duration) error {
-	targets := targetsOf(resources, Readiness(jobs))
+	// As in Helm, what crds/ has in common with the cluster is not awaited.
+	targets := targetsOf(resources.Filter(func(info *resource.Info) bool { _, existed := o.existed.Load(info); return !existed }), Readiness(jobs))
 	// A wait that comes before the revision is stored is for crds/, to which the task's criteria do not apply.
 	if o.store.Attempt() != nil {
-		targets = o.options.Criteria.Apply(targets)
+		targets, o.waited = o.options.Criteria.Apply(targets), true
 	}
 	if err := o.cluster.Await(targets, timeout); err != nil {
 		return o.waitFailed(err)
 	}
-	return o.cluster.AwaitServed(targets)
+	return o.cluster.AwaitServed(slices.DeleteFunc(targets, func(target *wait.Target) bool { return !o.cluster.changes.has(target.Ref) }))
 }
 
 // WaitForDelete waits until those of the objects are gone that Delete did not keep.

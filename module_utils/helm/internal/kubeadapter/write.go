@@ -35,6 +35,7 @@ func (o *Operation) Create(resources helmkube.ResourceList) (*helmkube.Result, e
 		}
 		outcome, err := o.write(ref, m, create)
 		if apierrors.IsAlreadyExists(err) {
+			o.existed.Store(info, nil)
 			return reconcile.Outcome{Ref: ref, After: outcome.Before}, nil
 		}
 		return outcome, err
@@ -103,10 +104,14 @@ func compare(originals []helmkube.ResourceList, target helmkube.ResourceList) (p
 func (o *Operation) updateObject(ref kube.Ref, m reconcile.Manifest, how method) (reconcile.Outcome, error) {
 	c := o.cluster
 	live, err := c.Live(ref)
-	if err != nil {
-		return reconcile.Outcome{Ref: ref}, err
-	}
-	if live != nil && m.Previous != nil && c.BelongsToAnother(live) {
+	switch {
+	case err != nil:
+		return reconcile.Outcome{Ref: ref}, o.unreadable(ref, err)
+	case live == nil || !c.BelongsToAnother(live):
+	case o.options.Kind == Rollback:
+		c.Task.Warn("%s now belongs to release %s, so the rollback leaves it alone.", ref, manifests.ReleaseOf(live))
+		return reconcile.Outcome{Ref: ref, After: live}, nil
+	case m.Previous != nil:
 		c.Task.Warn("Release %s/%s takes %s back from release %s, since its chart still has it.", c.Namespace, c.Name, ref, manifests.ReleaseOf(live))
 	}
 	if live != nil && live.GetDeletionTimestamp() != nil && o.options.Kind != Install {
@@ -148,6 +153,9 @@ func (o *Operation) write(ref kube.Ref, m reconcile.Manifest, how method) (outco
 		err = kind.(unservedKind).err
 	case known.predicted && known.object == nil && known.nameTaken:
 		outcome, err = reconciler.PreviewCreate(c.ctx, ref, m.Desired)
+	case o.awaitsItsCRD(ref) && (how != create || known.object == nil):
+		// The old schema would refuse the new fields, or drop them.
+		err = errOldSchema
 	case how == create:
 		outcome, err = reconciler.Create(c.ctx, ref, m.Desired)
 	case known.predicted && known.object != nil:
@@ -155,7 +163,7 @@ func (o *Operation) write(ref kube.Ref, m reconcile.Manifest, how method) (outco
 	case how == apply:
 		outcome, err = reconciler.Apply(c.ctx, ref, m, o.options.ServerSide.ForceConflicts)
 	case how == replace:
-		outcome, err = reconciler.Replace(c.ctx, ref, m.Desired)
+		outcome, err = reconciler.Replace(c.ctx, ref, m)
 	default:
 		outcome, err = reconciler.Merge(c.ctx, ref, m)
 	}

@@ -58,9 +58,14 @@ func Parse(manifest string) (objects []*kube.Object, err error) {
 
 func appendFlat(objects []*kube.Object, content map[string]any) []*kube.Object {
 	object := &kube.Object{Object: content}
-	if items, isList := content["items"].([]any); isList || object.GetKind() == "List" {
+	value, hasItems := content["items"]
+	if items, isList := value.([]any); isList || hasItems && value == nil || object.GetKind() == "List" {
 		for _, item := range items {
 			inner, _ := item.(map[string]any)
+			// The items of a typed list, such as a RoleList, need not repeat their type.
+			if inner != nil && inner["kind"] == nil && inner["apiVersion"] == nil {
+				inner["apiVersion"], inner["kind"] = object.GetAPIVersion(), strings.TrimSuffix(object.GetKind(), "List")
+			}
 			objects = appendFlat(objects, inner)
 		}
 	} else if len(content) > 0 {
