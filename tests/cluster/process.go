@@ -38,6 +38,8 @@ func (c *Cluster) supervise(name string, cmd *exec.Cmd) (*process, error) {
 	defer log.Close()
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, log, log
 	cmd.Env = append(cmd.Env, "PATH="+c.bin+":"+os.Getenv("PATH")+":/usr/sbin:/sbin")
+	// The cluster shares its cores with the tests, and has memory to spare.
+	cmd.Env = append(cmd.Env, "GOGC=400")
 	cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Pdeathsig = true, syscall.SIGKILL
 	if err := cmd.Start(); err != nil {
 		return nil, err

@@ -137,7 +137,7 @@ func (h *H) Module(name string, args map[string]any) *Result {
 // StartModule is Module without the wait, for a test that signals the module.
 func (h *H) StartModule(name string, args map[string]any) *ModuleProcess {
 	h.t.Helper()
-	env := map[string]string{"PATH": ""}
+	env := map[string]string{"PATH": "", "GOGC": "400"} // as the launcher sets it
 	if os.Getenv(reuseVariable) == "true" {
 		env["KUBEGO_RUN"] = h.standInRun()
 	}

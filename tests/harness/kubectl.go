@@ -3,6 +3,7 @@ package harness
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -38,6 +39,7 @@ func (h *H) TryKubectl(stdin string, args ...string) (string, error) {
 		"--kubeconfig", h.api.kubeconfig, "--namespace", h.Namespace, "--cache-dir", h.scratch + "/kubectl",
 	}, args...)...)
 	var stderr bytes.Buffer
+	cmd.Env = append(os.Environ(), "GOGC=400")
 	cmd.Dir, cmd.Stdin, cmd.Stderr = h.Dir, strings.NewReader(stdin), &stderr
 	out, err := cmd.Output()
 	if err != nil {
@@ -55,16 +57,34 @@ func (h *H) Apply(manifest string) {
 // AwaitCRD waits until discovery lists a CRD's kind, which comes a little after it is established.
 func (h *H) AwaitCRD(name string) {
 	h.t.Helper()
-	_, group, _ := strings.Cut(name, ".")
+	plural, group, _ := strings.Cut(name, ".")
 	require.Eventually(h.t, func() bool {
-		listed, _ := h.TryKubectl("", "api-resources", "--api-group", group, "-o", "name")
-		return slices.Contains(strings.Fields(listed), name)
-	}, time.Minute, 20*time.Millisecond, "%s is not served", name)
+		// Kubernetes 1.29 has only the second.
+		groups := h.read("/apis", "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList")
+		return slices.ContainsFunc(groups.List("items"), func(item any) bool {
+			listed := Object(item.(map[string]any))
+			return listed.Text("metadata.name") == group && strings.Contains(listed.JSON(), `"resource":"`+plural+`"`)
+		})
+	}, time.Minute, 50*time.Millisecond, "%s is not served", name)
 }
 
-// Get reads an object with kubectl, and gives nil if there is none.
+// collections has the path of the kinds that tests read most, for which starting kubectl would add minutes to the suite.
+var collections = map[string]string{
+	"configmap": "/api/v1/namespaces/NS/configmaps", "secret": "/api/v1/namespaces/NS/secrets", "service": "/api/v1/namespaces/NS/services",
+	"pod": "/api/v1/namespaces/NS/pods", "deployment": "/apis/apps/v1/namespaces/NS/deployments", "job": "/apis/batch/v1/namespaces/NS/jobs",
+	"namespace": "/api/v1/namespaces", "node": "/api/v1/nodes", "crd": "/apis/apiextensions.k8s.io/v1/customresourcedefinitions",
+}
+
+// Get reads an object as `kubectl get` does, and gives nil if there is none.
 func (h *H) Get(kind, name string, flags ...string) Object {
 	h.t.Helper()
+	if path := collections[kind]; path != "" && len(flags) == 0 && !strings.HasPrefix(name, "-") {
+		object := h.read(strings.Replace(path, "NS", h.Namespace, 1)+"/"+name, "application/json")
+		if object != nil {
+			delete(object.Map("metadata"), "managedFields")
+		}
+		return object
+	}
 	out := h.Kubectl(append([]string{"get", kind, name, "-o", "json", "--ignore-not-found"}, flags...)...)
 	if out == "" {
 		return nil
@@ -75,7 +95,7 @@ func (h *H) Get(kind, name string, flags ...string) Object {
 // KubernetesBefore reports whether the API server is older than a version such as "1.30".
 func (h *H) KubernetesBefore(release string) bool {
 	h.t.Helper()
-	server, err := version.ParseGeneric(h.ParseJSON(h.Kubectl("get", "--raw", "/version")).Text("gitVersion"))
+	server, err := version.ParseGeneric(h.read("/version", "application/json").Text("gitVersion"))
 	require.NoError(h.t, err)
 	return server.LessThan(version.MustParseGeneric(release))
 }
@@ -84,12 +104,13 @@ func (h *H) KubernetesBefore(release string) bool {
 func (h *H) NeedPods() string {
 	h.t.Helper()
 	// Node objects that tests make up have no kubelet to give them a runtime.
-	nodes := strings.Fields(h.Kubectl("get", "nodes", "-o",
-		`jsonpath={.items[?(@.status.nodeInfo.containerRuntimeVersion!="")].metadata.name}`))
-	if len(nodes) == 0 {
-		h.Skip("the cluster has no node: run as root, or set KUBEGO_TEST_KUBECONFIG to a disposable cluster")
+	for _, item := range h.read("/api/v1/nodes", "application/json").List("items") {
+		if node := Object(item.(map[string]any)); node.Text("status.nodeInfo.containerRuntimeVersion") != "" {
+			return node.Text("metadata.name")
+		}
 	}
-	return nodes[0]
+	h.Skip("the cluster has no node: run as root, or set KUBEGO_TEST_KUBECONFIG to a disposable cluster")
+	return ""
 }
 
 // ServiceAccount makes a user whose only rights are a Role in the test's
