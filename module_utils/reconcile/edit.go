@@ -55,7 +55,7 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 		if err != nil && kube.StatusCode(err) != http.StatusMethodNotAllowed {
 			return out, failed("retrieve requested", ref, err)
 		}
-		if attempt == 1 && refusal != nil && sameVersion(known.object, live) {
+		if attempt == 1 && refusal != nil && (sameVersion(known.object, live) || known.missing() && live == nil) {
 			return out, refusal
 		}
 		if !faulted {
