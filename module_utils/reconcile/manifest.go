@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -78,6 +79,7 @@ func (r *Reconciler) PreviewCreate(ctx context.Context, ref kube.Ref, desired *k
 	if err != nil {
 		return Outcome{Ref: ref}, err
 	}
+	desired = withEmptyTexts(ref, desired)
 	_, refusal := r.DryRun().create(ctx, ref, desired.Object)
 	return r.previewSuccessor(ctx, ref, desired, refusal)
 }
@@ -133,6 +135,23 @@ func asStored(manifest *kube.Object) map[string]any {
 		}
 	}
 	return applicable(object)
+}
+
+// textMaps are the fields of built-in kinds that map any key to a text.
+var textMaps = []string{"labels", "annotations", "data", "stringData", "binaryData", "matchLabels", "nodeSelector"}
+
+// withEmptyTexts returns a copy that has "" for each null in such a field, as a create or an apply stores it. A patch removes the key.
+func withEmptyTexts(ref kube.Ref, manifest *kube.Object) *kube.Object {
+	out := manifest.DeepCopy()
+	eachPair(out.Object, nil, func(p pair) {
+		holdsTexts := slices.Contains(textMaps, p.at.last()) || ref.Is("", "Service") && p.at.last() == "selector"
+		for key, value := range p.desired {
+			if value == nil && holdsTexts && isTyped(ref.Resource, p.at) {
+				p.desired[key] = ""
+			}
+		}
+	})
+	return out
 }
 
 // Restore creates the object, or sets what desired sets and removes nothing else. Desired's status is

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -59,9 +60,16 @@ func (m Manifest) isApplied(ref kube.Ref, live *kube.Object, manager string) boo
 	if !m.Unchanged || !used(metav1.ManagedFieldsOperationApply) || used(metav1.ManagedFieldsOperationUpdate) {
 		return false
 	}
-	m.TwoWay = false
+	m.TwoWay, m.Desired = false, withEmptyTexts(ref, m.Desired)
 	merged, err := m.mergeInto(ref, live)
 	return err == nil && merged.changesNothing
+}
+
+// manifestBody is applyBody with the nulls, as Helm sends it: pods may need a key whose value a template left empty.
+func manifestBody(ref kube.Ref, desired, live *kube.Object) map[string]any {
+	body := recordable(asStored(desired))
+	dropPlaceholders(ref.Resource, body, content(live))
+	return body
 }
 
 func (r *Reconciler) applyWithOwnFields(ctx context.Context, ref kube.Ref, previous map[string]any, desired, live *kube.Object) (*kube.Object, error) {
@@ -90,7 +98,7 @@ func (r *Reconciler) applyWithOwnFields(ctx context.Context, ref kube.Ref, previ
 // with other managers, and a three-way merge shows the result.
 func (r *Reconciler) previewHandover(ctx context.Context, ref kube.Ref, previous map[string]any, desired, live *kube.Object) (*kube.Object, error) {
 	manager := r.options.FieldManager
-	_, err := r.sendApply(ctx, ref, Pin(applyBody(ref, desired, live), live), live)
+	_, err := r.sendApply(ctx, ref, Pin(manifestBody(ref, desired, live), live), live)
 	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
 		err = r.conflictsWithOthers(err)
 	}
@@ -98,10 +106,31 @@ func (r *Reconciler) previewHandover(ctx context.Context, ref kube.Ref, previous
 	if err != nil && !isInvalid(err) {
 		return nil, err
 	}
-	if previous == nil {
-		previous = ownedAlone(live, manager)
+	was, wanted := versionsForHandover(ref, previous, desired, live, manager)
+	return r.patchThreeWay(ctx, ref, was, wanted, live, live)
+}
+
+// versionsForHandover returns what a three-way merge needs to do as the apply would. That removes all that the manager
+// alone owns and desired lacks, such as the fields of a failed revision, and no field of another's.
+func versionsForHandover(ref kube.Ref, previous map[string]any, desired, live *kube.Object, manager string) (was, wanted map[string]any) {
+	owned := ownedAlone(live, manager)
+	was, wanted = deepCopy(applicable(previous)), applicable(withEmptyTexts(ref, desired).Object)
+	dropTypedNulls(ref.Resource, was)
+	keepShared(wanted, owned, live.Object)
+	return overlay(owned, was, nullIsStored), wanted
+}
+
+// keepShared adds to wanted, empty, each dictionary that it lacks and that holds more than is owned. A merge would remove it whole.
+func keepShared(wanted, owned, live map[string]any) {
+	for field, value := range owned {
+		part := nested.Map(value)
+		if _, isSet := wanted[field]; !isSet && part != nil && !reflect.DeepEqual(value, live[field]) {
+			wanted[field] = map[string]any{}
+		}
+		if inner := nested.Map(wanted, field); inner != nil {
+			keepShared(inner, part, nested.Map(live, field))
+		}
 	}
-	return r.patchThreeWay(ctx, ref, applicable(previous), applicable(desired.Object), live, live)
 }
 
 // conflictsWithOthers returns the conflicts that remain after a handover, or nil.
@@ -169,6 +198,14 @@ func (r *Reconciler) removeDroppedStringData(ctx context.Context, ref kube.Ref, 
 	}
 	if len(dropped) == 0 {
 		return applied, nil
+	}
+	// A dry run would patch the stored object, which the apply has not changed.
+	if r.client.IsDryRun() {
+		preview := overlay(applied.Object, map[string]any{"data": dropped}, nullRemoves)
+		if isZero(preview["data"]) {
+			delete(preview, "data")
+		}
+		return &kube.Object{Object: preview}, nil
 	}
 	after, err := r.client.Patch(ctx, ref, types.MergePatchType, Pin(map[string]any{"data": dropped}, applied), r.writeOptions())
 	if err != nil {

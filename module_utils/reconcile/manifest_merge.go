@@ -126,6 +126,8 @@ var listDefaults = map[string]any{
 	"volumeClaimTemplates.apiVersion": "v1", "volumeClaimTemplates.kind": "PersistentVolumeClaim", "spec.volumeMode": "Filesystem", "status.phase": "Pending",
 }
 
+var defaultStrategy = map[string]any{"type": "RollingUpdate", "rollingUpdate": map[string]any{"maxSurge": "25%", "maxUnavailable": "25%"}}
+
 // canonical returns a form that is equal for two objects which the server stores alike: `cpu: 0.5` is 500m, and `args: []` is nothing.
 // It is nil for an object with a field that the Go type lacks or cannot hold.
 func (m Manifest) canonical(resource kube.Resource, object map[string]any) map[string]any {
@@ -134,6 +136,10 @@ func (m Manifest) canonical(resource kube.Resource, object map[string]any) map[s
 	out, failure := runtime.DefaultUnstructuredConverter.ToUnstructured(typed)
 	if cmp.Or(err, failure) != nil {
 		return nil
+	}
+	// A patch of `strategy: {type: RollingUpdate}` removes the rest, which the server then puts back.
+	if strategy := nested.Map(out, "spec", "strategy"); resource.Is("apps", "Deployment") && reflect.DeepEqual(strategy, defaultStrategy) {
+		delete(strategy, "rollingUpdate")
 	}
 	eachPair(out, nil, func(p pair) {
 		for field, value := range p.desired {

@@ -16,7 +16,9 @@ func TestWhatAManifestMakesOfALiveObject(t *testing.T) {
 	goTypes := map[string]func() any{
 		"Pod": func() any { return &corev1.Pod{} }, "Secret": func() any { return &corev1.Secret{} },
 		"ConfigMap": func() any { return &corev1.ConfigMap{} }, "StatefulSet": func() any { return &appsv1.StatefulSet{} },
+		"Deployment": func() any { return &appsv1.Deployment{} },
 	}
+	const rolling = "spec: {strategy: {type: RollingUpdate}}"
 	const claim = "spec: {volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: fast}}]}"
 	for name, c := range map[string]struct {
 		resource            kube.Resource
@@ -38,6 +40,8 @@ func TestWhatAManifestMakesOfALiveObject(t *testing.T) {
 		"empty values":                   {pods, nil, container("args: [], tty: false, env: [{name: A, value: ''}]"), container("env: [{name: A}]"), "", false},
 		"a field that the type lacks":    {pods, nil, container("future: 1"), container("image: a"), container("image: a, future: 1"), false},
 		"defaults in a list's items":     {sets, []string{claim}, claim, "spec: {volumeClaimTemplates: [{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: fast, volumeMode: Filesystem}, status: {phase: Pending}}]}", "", false},
+		"a strategy's defaults":          {deployments, []string{rolling}, rolling, "spec: {strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}}}", "", false},
+		"a strategy that was edited":     {deployments, []string{rolling}, rolling, "spec: {strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1, maxUnavailable: 25%}}}", rolling, false},
 		"a custom resource keeps edits":  {widgets, []string{"spec: {a: 1, b: 1, c: 1}"}, "spec: {a: 1, b: 2}", "spec: {a: 9, b: 1, c: 1}", "spec: {a: 9, b: 2}", false},
 		"unless it is merged three ways": {widgets, []string{"spec: {a: 1}"}, "spec: {a: 1}", "spec: {a: 9}", "spec: {a: 1}", true},
 		"or is adopted":                  {widgets, nil, "spec: {a: 1}", "spec: {a: 9}", "spec: {a: 1}", false},

@@ -38,6 +38,9 @@ var clientSideManagers = []string{"kubectl-client-side-apply", "OpenAPI-Generato
 
 func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
 	body := applyBody(ref, desired, live)
+	if r.ofManifest {
+		body = manifestBody(ref, desired, live)
+	}
 	// The server drops a null from a field that a CRD declares, but not from an apply to an existing object.
 	if !isBuiltIn(ref.Resource) && hasNullData(ref.Resource, body, nullIsStored) {
 		schema, _ := r.schemas.Schema(ctx, r.client, ref.Resource) // without it, the server judges the nulls

@@ -70,13 +70,21 @@ func (o *Operation) update(original, target helmkube.ResourceList, force bool) e
 	err := o.inOrder(target, func(info *resource.Info) (reconcile.Outcome, error) {
 		ref := refOf(info)
 		m := reconcile.Manifest{Desired: objectOf(info), Previous: previous[KeyOf(ref)], NewTyped: manifests.GoType(kindOf(ref)), TwoWay: !o.options.ThreeWay}
-		m.Unchanged = o.options.LastSucceeded && len(m.Previous) == 1 && reflect.DeepEqual(o.cluster.WithReleaseMetadata(m.Previous[0]), m.Desired)
+		m.Unchanged = o.options.LastSucceeded && len(m.Previous) == 1 && reflect.DeepEqual(o.asSent(m.Previous[0]), m.Desired)
 		return o.updateObject(ref, m, how)
 	})
 	if err != nil {
 		return err
 	}
 	return o.deleteDropped(dropped)
+}
+
+// asSent is what the SDK makes of a target. In adding its metadata, it turns a null label or annotation into "".
+func (o *Operation) asSent(manifest *kube.Object) *kube.Object {
+	sent := o.cluster.WithReleaseMetadata(manifest).DeepCopy()
+	sent.SetLabels(sent.GetLabels())
+	sent.SetAnnotations(sent.GetAnnotations())
+	return sent
 }
 
 // compare returns the versions of each object in the originals, by KeyOf, and the objects that only they have.
