@@ -94,8 +94,8 @@ cluster: build/test-cluster ## Keep a test cluster up until Ctrl-C, with its var
 demo: build/collections build/test-cluster ## Run examples/demo.yml twice on a throwaway cluster
 	KUBEGO_TEST_KUBECONFIG= build/test-cluster run -- scripts/demo
 
-compare: build/collections build/test-cluster ## Compare with kubernetes.core, and with kubectl on SEEDS random seeds from SEED on
-	@scripts/tools cluster ansible reference helm3 >/dev/null
+compare: build/collections build/test-cluster ## Compare with kubernetes.core, and with kubectl and helm on SEEDS random seeds from SEED on
+	@scripts/tools cluster ansible reference helm3 helm4 >/dev/null
 	build/test-cluster run -- $(GO_TEST) -tags compare ./tests/compare -seed=$(SEED) -seeds=$(SEEDS) -rounds=6
 
 bench: build/collections build/test-cluster ## Time both collections; RUN=Playbooks/info narrows it, TESTFLAGS=-runs=5 repeats more

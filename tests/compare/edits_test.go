@@ -20,15 +20,24 @@ import (
 )
 
 var (
-	firstSeed = flag.Uint64("seed", 1, "the first seed of TestRandomEdits")
-	seedCount = flag.Uint64("seeds", 1, "how many seeds TestRandomEdits takes")
-	rounds    = flag.Int("rounds", 2, "how many times TestRandomEdits edits each object")
+	firstSeed = flag.Uint64("seed", 1, "the first seed of the random tests")
+	seedCount = flag.Uint64("seeds", 1, "how many seeds they take")
+	rounds    = flag.Int("rounds", 2, "how many times TestRandomEdits edits each object; TestRandomReleases takes four steps for each")
 )
 
 // kind is an entry of testdata/kinds.yml.
 type kind struct {
 	Object yaml.Node
 	Others []object
+}
+
+// readKinds also installs the custom one.
+func readKinds(t *testing.T) []kind {
+	text, err := os.ReadFile("testdata/kinds.yml")
+	require.NoError(t, err)
+	var file struct{ Kinds []kind }
+	require.NoError(t, yaml.Unmarshal([]byte(installGadgets(t).Replace(string(text))), &file))
+	return file.Kinds
 }
 
 // installGadgets adds the custom resource, and returns what puts its API group into a text.
@@ -64,11 +73,7 @@ func (c *tally) add(names ...string) {
 // TestRandomEdits gives the same random definitions to the k8s module and to kubectl. Their objects must
 // agree, changed must be true exactly when ours changed, check mode must predict it, and a second run be ok.
 func TestRandomEdits(t *testing.T) {
-	text, err := os.ReadFile("testdata/kinds.yml")
-	require.NoError(t, err)
-	var file struct{ Kinds []kind }
-	require.NoError(t, yaml.Unmarshal([]byte(installGadgets(t).Replace(string(text))), &file))
-
+	kinds := readKinds(t)
 	done := &tally{counts: map[string]int{}}
 	t.Cleanup(func() {
 		t.Log(done.counts)
@@ -79,8 +84,8 @@ func TestRandomEdits(t *testing.T) {
 			r := newRunner(t)
 			for i, mode := range modes {
 				var editors []*editor
-				for j, kind := range file.Kinds {
-					random := rand.New(rand.NewPCG(seed, uint64(i*len(file.Kinds)+j)))
+				for j, kind := range kinds {
+					random := rand.New(rand.NewPCG(seed, uint64(i*len(kinds)+j)))
 					template := newNode(&kind.Object, random)
 					twins := r.newTwins(fmt.Sprint(i, "-", j), mode, template.render().(object))
 					editors = append(editors, &editor{twins: twins, others: kind.Others, random: random, accepted: template})

@@ -119,16 +119,23 @@ func (r *runner) newTwins(name string, mode mode, definition object) *twins {
 }
 
 func (r *runner) collection(w *twins) dynamic.ResourceInterface {
-	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(nested.Get[string](w.definition, "apiVersion"), w.kind()))
-	if w.kind() == "ValidatingWebhookConfiguration" {
-		return r.client.Resource(resource)
-	}
-	return r.client.Resource(resource).Namespace(r.h.Namespace)
+	return r.collectionIn(r.h.Namespace, w.definition)
 }
 
-// get returns nil for a missing object.
-func (r *runner) get(w *twins, name string) object {
-	live, err := r.collection(w).Get(r.t.Context(), name, metav1.GetOptions{})
+func (r *runner) collectionIn(namespace string, definition object) dynamic.ResourceInterface {
+	kind := schema.FromAPIVersionAndKind(nested.Get[string](definition, "apiVersion"), nested.Get[string](definition, "kind"))
+	resource, _ := meta.UnsafeGuessKindToResource(kind)
+	if kind.Kind == "ValidatingWebhookConfiguration" {
+		return r.client.Resource(resource)
+	}
+	return r.client.Resource(resource).Namespace(namespace)
+}
+
+func (r *runner) get(w *twins, name string) object { return r.getFrom(r.collection(w), name) }
+
+// getFrom returns nil for a missing object.
+func (r *runner) getFrom(collection dynamic.ResourceInterface, name string) object {
+	live, err := collection.Get(r.t.Context(), name, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		return nil
 	}
