@@ -95,7 +95,7 @@ func (e executor) upgrade(ctx context.Context) error {
 	if !d.UpgradeCRDs && !d.SkipCRDs {
 		e.warnOfStaleCRDs(ctx, crds)
 	}
-	operation := e.newOperation(kubeadapter.Options{Kind: kubeadapter.Upgrade, LastSucceeded: e.history[0].Info.Status == release.StatusDeployed})
+	operation := e.newOperation(kubeadapter.Options{Kind: kubeadapter.Upgrade, LastWasApplied: e.lastWasApplied()})
 	upgrade := action.NewUpgrade(operation.Config)
 	upgrade.Namespace = e.Namespace
 	upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout, upgrade.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks

@@ -140,7 +140,7 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 	// Helm starts from the newest revision's manifest alone. But one that failed may have been applied in
 	// part or not at all, which would leave objects and fields of the revisions before it.
 	options := kubeadapter.Options{Kind: kubeadapter.Rollback, ServerSide: e.options.serverSide, Criteria: e.criteria}
-	options.LastSucceeded = e.history[0].Info.Status == release.StatusDeployed
+	options.LastWasApplied = e.lastWasApplied()
 	for _, revision := range e.history.Applied()[1:] {
 		options.AlsoApplied = append(options.AlsoApplied, revision.Manifest)
 	}

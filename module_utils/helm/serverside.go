@@ -1,6 +1,8 @@
 package helm
 
 import (
+	"helm.sh/helm/v3/pkg/release"
+
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/records"
 )
@@ -30,4 +32,13 @@ func (s session) chooseApplyMethod(d Deployment, history records.History) (*kube
 	s.store.RecordServerSide()
 	// To repair drift is to take back the fields that others have edited.
 	return &kubeadapter.ServerSide{ForceConflicts: d.ForceConflicts || d.Overwrite || d.RepairDrift}, nil
+}
+
+// lastWasApplied is false after a patch, which leaves the fields' owners as an older manifest's apply set them.
+func (e executor) lastWasApplied() bool {
+	if e.options.serverSide == nil || e.history[0].Info.Status != release.StatusDeployed {
+		return false
+	}
+	applied, err := e.store.AppliedServerSide(e.history[0])
+	return applied && err == nil
 }

@@ -137,9 +137,9 @@ func (m Manifest) canonical(resource kube.Resource, object map[string]any) map[s
 	if cmp.Or(err, failure) != nil {
 		return nil
 	}
-	// A patch of `strategy: {type: RollingUpdate}` removes the rest, which the server then puts back.
-	if strategy := nested.Map(out, "spec", "strategy"); resource.Is("apps", "Deployment") && reflect.DeepEqual(strategy, defaultStrategy) {
-		delete(strategy, "rollingUpdate")
+	// A patch removes those of a strategy's fields that the manifest lacks, and the server puts their defaults back.
+	if strategy := nested.Map(out, "spec", "strategy"); resource.Is("apps", "Deployment") && strategy["type"] != "Recreate" {
+		out = nested.With(out, overlay(defaultStrategy, strategy, nullRemoves), "spec", "strategy")
 	}
 	eachPair(out, nil, func(p pair) {
 		for field, value := range p.desired {

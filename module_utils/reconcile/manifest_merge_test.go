@@ -41,6 +41,7 @@ func TestWhatAManifestMakesOfALiveObject(t *testing.T) {
 		"a field that the type lacks":    {pods, nil, container("future: 1"), container("image: a"), container("image: a, future: 1"), false},
 		"defaults in a list's items":     {sets, []string{claim}, claim, "spec: {volumeClaimTemplates: [{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {storageClassName: fast, volumeMode: Filesystem}, status: {phase: Pending}}]}", "", false},
 		"a strategy's defaults":          {deployments, []string{rolling}, rolling, "spec: {strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}}}", "", false},
+		"a strategy with no type":        {deployments, nil, "spec: {strategy: {rollingUpdate: {maxSurge: 1}}}", "spec: {strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1, maxUnavailable: 25%}}}", "", false},
 		"a strategy that was edited":     {deployments, []string{rolling}, rolling, "spec: {strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1, maxUnavailable: 25%}}}", rolling, false},
 		"a custom resource keeps edits":  {widgets, []string{"spec: {a: 1, b: 1, c: 1}"}, "spec: {a: 1, b: 2}", "spec: {a: 9, b: 1, c: 1}", "spec: {a: 9, b: 2}", false},
 		"unless it is merged three ways": {widgets, []string{"spec: {a: 1}"}, "spec: {a: 1}", "spec: {a: 9}", "spec: {a: 1}", true},

@@ -1,6 +1,7 @@
 package compare_test
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -52,6 +53,10 @@ var helmDifferences = []helmDifference{
 				restoreKeys(&write{twins: &twins{}, forKubectl: c.theirs, theirBefore: c.theirBefore.live[c.object], afterReal: c.ourAfter.live[c.object]}, c.theirs)
 			}
 		},
+	},
+	{
+		name:   "null in a declared field",
+		reason: "It unsets the field of a custom resource. The server refuses Helm 4's apply of it, so the twin's chart leaves it out.",
 	},
 	{
 		name:   "stringData",
@@ -206,11 +211,16 @@ func (r *releases) prepareTwin(s *step) {
 	}
 }
 
-// corrected is a definition as the release in that namespace gets it.
+// corrected is a definition as the release in that namespace gets it: see "repeated merge key" and "null in a declared field".
 func (r *releases) corrected(definition object, namespace string) object {
 	w := &write{twins: &twins{mode: applyMode, definition: definition}, forKubectl: deepCopy(definition)}
 	if r.mode == sharedReleases || r.mode == clientSideReleases && namespace == r.theirs {
 		makeKeysUnique(w)
+	}
+	if r.mode == sharedReleases || r.mode == serverSideReleases && namespace == r.theirs {
+		eachPlace(nested.Map(w.forKubectl, "spec", "typed"), nil, func(p place) {
+			maps.DeleteFunc(p.own, func(_ string, value any) bool { return value == nil })
+		})
 	}
 	return w.forKubectl
 }

@@ -67,7 +67,8 @@ func (s *step) mayWriteInVain(o *chartObject) bool {
 		slices.ContainsFunc(differences("", s.ourBefore.base().definition(o), wanted), isMissingInSecond)
 	eachPlace(wanted, s.ourBefore.live[o], func(p place) {
 		for field, value := range p.own {
-			defaulted = defaulted || value == nil && p.other[field] != nil && p.other[field] != "" && !p.is("metadata")
+			unset := value == nil || field == "policyTypes" && toJSON(value) == "[]"
+			defaulted = defaulted || unset && p.other[field] != nil && p.other[field] != "" && !p.is("metadata")
 		}
 	})
 	switch {
@@ -77,7 +78,7 @@ func (s *step) mayWriteInVain(o *chartObject) bool {
 		return s.ourAfter.live[o] == nil // it was created and deleted again
 	}
 	// Only the server knows what a new apply does to the fields' owners.
-	return s.serverSide && (last.Info.Status != "deployed" || toJSON(last.definition(o)) != toJSON(wanted))
+	return s.serverSide && (last.Info.Status != "deployed" || last.ApplyMethod != "ssa" || toJSON(last.definition(o)) != toJSON(wanted))
 }
 
 func isMissingInSecond(difference string) bool { return strings.HasSuffix(difference, " against null") }

@@ -40,8 +40,8 @@ type Options struct {
 	ThreeWay bool
 	// ServerSide is nil for patches.
 	ServerSide *ServerSide
-	// LastSucceeded says that the manifest which the operation starts from is the one that was written last.
-	LastSucceeded bool
+	// LastWasApplied says that the manifest which the operation starts from was written last, by server-side apply.
+	LastWasApplied bool
 	// AlsoApplied are the other manifests of which the live objects may hold parts.
 	AlsoApplied []string
 	// Hooks are those of an operation that makes no revision.

@@ -70,7 +70,7 @@ func (o *Operation) update(original, target helmkube.ResourceList, force bool) e
 	err := o.inOrder(target, func(info *resource.Info) (reconcile.Outcome, error) {
 		ref := refOf(info)
 		m := reconcile.Manifest{Desired: objectOf(info), Previous: previous[KeyOf(ref)], NewTyped: manifests.GoType(kindOf(ref)), TwoWay: !o.options.ThreeWay}
-		m.Unchanged = o.options.LastSucceeded && len(m.Previous) == 1 && reflect.DeepEqual(o.asSent(m.Previous[0]), m.Desired)
+		m.Unchanged = o.options.LastWasApplied && len(m.Previous) == 1 && reflect.DeepEqual(o.asSent(m.Previous[0]), m.Desired)
 		return o.updateObject(ref, m, how)
 	})
 	if err != nil {
