@@ -295,12 +295,18 @@ releases:
           files, so drop ``--kubeconfig "$KUBECONFIG"`` from such scripts.
         - The plan lists a Helm hook's object that is made anew as a ``replace``, and a Secret's keys under ``data``. A hook's Job or
           Pod is a ``create`` with the new key ``temporary``. Adjust a gate that refuses every ``replace``.
+        - >-
+          A plan is not ``complete`` after a failure in a preview that was ignored or rescued, after a change or a skip by the real
+          kubernetes.core, community.okd or kubevirt.core, or if a later playbook did not run. To pass a gate again, fix the failing
+          task or give it ``when: not ansible_check_mode``, and move such tasks to kubego.core. Have the gate remove the plan's file
+          before the run, since Ansible starts no callback if the first playbook does not load.
         - Go modules - run ``kubego-sdk generate`` after taking this runtime. It refuses ``file``, ``vault`` or ``template`` on a
           sub-option, where they did nothing; drop the flag. Exported names that the guides do not show may have gone.
       minor_changes:
         - A credential plugin has five minutes of its own, and what it asks of the user is shown at once. A relative path that exists
           only beside the kubeconfig is found there.
         - k8s_service, k8s_secret and k8s_configmap take ``wait_timeout``.
+        - The plan counts the commands and other tasks that check mode skipped.
         - The Helm standby and the command server are gone. A run has one helper process.
         - Go modules - ``Spec.Sensitive``, ``Task.SensitiveIfHolds`` and ``Task.Announce`` are new.
       security_fixes:

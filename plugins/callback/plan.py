@@ -49,10 +49,10 @@ from ansible import constants, context
 from ansible.plugins.callback import CallbackBase
 from ansible.utils.display import Display
 
-from ..plugin_utils.plan import json_file, text
+from ..plugin_utils.plan import json_file, outcomes, text
 from ..plugin_utils.plan.merge import Plan, Task
 from ..plugin_utils.runtime import envelope, reports, store
-from ..plugin_utils.runtime.ansible_private import result_data, task_id
+from ..plugin_utils.runtime.ansible_private import result_data, result_origin, task_id
 
 
 class CallbackModule(CallbackBase):  # type: ignore[misc]
@@ -65,11 +65,16 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         super().__init__(*args, **kwargs)
         # As in the task's banner. A worker's name for it may hold a loop's item, which no_log hides.
         self._task_names: dict[str, str] = {}
+        self._outcomes: set[tuple[str, str, outcomes.Outcome]] = set()
+        # An ad hoc command has a host pattern here.
+        arguments = context.CLIARGS.get("args")
+        self._pending_playbooks = list(map(str, arguments)) if isinstance(arguments, (list, tuple)) else []
         store.append(store.CHANGES)
 
     def v2_playbook_on_start(self, playbook: Any) -> None:
         # A run that is cut short must not leave an earlier run's plan to be taken for its own.
-        self._write(self._plan(finished=False))
+        self._pending_playbooks = self._pending_playbooks or ["of this command"]
+        self._write(self._plan(finished=True))
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
         self._task_names[task_id(task)] = str(task.get_name())
@@ -82,26 +87,42 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         self._task_names.setdefault(task_id(task), str(task.get_name()))
 
     def v2_runner_on_ok(self, result: Any) -> None:
-        self._note_async_report(result)
+        self._note(result, "ok")
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
-        self._note_async_report(result)
+        self._note(result, "failed")
+
+    def v2_runner_on_unreachable(self, result: Any) -> None:
+        self._note(result, "failed")
+
+    def v2_runner_on_skipped(self, result: Any) -> None:
+        task, _ = result_origin(result)
+        # Only a loop's items say why they were skipped.
+        if task.loop is None and not task.loop_with:
+            self._note(result, "skipped")
 
     def v2_runner_item_on_ok(self, result: Any) -> None:
-        self._note_async_report(result)
+        self._note(result, "ok")
 
     def v2_runner_item_on_failed(self, result: Any) -> None:
-        self._note_async_report(result)
+        self._note(result, "failed")
+
+    def v2_runner_item_on_skipped(self, result: Any) -> None:
+        self._note(result, "skipped")
 
     def v2_playbook_on_stats(self, stats: Any) -> None:
+        del self._pending_playbooks[:1]
         plan = self._plan(finished=not any([*stats.failures.values(), *stats.dark.values()]))
         self._write(plan)
         if self.get_option("print"):
             self._print(plan)
 
-    def _note_async_report(self, result: Any) -> None:
-        """With `poll: 0` a module's result comes by way of async_status, and so passes by our action plugin."""
+    def _note(self, result: Any, status: str) -> None:
         data = result_data(result)
+        task, host = result_origin(result)
+        if outcome := outcomes.of(task, data, status):
+            self._outcomes.add((task_id(task), host, outcome))
+        # With `poll: 0` a module's result comes by way of async_status, and so passes by our action plugin.
         if envelope.KEY in data and "ansible_job_id" in data:
             reports.keep_from_job(dict(data))
 
@@ -111,6 +132,9 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         for record in store.read(store.CHANGES):
             task = Task(self._task_names.get(record["task"], ""), record["host"])
             plan.add(task, record["check_mode"], record["report"] or by_job.get(record["job"]))
+        for identifier, host, outcome in list(self._outcomes):
+            outcomes.add(plan, Task(self._task_names.get(identifier, ""), host, identifier), outcome)
+        plan.pending_playbooks = list(self._pending_playbooks)
         return plan
 
     def _write(self, plan: Plan) -> None:

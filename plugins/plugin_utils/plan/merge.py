@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any
 
 # In the order of Action in module_utils/ansible/changes.go.
@@ -24,10 +25,38 @@ _COMBINED = {
 }
 
 
-@dataclass(frozen=True)
+class Gap(str, Enum):
+    """Why a task may change more than the plan lists."""
+
+    NO_REPORT = "no_report"
+    PARTIAL_REPORT = "partial_report"
+    FAILED = "task_failed"
+    OTHER_COLLECTION = "other_collection"
+
+
+_GAP_WORDS = {
+    Gap.NO_REPORT: "did not report what it changed",
+    Gap.PARTIAL_REPORT: "could not list all its changes",
+    Gap.FAILED: "failed in the preview, so the real run may do more",
+    Gap.OTHER_COLLECTION: "uses another collection's Kubernetes module, whose changes are not listed",
+}
+
+
+@dataclass(frozen=True, order=True)
 class Task:
     name: str
     host: str
+    # Tells apart tasks of one name.
+    identifier: str = field(default="", compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why a plan is incomplete."""
+
+    code: str
+    message: str
+    task: Task | None = None
 
 
 @dataclass
@@ -48,22 +77,46 @@ class Entry:
 class Plan:
     def __init__(self, check_mode: bool, finished: bool) -> None:
         self.check_mode = check_mode
-        # Whether every host came to the end of the playbook.
+        # False if a host failed or was unreachable.
         self.finished = finished
         self.entries: list[Entry] = []
-        self.unreported: list[Task] = []
+        self.gaps: set[tuple[Gap, Task]] = set()
+        # Those on the command line that have not come to their recap.
+        self.pending_playbooks: list[str] = []
+        # What check mode skipped. It leaves the plan complete, which speaks only of the modules that it knows.
+        self.not_previewed: dict[tuple[str, str], Task] = {}
         self._latest: dict[tuple[bool, str], Entry] = {}
 
     @property
     def complete(self) -> bool:
-        return self.finished and not self.unreported
+        return not self.reasons
+
+    @property
+    def unreported(self) -> list[Task]:
+        return sorted({task for gap, task in self.gaps if gap in (Gap.NO_REPORT, Gap.PARTIAL_REPORT)})
+
+    @property
+    def reasons(self) -> list[Reason]:
+        reasons = [
+            Reason(gap.value, f"the task '{task.name}' on {task.host} {_GAP_WORDS[gap]}", task)
+            for gap, task in sorted(self.gaps)
+        ]
+        if not self.finished:
+            reasons.append(Reason("host_failed", "a host failed or was unreachable, so its later tasks did not run"))
+        for name in self.pending_playbooks:
+            reasons.append(Reason("playbook_not_run", f"the playbook {name} has not run to its end"))
+        return reasons
 
     def add(self, task: Task, check_mode: bool, report: Mapping[str, Any] | None) -> None:
         """Take in a module's report, which is None if it never came."""
-        if report is None or report.get("incomplete"):
-            self.unreported = _distinct([*self.unreported, task])
         if report is None:
+            self.gaps.add((Gap.NO_REPORT, task))
             return
+        if report.get("incomplete"):
+            self.gaps.add((Gap.PARTIAL_REPORT, task))
+        # Ansible calls it no failure under `failed_when: false`.
+        if check_mode and report["failed"]:
+            self.gaps.add((Gap.FAILED, task))
         for change in report["changes"]:
             entry = self._entry_for(change, check_mode)
             entry.failed = entry.failed or report["failed"]

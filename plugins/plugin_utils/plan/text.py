@@ -45,10 +45,10 @@ def _lines(plan: Plan) -> Iterator[Line]:
             yield Line(f"{_INDENT}and {len(entry.fields) - _MAX_FIELDS} more fields")
     yield Line("") if plan.entries else Line("No object or release changes.")
     yield from _totals(plan)
-    for task in plan.unreported:
-        yield Line(f"Incomplete: the task '{task.name}' on {task.host} did not report what it changed.", "delete")
-    if not plan.finished:
-        yield Line("Incomplete: a host failed or was unreachable, so its later tasks did not run.", "delete")
+    if count := len({identifier for identifier, _ in plan.not_previewed}):
+        yield Line(f"Not previewed: {count} {'task' if count == 1 else 'tasks'} that check mode skipped.")
+    for reason in plan.reasons:
+        yield Line(f"Incomplete: {reason.message}.", "delete")
 
 
 def _headline(entry: Entry, check_mode: bool, with_cluster: bool) -> str:

@@ -126,6 +126,13 @@ def result_data(result: Any) -> Mapping[str, Any]:
     return data
 
 
+def result_origin(result: Any) -> tuple[Any, str]:
+    """Return the task and the host's name of a result that a callback gets."""
+    if hasattr(result, "task"):
+        return result.task, str(result.host.name)
+    return result._task, str(result._host.name)  # before ansible-core 2.19
+
+
 def may_set_diff(task: Any) -> bool:
     """Tell whether the task, or something around it, has the keyword `diff`. By now an unset one reads as false too."""
     if any(isinstance(getattr(role, "_diff", True), (bool, str)) for role in task.get_dep_chain() or []):

@@ -33,7 +33,7 @@ def keep(action: Action, host: str, result: Result, frames: Frames) -> None:
     report = received.get("changes")
     if report and not result:
         report["incomplete"] = True
-    if store.exists(store.CHANGES) and (report is None or report["changes"] or report.get("incomplete")):
+    if store.exists(store.CHANGES) and (report is None or any(map(report.get, ("changes", "incomplete", "failed")))):
         record = {
             "task": ansible_private.task_id(action.task),
             "host": host,

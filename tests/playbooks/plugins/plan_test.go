@@ -113,7 +113,8 @@ func TestPlanPredictsTheRun(t *testing.T) {
 		enablePlan(h)
 
 		preview := h.Playbook(planned, "--check").OK()
-		assert.Equal(t, plannedLines+"3 to create, 6 to change, 1 to replace, 2 to delete.\n", printedPlan(t, h, preview, "PLAN"))
+		assert.Equal(t, plannedLines+"3 to create, 6 to change, 1 to replace, 2 to delete.\n"+
+			"Incomplete: the task 'half done' on localhost failed in the preview, so the real run may do more.\n", printedPlan(t, h, preview, "PLAN"))
 		for _, task := range preview.Tasks {
 			assert.NotContains(t, task.JSON(), "_kubego", task.Name)
 			assert.False(t, task.Has("diff"), task.Name)
@@ -139,7 +140,7 @@ func TestPlanPredictsTheRun(t *testing.T) {
 		assert.Equal(t, "handler", plan.Get("changes.11.tasks.0.name"))
 		delete(plan, "changes")
 		assert.JSONEq(t, `{
-			"format_version": 1, "check_mode": true, "complete": true, "unreported_tasks": [],
+			"format_version": 1, "check_mode": true, "complete": false, "unreported_tasks": [],
 			"totals": {"create": 3, "change": 6, "replace": 1, "delete": 2}
 		}`, plan.JSON())
 
@@ -180,6 +181,53 @@ Incomplete: a host failed or was unreachable, so its later tasks did not run.
 		plan := h.ParseJSON(h.ReadFile("plan.json"))
 		assert.Equal(t, false, plan.Get("complete"))
 		assert.Equal(t, []any{"timed out"}, plan.Get("unreported_tasks.*.name"))
+	})
+}
+
+func TestPlanOfAPreviewNamesItsGaps(t *testing.T) {
+	onBothVersions(t, harness.Offline, func(t *testing.T, h *harness.H) {
+		enablePlan(h)
+		h.Env["ANSIBLE_COLLECTIONS_PATH"] += ":" + filepath.Join(h.Dir, "others")
+		const modules = "others/ansible_collections/kubevirt/core/plugins/modules/"
+		h.WriteFile(modules+"vm.sh", "#!/bin/sh\n# WANT_JSON\necho '{\"changed\": true}'")
+		h.WriteFile(modules+"same.sh", "#!/bin/sh\n# WANT_JSON\necho '{}'")
+		h.WriteFile(modules+"run.sh", "#!/bin/sh\n# WANT_JSON\necho '{\"skipped\": true}'")
+		h.WriteFile("second.yml", "[{hosts: localhost, roles: [not_installed]}]")
+		h.WriteFile("first.yml", `
+- hosts: localhost
+  gather_facts: false
+  collections: [kubevirt.core]
+  tasks:
+    - {name: ignored, fail: {}, ignore_errors: true}
+    - {block: [{name: rescued, fail: {}}], rescue: [{debug: {}}]}
+    - {name: excused, kubego.core.k8s: {no_such_option: 1}, failed_when: false}
+    - {name: short name, vm: {}}
+    - {name: quiet, kubevirt.core.vm: {}, changed_when: false}
+    - {name: skipped, kubevirt.core.run: {}, loop: [1], no_log: true}
+    - {name: unchanged, kubevirt.core.same: {}}
+    - {name: not wanted, kubevirt.core.vm: {}, when: false}
+    - {name: no items, kubevirt.core.vm: {}, loop: []}
+    - {name: redirected, kubernetes.core.helm_template: {chart_ref: missing}, no_log: true, when: false}
+    - {raw: "true"}
+    - {raw: "true", loop: [1, 2]}
+    - {raw: "true", loop: [1, 2], when: false}
+    - {command: {cmd: "true", creates: missing}}
+`)
+		run := h.Command("ansible-playbook", "first.yml", "second.yml", "--check")
+		assert.NotContains(t, run.Output, "Failure using method")
+		assert.Equal(t, `
+No object or release changes.
+Not previewed: 3 tasks that check mode skipped.
+Incomplete: the task 'quiet' on localhost uses another collection's Kubernetes module, whose changes are not listed.
+Incomplete: the task 'short name' on localhost uses another collection's Kubernetes module, whose changes are not listed.
+Incomplete: the task 'skipped' on localhost uses another collection's Kubernetes module, whose changes are not listed.
+Incomplete: the task 'excused' on localhost failed in the preview, so the real run may do more.
+Incomplete: the task 'ignored' on localhost failed in the preview, so the real run may do more.
+Incomplete: the task 'rescued' on localhost failed in the preview, so the real run may do more.
+Incomplete: the playbook second.yml has not run to its end.
+`, printedPlan(t, h, run, "PLAN"))
+		plan := h.ParseJSON(h.ReadFile("plan.json"))
+		assert.Equal(t, false, plan.Get("complete"))
 	})
 }
 
