@@ -306,7 +306,8 @@ releases:
         - A credential plugin has five minutes of its own, and what it asks of the user is shown at once. A relative path that exists
           only beside the kubeconfig is found there.
         - k8s_service, k8s_secret and k8s_configmap take ``wait_timeout``.
-        - The plan counts the commands and other tasks that check mode skipped.
+        - The plan counts the commands and other tasks that check mode skipped. Its JSON, still of format 1, has the new keys
+          ``incomplete_reasons`` and ``not_previewed_tasks``.
         - The Helm standby and the command server are gone. A run has one helper process.
         - Go modules - ``Spec.Sensitive``, ``Task.SensitiveIfHolds`` and ``Task.Announce`` are new.
       security_fixes:

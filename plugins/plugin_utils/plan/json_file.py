@@ -51,6 +51,11 @@ def _document(plan: Plan) -> dict[str, Any]:
         "totals": totals(plan.entries),
         "changes": [_change(entry) for entry in plan.entries],
         "unreported_tasks": [_task(task) for task in plan.unreported],
+        "incomplete_reasons": [
+            {"reason": reason.code, "message": reason.message, "task": _task(reason.task) if reason.task else None}
+            for reason in plan.reasons
+        ],
+        "not_previewed_tasks": [_task(task) for task in sorted(plan.not_previewed.values())],
     }
 
 

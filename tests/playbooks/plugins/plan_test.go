@@ -140,7 +140,11 @@ func TestPlanPredictsTheRun(t *testing.T) {
 		assert.Equal(t, "handler", plan.Get("changes.11.tasks.0.name"))
 		delete(plan, "changes")
 		assert.JSONEq(t, `{
-			"format_version": 1, "check_mode": true, "complete": false, "unreported_tasks": [],
+			"format_version": 1, "check_mode": true, "complete": false, "unreported_tasks": [], "not_previewed_tasks": [],
+			"incomplete_reasons": [{
+				"reason": "task_failed", "task": {"name": "half done", "host": "localhost"},
+				"message": "the task 'half done' on localhost failed in the preview, so the real run may do more"
+			}],
 			"totals": {"create": 3, "change": 6, "replace": 1, "delete": 2}
 		}`, plan.JSON())
 
@@ -228,6 +232,10 @@ Incomplete: the playbook second.yml has not run to its end.
 `, printedPlan(t, h, run, "PLAN"))
 		plan := h.ParseJSON(h.ReadFile("plan.json"))
 		assert.Equal(t, false, plan.Get("complete"))
+		assert.Equal(t, []string{
+			"other_collection", "other_collection", "other_collection", "task_failed", "task_failed", "task_failed", "playbook_not_run",
+		}, plan.Strings("incomplete_reasons.*.reason"))
+		assert.Equal(t, []string{"command", "raw", "raw"}, plan.Strings("not_previewed_tasks.*.name"))
 	})
 }
 
