@@ -296,7 +296,8 @@ releases:
         - The plan lists a Helm hook's object that is made anew as a ``replace``, and a Secret's keys under ``data``. A hook's Job or
           Pod is a ``create`` with the new key ``temporary``. Adjust a gate that refuses every ``replace``.
         - >-
-          A plan is not ``complete`` after a failure in a preview that was ignored or rescued, after a change or a skip by the real
+          A plan is not ``complete`` after a failure in a preview that was ignored, rescued or passed over by
+          ``continue_on_error``, after a change or a skip by the real
           kubernetes.core, community.okd or kubevirt.core, or if a later playbook did not run. To pass a gate again, fix the failing
           task or give it ``when: not ansible_check_mode``, and move such tasks to kubego.core. Have the gate remove the plan's file
           before the run, since Ansible starts no callback if the first playbook does not load.

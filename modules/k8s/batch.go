@@ -152,5 +152,8 @@ func (b *batch) tolerate(ctx context.Context, err error) error {
 		return err
 	}
 	b.task.Warn("Going on after a failure: %s", err)
+	if b.task.CheckMode {
+		b.task.SetChangesIncomplete()
+	}
 	return nil
 }

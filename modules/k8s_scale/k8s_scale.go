@@ -102,6 +102,9 @@ func (s *scaler) scaleAll(ctx context.Context, refs []kube.Ref, out *result, con
 			return err
 		}
 		s.task.Warn("%s", err)
+		if s.task.CheckMode {
+			s.task.SetChangesIncomplete()
+		}
 		out.Errors = append(out.Errors, failure{Error: s.task.Scrub(err.Error()), Failed: true})
 		if unready, ok := errors.AsType[*wait.Error](err); ok {
 			out.Diagnostics = unready.MaskedDiagnostics()
