@@ -309,6 +309,8 @@ releases:
         - k8s_service, k8s_secret and k8s_configmap take ``wait_timeout``.
         - The plan counts the commands and other tasks that check mode skipped. Its JSON, still of format 1, has the new keys
           ``incomplete_reasons`` and ``not_previewed_tasks``.
+        - The plan is grouped by cluster, under its context's name. A run on several hosts lists its changes by kind and name, in the
+          JSON too, where their order depended on the forks.
         - The Helm standby and the command server are gone. A run has one helper process.
         - Go modules - ``Spec.Sensitive``, ``Task.SensitiveIfHolds`` and ``Task.Announce`` are new.
       security_fixes:

@@ -62,7 +62,12 @@ func Connect(task *ansible.Task, options Connection) (*Client, error) {
 		return nil, fmt.Errorf("Could not create API client: %w", err)
 	}
 	task.SensitiveIfHolds(`"kind":"Secret"`, `"kind":"SecretList"`, `"kind":"TokenReview"`)
-	task.ShareSubject(clusterSubject(client.server))
+	subject := clusterSubject(client.server)
+	// The plan names the cluster by this, unless an option leads elsewhere than the context does.
+	if client.Context != "" && options.Host == "" && options.Cluster == "" {
+		subject["context"] = client.Context
+	}
+	task.ShareSubject(subject)
 	return client, nil
 }
 

@@ -66,6 +66,7 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         # As in the task's banner. A worker's name for it may hold a loop's item, which no_log hides.
         self._task_names: dict[str, str] = {}
         self._outcomes: set[tuple[str, str, outcomes.Outcome]] = set()
+        self._hosts: set[str] = set()
         # An ad hoc command has a host pattern here.
         arguments = context.CLIARGS.get("args")
         self._pending_playbooks = list(map(str, arguments)) if isinstance(arguments, (list, tuple)) else []
@@ -83,6 +84,7 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         self._task_names[task_id(task)] = str(task.get_name())
 
     def v2_runner_on_start(self, host: Any, task: Any) -> None:
+        self._hosts.add(str(host.name))
         # An ad hoc command, and some strategies, announce a task only here.
         self._task_names.setdefault(task_id(task), str(task.get_name()))
 
@@ -135,6 +137,7 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         for identifier, host, outcome in list(self._outcomes):
             outcomes.add(plan, Task(self._task_names.get(identifier, ""), host, identifier), outcome)
         plan.pending_playbooks = list(self._pending_playbooks)
+        plan.sort(several_hosts=len(self._hosts) > 1)
         return plan
 
     def _write(self, plan: Plan) -> None:

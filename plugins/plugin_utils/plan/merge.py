@@ -73,6 +73,10 @@ class Entry:
     failed: bool = False
     temporary: bool = False
 
+    @property
+    def cluster(self) -> str:
+        return (self.subject or {}).get("cluster", "")
+
 
 class Plan:
     def __init__(self, check_mode: bool, finished: bool) -> None:
@@ -85,6 +89,8 @@ class Plan:
         self.pending_playbooks: list[str] = []
         # What check mode skipped. It leaves the plan complete, which speaks only of the modules that it knows.
         self.not_previewed: dict[tuple[str, str], Task] = {}
+        # The kubeconfig's contexts by which tasks reached each cluster.
+        self.contexts: dict[str, set[str]] = {}
         self._latest: dict[tuple[bool, str], Entry] = {}
 
     @property
@@ -125,8 +131,28 @@ class Plan:
             has_fields = entry.action in ("change", "replace")
             entry.fields = _distinct([*entry.fields, *change.get("fields", [])]) if has_fields else []
 
+    def sort(self, several_hosts: bool) -> None:
+        """Group by cluster. Hosts race, even for which of them changes an object, so with several only names count."""
+        if several_hosts:
+            for entry in self.entries:
+                entry.tasks.sort()
+                if len({task.host for task in entry.tasks}) > 1:
+                    entry.notes.sort()
+                    entry.fields.sort(key=lambda changed: changed["path"])
+            self.entries.sort(key=_by_name)
+        if self.several_clusters:
+            self.entries.sort(key=lambda entry: (not entry.cluster, entry.cluster))
+
+    @property
+    def several_clusters(self) -> bool:
+        return len({entry.cluster for entry in self.entries} - {""}) > 1
+
     def _entry_for(self, change: Mapping[str, Any], check_mode: bool) -> Entry:
         action, subject = ACTIONS[change["action"]], change.get("subject")
+        # Two contexts may lead to one object.
+        if subject and "context" in subject:
+            subject = dict(subject)
+            self.contexts.setdefault(subject["cluster"], set()).add(subject.pop("context"))
         key = check_mode, json.dumps(subject, sort_keys=True)
         earlier = self._latest.get(key)
         if earlier and (earlier.action, action) in _COMBINED:
@@ -140,6 +166,13 @@ class Plan:
         if subject and subject.get("name"):
             self._latest[key] = entry
         return entry
+
+
+def _by_name(entry: Entry) -> tuple[Any, ...]:
+    """A release's objects follow it. The entries of one object are equal, and so keep their order."""
+    title, subject = entry.title or "", entry.subject or {}
+    nameless = () if subject.get("name") else (entry.tasks, entry.action)
+    return not title, entry.part_of or title, bool(entry.part_of), title, sorted(subject.items()), nameless
 
 
 def totals(entries: Iterable[Entry]) -> dict[str, int]:

@@ -36,9 +36,14 @@ def _printable(text: str) -> str:
 
 
 def _lines(plan: Plan) -> Iterator[Line]:
-    several_clusters = len({entry.subject.get("cluster") for entry in plan.entries if entry.subject} - {None}) > 1
+    several_clusters, cluster = plan.several_clusters, None
     for entry in plan.entries:
-        yield Line(_headline(entry, plan.check_mode, several_clusters), entry.action)
+        if several_clusters and entry.cluster != cluster:
+            if cluster is not None:
+                yield Line("")
+            cluster = entry.cluster
+            yield Line(_heading(cluster, plan.contexts.get(cluster, set())))
+        yield Line(_headline(entry, plan.check_mode), entry.action)
         for changed in entry.fields[:_MAX_FIELDS]:
             yield from (line._replace(text=_INDENT + line.text) for line in _field_lines(changed))
         if len(entry.fields) > _MAX_FIELDS:
@@ -51,10 +56,15 @@ def _lines(plan: Plan) -> Iterator[Line]:
         yield Line(f"Incomplete: {reason.message}.", "delete")
 
 
-def _headline(entry: Entry, check_mode: bool, with_cluster: bool) -> str:
+def _heading(cluster: str, contexts: set[str]) -> str:
+    if not cluster:
+        return "Cluster not known:"
+    # Many kubeconfigs call their context "default", so the address stays.
+    return f"Cluster {', '.join(sorted(contexts))} ({cluster}):" if contexts else f"Cluster {cluster}:"
+
+
+def _headline(entry: Entry, check_mode: bool) -> str:
     notes = [f"in {entry.part_of}"] if entry.part_of else []
-    if with_cluster and entry.subject and "cluster" in entry.subject:
-        notes.append(f"on {entry.subject['cluster']}")
     notes += ["temporary"] if entry.temporary else []
     notes += entry.notes
     if entry.check_mode != check_mode:

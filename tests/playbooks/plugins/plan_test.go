@@ -247,6 +247,34 @@ Incomplete: the playbook second.yml has not run to its end.
 	})
 }
 
+func TestPlanOfSeveralHostsAndClusters(t *testing.T) {
+	h := harness.New(t)
+	enablePlan(h)
+	// Another spelling of the address stands for a second cluster.
+	other := strings.Replace(h.Admin.Server, "127.0.0.1", "localhost", 1)
+	context := strings.TrimSpace(h.Kubectl("config", "current-context"))
+	run := h.Playbook(`
+		- hosts: all
+		  connection: local
+		  gather_facts: false
+		  tasks:
+		    - kubego.core.k8s: {kind: ConfigMap, name: "z-{{ inventory_hostname }}", namespace: "{{ ns }}"}
+		    - kubego.core.k8s: {kind: ConfigMap, name: far, namespace: "{{ ns }}", host: "{{ other }}"}
+		    - kubego.core.k8s: {kind: ConfigMap, name: shared, namespace: "{{ ns }}"}
+	`, "--check", "-i", "b,a,", "-e", "other="+other).OK()
+	assert.Equal(t, `
+Cluster `+context+` (`+h.Admin.Server+`):
++ create  ConfigMap NS/shared
++ create  ConfigMap NS/z-a
++ create  ConfigMap NS/z-b
+
+Cluster `+other+`:
++ create  ConfigMap NS/far
+
+4 to create, 0 to change, 0 to replace, 0 to delete.
+`, printedPlan(t, h, run, "PLAN"))
+}
+
 func TestPlanFileOfAnEarlierRunIsNotLeft(t *testing.T) {
 	h := harness.Offline(t)
 	enablePlan(h)

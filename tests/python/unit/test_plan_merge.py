@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import itertools
 import unittest
 from typing import Any
 
@@ -57,6 +58,30 @@ class MergeTest(unittest.TestCase):
         change = report("change", fields=[{"path": "one"}])
         self.assertEqual(merged(report("create"), change).entries[0].fields, [])
         self.assertEqual(merged(change, report("delete")).entries[0].fields, [])
+
+    def test_two_contexts_lead_to_one_object(self) -> None:
+        subject = {"cluster": "url", "name": "web"}
+        plan = merged(*(report("change", subject={**subject, "context": name}) for name in "ab"))
+        self.assertEqual(([entry.subject for entry in plan.entries], plan.contexts), ([subject], {"url": {"a", "b"}}))
+
+    def test_the_order_is_the_same_whichever_host_comes_first(self) -> None:
+        reports = [
+            ("a", report("change", "web", title="release web")),
+            ("b", report("change", "web", title="release web")),
+            ("b", report("create", "z", title="ConfigMap z", part_of="release web")),
+            ("c", report("create", "y", title="Secret y")),
+            ("d", report("delete", None)),
+            ("e", report("create", None)),
+        ]
+        for arrival in itertools.permutations(reports):
+            plan = Plan(check_mode=False, finished=True)
+            for host, each in arrival:
+                plan.add(Task("deploy", host), False, each)
+            plan.sort(several_hosts=True)
+            self.assertEqual(
+                [(entry.title, "".join(task.host for task in entry.tasks)) for entry in plan.entries],
+                [("Secret y", "c"), ("release web", "ab"), ("ConfigMap z", "b"), (None, "d"), (None, "e")],
+            )
 
     def test_complete_needs_every_report_and_the_end_of_the_run(self) -> None:
         self.assertTrue(merged(report("create")).complete)

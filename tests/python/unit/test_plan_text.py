@@ -40,8 +40,23 @@ class TextTest(unittest.TestCase):
     def test_clusters_are_named_only_if_there_are_several(self) -> None:
         elsewhere = Entry("change", True, "File a", {}, None)
         self.assertEqual(lines(entry(), elsewhere)[:2], ["~ change  Thing a", "~ change  File a"])
+        plan = Plan(check_mode=True, finished=True)
+        plan.entries, plan.contexts = [elsewhere, entry("two"), entry(), entry("two")], {"two": {"prod", "admin"}}
+        plan.sort(several_hosts=False)
+        thing = "~ change  Thing a"
         self.assertEqual(
-            lines(entry(), entry("two"), elsewhere)[1:3], ["~ change  Thing a (on two)", "~ change  File a"]
+            [line.text for line in text.render(plan)][:-2],
+            [
+                "Cluster one:",
+                thing,
+                "",
+                "Cluster admin, prod (two):",
+                thing,
+                thing,
+                "",
+                "Cluster not known:",
+                "~ change  File a",
+            ],
         )
 
     def test_no_log_leaves_the_name_of_the_task(self) -> None:
