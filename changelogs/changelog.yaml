@@ -311,6 +311,7 @@ releases:
           ``incomplete_reasons`` and ``not_previewed_tasks``.
         - The plan is grouped by cluster, under its context's name. A run on several hosts lists its changes by kind and name, in the
           JSON too, where their order depended on the forks.
+        - "``KUBEGO_PLAN_MARKDOWN=FILE`` writes the plan for a pull request's comment."
         - The Helm standby and the command server are gone. A run has one helper process.
         - Go modules - ``Spec.Sensitive``, ``Task.SensitiveIfHolds`` and ``Task.Announce`` are new.
       security_fixes:

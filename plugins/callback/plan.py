@@ -23,6 +23,12 @@ options:
     type: path
     env: [{name: KUBEGO_PLAN_FILE}]
     ini: [{section: callback_kubego_plan, key: file}]
+  markdown:
+    description:
+      - A file to write the plan to as Markdown, for a pull request's comment. It is replaced when O(file) would be.
+    type: path
+    env: [{name: KUBEGO_PLAN_MARKDOWN}]
+    ini: [{section: callback_kubego_plan, key: markdown}]
   print:
     description: Whether to print the plan. Beside a JSON stdout callback it goes to standard error.
     type: bool
@@ -49,7 +55,7 @@ from ansible import constants, context
 from ansible.plugins.callback import CallbackBase
 from ansible.utils.display import Display
 
-from ..plugin_utils.plan import json_file, outcomes, text
+from ..plugin_utils.plan import files, json_file, markdown, outcomes, text
 from ..plugin_utils.plan.merge import Plan, Task
 from ..plugin_utils.runtime import envelope, reports, store
 from ..plugin_utils.runtime.ansible_private import result_data, result_origin, task_id
@@ -141,12 +147,12 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         return plan
 
     def _write(self, plan: Plan) -> None:
-        path = self.get_option("file")
-        try:
-            if path:
-                json_file.write(plan, path)
-        except OSError as error:
-            Display().warning(f"kubego.core.plan cannot write {path}: {error.strerror or error}")
+        for option, render in (("file", json_file.render), ("markdown", markdown.render)):
+            if path := self.get_option(option):
+                try:
+                    files.write(render(plan), path)
+                except OSError as error:
+                    Display().warning(f"kubego.core.plan cannot write {path}: {error.strerror or error}")
 
     def _print(self, plan: Plan) -> None:
         colors = {

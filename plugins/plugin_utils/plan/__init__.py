@@ -1,1 +1,1 @@
-"""A run's plan, for the callback: merging the tasks' reports, and writing them as text or JSON."""
+"""A run's plan, for the callback: merging the tasks' reports, and writing them as text, JSON or Markdown."""

@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
-import tempfile
-from pathlib import Path
 from typing import Any
 
 from .merge import Entry, Plan, Task, totals
@@ -14,33 +11,8 @@ from .merge import Entry, Plan, Task, totals
 FORMAT_VERSION = 1
 
 
-def write(plan: Plan, path: str) -> None:
-    """Replace the file atomically, with one that only its owner can read."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        raise OSError("it is not a regular file")
-    try:
-        _replace(target, plan)
-    except OSError as error:
-        # A gate would take it for this run's. Of any other exception in a callback Ansible makes a warning.
-        try:
-            if os.path.exists(target):
-                os.unlink(target)
-        except OSError:
-            raise SystemExit(f"kubego.core.plan cannot replace or remove the earlier plan in {path}: {error}") from None
-        raise
-
-
-def _replace(target: Path, plan: Plan) -> None:
-    descriptor, temporary = tempfile.mkstemp(dir=target.parent, prefix=".kubego-plan-")
-    try:
-        with open(descriptor, "w", encoding="ascii") as file:
-            file.write(json.dumps(_document(plan), indent=2) + "\n")
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(temporary, target)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+def render(plan: Plan) -> str:
+    return json.dumps(_document(plan), indent=2) + "\n"
 
 
 def _document(plan: Plan) -> dict[str, Any]:

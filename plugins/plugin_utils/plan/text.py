@@ -27,7 +27,15 @@ class Line(NamedTuple):
 
 
 def render(plan: Plan) -> list[Line]:
-    return [line._replace(text=_printable(line.text)) for line in _lines(plan)]
+    return [*changes(plan), *([Line("")] if plan.entries else []), *summary(plan)]
+
+
+def changes(plan: Plan) -> list[Line]:
+    return [line._replace(text=_printable(line.text)) for line in _change_lines(plan)]
+
+
+def summary(plan: Plan) -> list[Line]:
+    return [line._replace(text=_printable(line.text)) for line in _summary_lines(plan)]
 
 
 def _printable(text: str) -> str:
@@ -35,7 +43,7 @@ def _printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\t" else c.encode("unicode_escape").decode() for c in text)
 
 
-def _lines(plan: Plan) -> Iterator[Line]:
+def _change_lines(plan: Plan) -> Iterator[Line]:
     several_clusters, cluster = plan.several_clusters, None
     for entry in plan.entries:
         if several_clusters and entry.cluster != cluster:
@@ -48,7 +56,11 @@ def _lines(plan: Plan) -> Iterator[Line]:
             yield from (line._replace(text=_INDENT + line.text) for line in _field_lines(changed))
         if len(entry.fields) > _MAX_FIELDS:
             yield Line(f"{_INDENT}and {len(entry.fields) - _MAX_FIELDS} more fields")
-    yield Line("") if plan.entries else Line("No object or release changes.")
+
+
+def _summary_lines(plan: Plan) -> Iterator[Line]:
+    if not plan.entries:
+        yield Line("No object or release changes.")
     yield from _totals(plan)
     if count := len({identifier for identifier, _ in plan.not_previewed}):
         yield Line(f"Not previewed: {count} {'task' if count == 1 else 'tasks'} that check mode skipped.")

@@ -250,6 +250,7 @@ Incomplete: the playbook second.yml has not run to its end.
 func TestPlanOfSeveralHostsAndClusters(t *testing.T) {
 	h := harness.New(t)
 	enablePlan(h)
+	h.Env["KUBEGO_PLAN_MARKDOWN"] = "plan.md"
 	// Another spelling of the address stands for a second cluster.
 	other := strings.Replace(h.Admin.Server, "127.0.0.1", "localhost", 1)
 	context := strings.TrimSpace(h.Kubectl("config", "current-context"))
@@ -273,6 +274,7 @@ Cluster `+other+`:
 
 4 to create, 0 to change, 0 to replace, 0 to delete.
 `, printedPlan(t, h, run, "PLAN"))
+	assert.Regexp(t, "(?s)^### Plan\n\n```text\n4 to create, .*```diff\nCluster .*/far\n```\n$", h.ReadFile("plan.md"))
 }
 
 func TestPlanFileOfAnEarlierRunIsNotLeft(t *testing.T) {

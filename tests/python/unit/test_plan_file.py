@@ -6,8 +6,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from ansible_collections.kubego.core.plugins.plugin_utils.plan import json_file
-from ansible_collections.kubego.core.plugins.plugin_utils.plan.merge import Plan
+from ansible_collections.kubego.core.plugins.plugin_utils.plan import files
 
 
 class FileTest(unittest.TestCase):
@@ -22,9 +21,9 @@ class FileTest(unittest.TestCase):
 
     def test_an_earlier_plan_is_removed_if_the_new_one_cannot_be_written(self) -> None:
         with self.assertRaisesRegex(OSError, "No space"):
-            json_file.write(Plan(True, True), str(self.path))
+            files.write("{}", str(self.path))
         self.assertFalse(self.path.exists())
 
     def test_an_earlier_plan_that_cannot_be_removed_ends_the_run(self) -> None:
         with mock.patch("os.unlink", side_effect=PermissionError), self.assertRaisesRegex(SystemExit, "earlier"):
-            json_file.write(Plan(True, True), str(self.path))
+            files.write("{}", str(self.path))
