@@ -319,6 +319,7 @@ releases:
           outlived a revoked right.
         - After a task switches a credential plugin's login, later tasks act as the new user.
         - k8s_secret, k8s_configmap - a replaced value does not live on in kubectl's last-applied annotation.
+        - On ansible-core 2.22, the plan's files mask the secrets that Ansible masks on the screen.
       bugfixes:
         - A kept connection that died silently no longer fails the next task.
         - No list runs for ever, and a read from the Ansible Operator's cache never spares a write.

@@ -55,7 +55,7 @@ from ansible import constants, context
 from ansible.plugins.callback import CallbackBase
 from ansible.utils.display import Display
 
-from ..plugin_utils.plan import files, json_file, markdown, outcomes, text
+from ..plugin_utils.plan import files, json_file, markdown, masking, outcomes, text
 from ..plugin_utils.plan.merge import Plan, Task
 from ..plugin_utils.runtime import envelope, reports, store
 from ..plugin_utils.runtime.ansible_private import result_data, result_origin, task_id
@@ -144,6 +144,7 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             outcomes.add(plan, Task(self._task_names.get(identifier, ""), host, identifier), outcome)
         plan.pending_playbooks = list(self._pending_playbooks)
         plan.sort(several_hosts=len(self._hosts) > 1)
+        masking.apply(plan)
         return plan
 
     def _write(self, plan: Plan) -> None:
