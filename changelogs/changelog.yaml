@@ -306,6 +306,7 @@ releases:
       minor_changes:
         - A credential plugin has five minutes of its own, and what it asks of the user is shown at once. A relative path that exists
           only beside the kubeconfig is found there.
+        - k8s - a task reads its objects side by side before it writes them in order, so a write or a delete costs one round trip.
         - k8s_service, k8s_secret and k8s_configmap take ``wait_timeout``.
         - The plan counts the commands and other tasks that check mode skipped. Its JSON, still of format 1, has the new keys
           ``incomplete_reasons`` and ``not_previewed_tasks``.

@@ -27,9 +27,9 @@ type Client struct {
 	began time.Time
 }
 
-// FromEnvironment returns a client for the run that RunVariable names, or nil.
+// FromEnvironment returns a client for the run that runVariable names, or nil.
 func FromEnvironment() *Client {
-	r, ok := parseRun(os.Getenv(RunVariable))
+	r, ok := parseRun(os.Getenv(runVariable))
 	if !ok {
 		return nil
 	}

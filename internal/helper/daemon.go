@@ -16,8 +16,8 @@ import (
 	"kubego/module_utils/ansible"
 )
 
-// WithoutReuseVariable names the run, as RunVariable does, to a task that may not use the helper.
-const WithoutReuseVariable = "KUBEGO_RUN_WITHOUT_REUSE"
+// withoutReuseVariable names the run, as runVariable does, to a task that may not use the helper.
+const withoutReuseVariable = "KUBEGO_RUN_WITHOUT_REUSE"
 
 const (
 	daemonFileDescriptor = listenerDescriptor + 1
@@ -34,9 +34,9 @@ type Daemons struct{ run run }
 
 // DaemonsOfRun returns false for a task that is part of no run on this machine.
 func DaemonsOfRun() (Daemons, bool) {
-	r, ok := parseRun(os.Getenv(RunVariable))
+	r, ok := parseRun(os.Getenv(runVariable))
 	if !ok {
-		r, ok = parseRun(os.Getenv(WithoutReuseVariable))
+		r, ok = parseRun(os.Getenv(withoutReuseVariable))
 	}
 	return Daemons{r}, ok
 }

@@ -14,9 +14,9 @@ import (
 	"syscall"
 )
 
-// RunVariable is how the Python plugins name the run: its process's ID, a colon, and its private folder.
+// runVariable is how the Python plugins name the run: its process's ID, a colon, and its private folder.
 // Without it no helper is used.
-const RunVariable = "KUBEGO_RUN"
+const runVariable = "KUBEGO_RUN"
 
 // maxSocketPath is the limit of macOS, which is the lowest.
 const maxSocketPath = 103
@@ -38,7 +38,7 @@ func parseRun(text string) (run, bool) {
 
 // environment is all that the helper inherits, so that it holds none of a task's secrets.
 func (r run) environment() []string {
-	pairs := []string{fmt.Sprintf("%s=%d:%s", RunVariable, r.pid, r.folder)}
+	pairs := []string{fmt.Sprintf("%s=%d:%s", runVariable, r.pid, r.folder)}
 	for _, name := range tlsVariables {
 		if value := os.Getenv(name); value != "" {
 			pairs = append(pairs, name+"="+value)

@@ -10,7 +10,7 @@ import (
 
 // Command is the helper's entry in a binary's table.
 var Command = ansible.Command{Name: "helper", Run: func([]string) int {
-	r, ok := parseRun(os.Getenv(RunVariable))
+	r, ok := parseRun(os.Getenv(runVariable))
 	if !ok {
 		return refuseCommand()
 	}

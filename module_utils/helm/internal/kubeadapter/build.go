@@ -120,7 +120,7 @@ func (c *Cluster) find(kind schema.GroupVersionKind) (kube.Resource, error) {
 
 // findComing returns a kind whose CRD this task or, in check mode, an earlier one has written. Otherwise it returns the error.
 func (c *Cluster) findComing(kind schema.GroupVersionKind, unknown error) (kube.Resource, error) {
-	coming := c.ComingKinds()
+	coming := c.comingKinds()
 	i := slices.IndexFunc(coming, func(r kube.Resource) bool { return r.Is(kind.Group, kind.Kind) && r.Version == kind.Version })
 	switch {
 	case i < 0:

@@ -67,8 +67,8 @@ func (c *Cluster) ExpectKindsOf(object *kube.Object) {
 	}
 }
 
-// ComingKinds returns the kinds whose CRDs this task has written, and in check mode those of earlier tasks.
-func (c *Cluster) ComingKinds() []kube.Resource { return append(c.Earlier.Kinds(), c.changes.kinds...) }
+// comingKinds returns the kinds whose CRDs this task has written, and in check mode those of earlier tasks.
+func (c *Cluster) comingKinds() []kube.Resource { return append(c.Earlier.Kinds(), c.changes.kinds...) }
 
 // ReportChanges puts the changes since its last call on the task, and returns how many it shows. In check mode it tells later tasks of them.
 func (c *Cluster) ReportChanges() (shown int) {
@@ -100,7 +100,7 @@ func (c *Cluster) report(change objectChange) (shown bool) {
 		outcome = outcome.AsReplacement(change.definition, "it is a hook")
 	case change.wasDeleted && outcome.Before != nil && outcome.After != nil:
 		outcome = outcome.AsReplacement(change.definition, "it was deleted, and then put back")
-	case !change.unanswered && !diff.Changed(ContentOf(outcome.Before), ContentOf(outcome.After), NotContent):
+	case !change.unanswered && !diff.Changed(contentOf(outcome.Before), contentOf(outcome.After), NotContent):
 		return false
 	}
 	listed, difference := outcome.Describe(NotContent, c.Task.CheckMode)
@@ -120,8 +120,8 @@ func (c *Cluster) report(change objectChange) (shown bool) {
 	return true
 }
 
-// ContentOf returns nil for a missing object.
-func ContentOf(object *kube.Object) map[string]any {
+// contentOf returns nil for a missing object.
+func contentOf(object *kube.Object) map[string]any {
 	if object == nil {
 		return nil
 	}
@@ -139,10 +139,10 @@ func (t Target) Change(action ansible.Action) ansible.Change {
 
 // RecordObject puts the change of one of the release's objects on the task. Nil is a missing object, and the note may be empty.
 func (t Target) RecordObject(ref kube.Ref, note string, before, after *kube.Object) {
-	header, change := ref.String(), ref.Change(diff.ActionOf(ContentOf(before), ContentOf(after)))
+	header, change := ref.String(), ref.Change(diff.ActionOf(contentOf(before), contentOf(after)))
 	change.PartOf = t.Title()
 	if note != "" {
 		header, change.Notes = header+" ("+note+")", []string{note}
 	}
-	diff.Record(t.Task, change, diff.Objects(header, ContentOf(before), ContentOf(after), NotContent))
+	diff.Record(t.Task, change, diff.Objects(header, contentOf(before), contentOf(after), NotContent))
 }

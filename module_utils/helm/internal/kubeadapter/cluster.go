@@ -70,7 +70,7 @@ func (t Target) Connect(ctx context.Context) (*Cluster, error) {
 	}
 	c := &Cluster{ctx: ctx, Getter: getter, Target: t, objects: &liveObjects{}, changes: &changeList{byKey: map[string]*objectChange{}}}
 	if t.Task.CheckMode {
-		getter.discovery.coming = c.ComingKinds
+		getter.discovery.coming = c.comingKinds
 	}
 	return c, nil
 }
