@@ -286,6 +286,8 @@ releases:
         - helm - a key that a chart drops from ``stringData`` leaves the Secret. Put it back in the chart if pods still need it.
         - helm - check mode fails for a kind that nothing would provide. Preview with ``--check``, so that an earlier task's CRD
           counts.
+        - helm - with ``server_side``, a key whose value is null is stored as an empty text, as by Helm 4. In a pod template that
+          restarts the pods at the next upgrade; drop the key from the chart if it is not wanted.
         - helm - after a refused write, an install or upgrade starts no more. Run it again once the cause is fixed.
         - helm - ``upgrade_crds`` does not set CRDs back to an older chart's, no upgrade deletes a CRD that moved to ``crds/``, and no
           rollback deletes one. Use k8s to do any of these on purpose.

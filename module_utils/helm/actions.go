@@ -102,6 +102,9 @@ func (e executor) upgrade(ctx context.Context) error {
 	upgrade.SkipSchemaValidation, upgrade.TakeOwnership, upgrade.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
 	upgrade.Force, upgrade.ResetValues = d.Force, true
 	e.store.LimitHistory(*d.MaxHistory)
+	if d.serverSide == nil {
+		e.store.RecordPatches()
+	}
 	_, err = upgrade.Run(e.Name, c, e.desired.Values)
 	return operation.WithCause(err)
 }

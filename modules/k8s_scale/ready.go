@@ -34,7 +34,9 @@ func (s *scaler) target(ctx context.Context, ref kube.Ref, object *kube.Object) 
 	return target
 }
 
-func isBuiltIn(ref kube.Ref) bool { return ref.Group == "" || ref.Group == "apps" || ref.Group == "batch" }
+func isBuiltIn(ref kube.Ref) bool {
+	return ref.Group == "" || ref.Group == "apps" || ref.Group == "batch"
+}
 
 // replicasReady is needed for a paused Deployment, which scales although the general rule takes it for ready.
 func replicasReady(object *kube.Object) wait.Verdict {

@@ -221,3 +221,12 @@ func TestARollbackKeepsHowEarlierRevisionsWereApplied(t *testing.T) {
 	}
 	assert.Equal(t, []string{"", "ssa", "", "ssa"}, []string{applyMethod(h, 1), applyMethod(h, 2), applyMethod(h, 3), applyMethod(h, 4)})
 }
+
+func TestHelm4TakesOverAfterAPatchThatFailed(t *testing.T) {
+	h := harness.New(t)
+	chart := write(t, h, "chart", with(app, files{"templates/bad.yaml": "{{ if .Values.bad }}\n{apiVersion: v1, kind: Service, metadata: {name: bad}}\n{{ end }}"}))
+	ok(t, h.Module("helm", with(release(h, "shop", chart), args{"server_side": true})))
+	failure(t, h.Module("helm", with(release(h, "shop", chart), args{"values": args{"bad": true}})))
+	helm4(h, "upgrade", "shop", chart, "--server-side=true", "--set", "colour=green")
+	assert.Contains(t, h.Get("configmap", "shop").Text("data.values"), "green")
+}

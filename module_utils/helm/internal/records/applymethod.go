@@ -32,8 +32,8 @@ type applyMethods struct {
 	history []byte
 	// serverSide says of each revision that was asked about or created whether it was applied on the server.
 	serverSide map[int]bool
-	// applying says that the task applies on the server.
-	applying bool
+	// applying says that the task applies on the server, and patching that it upgrades by patches.
+	applying, patching bool
 }
 
 // AppliedServerSide reports whether the record of a revision that Read returned says that it was applied on the server.
@@ -43,6 +43,10 @@ func (s *Store) AppliedServerSide(revision *release.Release) (bool, error) {
 
 // RecordServerSide has the revisions that the task creates recorded as applied on the server.
 func (s *Store) RecordServerSide() { s.methods.applying = true }
+
+// RecordPatches is for an upgrade that patches. If it fails, the revision that stays deployed loses its
+// method, as under Helm 3: by that Helm 4 knows to take over the fields that were patched.
+func (s *Store) RecordPatches() { s.methods.patching = true }
 
 func (m *applyMethods) appliedServerSide(version int) (bool, error) {
 	if known, found := m.serverSide[version]; found || m.history == nil {
@@ -98,6 +102,9 @@ func (m *applyMethods) withMethod(body io.Reader) ([]byte, error) {
 	var object map[string]any
 	if err = errors.Join(err, json.Unmarshal(text, &object)); err != nil {
 		return nil, err
+	}
+	if m.patching && nested.Get[string](object, "metadata", "labels", "status") == release.StatusDeployed.String() {
+		m.serverSide[versionOf(object)] = false
 	}
 	if onServer, err := m.appliedServerSide(versionOf(object)); !onServer {
 		return text, err
