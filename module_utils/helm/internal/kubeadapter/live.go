@@ -20,6 +20,9 @@ import (
 	"kubego/module_utils/parallel"
 )
 
+// readsAtOnce is more than for writes, since a read costs the server little and no kind waits for another.
+const readsAtOnce = 2 * parallel.Requests
+
 // liveObjects is what a task knows of the objects in the cluster. Each is read once, until a wait or a hook has given others time to write.
 type liveObjects struct {
 	// states has a func() state for each object at each version.
@@ -58,7 +61,7 @@ func (c *Cluster) Live(ref kube.Ref) (*kube.Object, error) {
 
 // ReadAll reads objects side by side, for Live to return.
 func (c *Cluster) ReadAll(refs []kube.Ref) {
-	parallel.Each(len(refs), parallel.Requests, func(i int) bool {
+	parallel.Each(len(refs), readsAtOnce, func(i int) bool {
 		c.stateOf(refs[i])
 		return true
 	})
