@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"path"
 	"os"
+	"path"
 	"strings"
 	"time"
 

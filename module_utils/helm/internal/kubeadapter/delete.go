@@ -50,13 +50,14 @@ func (o *Operation) deleteDropped(dropped helmkube.ResourceList) error {
 func (o *Operation) deleteIfOwn(info *resource.Info) (outcome reconcile.Outcome, err error) {
 	c, ref := o.cluster, refOf(info)
 	known := c.stateOf(ref)
-	if known.err != nil && o.unreadable(ref, known.err) == nil {
+	switch {
+	case known.err != nil && o.unreadable(ref, known.err) == nil:
 		return outcome, nil
-	} else if apierrors.IsForbidden(known.err) {
+	case apierrors.IsForbidden(known.err):
 		// A user who lacks both rights learns of both at once.
 		_, refusal := c.Client.DryRun().Delete(c.ctx, ref, metav1.DeleteOptions{})
 		return outcome, errors.Join(known.err, refusal)
-	} else if known.object == nil {
+	case known.object == nil:
 		if c.Earlier.Creates(ref) && !o.isHook[info] {
 			c.Earlier.NoteDeleted(ref)
 		}

@@ -131,7 +131,8 @@ func (t ownerTransport) RoundTrip(request *http.Request) (*http.Response, error)
 	o.cluster.ReadAll(refsOf(o.lastBuilt))
 	o.lastBuilt = nil
 	live, err := o.cluster.Live(t.ref)
-	code, body := http.StatusOK, []byte(nil)
+	code := http.StatusOK
+	var body []byte
 	switch {
 	case err != nil:
 		code, body = asStatus(err)
