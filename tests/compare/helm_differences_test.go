@@ -76,6 +76,17 @@ var helmDifferences = []helmDifference{
 		},
 	},
 	{
+		name:   "null in stringData",
+		reason: "It is an empty text in an upgrade, as it is in an install. Helm's patch drops it.",
+		amend: func(c *comparison) {
+			for key, value := range nested.Map(c.target.definition(c.object), "stringData") {
+				if value == nil && c.theirs != nil && nested.Get[any](c.ours, "data", key) == "" {
+					mergeInto(c.theirs, object{"data": object{key: ""}})
+				}
+			}
+		},
+	},
+	{
 		name:   "filled in by a controller",
 		reason: "An empty caBundle in the chart does not erase the one that was injected.",
 		amend: func(c *comparison) {
@@ -218,6 +229,9 @@ func (r *releases) corrected(definition object, namespace string) object {
 		makeKeysUnique(w)
 	}
 	if r.mode == sharedReleases || r.mode == serverSideReleases && namespace == r.theirs {
+		if nested.Get[any](w.forKubectl, "spec", "typed") == nil {
+			delete(nested.Map(w.forKubectl, "spec"), "typed")
+		}
 		eachPlace(nested.Map(w.forKubectl, "spec", "typed"), nil, func(p place) {
 			maps.DeleteFunc(p.own, func(_ string, value any) bool { return value == nil })
 		})

@@ -225,8 +225,6 @@ func (r *releases) drawStep() *step {
 	s := &step{verb: upgrade, serverSide: r.mode == serverSideReleases, forceConflicts: !r.oneIn(4)}
 	if r.mode == sharedReleases {
 		s.serverSide, s.byProgram = r.oneIn(2), r.oneIn(2)
-		// Helm 4 would go by the deployed revision's method, which a failure of Helm 3 erases and one of ours does not.
-		s.byProgram = s.byProgram && (!s.serverSide || now.newest().Info.Status != "failed")
 	}
 	good := slices.DeleteFunc(slices.Clone(now.records), func(record record) bool { return record.Info.Status == "failed" })
 	switch draw := r.random.IntN(20); {
@@ -237,7 +235,8 @@ func (r *releases) drawStep() *step {
 		}
 	case draw >= 18 && len(now.records) > 0 && now.newest().Info.Status != "uninstalled":
 		// Older releases of Helm 3 would leave the revision before a failed one as deployed.
-		s.verb, s.keepHistory = uninstall, r.oneIn(2) && now.newest().Info.Status == "deployed"
+		// And `helm upgrade --install` takes revision 9 for newer than 10, so it would miss that the release is uninstalled.
+		s.verb, s.keepHistory = uninstall, r.oneIn(2) && now.newest().Info.Status == "deployed" && now.newest().Version < 10
 	default:
 		if len(now.records) > 0 && !r.oneIn(10) {
 			r.editChart()
