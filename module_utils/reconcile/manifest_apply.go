@@ -60,9 +60,31 @@ func (m Manifest) isApplied(ref kube.Ref, live *kube.Object, manager string) boo
 	if !m.Unchanged || !used(metav1.ManagedFieldsOperationApply) || used(metav1.ManagedFieldsOperationUpdate) {
 		return false
 	}
+	// A merge keeps what others have added to a dictionary, such as a selector, that an apply replaces whole.
+	for _, entry := range nested.Maps(live.Object, "metadata", "managedFields") {
+		if entry["manager"] != manager && entry["subresource"] != "status" && ownsWhole(nested.Map(entry, "fieldsV1"), m.Desired.Object) {
+			return false
+		}
+	}
 	m.TwoWay, m.Desired = false, withEmptyTexts(ref, m.Desired)
 	merged, err := m.mergeInto(ref, live)
 	return err == nil && merged.changesNothing
+}
+
+// ownsWhole reports whether a set of fields, in the format of managedFields, has one of the value's dictionaries as a single field.
+func ownsWhole(fields map[string]any, value any) bool {
+	if len(fields) == 0 {
+		return fields != nil && nested.Map(value) != nil
+	}
+	for step, inner := range fields {
+		if field, named := strings.CutPrefix(step, "f:"); named && ownsWhole(nested.Map(inner), nested.Map(value)[field]) {
+			return true
+		}
+		if strings.HasPrefix(step, "k:") && slices.ContainsFunc(nested.Get[[]any](value), func(item any) bool { return ownsWhole(nested.Map(inner), item) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // manifestBody is applyBody with the nulls, as Helm sends it: pods may need a key whose value a template left empty.

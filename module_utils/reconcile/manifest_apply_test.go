@@ -71,3 +71,15 @@ func namedObject(t *testing.T, ref kube.Ref, text string) *kube.Object {
 	object.SetName(ref.Name)
 	return object
 }
+
+func TestWhichManagersOwnADictionaryWhole(t *testing.T) {
+	desired := parse(t, "{metadata: {labels: {a: b}}, spec: {replicas: 1, selector: {app: a}, containers: [{name: a, probe: {port: 1}}]}}")
+	for fields, want := range map[string]bool{
+		`{"f:spec": {"f:selector": {}}}`:                          true,
+		`{"f:spec": {"f:containers": {"k:{}": {"f:probe": {}}}}}`: true,
+		`{"f:spec": {"f:replicas": {}, "f:other": {}}}`:           false,
+		`{"f:metadata": {"f:labels": {".": {}, "f:theirs": {}}}}`: false,
+	} {
+		assert.Equal(t, want, ownsWhole(parse(t, fields), desired), fields)
+	}
+}
