@@ -9,19 +9,24 @@ import (
 
 // ExpiringCredentials gives the path of a kubeconfig whose credential plugin prints a new token on
 // each run, and a count of the 401s so far. The first attempt at each request that expires selects
-// finds its token revoked.
+// finds its token revoked. A request that was refused is admitted with any other token, since a
+// request sent beside it may have revoked that one already.
 func (h *H) ExpiringCredentials(expires func(*http.Request) bool) (kubeconfig string, refusals func() int) {
 	h.t.Helper()
 	var mutex sync.Mutex
-	revoked, attempted, refused := map[string]bool{}, map[string]bool{}, 0
+	revoked, refusedToken, refused := map[string]bool{}, map[string]string{}, 0
 	admit := func(r *http.Request) bool {
 		mutex.Lock()
 		defer mutex.Unlock()
 		token, request := r.Header.Get("Authorization"), r.Method+" "+r.URL.String()
-		if expires(r) && !attempted[request] {
-			attempted[request], revoked[token] = true, true
+		if earlier, repeated := refusedToken[request]; repeated && token != earlier {
+			return true
+		}
+		if expires(r) {
+			revoked[token] = true
 		}
 		if revoked[token] {
+			refusedToken[request] = token
 			refused++
 		}
 		return !revoked[token]
