@@ -79,7 +79,7 @@ func (r *Reconciler) PreviewCreate(ctx context.Context, ref kube.Ref, desired *k
 	if err != nil {
 		return Outcome{Ref: ref}, err
 	}
-	desired = withEmptyTexts(ref, desired)
+	desired = withZeroValues(ref, desired)
 	_, refusal := r.DryRun().create(ctx, ref, desired.Object)
 	return r.previewSuccessor(ctx, ref, desired, refusal)
 }
@@ -140,14 +140,22 @@ func asStored(manifest *kube.Object) map[string]any {
 // textMaps are the fields of built-in kinds that map any key to a text.
 var textMaps = []string{"labels", "annotations", "data", "stringData", "binaryData", "matchLabels", "nodeSelector"}
 
-// withEmptyTexts returns a copy that has "" for each null in such a field, as a create or an apply stores it. A patch removes the key.
-func withEmptyTexts(ref kube.Ref, manifest *kube.Object) *kube.Object {
+// quantityMaps are those that map any key to a quantity.
+var quantityMaps = []string{"requests", "limits"}
+
+// withZeroValues returns a copy that has "" for each null text and "0" for each null quantity in such a field,
+// as a create or an apply stores it. A patch removes the key.
+func withZeroValues(ref kube.Ref, manifest *kube.Object) *kube.Object {
 	out := manifest.DeepCopy()
 	eachPair(out.Object, nil, func(p pair) {
 		holdsTexts := slices.Contains(textMaps, p.at.last()) || ref.Is("", "Service") && p.at.last() == "selector"
 		for key, value := range p.desired {
-			if value == nil && holdsTexts && isTyped(ref.Resource, p.at) {
+			switch {
+			case value != nil || !isTyped(ref.Resource, p.at):
+			case holdsTexts:
 				p.desired[key] = ""
+			case slices.Contains(quantityMaps, p.at.last()):
+				p.desired[key] = "0"
 			}
 		}
 	})

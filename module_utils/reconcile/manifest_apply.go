@@ -66,7 +66,7 @@ func (m Manifest) isApplied(ref kube.Ref, live *kube.Object, manager string) boo
 			return false
 		}
 	}
-	m.TwoWay, m.Desired = false, withEmptyTexts(ref, m.Desired)
+	m.TwoWay, m.Desired = false, withZeroValues(ref, m.Desired)
 	merged, err := m.mergeInto(ref, live)
 	return err == nil && merged.changesNothing
 }
@@ -136,7 +136,7 @@ func (r *Reconciler) previewHandover(ctx context.Context, ref kube.Ref, previous
 // alone owns and desired lacks, such as the fields of a failed revision, and no field of another's.
 func versionsForHandover(ref kube.Ref, previous map[string]any, desired, live *kube.Object, manager string) (was, wanted map[string]any) {
 	owned := ownedAlone(live, manager)
-	was, wanted = deepCopy(applicable(previous)), applicable(withEmptyTexts(ref, desired).Object)
+	was, wanted = deepCopy(applicable(previous)), applicable(withZeroValues(ref, desired).Object)
 	dropTypedNulls(ref.Resource, was)
 	keepShared(wanted, owned, live.Object)
 	return overlay(owned, was, nullIsStored), wanted

@@ -19,12 +19,13 @@ func TestNullsOfAManifestThatIsApplied(t *testing.T) {
 		"a ConfigMap's key":       {configMaps, "data: {a: null}", "data: {a: null}", "data: {a: ''}"},
 		"a key of stringData":     {resourceOf("v1", "Secret"), "stringData: {a: null}", "data: {a: ''}", "stringData: {a: ''}"},
 		"a selector, but no type": {resourceOf("v1", "Service"), "spec: {selector: {a: null}, type: null}", "spec: {selector: {a: null}, type: null}", "spec: {selector: {a: ''}, type: null}"},
+		"a quantity":              {resourceOf("v1", "Pod"), "spec: {resources: {requests: {cpu: null}}}", "spec: {resources: {requests: {cpu: null}}}", "spec: {resources: {requests: {cpu: '0'}}}"},
 		"a free-form field":       {widgets, "data: {a: null}", "data: {a: null}", "data: {a: null}"},
 	} {
 		ref := c.resource.Ref("", "a")
 		manifest := namedObject(t, ref, c.manifest)
 		assert.Equal(t, namedObject(t, ref, c.sent).Object, manifestBody(ref, manifest, nil), name)
-		assert.Equal(t, namedObject(t, ref, c.stored), withEmptyTexts(ref, manifest), name)
+		assert.Equal(t, namedObject(t, ref, c.stored), withZeroValues(ref, manifest), name)
 	}
 }
 
