@@ -58,9 +58,12 @@ func (h *H) JoinRun() {
 	h.Env["KUBEGO_RUN_WITHOUT_REUSE"] = h.standInRun()
 }
 
-// Tool gives the path of a program in a set of scripts/tools.
+// Tool gives the path of a program in a set of scripts/tools, or in a folder that is given by its full path.
 func (h *H) Tool(set, name string) string {
 	h.t.Helper()
+	if filepath.IsAbs(set) {
+		return filepath.Join(set, name)
+	}
 	bin, err := cluster.Tools(set)
 	require.NoError(h.t, err)
 	return filepath.Join(bin, name)

@@ -32,7 +32,7 @@ type H struct {
 	// Vars are the variables of each Play.
 	Vars map[string]any
 	// Ansible is the set of scripts/tools that runs playbooks: "ansible",
-	// "ansible-2.16" or "reference".
+	// "ansible-2.16" or "reference". It may also be the full path of a bin folder.
 	Ansible string
 
 	// Kubeconfig is the path of the kubeconfig in KUBECONFIG.
@@ -127,7 +127,9 @@ func prepare(t *testing.T) *H {
 		t:         t,
 		scratch:   scratch,
 	}
-	if version := os.Getenv("KUBEGO_TEST_ANSIBLE"); version != "" && version != "2.20" {
+	if version := os.Getenv("KUBEGO_TEST_ANSIBLE"); filepath.IsAbs(version) {
+		h.Ansible = version
+	} else if version != "" && version != "2.20" {
 		h.Ansible += "-" + version
 	}
 	h.Vars = map[string]any{"ns": h.Namespace}
