@@ -17,7 +17,7 @@ import (
 var commands = []command{
 	{"new", "NAMESPACE.NAME", "Make a collection with one module, its test and a README", defineNew},
 	{"add", "NAME", "Add a module and its test", defineAdd},
-	{"generate", "", "Write the docs, the launchers, the action plugin and meta/runtime.yml", defineGenerate},
+	{"generate", "", "Write the docs, the launcher, the action plugin and meta/runtime.yml", defineGenerate},
 	{"install", "", "Build the collection for this machine, and install it", defineInstall},
 	{"dist", "", "Build the collection's tarball", defineDist},
 }

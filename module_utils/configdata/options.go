@@ -31,6 +31,7 @@ type Options struct {
 	FromEnvFile string `opt:"from_env_file,path,vault"`
 	// Whether to remove every key that the task does not give. By default only those go that an earlier
 	// task of this module wrote, and keys that others wrote stay.
+	//kubego:added 0.5.0
 	Exclusive bool `opt:"exclusive" default:"false"`
 	// Labels to set. Others stay, and a null removes one.
 	Labels map[string]any `opt:"labels"`

@@ -38,6 +38,7 @@ func (p Program) RefuseFlags() error {
 type Downloads struct {
 	// Seconds that a repository, registry or git server may be silent; 120 when unset, and no limit for 0.
 	// A whole download may take two minutes, or this long if that is more.
+	//kubego:added 0.2.0
 	DownloadTimeout *float64 `opt:"download_timeout"`
 }
 

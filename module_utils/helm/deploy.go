@@ -65,12 +65,19 @@ func (d Deployment) installsCRDs() bool { return !d.SkipCRDs && !d.UpgradeCRDs }
 // Report is what became of a release.
 type Report struct {
 	// The release after the task. Null if there is none, and after a failure, which Ansible would print with its values.
+	//kubego:sample {name: web, namespace: shop, chart: web-1.2.0, revision: "2", status: deployed, values: {replicas: 3}}
 	Status *Status `json:"status"`
 	// Why the task changed the release, such as `the values differ`.
+	//kubego:returned when changed
+	//kubego:sample the values differ
 	ChangeReason string `json:"change_reason,omitempty"`
 	// The objects that `repair_drift` found edited or deleted.
+	//kubego:returned with `repair_drift`, when there are any
 	Drifted []string `json:"drifted,omitempty"`
 	// The names of the CRDs that `upgrade_crds` created or updated.
+	//kubego:returned with `upgrade_crds`, when there are any
+	//kubego:sample [widgets.example.com]
+	//kubego:added 0.4.0
 	UpgradedCRDs []string `json:"upgraded_crds,omitempty"`
 	Outcome
 	wait.Report

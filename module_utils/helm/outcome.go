@@ -20,6 +20,7 @@ type Outcome struct {
 	// What `helm` would print there: above all the error, after a failure.
 	Stderr string `json:"stderr"`
 	// 0, or 1 after a failure.
+	//kubego:sample 0
 	RC int `json:"rc"`
 }
 

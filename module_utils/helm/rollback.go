@@ -35,8 +35,11 @@ type Rollback struct {
 // RollbackReport is what became of a release that was to be rolled back.
 type RollbackReport struct {
 	// The release after the task. Null after a failure, which Ansible would print with its values.
+	//kubego:sample {name: web, namespace: shop, chart: web-1.1.0, revision: "3", status: deployed}
 	Status *Status `json:"status"`
 	// The revision that the release was rolled back to, or already matched.
+	//kubego:returned success
+	//kubego:sample 1
 	TargetRevision int `json:"target_revision,omitempty"`
 	wait.Report
 }

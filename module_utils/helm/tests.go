@@ -50,6 +50,8 @@ type testResult struct {
 // TestReport is the outcome of a release's tests.
 type TestReport struct {
 	// The tests, in the order in which Helm runs them. Returned after a failure too.
+	//kubego:returned on success, and after a failed test
+	//kubego:sample [{name: web-test, kind: Pod, status: succeeded}]
 	Tests []testResult `json:"tests"`
 	wait.Report
 }

@@ -22,6 +22,7 @@ type Selection struct {
 	// kubectl chooses it: a ready one, then the one that has been ready for longest, has restarted least, or is oldest. Give this or `label_selectors`.
 	Pod string `opt:"pod"`
 	// Label selectors that a pod must all match. One running pod is chosen among those that do.
+	//kubego:added 0.4.0
 	LabelSelectors []string `opt:"label_selectors"`
 }
 

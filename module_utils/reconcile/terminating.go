@@ -18,6 +18,7 @@ import (
 // Patience is the option of a module that waits for nothing but the end of a terminating object.
 type Patience struct {
 	// Seconds to wait for an object of this name that is being deleted to go, before creating it anew.
+	//kubego:added 0.5.0
 	WaitTimeout int `opt:"wait_timeout" default:"120"`
 }
 

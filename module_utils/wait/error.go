@@ -38,6 +38,7 @@ type Diagnostic struct {
 // Report documents the key that an Error adds to a result. A module's result type embeds it.
 type Report struct {
 	// After a failed wait, why each unready object is so. Only the first six are looked into.
+	//kubego:returned after a failed wait
 	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
 }
 

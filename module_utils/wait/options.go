@@ -31,9 +31,11 @@ type Options struct {
 	// token Secrets and custom resources, and awaits a task's objects together under one deadline.
 	WaitStrategy string `opt:"wait_strategy" default:"workloads" choices:"workloads,all"`
 	// Whether to stop waiting once a Deployment's progress deadline has passed, or a pod has an image name that can never be valid.
+	//kubego:added 0.3.0
 	WaitFailFast bool `opt:"wait_fail_fast" default:"false"`
 	// How many lines from the end of a failing container's log a failed wait adds to `msg` and `diagnostics`, up to 1000.
 	// In a crash loop they are of its previous run. Logs may hold secrets, so the default is none.
+	//kubego:added 0.3.0
 	LogLines int `opt:"log_lines" default:"0"`
 }
 

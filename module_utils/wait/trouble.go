@@ -32,8 +32,10 @@ type PodTrouble struct {
 	// The container's latest exit code.
 	ExitCode *int64 `json:"exit_code,omitempty"`
 	// With `log_lines`, the end of the container's log.
+	//kubego:added 0.3.0
 	Log string `json:"log,omitempty"`
 	// Why all or part of that log is missing.
+	//kubego:added 0.3.0
 	LogError string `json:"log_error,omitempty"`
 
 	podUID types.UID

@@ -4,6 +4,8 @@
 // differ from the deployed ones, when its last revision failed, or with `force`. Templates that
 // render differently each time, such as random passwords, do not count by themselves. Releases are
 // stored as the `helm` program stores them, and neither it nor a diff plugin is needed.
+//
+//kubego:added 0.1.0
 package helm
 
 import (

@@ -35,6 +35,7 @@ type options struct {
 	// release. None is ever deleted. A change to them alone makes no new revision. They are not set back, but left with a warning,
 	// if the release has had a newer chart, or if they only lack fields of the cluster's and the task does not change the chart.
 	// One that is among another release's templates is left too. Of two subcharts with the same CRD, the first counts.
+	//kubego:added 0.4.0
 	UpgradeCRDs bool `opt:"upgrade_crds" default:"false"`
 	// Whether to skip the chart's hooks.
 	DisableHook bool `opt:"disable_hook" default:"false"`
@@ -54,9 +55,11 @@ type options struct {
 	// What `wait` covers. `all` needs every replica, and adds Jobs, Ingresses, APIServices, Namespaces, token Secrets and custom resources.
 	WaitStrategy string `opt:"wait_strategy" default:"workloads" choices:"workloads,all"`
 	// Whether to stop waiting once a Deployment's progress deadline has passed, or a pod has an image name that can never be valid.
+	//kubego:added 0.3.0
 	WaitFailFast bool `opt:"wait_fail_fast" default:"false"`
 	// How many lines from the end of a failing container's log a failed wait or hook adds to `msg` and `diagnostics`, up to 1000.
 	// In a crash loop they are of its previous run. Logs may hold secrets, so the default is none.
+	//kubego:added 0.3.0
 	LogLines int `opt:"log_lines" default:"0"`
 	// How long a wait or a hook may take, such as `90s` or `10m`; 5 minutes when unset.
 	Timeout string `opt:"timeout"`

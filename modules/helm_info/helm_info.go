@@ -1,6 +1,8 @@
 // Package helminfo reads a Helm release.
 //
 // Returns a release's newest revision with its values, objects, hooks and notes, and its history if asked. It never changes anything.
+//
+//kubego:added 0.1.0
 package helminfo
 
 import (
@@ -21,13 +23,19 @@ type options struct {
 	// Whether to return the chart's default values too, and not only those that were supplied.
 	GetAllValues bool `opt:"get_all_values" default:"false"`
 	// Whether to return `history` too.
+	//kubego:added 0.4.0
 	History bool `opt:"history" default:"false"`
 }
 
 type result struct {
 	// The release. The key is missing if there is none in those states.
+	//kubego:returned when there is a release
+	//kubego:sample {name: web, namespace: shop, chart: web-1.2.0, revision: "2", status: deployed, values: {replicas: 3}}
 	Status *helm.Details `json:"status,omitempty"`
 	// The revisions, oldest first, whatever `release_state` says. Returned with `history`, and empty if there is no release.
+	//kubego:returned with `history`
+	//kubego:sample [{revision: 1, chart: web-1.2.0, status: deployed, description: Install complete}]
+	//kubego:added 0.4.0
 	History []helm.Revision `json:"history,omitzero"`
 }
 

@@ -2,6 +2,8 @@
 //
 // Returns the releases of a namespace or of the cluster, by state and label, as `helm list` does. It returns
 // no values, and never changes anything.
+//
+//kubego:added 0.4.0
 package helmlist
 
 import (
@@ -27,6 +29,7 @@ type options struct {
 
 type result struct {
 	// The releases, sorted by name and then by namespace.
+	//kubego:sample [{name: web, namespace: shop, chart: web-1.2.0, revision: "2", status: deployed}]
 	Releases []helm.Listed `json:"releases"`
 }
 

@@ -4,6 +4,8 @@
 // plugin's hooks. If an install or update hook fails, the plugin is put back as it was. The Helm
 // modules use downloader plugins for charts and values files. Hooks get the connection options in
 // Helm's variables.
+//
+//kubego:added 0.1.0
 package helmplugin
 
 import (

@@ -3,6 +3,8 @@
 // Reads the folder that the `helm` program uses, which `HELM_PLUGINS` moves. It never changes
 // anything. It needs no cluster, and takes the connection options so that it can share
 // `module_defaults` with the other Helm modules.
+//
+//kubego:added 0.1.0
 package helmplugininfo
 
 import (
@@ -25,6 +27,7 @@ type options struct {
 
 type result struct {
 	// The plugins.
+	//kubego:sample [{name: diff, version: 3.9.0, description: Previews an upgrade}]
 	PluginList []plugins.Plugin `json:"plugin_list"`
 	helm.Outcome
 }

@@ -2,6 +2,8 @@
 //
 // Saves the chart's archive in a folder, or unpacks it there. It reports a change when the archive's
 // bytes differ from those present, or when the unpacked chart is missing or of another version.
+//
+//kubego:added 0.1.0
 package helmpull
 
 import (
@@ -66,6 +68,7 @@ type options struct {
 
 type result struct {
 	// Says so when the chart was already there.
+	//kubego:returned on failure, or when the chart was already there
 	Msg string `json:"msg,omitempty"`
 	helm.Outcome
 }

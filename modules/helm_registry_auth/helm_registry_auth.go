@@ -2,6 +2,8 @@
 //
 // Stores the credentials where the `helm` program does, once the registry has accepted them. It
 // reports a change only when they differ from those stored.
+//
+//kubego:added 0.1.0
 package helmregistryauth
 
 import (

@@ -3,6 +3,8 @@
 // Edits the `repositories.yaml` that the `helm` program uses, under the same lock, once the
 // repository's index has been read. It needs no cluster, and takes the connection options so that
 // it can share `module_defaults` with the other Helm modules.
+//
+//kubego:added 0.1.0
 package helmrepository
 
 import (
@@ -57,6 +59,7 @@ type flags struct {
 
 type result struct {
 	// The repository's name.
+	//kubego:sample stable
 	RepoName string `json:"repo_name"`
 	// Its URL, as given.
 	RepoURL *string `json:"repo_url"`

@@ -2,6 +2,8 @@
 //
 // Makes a new revision with the chart, values and manifest of an earlier one, as `helm rollback` does.
 // The task is ok if the deployed revision already holds the same.
+//
+//kubego:added 0.4.0
 package helmrollback
 
 import (

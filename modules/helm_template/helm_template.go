@@ -2,6 +2,8 @@
 //
 // Returns in `stdout` what `helm template` prints, in check mode too. It reports a change only
 // when a file under `output_dir` changes.
+//
+//kubego:added 0.1.0
 package helmtemplate
 
 import (

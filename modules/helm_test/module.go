@@ -2,6 +2,8 @@
 //
 // Runs the test hooks of the newest revision, as `helm test` does, and returns each one's result and log.
 // The task fails at the first test that does. It is changed if any ran, and is skipped in check mode.
+//
+//kubego:added 0.4.0
 package helmtest
 
 import (

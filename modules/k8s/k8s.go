@@ -5,6 +5,8 @@
 // in reverse. With `concurrency`, independent objects are written side by side.
 //
 // Check mode is a server-side dry run of the same requests. A diff shows a Secret's keys but not its values.
+//
+//kubego:added 0.1.0
 package k8s
 
 import (

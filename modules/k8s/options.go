@@ -71,6 +71,7 @@ type options struct {
 	// Pod's `resize` or `ephemeralcontainers`. The definition has the shape of the whole object.
 	// It needs `patch` on the subresource; `approval` needs `update`, unless `merge_type` or `apply` is set, and `approve` on the signer.
 	// `resize` needs Kubernetes 1.33. A patch replaces a custom resource's `conditions` whole; to set one, use `k8s_json_patch`.
+	//kubego:added 0.4.0
 	Subresource string `opt:"subresource" choices:"status,approval,resize,ephemeralcontainers"`
 	// Whether to add a hash of its data to the name of each ConfigMap and Secret.
 	AppendHash bool `opt:"append_hash" default:"false"`
@@ -82,6 +83,7 @@ type options struct {
 	// With `state: patched` and no name, whether to patch every object of the kind in the namespace that
 	// matches `label_selectors`. Without selectors, all match. `result.results` has an item for each, in order of name,
 	// and no match is ok. It cannot go with `force` or `apply`.
+	//kubego:added 0.4.0
 	PatchAll bool `opt:"patch_all" default:"false"`
 	// How to delete.
 	DeleteOptions deleteOptions `opt:"delete_options"`
@@ -100,6 +102,7 @@ type options struct {
 	// stages, which deletion takes backwards: Namespaces and CRDs; ServiceAccounts; ConfigMaps, Secrets, Roles, ClusterRoles,
 	// LimitRanges, ResourceQuotas and the priority, runtime, storage and ingress classes; the rest; webhooks and APIServices.
 	// Documents for one object keep their order. For any other order, use two tasks. After a failure no more are started.
+	//kubego:added 0.3.0
 	Concurrency int `opt:"concurrency" default:"1"`
 	wait.Options
 	kube.Connection

@@ -19,27 +19,41 @@ const maxNamed = 10
 type result struct {
 	entry
 	// With `prune_set`, the objects that were deleted for no longer being listed.
+	//kubego:returned with `prune_set`
+	//kubego:sample [{apiVersion: v1, kind: ConfigMap, name: old, namespace: shop}]
 	Pruned []identity `json:"pruned,omitzero"`
 	wait.Report
 }
 
 type entry struct {
 	// Whether the task wrote anything. Status that moves during a wait does not count.
+	//kubego:returned always
 	Changed bool `json:"changed"`
 	// What was done: `create`, `update`, `replace`, `apply`, `recreate` or `delete`.
+	//kubego:returned for one object
+	//kubego:sample create
 	Method reconcile.Method `json:"method,omitempty"`
 	// The object as the server has it, or the answer to a delete. For several objects, and with `patch_all`, it has only
 	// `results`, a list in the input's order, whose items have the keys shown here.
+	//kubego:returned success
+	//kubego:sample {apiVersion: v1, kind: ConfigMap, metadata: {name: app, namespace: shop}, data: {colour: green}}
 	Result any `json:"result,omitempty"`
 	// The seconds spent waiting.
+	//kubego:returned with `wait`
+	//kubego:sample 12
 	Duration *int `json:"duration,omitempty"`
 	// In diff mode, `before` and `after` with only what differs. For several changes, a list of those.
+	//kubego:returned in diff mode
 	Diff any `json:"diff,omitempty"`
 	// Why a definition was left out.
+	//kubego:returned on failure, or when a definition was left out
 	Msg string `json:"msg,omitempty"`
 	// The warnings about this object, which the task's `warnings` have too.
+	//kubego:returned when there are any
+	//kubego:added 0.3.0
 	Warnings []string `json:"warnings,omitempty"`
 	// With `continue_on_error`, the `msg` of an object's failure.
+	//kubego:returned with `continue_on_error`, on failure
 	Error map[string]any `json:"error,omitempty"`
 }
 

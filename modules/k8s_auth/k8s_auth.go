@@ -5,6 +5,8 @@
 // the OAuth server, and returns an empty token; set `check_mode: false` if later tasks need a real one.
 //
 // It is tested against a local server that follows OpenShift's flow, not against OpenShift itself.
+//
+//kubego:added 0.1.0
 package k8sauth
 
 import (

@@ -1,6 +1,8 @@
 // Package k8sclusterinfo describes a cluster: its version, its APIs and the connection to it.
 //
 // An aggregated API that is down is left out, with a warning. No credential is returned, and nothing is changed.
+//
+//kubego:added 0.1.0
 package k8sclusterinfo
 
 import (
@@ -30,10 +32,12 @@ type result struct {
 	// whether it is `namespaced`, and whether the version is its group's `preferred` one.
 	APIs map[string]map[string]api `json:"apis"`
 	// The API versions that are registered but do not answer.
+	//kubego:sample [metrics.k8s.io/v1beta1]
 	UnavailableAPIs []string `json:"unavailable_apis"`
 	// How the cluster was reached.
 	Connection connection `json:"connection"`
 	// The versions of both ends.
+	//kubego:sample {client: 0.37.2, server: {kubernetes: {gitVersion: v1.34.3, major: "1", minor: "34"}}}
 	Version versions `json:"version"`
 }
 

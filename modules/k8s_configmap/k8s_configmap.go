@@ -3,6 +3,8 @@
 // As `kubectl create configmap` does, but it also updates one: the ConfigMap gets the keys given, and
 // loses those that this module gave it before. Keys, labels and annotations that others wrote stay.
 // A value that is not UTF-8 goes in `binaryData`.
+//
+//kubego:added 0.4.0
 package k8sconfigmap
 
 import (
@@ -25,8 +27,11 @@ type options struct {
 
 type result struct {
 	// What was done: `create`, `update` or `delete`.
+	//kubego:returned success
+	//kubego:sample update
 	Method reconcile.Method `json:"method,omitempty"`
 	// The ConfigMap as the server has it, or the answer to a delete.
+	//kubego:sample {apiVersion: v1, kind: ConfigMap, metadata: {name: app, namespace: shop}, data: {colour: green}}
 	Result map[string]any `json:"result"`
 }
 

@@ -7,6 +7,8 @@
 //
 // A link that the task names is followed, except that a file copied to a pod replaces a link to a file. Links inside
 // a folder stay links. From a pod, devices and links that lead out of the copy are left out with a warning.
+//
+//kubego:added 0.1.0
 package k8scp
 
 import (
@@ -51,6 +53,7 @@ type options struct {
 	// Otherwise owners are carried to a pod where its user may set them. A destination folder that exists always keeps its mode.
 	NoPreserve bool `opt:"no_preserve" default:"false"`
 	// Seconds to allow for the copy. After that the task fails, and leaves no partial file. No limit when unset or 0.
+	//kubego:added 0.3.0
 	Timeout float64 `opt:"timeout"`
 	kube.Connection
 }
@@ -59,6 +62,9 @@ type result struct {
 	// A sentence that says what was copied where.
 	Result string `json:"result"`
 	// The pod that was chosen, if the task did not name one.
+	//kubego:returned when the task names no pod
+	//kubego:sample web-6d4cf56db6-x7k2p
+	//kubego:added 0.4.0
 	Pod string `json:"pod,omitempty"`
 }
 

@@ -3,6 +3,8 @@
 // A drain marks the node unschedulable, evicts its pods side by side and waits until they are gone, by
 // kubectl's rules. An eviction that a disruption budget refuses is tried again until the deadline.
 // If a pod needs an option that is not set, nothing is changed. A later failure leaves the node cordoned.
+//
+//kubego:added 0.1.0
 package k8sdrain
 
 import (
@@ -56,8 +58,11 @@ type deleteOptions struct {
 
 type result struct {
 	// What was done, in words.
+	//kubego:returned success
 	Result string `json:"result,omitempty"`
 	// After a drain, also a failed one, the pods that it evicted or deleted, as `namespace/name`.
+	//kubego:returned with `state: drain`
+	//kubego:sample [shop/web-6d4cf56db6-x7k2p]
 	Pods []string `json:"pods,omitzero"`
 	wait.Report
 }

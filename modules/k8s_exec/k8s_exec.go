@@ -3,6 +3,8 @@
 // Runs a program, with no shell, and returns its output and exit code. A non-zero exit code fails
 // the task. The command is never run twice: a dropped connection is a failure. Like `command`, the
 // task always reports a change, and is skipped in check mode.
+//
+//kubego:added 0.1.0
 package k8sexec
 
 import (
@@ -50,14 +52,21 @@ type options struct {
 
 type result struct {
 	// The command's standard output. Bytes that are not UTF-8 become U+FFFD.
+	//kubego:sample "ready\n"
 	Stdout string `json:"stdout"`
 	// The command's standard error.
 	Stderr string `json:"stderr"`
 	// The command's exit code. Absent if it was not seen to end.
+	//kubego:returned when the command ended
+	//kubego:sample 0
 	RC *int `json:"rc,omitempty"`
 	// The same as `rc`.
+	//kubego:returned when the command ended
 	ReturnCode *int `json:"return_code,omitempty"`
 	// The pod that was chosen, if the task did not name one.
+	//kubego:returned when the task names no pod
+	//kubego:sample web-6d4cf56db6-x7k2p
+	//kubego:added 0.4.0
 	Pod string `json:"pod,omitempty"`
 }
 

@@ -2,6 +2,8 @@
 //
 // Returns one object by name, or all of a kind that match the selectors, and can wait until they
 // are ready. It never changes anything.
+//
+//kubego:added 0.1.0
 package k8sinfo
 
 import (
@@ -44,10 +46,13 @@ type options struct {
 
 type result struct {
 	// The objects, each with its `apiVersion` and `kind`. Empty if nothing matches, even after a wait.
+	//kubego:sample [{apiVersion: v1, kind: Pod, metadata: {name: web-0, namespace: shop}, status: {phase: Running}}]
 	Resources []map[string]any `json:"resources"`
 	// Whether the cluster serves the kind. An unknown kind is not a failure.
+	//kubego:sample true
 	APIFound bool `json:"api_found"`
 	// Why the kind was not found.
+	//kubego:returned on failure, or when `api_found` is false
 	Msg string `json:"msg,omitempty"`
 	wait.Report
 }

@@ -6,6 +6,8 @@
 //
 // A definition is retried six times unless it sets `backoffLimit`. Its `ttlSecondsAfterFinished` is raised to 60 if
 // lower, and `manualSelector` is refused. The plan lists a Job that is not kept as created and `temporary`.
+//
+//kubego:added 0.4.0
 package k8sjob
 
 import (
@@ -67,17 +69,23 @@ type options struct {
 
 type result struct {
 	// The Job's whole name.
+	//kubego:sample migrate-x7k2p
 	Name string `json:"name"`
 	// The pod that `rc` and `log` are of. Of several, it is the newest that ended as the Job did.
+	//kubego:returned when the Job had a pod
 	Pod string `json:"pod,omitempty"`
 	// The exit code: 0 for a Job that completed and in check mode, else that of the container that failed. Absent
 	// if none was seen to fail.
+	//kubego:returned on success, or when a container failed
+	//kubego:sample 0
 	RC *int32 `json:"rc,omitempty"`
 	// The log of the container that failed, or else of the pod's default container. Bytes that are not UTF-8 become U+FFFD.
 	Log string `json:"log"`
 	// The lines of `log`.
+	//kubego:sample [Applied 3 migrations]
 	LogLines []string `json:"log_lines"`
 	// Why the Job did not complete, as after a failed wait.
+	//kubego:returned when the Job did not complete
 	Diagnostics []wait.Diagnostic `json:"diagnostics,omitempty"`
 }
 

@@ -2,6 +2,8 @@
 //
 // The patch is a list of operations as in RFC 6902, which take effect together or not at all. The task
 // is changed if the object is. One that appends to a list does so on each run, but never twice in one.
+//
+//kubego:added 0.1.0
 package k8sjsonpatch
 
 import (
@@ -38,6 +40,7 @@ type options struct {
 	Patch []map[string]any `opt:"patch,required,private"`
 	// Patches through this subresource: `status`, a CertificateSigningRequest's `approval`, or a Pod's `resize` or
 	// `ephemeralcontainers`. Paths still start at the top of the object.
+	//kubego:added 0.4.0
 	Subresource string `opt:"subresource" choices:"status,approval,resize,ephemeralcontainers"`
 	// Fields to cut from the result and the diff, written `a.b`, `a[0].b` or `a[key.with/dots]`.
 	// A write to them counts as a change, unless `metadata.managedFields` is hidden too.
@@ -48,14 +51,21 @@ type options struct {
 
 type result struct {
 	// The object, as it is after the patch and any wait.
+	//kubego:returned success
+	//kubego:sample {apiVersion: v1, kind: ConfigMap, metadata: {name: app, namespace: shop}, data: {colour: green}}
 	Result map[string]any `json:"result,omitempty"`
 	// The seconds spent waiting.
+	//kubego:returned with `wait`
 	Duration *int `json:"duration,omitempty"`
 	// In diff mode, `before` and `after` with only what differs.
+	//kubego:returned in diff mode
 	Diff map[string]any `json:"diff,omitzero"`
 	// The HTTP status of a refused request.
+	//kubego:returned when the server refuses the patch
+	//kubego:sample 422
 	Status int `json:"status,omitempty"`
 	// The same as `status`.
+	//kubego:returned when the server refuses the patch
 	Error int `json:"error,omitempty"`
 	wait.Report
 }

@@ -2,6 +2,8 @@
 //
 // Returns the log of a pod, chosen by its name, by its workload's name or by labels, or the logs of
 // every pod that matches. It never changes anything.
+//
+//kubego:added 0.1.0
 package k8slog
 
 import (
@@ -57,10 +59,13 @@ type options struct {
 
 type result struct {
 	// The log, or several one after another. Bytes that are not UTF-8 become U+FFFD.
+	//kubego:sample "Listening on :8080\n"
 	Log string `json:"log"`
 	// `log` split at each newline, so the last item is usually empty.
+	//kubego:sample ["Listening on :8080", ""]
 	LogLines []string `json:"log_lines"`
 	// Each container's log by itself. Returned with `all_pods`.
+	//kubego:returned with `all_pods`
 	Logs []containerLog `json:"logs,omitzero"`
 }
 

@@ -5,6 +5,8 @@
 // the task never reports a change, and forwards in check mode too. The task must run on the controller, and not as `async`.
 // The same task again, or for another host, returns the same port. A connection to a pod that goes is closed.
 // Streams use SPDY, or from Kubernetes 1.31 a WebSocket if a proxy or role declines that.
+//
+//kubego:added 0.4.0
 package k8sportforward
 
 import (
@@ -49,10 +51,14 @@ type options struct {
 
 type result struct {
 	// The port on 127.0.0.1. It is 0 after `state: absent` and in a task that is `skipped`.
+	//kubego:sample 41873
 	LocalPort int `json:"local_port"`
 	// The pod that a connection would reach now.
+	//kubego:returned when a port is forwarded
+	//kubego:sample db-0
 	Pod string `json:"pod,omitempty"`
 	// Whether check mode found no running pod, and so forwards nothing.
+	//kubego:returned when it is true
 	Skipped bool `json:"skipped,omitempty"`
 }
 

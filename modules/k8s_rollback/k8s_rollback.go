@@ -2,6 +2,8 @@
 //
 // Restores the pod template of the previous revision, or of the one that `to_revision` names, and can
 // wait for the rollout. Without `to_revision` each run is a change, and a second run undoes the first.
+//
+//kubego:added 0.1.0
 package k8srollback
 
 import (
@@ -30,6 +32,7 @@ type options struct {
 
 type result struct {
 	// One item for each workload. Empty if there is none.
+	//kubego:sample [{changed: true, method: patch, resources: {kind: Deployment, metadata: {name: web, namespace: shop}}}]
 	RollbackInfo []info `json:"rollback_info"`
 	wait.Report
 }

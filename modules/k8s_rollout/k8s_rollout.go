@@ -2,6 +2,8 @@
 //
 // Does what `kubectl rollout` does, for one workload by name or for all that match the selectors, and
 // can wait for the result. A restart is a change each time. Only Deployments can be paused.
+//
+//kubego:added 0.1.0
 package k8srollout
 
 import (
@@ -29,6 +31,7 @@ type options struct {
 
 type result struct {
 	// The workloads, as they are after the change and any wait.
+	//kubego:sample [{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}}]
 	Resources []map[string]any `json:"resources"`
 	wait.Report
 }

@@ -2,6 +2,8 @@
 //
 // Scales anything that has a scale subresource, custom resources too, and sets a Job's parallelism.
 // Objects are picked by name, by selector or by their definitions. It waits for the replicas by default.
+//
+//kubego:added 0.1.0
 package k8sscale
 
 import (
@@ -24,20 +26,27 @@ var Module = ansible.Define(ansible.Spec{
 type result struct {
 	entry
 	// For several objects, a list whose items have the keys shown here.
+	//kubego:returned for several objects
 	Results []*entry `json:"results,omitempty"`
 	// With `continue_on_error`, the failures.
+	//kubego:returned with `continue_on_error`, on failure
 	Errors []failure `json:"errors,omitempty"`
 	wait.Report
 }
 
 type entry struct {
 	// Whether the number was changed.
+	//kubego:returned always
 	Changed bool `json:"changed"`
 	// The object, as it is after the change and any wait. Empty if nothing matched, or a precondition did not hold.
+	//kubego:returned for one object
+	//kubego:sample {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: shop}, spec: {replicas: 3}}
 	Result map[string]any `json:"result,omitzero"`
 	// The seconds spent waiting.
+	//kubego:returned with `wait`
 	Duration *int `json:"duration,omitempty"`
 	// In diff mode, the number `before` and `after`.
+	//kubego:returned in diff mode
 	Diff any `json:"diff,omitempty"`
 
 	target *wait.Target

@@ -4,6 +4,8 @@
 // loses those that this module gave it before. Keys, labels and annotations that others wrote stay.
 //
 // The result, the diff and messages hold no value. To read one, use `k8s_info`.
+//
+//kubego:added 0.4.0
 package k8ssecret
 
 import (
@@ -38,10 +40,14 @@ type options struct {
 
 type result struct {
 	// What was done: `create`, `update` or `delete`.
+	//kubego:returned success
+	//kubego:sample update
 	Method reconcile.Method `json:"method,omitempty"`
 	// The keys that the Secret has, in order of name.
+	//kubego:sample [password, username]
 	DataKeys []string `json:"data_keys"`
 	// The keys of `generate` that got their value in this run.
+	//kubego:sample [password]
 	Generated []string `json:"generated"`
 }
 

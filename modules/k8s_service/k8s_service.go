@@ -2,6 +2,8 @@
 //
 // A shorthand for `k8s` with a Service. `type`, `ports` and `selector` are laid over the definition,
 // if there is one; what neither gives is left as it is, unless `force` or `apply` is set.
+//
+//kubego:added 0.1.0
 package k8sservice
 
 import (
@@ -58,10 +60,14 @@ type options struct {
 
 type result struct {
 	// What was done: `create`, `update`, `replace`, `apply` or `delete`.
+	//kubego:returned success
+	//kubego:sample create
 	Method reconcile.Method `json:"method,omitempty"`
 	// The Service as the server has it, or the answer to a delete.
+	//kubego:sample {apiVersion: v1, kind: Service, metadata: {name: web, namespace: shop}, spec: {ports: [{port: 80}]}}
 	Result map[string]any `json:"result"`
 	// In diff mode, `before` and `after` with only what differs.
+	//kubego:returned in diff mode
 	Diff map[string]any `json:"diff,omitzero"`
 }
 

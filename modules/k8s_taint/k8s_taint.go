@@ -2,6 +2,8 @@
 //
 // A taint is known by its key and effect. Tasks that edit one node at the same time lose nothing,
 // and neither does the node's controller.
+//
+//kubego:added 0.1.0
 package k8staint
 
 import (
@@ -49,6 +51,7 @@ type taint struct {
 
 type result struct {
 	// The node, with keys in snake case, such as `api_version`, and null for what is unset.
+	//kubego:sample {api_version: v1, kind: Node, spec: {taints: [{key: gpu, effect: NoSchedule}]}}
 	Result any `json:"result"`
 }
 

@@ -3,6 +3,8 @@
 // Does what `kubectl create token` does. The cluster stores nothing, so the task is never changed. The
 // token is in the result, which `-v` does not print. Check mode tries the request as a dry run and returns an
 // empty token; set `check_mode: false` if later tasks need a real one.
+//
+//kubego:added 0.1.0
 package k8stoken
 
 import (
@@ -37,6 +39,7 @@ type result struct {
 	// The bearer token. Empty in check mode.
 	Token string `json:"token"`
 	// When it expires, as an RFC 3339 time.
+	//kubego:sample "2026-01-15T10:30:00Z"
 	ExpirationTimestamp string `json:"expiration_timestamp"`
 	// The audiences that it was issued for.
 	Audiences []string `json:"audiences"`

@@ -3,6 +3,8 @@
 // Entries are matched by name. All else in the file stays, comments and order too. The file is replaced
 // atomically and gets mode 0600, and tasks that edit it at the same time lose nothing. Credentials are
 // masked in the diff and in the result.
+//
+//kubego:added 0.1.0
 package kubeconfig
 
 import (
@@ -69,6 +71,7 @@ type contextEntry struct {
 
 type result struct {
 	// The file that was written, or would be.
+	//kubego:sample /home/deploy/.kube/config
 	Dest string `json:"dest"`
 	// Its content, with credentials masked. To connect with it, pass `dest`.
 	Kubeconfig any `json:"kubeconfig"`

@@ -11,7 +11,8 @@ description:
     with the fields that change, and the totals. With C(--check) it lists what would be. It needs no C(--diff).
   - The values of Secrets are masked. Of a task with C(no_log) only the actions are shown,
     and of one that sets C(diff) to false no fields.
-author: The kubego.core maintainers
+author: The kubego.core maintainers (!UNKNOWN)
+version_added: 0.4.0
 requirements:
   - C(kubego.core.plan) in C(callbacks_enabled)
 options:

@@ -12,7 +12,8 @@ description:
   - Runs commands and copies files through the API server, with no C(kubectl) installed.
   - The container needs C(sh) for C(raw), also C(cat), C(wc) and C(mv) for C(script), and Python for other modules.
   - C(become) works where it asks for no password.
-author: The kubego.core maintainers
+author: The kubego.core maintainers (!UNKNOWN)
+version_added: 0.1.0
 options:
   kubectl_pod:
     description: The pod's name. Without it, the host's C(ansible_host) or its name in the inventory is used.
@@ -55,6 +56,7 @@ options:
   kubectl_token:
     description: A bearer token.
     type: str
+    secret: true
     env: [{name: K8S_AUTH_TOKEN}, {name: K8S_AUTH_API_KEY}]
     vars: [{name: ansible_kubectl_token}, {name: ansible_kubectl_api_key}]
   kubectl_username:
@@ -66,6 +68,7 @@ options:
   kubectl_password:
     description: The password for HTTP basic authentication.
     type: str
+    secret: true
     default: ""
     env: [{name: K8S_AUTH_PASSWORD}]
     vars: [{name: ansible_kubectl_password}]

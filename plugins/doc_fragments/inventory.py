@@ -14,6 +14,7 @@ options:
         description:
         - A bearer token.
         - Falls back to C(K8S_AUTH_API_KEY).
+        secret: true
         type: str
       ca_cert:
         aliases:
@@ -108,6 +109,7 @@ options:
         description:
         - The password for HTTP basic authentication.
         - Falls back to C(K8S_AUTH_PASSWORD).
+        secret: true
         type: str
       persist_config:
         description:
@@ -130,11 +132,13 @@ options:
             - C(user:password) for an C(Authorization) header that only the proxy
               sees.
             - Falls back to C(K8S_AUTH_PROXY_HEADERS_BASIC_AUTH).
+            secret: true
             type: str
           proxy_basic_auth:
             description:
             - C(user:password) for the C(Proxy-Authorization) header.
             - Falls back to C(K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH).
+            secret: true
             type: str
           user_agent:
             description:

@@ -8,6 +8,7 @@ options:
     description:
     - A bearer token.
     - Falls back to C(K8S_AUTH_API_KEY).
+    secret: true
     type: str
   api_version:
     default: v1
@@ -101,6 +102,7 @@ options:
     description:
     - The password for HTTP basic authentication.
     - Falls back to C(K8S_AUTH_PASSWORD).
+    secret: true
     type: str
   persist_config:
     description:
@@ -122,11 +124,13 @@ options:
         description:
         - C(user:password) for an C(Authorization) header that only the proxy sees.
         - Falls back to C(K8S_AUTH_PROXY_HEADERS_BASIC_AUTH).
+        secret: true
         type: str
       proxy_basic_auth:
         description:
         - C(user:password) for the C(Proxy-Authorization) header.
         - Falls back to C(K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH).
+        secret: true
         type: str
       user_agent:
         description:

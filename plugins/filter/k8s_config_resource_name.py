@@ -7,7 +7,8 @@ name: k8s_config_resource_name
 short_description: The name that append_hash gives a ConfigMap or Secret
 description:
   - Lets a workload refer to an object that the C(kubego.core.k8s) module creates with C(append_hash).
-author: The kubego.core maintainers
+author: The kubego.core maintainers (!UNKNOWN)
+version_added: 0.1.0
 options:
   _input:
     description: The ConfigMap or Secret, with its C(kind) and C(metadata.name).

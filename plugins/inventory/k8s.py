@@ -9,7 +9,8 @@ description:
   - Each container becomes the host C(<pod>_<container>), reached through the C(kubego.core.kubectl) connection.
   - Hosts are grouped by cluster, namespace, label, node and workload. C(docs/inventory.md) lists groups and variables.
   - The file's name must end in C(.yml) or C(.yaml).
-author: The kubego.core maintainers
+author: The kubego.core maintainers (!UNKNOWN)
+version_added: 0.1.0
 extends_documentation_fragment: [kubego.core.inventory, constructed, inventory_cache]
 options:
   plugin:

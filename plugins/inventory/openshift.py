@@ -7,7 +7,8 @@ name: openshift
 short_description: Containers, services and routes of OpenShift clusters as hosts
 description:
   - The C(kubego.core.k8s) inventory, with each Route as a host in the group C(namespace_<namespace>_routes).
-author: The kubego.core maintainers
+author: The kubego.core maintainers (!UNKNOWN)
+version_added: 0.1.0
 extends_documentation_fragment: [kubego.core.inventory, constructed, inventory_cache]
 options:
   plugin:

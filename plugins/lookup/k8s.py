@@ -9,7 +9,8 @@ description:
   - Returns one object by name, or all of a kind that match the selectors.
   - Text in them is never evaluated as a template.
   - Use C(query) to get a list whatever the number of matches.
-author: The kubego.core maintainers
+author: The kubego.core maintainers (!UNKNOWN)
+version_added: 0.1.0
 extends_documentation_fragment: [kubego.core.k8s_lookup]
 """
 

@@ -7,7 +7,8 @@ name: kustomize
 short_description: Builds a kustomization
 description:
   - Returns what C(kustomize build) prints. Kustomize and Helm are built in, and no cluster is needed.
-author: The kubego.core maintainers
+author: The kubego.core maintainers (!UNKNOWN)
+version_added: 0.1.0
 extends_documentation_fragment: [kubego.core.kustomize_lookup]
 """
 

@@ -1,6 +1,8 @@
 package generate
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -20,16 +22,25 @@ const pageDirective = "//kubego:page "
 // comments is what one package's source says.
 type comments struct {
 	ofPackage string
+	// added is the version that brought the package's module.
+	added string
 	// ofField is keyed by "Type.Field".
-	ofField map[string]string
+	ofField map[string]fieldComment
 	page    sharedPage
+}
+
+type fieldComment struct {
+	text string
+	directives
+	// omitsEmpty is what the field's json tag says.
+	omitsEmpty bool
 }
 
 func (g *generator) commentsOf(importPath string) *comments {
 	if found, ok := g.comments[importPath]; ok {
 		return found
 	}
-	found, source := &comments{ofField: map[string]string{}}, g.packages.ByPath[importPath]
+	found, source := &comments{ofField: map[string]fieldComment{}}, g.packages.ByPath[importPath]
 	g.comments[importPath] = found
 	for _, name := range source.GoFiles {
 		file, err := parser.ParseFile(token.NewFileSet(), filepath.Join(source.Dir, name), nil, parser.ParseComments)
@@ -38,10 +49,16 @@ func (g *generator) commentsOf(importPath string) *comments {
 			continue
 		}
 		found.ofPackage += file.Doc.Text()
-		found.readFields(file)
+		err = found.readFields(file)
 		// Another collection's page would link to files that this one lacks.
-		if g.isOwn(importPath) {
-			found.readDirective(file)
+		if !g.isOwn(importPath) {
+			continue
+		}
+		found.readPage(file)
+		ofPackage, packageErr := readDirectives(file.Doc)
+		found.added = cmp.Or(ofPackage.added, found.added)
+		if err := errors.Join(packageErr, err); err != nil {
+			g.fail(fmt.Errorf("%s: %w", filepath.Join(source.Dir, name), err))
 		}
 	}
 	return found
@@ -52,7 +69,9 @@ func (g *generator) isOwn(importPath string) bool {
 	return source.Module != nil && source.Module.Main && g.Holds(source.Dir)
 }
 
-func (c *comments) readFields(file *ast.File) {
+var omitsEmpty = regexp.MustCompile(`json:"[^"]*,omit(empty|zero)`)
+
+func (c *comments) readFields(file *ast.File) (faults error) {
 	for node := range ast.Preorder(file) {
 		spec, ok := node.(*ast.TypeSpec)
 		if !ok {
@@ -60,19 +79,19 @@ func (c *comments) readFields(file *ast.File) {
 		}
 		if fields, ok := spec.Type.(*ast.StructType); ok {
 			for _, field := range fields.Fields.List {
-				comment := field.Doc
-				if comment == nil {
-					comment = field.Comment
-				}
+				comment := cmp.Or(field.Doc, field.Comment)
+				found, err := readDirectives(comment)
+				faults = errors.Join(faults, err)
 				for _, name := range field.Names {
-					c.ofField[spec.Name.Name+"."+name.Name] = comment.Text()
+					c.ofField[spec.Name.Name+"."+name.Name] = fieldComment{comment.Text(), found, field.Tag != nil && omitsEmpty.MatchString(field.Tag.Value)}
 				}
 			}
 		}
 	}
+	return faults
 }
 
-func (c *comments) readDirective(file *ast.File) {
+func (c *comments) readPage(file *ast.File) {
 	for _, group := range file.Comments {
 		for _, line := range group.List {
 			if text, ok := strings.CutPrefix(line.Text, pageDirective); ok {
@@ -118,14 +137,24 @@ func splitSource(source string) (importPath, field string) {
 // documented leaves out the fields that have no comment and that the project cannot give one.
 func (g *generator) documented(options []ansible.Option) []ansible.Option {
 	return slices.DeleteFunc(slices.Clone(options), func(option ansible.Option) bool {
-		importPath, field := splitSource(option.Source)
-		return importPath != "" && !g.isOwn(importPath) && g.commentsOf(importPath).ofField[field] == ""
+		importPath, _ := splitSource(option.Source)
+		return importPath != "" && !g.isOwn(importPath) && g.fieldOf(option).text == ""
 	})
 }
 
+func (g *generator) fieldOf(option ansible.Option) fieldComment {
+	importPath, name := splitSource(option.Source)
+	field := g.commentsOf(importPath).ofField[name]
+	// That is a version of another collection.
+	if !g.isOwn(importPath) {
+		field.added = ""
+	}
+	return field
+}
+
 func (g *generator) describe(option ansible.Option) []string {
-	importPath, field := splitSource(option.Source)
-	comment := g.commentsOf(importPath).ofField[field]
+	importPath, _ := splitSource(option.Source)
+	comment := g.fieldOf(option).text
 	if importPath == "" {
 		g.fail(fmt.Errorf("the struct that holds %s needs a type name, by which its comments are found", option.Name))
 	} else if comment == "" {

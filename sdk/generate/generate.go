@@ -1,4 +1,4 @@
-// Package generate makes every file that follows from a collection's modules: launchers, ansible-doc
+// Package generate makes every file that follows from a collection's modules: the launcher, ansible-doc
 // pages, the reference, the routing and the action plugin.
 package generate
 
@@ -24,6 +24,8 @@ type module struct {
 	ansible.Description
 	binary, summary, examples string
 	paragraphs                []string
+	// added is the collection's version that brought it, or "".
+	added string
 }
 
 type generator struct {
@@ -78,7 +80,7 @@ func Run(p *project.Project, packages *project.Packages, binaries string) (*Outp
 
 // OptionsYAML documents options as a plugin's DOCUMENTATION does.
 func (o *Output) OptionsYAML(options []ansible.Option) ([]byte, error) {
-	text, err := yaml.Marshal(dict{"options": o.generator.entries(options, "suboptions")})
+	text, err := yaml.Marshal(dict{"options": markSecrets(o.generator.entries(options, "suboptions", ""), options)})
 	return text, errors.Join(err, errors.Join(o.generator.faults...))
 }
 
@@ -96,6 +98,7 @@ func (g *generator) addModule(binary string, description ansible.Description) {
 		g.fail(fmt.Errorf("%s and %s both define the module %s", g.modules[i].Package, m.Package, m.Name))
 	}
 	m.summary, m.paragraphs = g.packageComment(m.Package)
+	m.added = g.commentsOf(m.Package).added
 	path := filepath.Join(source.Dir, "examples.yml")
 	examples, err := os.ReadFile(path)
 	if err == nil {

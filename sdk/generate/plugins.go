@@ -2,18 +2,20 @@ package generate
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"sigs.k8s.io/yaml"
-
-	"kubego/module_utils/ansible"
 )
 
-// Ansible copies a binary module for every task. It copies this instead, with the arguments filled in.
-const launcher = `#!/bin/sh
+// Launcher is the file that Ansible runs for every module, with the arguments filled in: a binary module would be
+// copied for every task. The modules' own names belong to their pages, and two underscores hide this from ansible-doc.
+const Launcher = "plugins/modules/__launcher.sh"
+
+const launcherScript = `#!/bin/sh
 # %s
-GOGC=400 exec "${KUBEGO_BINARY:?is set by the action plugin of %s}" %s - <<'KUBEGO_ARGUMENTS'
+set -- "${KUBEGO_BINARY:?is set by the action plugin of %s}" "$KUBEGO_MODULE"
+unset KUBEGO_MODULE
+GOGC=400 exec "$@" - <<'KUBEGO_ARGUMENTS'
 <<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>
 KUBEGO_ARGUMENTS
 `
@@ -39,11 +41,11 @@ MODULES = {
 type dict = map[string]any
 
 func (g *generator) addPlugins() {
+	g.files[Launcher] = fmt.Sprintf(launcherScript, Notice, g.FullName())
 	var table strings.Builder
 	fmt.Fprintf(&table, tableHead, Notice)
 	for _, m := range g.modules {
-		g.files["plugins/modules/"+m.Name+".sh"] = fmt.Sprintf(launcher, Notice, g.FullName(), m.Name)
-		g.files["plugins/modules/"+m.Name+".yml"] = toYAML(g.sidecar(m))
+		g.files["plugins/modules/"+m.Name+".py"] = g.ansibleDoc(m)
 		fmt.Fprintf(&table, "    %q: Module(%q, %q, {%s}, {%s}),\n", m.Name, m.binary, m.Group, strings.Join(fileOptions(m), ", "), strings.Join(destinations(m), ", "))
 	}
 	g.files["plugins/plugin_utils/module_table.py"] = table.String() + "}\n"
@@ -84,73 +86,12 @@ func destinations(m module) []string {
 	return entries
 }
 
-func (g *generator) sidecar(m module) dict {
-	support := map[bool]string{true: "full", false: "none"}
-	documentation := dict{
-		"module":            m.Name,
-		"short_description": strings.ReplaceAll(m.summary, "`", ""),
-		"description":       markup(m.paragraphs),
-		"author":            g.Authors,
-		"options":           g.entries(m.Options, "suboptions"),
-		"attributes": dict{
-			"check_mode": dict{"description": "Predicts C(changed) and writes nothing.", "support": support[!m.SkipInCheckMode]},
-			"diff_mode":  dict{"description": "Shows what changed, or would.", "support": support[m.Diff]},
-		},
-	}
-	if notes := g.notes(m); notes != nil {
-		documentation["notes"] = markup(notes)
-	}
-	return dict{"DOCUMENTATION": documentation, "EXAMPLES": m.examples, "RETURN": g.entries(m.Returns, "contains")}
-}
+func toYAML(value any) string { return "# " + Notice + "\n" + plainYAML(value) }
 
-func (g *generator) entries(options []ansible.Option, childKey string) dict {
-	all := dict{}
-	for _, option := range g.documented(options) {
-		entry := dict{"description": markup(g.describe(option)), "type": option.Type}
-		if option.Elements != "" {
-			entry["elements"] = option.Elements
-		}
-		if option.Aliases != nil {
-			entry["aliases"] = option.Aliases
-		}
-		if option.Choices != nil {
-			entry["choices"] = option.Choices
-		}
-		if option.Default != nil {
-			entry["default"] = option.Default
-		}
-		if option.Is("required") {
-			entry["required"] = true
-		}
-		if children := g.entries(option.Options, childKey); len(children) > 0 {
-			entry[childKey] = children
-		}
-		all[option.Name] = entry
-	}
-	return all
-}
-
-var backticks = regexp.MustCompile("`[^`]+`")
-
-// markup turns backticks into Ansible's markup. Only V() can hold a closing parenthesis.
-func markup(paragraphs []string) []string {
-	out := make([]string, len(paragraphs))
-	for i, paragraph := range paragraphs {
-		out[i] = backticks.ReplaceAllStringFunc(paragraph, func(code string) string {
-			code = strings.Trim(code, "`")
-			if strings.Contains(code, ")") {
-				return "V(" + strings.NewReplacer(`\`, `\\`, ")", `\)`).Replace(code) + ")"
-			}
-			return "C(" + code + ")"
-		})
-	}
-	return out
-}
-
-func toYAML(value any) string {
+func plainYAML(value any) string {
 	data, err := yaml.Marshal(value)
 	if err != nil {
 		panic(err) // only for a type that JSON cannot hold
 	}
-	return "# " + Notice + "\n" + string(data)
+	return string(data)
 }

@@ -33,7 +33,7 @@ func (g *generator) addReference() {
 		}
 	}
 	for page, options := range fullest {
-		g.files["docs/modules/"+page.file()] = fmt.Sprintf("%s# %s\n\n%s\n\n%s", head, page.title, page.introduction, g.table("Option", options))
+		g.files["docs/modules/"+page.file()] = fmt.Sprintf("%s# %s\n\n%s\n\n%s", head, page.title, page.introduction, g.table("Option", options, ""))
 	}
 	g.files["docs/modules/README.md"] = index.String()
 }
@@ -54,9 +54,12 @@ func (g *generator) splitOptions(m module) (own []ansible.Option, shared map[sha
 func (g *generator) page(m module, own []ansible.Option, shared map[sharedPage][]ansible.Option) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# %s.%s\n\n%s.\n\n%s\n\n", g.FullName(), m.Name, m.summary, strings.Join(m.paragraphs, "\n\n"))
+	if m.added != "" {
+		fmt.Fprintf(&out, "Added in %s.\n\n", m.added)
+	}
 	fmt.Fprintf(&out, "## Examples\n\n```yaml\n%s```\n\n## Options\n\n", m.examples)
 	if len(own) > 0 {
-		out.WriteString(g.table("Option", own) + "\n")
+		out.WriteString(g.table("Option", own, m.added) + "\n")
 	}
 	notes := g.notes(m)
 	for _, page := range slices.SortedFunc(maps.Keys(shared), func(a, b sharedPage) int { return strings.Compare(a.title, b.title) }) {
@@ -70,16 +73,16 @@ func (g *generator) page(m module, own []ansible.Option, shared map[sharedPage][
 		out.WriteString("- " + note + "\n")
 	}
 	if m.Returns != nil {
-		out.WriteString("\n## Return values\n\n" + g.table("Key", m.Returns))
+		out.WriteString("\n## Return values\n\n" + g.table("Key", m.Returns, m.added))
 	}
 	return out.String()
 }
 
-func (g *generator) table(title string, options []ansible.Option) string {
-	return "| " + title + " | Type | Description |\n|---|---|---|\n" + g.rows("", options)
+func (g *generator) table(title string, options []ansible.Option, since string) string {
+	return "| " + title + " | Type | Description |\n|---|---|---|\n" + g.rows("", options, since)
 }
 
-func (g *generator) rows(prefix string, options []ansible.Option) string {
+func (g *generator) rows(prefix string, options []ansible.Option, since string) string {
 	var out strings.Builder
 	for _, option := range g.documented(options) {
 		kind, words := option.Type, g.describe(option)
@@ -99,8 +102,18 @@ func (g *generator) rows(prefix string, options []ansible.Option) string {
 		if option.Aliases != nil {
 			words = append(words, "Also spelt `"+strings.Join(option.Aliases, "`, `")+"`.")
 		}
+		field, added := g.fieldOf(option), since
+		if field.returned != "" && field.returned != "success" && field.returned != "always" {
+			kind += ", " + field.returned
+		}
+		if field.sample != "" {
+			words = append(words, "Sample: `"+field.sample+"`.")
+		}
+		if isLater(field.added, since) {
+			words, added = append(words, "Added in "+field.added+"."), field.added
+		}
 		fmt.Fprintf(&out, "| `%s%s` | %s | %s |\n", prefix, option.Name, kind, strings.ReplaceAll(strings.Join(words, " "), "|", `\|`))
-		out.WriteString(g.rows(prefix+option.Name+".", option.Options))
+		out.WriteString(g.rows(prefix+option.Name+".", option.Options, added))
 	}
 	return out.String()
 }

@@ -50,7 +50,7 @@ func newChecker(t *testing.T) *checker {
 		}
 	}
 	for _, kind := range []string{"module", "callback", "connection", "filter", "inventory", "lookup"} {
-		files, err := filepath.Glob(filepath.Join(c.Checkout, "plugins", kind+"*", "*.[ps][yh]"))
+		files, err := filepath.Glob(filepath.Join(c.Checkout, "plugins", kind+"*", "*.py"))
 		require.NoError(t, err)
 		args := []string{"--json", "--type", kind}
 		for _, file := range files {

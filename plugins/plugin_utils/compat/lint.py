@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
+from importlib import import_module
 from typing import Any
 
 from ansible.module_utils import basic
@@ -21,9 +21,9 @@ def _argument_spec(module: str) -> dict[str, dict[str, Any]]:
     module_defaults may supply a required option. And ansible-lint excuses a template only when the error names the
     key that the task wrote, so each alias is an option of its own, and lists and dictionaries are not looked into.
     """
-    page = yaml_load((Path(__file__).parents[2] / "modules" / f"{module}.yml").read_bytes())
+    page = import_module(f"....modules.{module}", __name__)
     spec = {}
-    for name, option in page["DOCUMENTATION"]["options"].items():
+    for name, option in yaml_load(page.DOCUMENTATION)["options"].items():
         scalar = option["type"] in ("bool", "int", "float", "str")
         entry = {"type": option["type"], "choices": option.get("choices")} if scalar else {"type": "raw"}
         for key in (name, *option.get("aliases", ())):

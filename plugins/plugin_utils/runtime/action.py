@@ -14,6 +14,8 @@ from .ansible_private import Result
 from .channel import Channel
 
 PROGRESS_VARIABLE = "kubego_progress"
+# Under its own name Ansible would find a module's documentation.
+LAUNCHER = f"{NAME}.__launcher"
 
 
 class ModuleAction(ansible_private.Action):
@@ -47,13 +49,13 @@ class ModuleAction(ansible_private.Action):
         attached = local and not wrap_async
         settings = {**reports.requests(self), "async": wrap_async, "progress": attached and self._progress(task_vars)}
         args, attachments = self._arguments(name, local, task_vars)
-        variables = {"KUBEGO_BINARY": self._binary(MODULES[name].binary, local, task_vars)}
+        variables = {"KUBEGO_BINARY": self._binary(MODULES[name].binary, local, task_vars), "KUBEGO_MODULE": name}
         variables |= reuse.from_variables(task_vars, self.templar.template) if attached else {}
         if not local and not self.task.async_val:
             # No channel can stop this module. Ansible times a task by an alarm, and this is what is left of it.
             settings["stop_after"] = signal.getitimer(signal.ITIMER_REAL)[0]
         packed = envelope.pack(self.task.action, args, attachments, **settings)
-        execute = partial(self.execute_module, f"{NAME}.{name}", task_vars=task_vars, wrap_async=wrap_async)
+        execute = partial(self.execute_module, LAUNCHER, task_vars=task_vars, wrap_async=wrap_async)
         host = task_vars.get("inventory_hostname", "")
         result: Result = {}
         frames: reports.Frames = ()
