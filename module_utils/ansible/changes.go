@@ -37,6 +37,16 @@ type Change struct {
 	Fields []Field  `json:"fields,omitempty"`
 	// Temporary marks the creation of something that only serves the task, such as a hook's Job.
 	Temporary bool `json:"temporary,omitempty"`
+	// Contents is what goes with a deleted subject that holds other things.
+	Contents *Contents `json:"contents,omitempty"`
+}
+
+// Contents counts objects, and names those whose loss matters most. Unlisted says what could not be counted, and why.
+type Contents struct {
+	Objects  int      `json:"objects"`
+	Claims   []string `json:"claims"`
+	Releases []string `json:"releases"`
+	Unlisted []string `json:"unlisted"`
 }
 
 // Field is one value that differs. A nil side is a field that is not set.

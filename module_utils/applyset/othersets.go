@@ -10,6 +10,7 @@ import (
 
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
+	"kubego/module_utils/reconcile"
 )
 
 // RefuseOtherSetsMembers returns an error if one of the objects is in another set. Relabelling it would
@@ -18,7 +19,7 @@ func (s *Set) RefuseOtherSetsMembers(ctx context.Context, refs []kube.Ref) error
 	var groups [][]kube.Ref
 	index := map[string]int{}
 	for _, ref := range refs {
-		if ref.Name == "" || !isStored(ref.Resource) {
+		if ref.Name == "" || !reconcile.IsStored(ref.Resource) {
 			continue
 		}
 		key := nameKey(ref.Ref(ref.Namespace, ""))

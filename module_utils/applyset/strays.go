@@ -153,7 +153,7 @@ func (s *Set) readLabelled(ctx context.Context) ([]found, error) {
 			return nil, fmt.Errorf("prune_set: cannot look for members of kind %s, because its API is unavailable", name)
 		}
 		// The members of a kind that is no longer served went with their CRD.
-		if i < 0 || !isStored(all.Resources[i]) {
+		if i < 0 || !reconcile.IsStored(all.Resources[i]) {
 			continue
 		}
 		resource, namespaces := all.Resources[i], []string{s.Parent.Namespace}
@@ -161,11 +161,11 @@ func (s *Set) readLabelled(ctx context.Context) ([]found, error) {
 			namespaces = append(namespaces, sets.List(s.recorded.namespaces)...)
 		}
 		for _, namespace := range namespaces {
-			objects, err := s.listDiscovered(ctx, resource.Ref(namespace, ""), kube.Selector{Labels: []string{MemberLabel + "=" + s.id}})
-			if err != nil {
-				return nil, fmt.Errorf("prune_set: cannot list %s: %w", resource.Ref(namespace, ""), err)
+			members := reconcile.ListDiscovered(ctx, s.client, resource.Ref(namespace, ""), kube.Selector{Labels: []string{MemberLabel + "=" + s.id}})
+			if members.Err != nil {
+				return nil, fmt.Errorf("prune_set: cannot list %s: %w", resource.Ref(namespace, ""), members.Err)
 			}
-			labelled = append(labelled, objects...)
+			labelled = append(labelled, foundIn(members)...)
 		}
 	}
 	return labelled, nil

@@ -13,6 +13,16 @@ func (r Ref) Change(action ansible.Action) ansible.Change {
 	return ansible.Change{Action: action, Title: r.String(), Subject: subject}
 }
 
+// ListsChanges reports whether the client's task lists its changes for a plan.
+func (c *Client) ListsChanges() bool { return c.task.ListsChanges() }
+
+// WithoutWarnings returns a client that drops the server's warnings.
+func (c *Client) WithoutWarnings() *Client {
+	quiet := *c
+	quiet.dropsWarnings = true
+	return &quiet
+}
+
 // clusterSubject tells apart the changes in different clusters, by an address without credentials or query.
 func clusterSubject(server *url.URL) map[string]string {
 	address := url.URL{Scheme: server.Scheme, Host: server.Host, Path: strings.TrimRight(server.Path, "/")}

@@ -49,6 +49,7 @@ type Client struct {
 	discoveryCache *discoveryCache
 	concealed      *sync.Map
 	route          route
+	dropsWarnings  bool
 	// withheld says why the kubeconfig's credential is not sent, if it is not.
 	withheld string
 	// rotatedToken is what the token file held after a 401.

@@ -204,7 +204,9 @@ func (c *Client) send(ctx context.Context, request Request) (*http.Response, err
 		if request.About != "" {
 			warning.Text = request.About + ": " + warning.Text
 		}
-		c.task.Warn("%s", warning.Text)
+		if !c.dropsWarnings {
+			c.task.Warn("%s", warning.Text)
+		}
 		if request.onWarning != nil {
 			request.onWarning()
 		}

@@ -8,6 +8,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"kubego/internal/nested"
 	"kubego/module_utils/kube"
@@ -29,18 +30,18 @@ func (r *Reconciler) planRemoval(ctx context.Context, ref kube.Ref, live *kube.O
 	if isStatefulSet && nested.Get[string](live.Object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete" {
 		return r.planOrphaning(ctx, ref, live)
 	}
-	claim, err := r.claimOwnedBy(ctx, ref, live)
+	owned, err := r.claimsOwnedBy(ctx, ref.Namespace, sets.New(live.GetUID()))
 	switch {
 	case apierrors.IsForbidden(err) && isBuiltIn(ref.Resource):
 		return cascading, nil // Kubernetes itself gives claims to no other kind
 	case err != nil:
 		return removal{}, fmt.Errorf("claims might go with it: %w", err)
-	case claim == nil:
+	case len(owned) == 0:
 		return cascading, nil
 	case isStatefulSet:
 		return r.planOrphaning(ctx, ref, live)
 	}
-	return removal{}, fmt.Errorf("%s would be deleted with it; remove that claim's ownerReferences first", claims.RefOf(claim))
+	return removal{}, fmt.Errorf("%s would be deleted with it; remove that claim's ownerReferences first", claims.RefOf(owned[0]))
 }
 
 // planOrphaning keeps a StatefulSet's claims by orphaning all that it owns. Its pods must still go:
@@ -57,33 +58,35 @@ func (r *Reconciler) planOrphaning(ctx context.Context, ref kube.Ref, live *kube
 	return removal{metav1.DeletePropagationOrphan, pods}, nil
 }
 
-// claimOwnedBy returns a claim that owner owns, directly or through other objects, or nil. It
+// claimsOwnedBy returns the claims that any of the owners has, directly or through other objects. It
 // passes over a claim that belongs to a Pod, which is an ephemeral volume.
-func (r *Reconciler) claimOwnedBy(ctx context.Context, ref kube.Ref, owner *kube.Object) (*kube.Object, error) {
-	found, _, err := r.client.List(ctx, claims.Ref(ref.Namespace, ""), kube.Selector{MetadataOnly: true})
+func (r *Reconciler) claimsOwnedBy(ctx context.Context, namespace string, owners sets.Set[types.UID]) (owned []*kube.Object, err error) {
+	found, _, err := r.client.List(ctx, claims.Ref(namespace, ""), kube.Selector{MetadataOnly: true})
 	if err != nil {
 		return nil, err
 	}
-	visited := map[types.UID]bool{}
+	read := map[types.UID][]metav1.OwnerReference{}
 	for _, claim := range found {
 		queue := slices.DeleteFunc(claim.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return o.APIVersion == "v1" && o.Kind == "Pod" })
-		for ; len(queue) > 0; queue = queue[1:] {
+		for visited := sets.New[types.UID](); len(queue) > 0; queue = queue[1:] {
 			next := queue[0]
-			if next.UID == owner.GetUID() {
-				return claim, nil
+			if owners.Has(next.UID) {
+				owned = append(owned, claim)
+				break
 			}
-			if visited[next.UID] {
+			if visited.Has(next.UID) {
 				continue
 			}
-			visited[next.UID] = true
-			owners, err := r.ownersOf(ctx, claim.GetNamespace(), next)
-			if err != nil {
-				return nil, err
+			visited.Insert(next.UID)
+			if _, known := read[next.UID]; !known {
+				if read[next.UID], err = r.ownersOf(ctx, claim.GetNamespace(), next); err != nil {
+					return owned, err
+				}
 			}
-			queue = append(queue, owners...)
+			queue = append(queue, read[next.UID]...)
 		}
 	}
-	return nil, nil
+	return owned, nil
 }
 
 func (r *Reconciler) ownersOf(ctx context.Context, namespace string, reference metav1.OwnerReference) ([]metav1.OwnerReference, error) {

@@ -68,6 +68,9 @@ func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.O
 	if options.PropagationPolicy == nil && !slices.ContainsFunc(live.GetFinalizers(), setsPropagation) {
 		options.PropagationPolicy = new(metav1.DeletePropagationBackground)
 	}
+	if (ref.IsNamespace() || ref.IsCRD()) && client.ListsChanges() {
+		out.contents = describeContents(ctx, client, ref)
+	}
 	own := options.Preconditions == nil
 	if own && live.GetUID() != "" {
 		options.Preconditions = metav1.NewUIDPreconditions(string(live.GetUID()))

@@ -37,6 +37,8 @@ type Outcome struct {
 
 	// replacement is set for a recreation.
 	replacement *replacement
+	// contents is set for the deletion of a namespace or a CRD, if there is to be a plan.
+	contents *ansible.Contents
 }
 
 // Record puts a change and its difference on the task, and returns that difference in diff mode.
@@ -65,6 +67,7 @@ func (o Outcome) Describe(hidden diff.Hidden, checkMode bool) (ansible.Change, *
 	change := o.Ref.Change(diff.ActionOf(content(o.Before), content(o.After)))
 	if o.Method == MethodDelete {
 		change.Action = ansible.Deleted // also if the answer was lost, which leaves After as it was
+		change.Contents = o.contents
 	}
 	switch {
 	case o.Before == nil && o.After == nil:

@@ -40,6 +40,8 @@ def apply(plan: Plan) -> None:
     for entry in plan.entries:
         entry.title, entry.part_of, entry.notes = value([entry.title, entry.part_of, entry.notes])
         entry.subject = entry.subject and values(entry.subject)
+        if entry.contents:
+            entry.contents = {**values(entry.contents), "objects": entry.contents["objects"]}
         entry.fields = [values(changed) for changed in entry.fields]
         entry.tasks = [task(item) for item in entry.tasks]
     plan.gaps = {(gap, task(item)) for gap, item in plan.gaps}

@@ -30,7 +30,9 @@ class Outcome(NamedTuple):
 def of(task: Any, data: Mapping[str, Any], status: str) -> Outcome | None:
     """Describe the end of a task or of a loop's item, unless it was not meant to run."""
     skipped = status == "skipped"
-    if skipped and ("skip_reason" in data or not task.check_mode):
+    # `when: not ansible_check_mode` keeps a task from the preview just as check mode's own skip does.
+    by_condition = "skip_reason" in data and "ansible_check_mode" not in str(data.get("false_condition"))
+    if skipped and (by_condition or not task.check_mode):
         return None
     return Outcome(
         action=str(task.action),

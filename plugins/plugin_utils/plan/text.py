@@ -14,6 +14,7 @@ _SIGNS = {"create": "+", "change": "~", "replace": "!", "delete": "-"}
 _INDENT = " " * 4
 
 _MAX_FIELDS = 50
+_MAX_NAMES = 20
 _MAX_DIFF_LINES = 50
 _MAX_WIDTH = 160
 # The time that difflib takes can grow with the square of this.
@@ -52,10 +53,21 @@ def _change_lines(plan: Plan) -> Iterator[Line]:
             cluster = entry.cluster
             yield Line(_heading(cluster, plan.contexts.get(cluster, set())))
         yield Line(_headline(entry, plan.check_mode), entry.action)
+        if entry.contents:
+            yield from (Line(_INDENT + line, "delete") for line in _contents_lines(entry.contents))
         for changed in entry.fields[:_MAX_FIELDS]:
             yield from (line._replace(text=_INDENT + line.text) for line in _field_lines(changed))
         if len(entry.fields) > _MAX_FIELDS:
             yield Line(f"{_INDENT}and {len(entry.fields) - _MAX_FIELDS} more fields")
+
+
+def _contents_lines(contents: Mapping[str, Any]) -> Iterator[str]:
+    count = contents["objects"]
+    yield f"deletes {'at least ' if contents['unlisted'] else ''}{count} {'object' if count == 1 else 'objects'} with it"
+    for key, label in (("claims", "claims"), ("releases", "releases"), ("unlisted", "could not list")):
+        if names := contents[key]:
+            rest = f" and {len(names) - _MAX_NAMES} more" if len(names) > _MAX_NAMES else ""
+            yield f"{label}: {', '.join(names[:_MAX_NAMES])}{rest}"
 
 
 def _summary_lines(plan: Plan) -> Iterator[Line]:

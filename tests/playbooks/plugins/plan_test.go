@@ -223,13 +223,14 @@ func TestPlanOfAPreviewNamesItsGaps(t *testing.T) {
     - {raw: "true"}
     - {raw: "true", loop: [1, 2]}
     - {raw: "true", loop: [1, 2], when: false}
+    - {debug: {}, when: not ansible_check_mode}
     - {command: {cmd: "true", creates: missing}}
 `)
 		run := h.Command("ansible-playbook", "first.yml", "second.yml", "--check")
 		assert.NotContains(t, run.Output, "Failure using method")
 		assert.Equal(t, `
 No object or release changes.
-Not previewed: 3 tasks that check mode skipped.
+Not previewed: 4 tasks that check mode skipped.
 Incomplete: the task 'quiet' on localhost uses another collection's Kubernetes module, whose changes are not listed.
 Incomplete: the task 'short name' on localhost uses another collection's Kubernetes module, whose changes are not listed.
 Incomplete: the task 'skipped' on localhost uses another collection's Kubernetes module, whose changes are not listed.
@@ -243,7 +244,7 @@ Incomplete: the playbook second.yml has not run to its end.
 		assert.Equal(t, []string{
 			"other_collection", "other_collection", "other_collection", "task_failed", "task_failed", "task_failed", "playbook_not_run",
 		}, plan.Strings("incomplete_reasons.*.reason"))
-		assert.Equal(t, []string{"command", "raw", "raw"}, plan.Strings("not_previewed_tasks.*.name"))
+		assert.Equal(t, []string{"command", "debug", "raw", "raw"}, plan.Strings("not_previewed_tasks.*.name"))
 	})
 }
 

@@ -23,6 +23,7 @@ def rendered(module: object) -> tuple[str, str]:
     for cluster in (SECRET, "other"):
         subject = {"cluster": cluster, "context": SECRET, "name": SECRET}
         change = {"title": SECRET, "subject": subject, "part_of": SECRET, "notes": [SECRET], "fields": fields}
+        change["contents"] = {"objects": 1, "claims": [SECRET], "releases": [SECRET], "unlisted": [SECRET]}
         plan.add(task, True, {"changes": [{"action": 1, **change}], "failed": True})
     plan.not_previewed["id", "host"], plan.pending_playbooks = task, [SECRET]
     with mock.patch.dict(sys.modules, {"ansible.module_utils.secrets": module}):
