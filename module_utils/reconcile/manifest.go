@@ -3,9 +3,12 @@ package reconcile
 import (
 	"context"
 	"fmt"
-	"slices"
+	"reflect"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"kubego/internal/nested"
@@ -74,12 +77,12 @@ func (r *Reconciler) Create(ctx context.Context, ref kube.Ref, desired *kube.Obj
 }
 
 // PreviewCreate is the dry run of a Create whose name is still taken, by an object that the real run would have deleted.
-func (r *Reconciler) PreviewCreate(ctx context.Context, ref kube.Ref, desired *kube.Object) (Outcome, error) {
-	desired, err := normalized(ref, desired)
+func (r *Reconciler) PreviewCreate(ctx context.Context, ref kube.Ref, m Manifest) (Outcome, error) {
+	m, err := m.normalized(ref)
 	if err != nil {
 		return Outcome{Ref: ref}, err
 	}
-	desired = withZeroValues(ref, desired)
+	desired := m.withZeroValues()
 	_, refusal := r.DryRun().create(ctx, ref, desired.Object)
 	return r.previewSuccessor(ctx, ref, desired, refusal)
 }
@@ -116,7 +119,7 @@ func Predict(ref kube.Ref, m Manifest, live *kube.Object) (Outcome, error) {
 	if err != nil {
 		return Outcome{Ref: ref}, err
 	} else if live == nil {
-		return Outcome{Ref: ref, Method: MethodCreate, After: &kube.Object{Object: asStored(m.Desired)}, Changed: true}, nil
+		return Outcome{Ref: ref, Method: MethodCreate, After: &kube.Object{Object: AsStored(m.withZeroValues())}, Changed: true}, nil
 	}
 	merged, err := m.mergeInto(ref, live)
 	if err != nil {
@@ -125,41 +128,51 @@ func Predict(ref kube.Ref, m Manifest, live *kube.Object) (Outcome, error) {
 	return Outcome{Ref: ref, Method: MethodUpdate, Before: live, After: &kube.Object{Object: merged.result}, Changed: !merged.changesNothing}, nil
 }
 
-// asStored leaves out the metadata that the server sets, and moves a Secret's stringData into data. There a null is an empty text.
-func asStored(manifest *kube.Object) map[string]any {
+// AsStored leaves out the metadata that the server sets, and moves a Secret's stringData into data. There a null is an empty text.
+func AsStored(manifest *kube.Object) map[string]any {
 	object := deepCopy(manifest.Object)
-	plain := nested.Map(object, "stringData")
-	for key, value := range plain {
-		if value == nil {
-			plain[key] = ""
-		}
-	}
+	fillNulls(object["stringData"], reflect.TypeFor[map[string]string]())
 	return applicable(object)
 }
 
-// textMaps are the fields of built-in kinds that map any key to a text.
-var textMaps = []string{"labels", "annotations", "data", "stringData", "binaryData", "matchLabels", "nodeSelector"}
+// withZeroValues returns Desired as a create or an apply stores it: with "" for each null in a dictionary of texts,
+// such as labels, and "0" in one of quantities, such as limits. A patch removes the key.
+func (m Manifest) withZeroValues() *kube.Object {
+	out, goType := m.Desired.DeepCopy(), reflect.TypeFor[metav1.PartialObjectMetadata]()
+	if m.NewTyped != nil {
+		goType = reflect.TypeOf(m.NewTyped())
+	}
+	fillNulls(out.Object, goType)
+	return out
+}
 
-// quantityMaps are those that map any key to a quantity.
-var quantityMaps = []string{"requests", "limits"}
+// zeroValues are by the type of a dictionary's values.
+var zeroValues = map[reflect.Type]any{reflect.TypeFor[string](): "", reflect.TypeFor[[]byte](): "", reflect.TypeFor[resource.Quantity](): "0"}
 
-// withZeroValues returns a copy that has "" for each null text and "0" for each null quantity in such a field,
-// as a create or an apply stores it. A patch removes the key.
-func withZeroValues(ref kube.Ref, manifest *kube.Object) *kube.Object {
-	out := manifest.DeepCopy()
-	eachPair(out.Object, nil, func(p pair) {
-		holdsTexts := slices.Contains(textMaps, p.at.last()) || ref.Is("", "Service") && p.at.last() == "selector"
-		for key, value := range p.desired {
-			switch {
-			case value != nil || !isTyped(ref.Resource, p.at):
-			case holdsTexts:
-				p.desired[key] = ""
-			case slices.Contains(quantityMaps, p.at.last()):
-				p.desired[key] = "0"
+func fillNulls(value any, goType reflect.Type) {
+	switch fields := nested.Map(value); goType.Kind() {
+	case reflect.Pointer:
+		fillNulls(value, goType.Elem())
+	case reflect.Slice:
+		for _, item := range nested.Maps(value) {
+			fillNulls(item, goType.Elem())
+		}
+	case reflect.Map:
+		for key := range fields {
+			if fields[key] == nil {
+				fields[key] = zeroValues[goType.Elem()]
 			}
 		}
-	})
-	return out
+	case reflect.Struct:
+		for field := range goType.Fields() {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name == "" && field.Anonymous {
+				fillNulls(value, field.Type)
+			} else if fields[name] != nil {
+				fillNulls(fields[name], field.Type)
+			}
+		}
+	default:
+	}
 }
 
 // Restore creates the object, or sets what desired sets and removes nothing else. Desired's status is

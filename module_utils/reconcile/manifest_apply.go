@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -11,8 +10,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/util/csaupgrade"
 
 	"kubego/internal/nested"
 	"kubego/module_utils/kube"
@@ -31,10 +28,6 @@ func (r *Reconciler) Apply(ctx context.Context, ref kube.Ref, m Manifest, forceC
 	if err != nil {
 		return Outcome{Ref: ref}, err
 	}
-	var previous map[string]any
-	if len(m.Previous) > 0 {
-		previous = m.Previous[0].Object
-	}
 	applier := *r
 	applier.ofManifest, applier.options.Apply = true, true
 	applier.options.ServerSide = &ServerSide{FieldManager: r.options.FieldManager, ForceConflicts: forceConflicts}
@@ -42,9 +35,11 @@ func (r *Reconciler) Apply(ctx context.Context, ref kube.Ref, m Manifest, forceC
 		if live != nil && m.isApplied(ref, live, r.options.FieldManager) {
 			return MethodApply, live, nil
 		}
-		after, err := applier.applyWithOwnFields(ctx, ref, previous, desired, live)
+		attempt := m
+		attempt.Desired = desired
+		after, err := applier.applyWithOwnFields(ctx, ref, attempt, live)
 		if err == nil && live != nil {
-			after, err = applier.removeDroppedStringData(ctx, ref, previous, desired, after)
+			after, err = applier.removeDroppedStringData(ctx, ref, m.last(), desired, after)
 		}
 		return MethodApply, after, failed("apply", ref, err)
 	})
@@ -66,80 +61,92 @@ func (m Manifest) isApplied(ref kube.Ref, live *kube.Object, manager string) boo
 			return false
 		}
 	}
-	m.TwoWay, m.Desired = false, withZeroValues(ref, m.Desired)
+	m.TwoWay, m.Desired = false, m.withZeroValues()
 	merged, err := m.mergeInto(ref, live)
 	return err == nil && merged.changesNothing
 }
 
-// ownsWhole reports whether a set of fields, in the format of managedFields, has one of the value's dictionaries as a single field.
-func ownsWhole(fields map[string]any, value any) bool {
-	if len(fields) == 0 {
-		return fields != nil && nested.Map(value) != nil
-	}
-	for step, inner := range fields {
-		if field, named := strings.CutPrefix(step, "f:"); named && ownsWhole(nested.Map(inner), nested.Map(value)[field]) {
-			return true
-		}
-		if strings.HasPrefix(step, "k:") && slices.ContainsFunc(nested.Get[[]any](value), func(item any) bool { return ownsWhole(nested.Map(inner), item) }) {
-			return true
-		}
-	}
-	return false
-}
-
 // manifestBody is applyBody with the nulls, as Helm sends it: pods may need a key whose value a template left empty.
-func manifestBody(ref kube.Ref, desired, live *kube.Object) map[string]any {
-	body := recordable(asStored(desired))
+//
+// Helm's apply overwrites another manager's key with one of stringData, in which the server sees no conflict. So such a key is left there.
+func manifestBody(ref kube.Ref, desired, live *kube.Object, manager string) map[string]any {
+	plain := map[string]any{}
+	if live != nil && ref.Is("", "Secret") {
+		_, others := splitFields(live, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager })
+		for key, value := range nested.Map(desired.Object, "stringData") {
+			if nested.Map(others, "f:data", "f:"+key) != nil {
+				plain[key], desired = value, &kube.Object{Object: nested.Without(desired.Object, "stringData", key)}
+			}
+		}
+	}
+	body := AsStored(desired)
 	dropPlaceholders(ref.Resource, body, content(live))
+	if len(plain) > 0 {
+		body["stringData"] = overlay(nested.Map(body, "stringData"), plain, nullIsStored)
+	}
 	return body
 }
 
-func (r *Reconciler) applyWithOwnFields(ctx context.Context, ref kube.Ref, previous map[string]any, desired, live *kube.Object) (*kube.Object, error) {
-	if live == nil {
-		return r.applyOnServer(ctx, ref, desired, nil)
-	}
+func (r *Reconciler) applyWithOwnFields(ctx context.Context, ref kube.Ref, m Manifest, live *kube.Object) (*kube.Object, error) {
 	manager := r.options.FieldManager
-	handover, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(manager), manager)
-	if err != nil {
-		return nil, fmt.Errorf("cannot hand over the fields that %s has patched: %w", manager, err)
-	}
-	if handover == nil {
-		return r.applyOnServer(ctx, ref, desired, live)
+	if live == nil || !isPatchedBy(live, manager) {
+		return r.applyOnServer(ctx, ref, m.Desired, live)
 	}
 	if r.client.IsDryRun() {
-		return r.previewHandover(ctx, ref, previous, desired, live)
+		return r.previewHandover(ctx, ref, m, live)
 	}
 	// This changes no value, so it may stay if the apply then fails.
-	if live, err = r.client.Patch(ctx, ref, types.JSONPatchType, json.RawMessage(handover), r.writeOptions()); err != nil {
+	live, err := handOver(ctx, r.client, ref, live, manager, manager)
+	if err != nil {
 		return nil, err
 	}
-	return r.applyOnServer(ctx, ref, desired, live)
+	return r.applyOnServer(ctx, ref, m.Desired, live)
 }
 
-// previewHandover stands in for the handover and the apply that depends on it: an apply finds the conflicts
-// with other managers, and a three-way merge shows the result.
-func (r *Reconciler) previewHandover(ctx context.Context, ref kube.Ref, previous map[string]any, desired, live *kube.Object) (*kube.Object, error) {
-	manager := r.options.FieldManager
-	_, err := r.sendApply(ctx, ref, Pin(manifestBody(ref, desired, live), live), live)
+// previewHandover stands in for the handover and the apply that depends on it. An apply without the handover
+// does the same, but for the patched fields that the manifest lacks, which it leaves.
+func (r *Reconciler) previewHandover(ctx context.Context, ref kube.Ref, m Manifest, live *kube.Object) (*kube.Object, error) {
+	manager, probe := r.options.FieldManager, r.DryRun()
+	body := Pin(r.serverSideBody(ctx, ref, m.Desired, live), live)
+	applied, err := probe.sendApply(ctx, ref, body, live)
 	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
-		err = r.conflictsWithOthers(err)
+		if err := r.conflictsWithOthers(err); err != nil {
+			return nil, err
+		}
+		probe.options.ServerSide = &ServerSide{FieldManager: manager, ForceConflicts: true}
+		applied, err = probe.sendApply(ctx, ref, body, live)
 	}
 	// A value may be invalid only beside one that the real apply removes. The merge is refused for any other.
-	if err != nil && !isInvalid(err) {
+	if isInvalid(err) {
+		was, wanted := m.versionsForHandover(ref, live, manager)
+		return r.patchThreeWay(ctx, ref, was, wanted, live, live)
+	} else if err != nil {
 		return nil, err
 	}
-	was, wanted := versionsForHandover(ref, previous, desired, live, manager)
-	return r.patchThreeWay(ctx, ref, was, wanted, live, live)
+	patched, kept := splitFields(applied, func(entry metav1.ManagedFieldsEntry) bool { return isPatchOf(entry, manager) })
+	// No manager owns the name, and so none may seem to own the metadata.
+	kept = union(kept, map[string]any{"f:metadata": map[string]any{}})
+	// The server validates what is left, and fills in the defaults of the fields that went.
+	return r.patchTo(ctx, ref, nested.Map(withoutFields(applied.Object, patched, kept)), live)
 }
 
 // versionsForHandover returns what a three-way merge needs to do as the apply would. That removes all that the manager
-// alone owns and desired lacks, such as the fields of a failed revision, and no field of another's.
-func versionsForHandover(ref kube.Ref, previous map[string]any, desired, live *kube.Object, manager string) (was, wanted map[string]any) {
-	owned := ownedAlone(live, manager)
-	was, wanted = deepCopy(applicable(previous)), applicable(withZeroValues(ref, desired).Object)
+// alone owns and the manifest lacks, such as the fields of a failed revision, and no field of another's.
+func (m Manifest) versionsForHandover(ref kube.Ref, live *kube.Object, manager string) (was, wanted map[string]any) {
+	own, others := splitFields(live, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager })
+	owned := pickFields(live.Object, own, others)
+	was, wanted = deepCopy(applicable(m.last())), applicable(m.withZeroValues().Object)
 	dropTypedNulls(ref.Resource, was)
 	keepShared(wanted, owned, live.Object)
 	return overlay(owned, was, nullIsStored), wanted
+}
+
+// last returns the first of Previous, or nil.
+func (m Manifest) last() map[string]any {
+	if len(m.Previous) == 0 {
+		return nil
+	}
+	return m.Previous[0].Object
 }
 
 // keepShared adds to wanted, empty, each dictionary that it lacks and that holds more than is owned. A merge would remove it whole.
@@ -168,41 +175,6 @@ func (r *Reconciler) conflictsWithOthers(refusal error) error {
 		return nil
 	}
 	return fmt.Errorf("%w; %s", apierrors.NewApplyConflict(causes, "Apply failed: "+strings.Join(texts, ", ")), r.conflictAdvice())
-}
-
-// ownedAlone returns the part of an object that no other manager has a share in. It takes lists whole.
-func ownedAlone(live *kube.Object, manager string) map[string]any {
-	var own, others map[string]any
-	for _, entry := range live.GetManagedFields() {
-		var fields map[string]any
-		if entry.FieldsV1 == nil || json.Unmarshal([]byte(entry.FieldsV1.String()), &fields) != nil {
-			continue
-		}
-		if entry.Manager == manager {
-			own = overlay(own, fields, nullRemoves)
-		} else {
-			others = overlay(others, fields, nullRemoves)
-		}
-	}
-	return pickFields(live.Object, own, others)
-}
-
-// pickFields takes two sets of fields in the format of managedFields.
-func pickFields(object, own, others map[string]any) map[string]any {
-	picked := map[string]any{}
-	for field, value := range object {
-		mine, theirs := nested.Map(own, "f:"+field), nested.Map(others, "f:"+field)
-		switch inner := nested.Map(value); {
-		case mine == nil:
-		case inner != nil && len(mine) > 0:
-			if part := pickFields(inner, mine, theirs); len(part) > 0 {
-				picked[field] = part
-			}
-		case theirs == nil:
-			picked[field] = value
-		}
-	}
-	return picked
 }
 
 // removeDroppedStringData removes a Secret's keys that the manifest has dropped. Where another program applied

@@ -32,7 +32,7 @@ func (m Manifest) mergeInto(ref kube.Ref, live *kube.Object) (out merged, err er
 		versions = []*kube.Object{{Object: map[string]any{}}}
 	}
 	for _, version := range versions {
-		previous, desired := asStored(version), asStored(m.Desired)
+		previous, desired := AsStored(version), AsStored(m.Desired)
 		if m.NewTyped == nil && m.TwoWay && len(m.Previous) > 0 {
 			out.patch, out.patchType = mergePatchBetween(previous, desired), types.MergePatchType
 			out.result = overlay(out.result, out.patch, nullRemoves)
@@ -90,7 +90,7 @@ func hasStringData(secret *kube.Object) bool { return secret.Object["stringData"
 func (m Manifest) keepFilled(ref kube.Ref, desired, live map[string]any) {
 	others := deepCopy(live)
 	for _, previous := range m.Previous {
-		eachPair(others, asStored(previous), func(p pair) {
+		eachPair(others, AsStored(previous), func(p pair) {
 			if bundle, isText := p.live["caBundle"].(string); isText && p.desired["caBundle"] == bundle {
 				delete(p.desired, "caBundle")
 			}

@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,8 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/util/csaupgrade"
 
 	"kubego/internal/nested"
 	"kubego/module_utils/diff"
@@ -36,16 +33,22 @@ type ServerSide struct {
 // clientSideManagers are the names that kubectl, kubernetes.core and we write under.
 var clientSideManagers = []string{"kubectl-client-side-apply", "OpenAPI-Generator", kube.FieldManager}
 
-func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
+// serverSideBody is what an apply sends.
+func (r *Reconciler) serverSideBody(ctx context.Context, ref kube.Ref, desired, live *kube.Object) map[string]any {
 	body := applyBody(ref, desired, live)
 	if r.ofManifest {
-		body = manifestBody(ref, desired, live)
+		body = manifestBody(ref, desired, live, r.options.FieldManager)
 	}
 	// The server drops a null from a field that a CRD declares, but not from an apply to an existing object.
 	if !isBuiltIn(ref.Resource) && hasNullData(ref.Resource, body, nullIsStored) {
 		schema, _ := r.schemas.Schema(ctx, r.client, ref.Resource) // without it, the server judges the nulls
 		schema.DropUnsetNulls(body)
 	}
+	return body
+}
+
+func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
+	body := r.serverSideBody(ctx, ref, desired, live)
 	if live == nil {
 		if desired.GetResourceVersion() == staleVersion {
 			body = Pin(body, desired)
@@ -55,17 +58,13 @@ func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, l
 	if !r.options.ServerSide.Adopt || live.GetAnnotations()[diff.LastApplied] == "" {
 		return r.applySwitching(ctx, ref, body, live, lockOf(desired, live))
 	}
-	managers := sets.New(clientSideManagers...)
+	managers := slices.Clone(clientSideManagers)
 	for _, entry := range live.GetManagedFields() {
 		if entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.String(), `"f:`+diff.LastApplied+`"`) {
-			managers.Insert(entry.Manager)
+			managers = append(managers, entry.Manager)
 		}
 	}
-	handover, err := csaupgrade.UpgradeManagedFieldsPatch(live, managers, r.options.ServerSide.FieldManager)
-	if err != nil {
-		return nil, fmt.Errorf("cannot adopt its fields: %w", err)
-	}
-	if handover == nil {
+	if !isPatchedBy(live, managers...) {
 		return r.applySwitching(ctx, ref, body, live, lockOf(desired, live))
 	}
 	// The handover is not made unless the apply will succeed.
@@ -73,7 +72,7 @@ func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, l
 	if err != nil || r.client.IsDryRun() {
 		return preview, err
 	}
-	if live, err = r.client.Patch(ctx, ref, types.JSONPatchType, json.RawMessage(handover), kube.WriteOptions{}); err != nil {
+	if live, err = handOver(ctx, r.client, ref, live, r.options.ServerSide.FieldManager, managers...); err != nil {
 		return nil, err
 	}
 	after, err := r.applySwitching(ctx, ref, body, live, live)
@@ -127,10 +126,7 @@ func (r *Reconciler) applySwitching(ctx context.Context, ref kube.Ref, body map[
 		if live == nil {
 			return nil, Final(errors.New("it was deleted meanwhile"))
 		}
-		handover, err := csaupgrade.UpgradeManagedFieldsPatch(live, sets.New(switchManager), r.options.ServerSide.FieldManager)
-		if err == nil && handover != nil {
-			live, err = r.client.Patch(ctx, ref, types.JSONPatchType, json.RawMessage(handover), kube.WriteOptions{})
-		}
+		live, err := handOver(ctx, r.client, ref, live, r.options.ServerSide.FieldManager, switchManager)
 		if err != nil {
 			return nil, err
 		}
@@ -158,9 +154,9 @@ func managersThatLose(before, after *kube.Object, own string) (losers []string) 
 
 // previewAdoption stands in for two writes, of which the second depends on the first: the apply may
 // conflict only with the managers that hand over, and then removes what a client-side apply would.
-func (r *Reconciler) previewAdoption(ctx context.Context, ref kube.Ref, desired, live *kube.Object, managers sets.Set[string]) (*kube.Object, error) {
+func (r *Reconciler) previewAdoption(ctx context.Context, ref kube.Ref, desired, live *kube.Object, managers []string) (*kube.Object, error) {
 	_, err := r.sendApply(ctx, ref, Pin(applyBody(ref, desired, live), lockOf(desired, live)), live)
-	staying := func(cause metav1.StatusCause) bool { return !namesAny(cause.Message, managers.UnsortedList()) }
+	staying := func(cause metav1.StatusCause) bool { return !namesAny(cause.Message, managers) }
 	// The client-side apply below switches fields that exclude each other, and is refused for any other invalid value.
 	if err != nil && !isInvalid(err) && (!apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) || slices.ContainsFunc(causesOf(err), staying)) {
 		return nil, err

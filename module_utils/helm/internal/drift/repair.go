@@ -45,8 +45,8 @@ func (d *Drift) restore(ctx context.Context, cluster *kubeadapter.Cluster, recon
 // finish leaves a restored object ready for the next upgrade, and a CRD for the objects of its kind.
 func (d *Drift) finish(ctx context.Context, cluster *kubeadapter.Cluster) error {
 	if d.serverSide {
-		if err := handOverFields(ctx, cluster.Client, d.Ref); err != nil {
-			return err
+		if err := reconcile.HandOverFields(ctx, cluster.Client, d.Ref, kubeadapter.FieldManager); err != nil {
+			return fmt.Errorf("its fields could not be handed to Helm 4, whose next upgrade may need --force-conflicts: %w", err)
 		}
 	}
 	if !d.Ref.IsCRD() {

@@ -23,7 +23,8 @@ import (
 func (o *Operation) Create(resources helmkube.ResourceList) (*helmkube.Result, error) {
 	o.cluster.ReadAll(refsOf(resources))
 	return &helmkube.Result{Created: resources}, o.inOrder(resources, func(info *resource.Info) (reconcile.Outcome, error) {
-		ref, m := refOf(info), reconcile.Manifest{Desired: objectOf(info)}
+		ref := refOf(info)
+		m := reconcile.Manifest{Desired: objectOf(info), NewTyped: manifests.GoType(kindOf(ref))}
 		live := o.cluster.stateOf(ref).object
 		switch {
 		case o.isHook[info] && live != nil && !runs(ref) && o.heldByAnother(m.Desired, live) != "":
@@ -160,7 +161,7 @@ func (o *Operation) write(ref kube.Ref, m reconcile.Manifest, how method) (outco
 	case unserved:
 		err = kind.(unservedKind).err
 	case known.predicted && known.object == nil && known.nameTaken:
-		outcome, err = reconciler.PreviewCreate(c.ctx, ref, m.Desired)
+		outcome, err = reconciler.PreviewCreate(c.ctx, ref, m)
 	case o.awaitsItsCRD(ref) && (how != create || known.object == nil):
 		// The old schema would refuse the new fields, or drop them.
 		err = errOldSchema
