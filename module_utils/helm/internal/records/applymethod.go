@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/internal/nested"
+	"kubego/module_utils/helm/internal/responsebody"
 )
 
 // Helm 4 records a server-side apply in a field that the v3 SDK drops, and goes by it under --server-side=auto.
@@ -84,16 +85,13 @@ func (m *applyMethods) RoundTrip(request *http.Request) (*http.Response, error) 
 		request = request.Clone(request.Context())
 		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}
-	response, err := m.next.RoundTrip(request)
-	if err != nil || m.history != nil || response.StatusCode != http.StatusOK || !request.URL.Query().Has("labelSelector") {
-		return response, err
+	if m.history != nil || !request.URL.Query().Has("labelSelector") {
+		return m.next.RoundTrip(request)
 	}
-	m.history, err = io.ReadAll(response.Body)
-	if err = errors.Join(err, response.Body.Close()); err != nil {
-		return nil, err
-	}
-	response.Body = io.NopCloser(bytes.NewReader(m.history))
-	return response, nil
+	return responsebody.Edit(m.next, request, func(body []byte) []byte {
+		m.history = body
+		return body
+	})
 }
 
 // withMethod puts the method into a new record, and back into one that is written again.

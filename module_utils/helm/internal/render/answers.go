@@ -1,9 +1,7 @@
 package render
 
 import (
-	"bytes"
 	"encoding/json"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/helm/internal/fingerprint"
+	"kubego/module_utils/helm/internal/responsebody"
 )
 
 // Recorder notes what the cluster answers during one rendering.
@@ -85,16 +84,8 @@ type recordingTransport struct {
 }
 
 func (t recordingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.next.RoundTrip(request)
-	if err != nil || response.StatusCode != http.StatusOK {
-		return response, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		return nil, err
-	}
-	t.recorder.note(body)
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	return response, nil
+	return responsebody.Edit(t.next, request, func(body []byte) []byte {
+		t.recorder.note(body)
+		return body
+	})
 }

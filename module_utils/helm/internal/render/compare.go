@@ -61,7 +61,7 @@ func (d *Desired) Compare(ctx context.Context, cluster *kubeadapter.Cluster, his
 	if err != nil {
 		return same, err
 	}
-	own := ownObjects{history: history, stored: stored, asDeployed: asDeployed, today: today, found: map[objectID]*kube.Object{}}
+	own := ownObjects{history: history, stored: stored, storedByID: stored.byID(), asDeployed: asDeployed, today: today, found: map[objectID]*kube.Object{}}
 	own.newPassword = uses.Lookup && hashesAnotherPassword(ctx, stored, today, own.hiding(stored, own.isOwn))
 	switch {
 	case !own.newPassword && today.couldProduce(ctx, nil, stored):

@@ -1,9 +1,7 @@
 package render
 
 import (
-	"bytes"
 	"encoding/json"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,6 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 
 	"kubego/internal/nested"
+	"kubego/module_utils/helm/internal/responsebody"
 	"kubego/module_utils/kube"
 )
 
@@ -21,15 +20,11 @@ type hidingTransport struct {
 }
 
 func (t hidingTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.next.RoundTrip(request)
-	if err != nil || response.StatusCode != http.StatusOK {
-		return response, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		return nil, err
-	}
+	return responsebody.Edit(t.next, request, t.withoutHidden)
+}
+
+// withoutHidden returns nil for a hidden object.
+func (t hidingTransport) withoutHidden(body []byte) []byte {
 	answer := &kube.Object{}
 	switch {
 	case json.Unmarshal(body, &answer.Object) != nil: // lookup reports it
@@ -44,10 +39,9 @@ func (t hidingTransport) RoundTrip(request *http.Request) (*http.Response, error
 		})
 		body, _ = json.Marshal(answer.Object) // it was decoded from JSON
 	case answer.GetName() != "" && t.hides(answer):
-		response.StatusCode, body = http.StatusNotFound, nil
+		return nil
 	}
-	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	return response, nil
+	return body
 }
 
 // withoutAPIsOf returns .Capabilities as they would be without the CRDs and APIServices among the objects.

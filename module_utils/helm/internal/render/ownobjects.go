@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/release"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/helm/internal/records"
@@ -22,6 +23,8 @@ import (
 type ownObjects struct {
 	history records.History
 	stored  rendering
+	// storedByID is stored.byID().
+	storedByID map[objectID]renderedObject
 	// asDeployed renders as the stored revision was rendered. today holds the samples that did not fit it.
 	asDeployed, today *sampler
 	// newPassword says that a salted hash is of a password that has changed outside the release.
@@ -37,7 +40,8 @@ func (o *ownObjects) judge(ctx context.Context) Comparison {
 	views := []*sampler{withoutAll}
 	if len(missing) > 0 {
 		// A chart may need its other objects to render these, or to render at all.
-		isMissing := func(live *kube.Object) bool { return touches(missing, o.idOf(live)) }
+		incomplete := objectsOf(missing)
+		isMissing := func(live *kube.Object) bool { return incomplete.Has(o.idOf(live)) }
 		views = append(views, o.hiding(slices.DeleteFunc(slices.Clone(o.stored), func(r renderedObject) bool { return !isMissing(r.Object) }), isMissing))
 	}
 	views = slices.DeleteFunc(views, func(view *sampler) bool { return !view.draw(ctx, 1) })
@@ -48,9 +52,9 @@ func (o *ownObjects) judge(ctx context.Context) Comparison {
 	// withheld is what the chart leaves out only because the release's objects exist.
 	var withheld []part
 	for _, view := range views {
-		missingAnyway := o.stored.missingFrom(view.samples[0])
+		missingAnyway := sets.New(o.stored.missingFrom(view.samples[0])...)
 		withheld = append(withheld, slices.DeleteFunc(slices.Clone(missing), func(p part) bool {
-			return slices.Contains(missingAnyway, p) || slices.Contains(missingAnyway, part{objectID: p.objectID})
+			return missingAnyway.HasAny(p, part{objectID: p.objectID})
 		})...)
 	}
 	// Today's rendering must fit too, or what a chart adds once its objects exist would never be deployed.
@@ -60,7 +64,7 @@ func (o *ownObjects) judge(ctx context.Context) Comparison {
 	}
 
 	losses := o.lossesOfUpgrade(ctx)
-	startedByOwn := slices.ContainsFunc(losses, func(p part) bool { return slices.Contains(withheld, p) }) ||
+	startedByOwn := sets.New(withheld...).HasAny(losses...) ||
 		len(losses) > 0 && !o.newPassword && withoutAll.draw(ctx, maxSamples) && (withoutAll.couldProduce(ctx, nil, o.stored) ||
 			rendermatch.DiffersOnlyBy(o.stored.byName(), o.today.each(rendering.byName), withoutAll.each(rendering.byName)))
 	if !startedByOwn {
@@ -89,7 +93,7 @@ func (o *ownObjects) isOwn(live *kube.Object) bool {
 	labelled := labels["app.kubernetes.io/instance"] == name || labels["owner"] == "helm" && labels["name"] == name
 	own := manifests.ReleaseOf(live) == o.history[0].Namespace+"/"+name || labelled && id.namespace == o.history[0].Namespace ||
 		slices.ContainsFunc(o.history[0].Hooks, func(hook *release.Hook) bool { return hook.Kind == live.GetKind() && hook.Name == id.name }) ||
-		o.stored.find(id).Object != nil
+		o.storedByID[id].Object != nil
 	if own {
 		o.found[id] = live
 	}
@@ -103,9 +107,10 @@ func (o *ownObjects) isNewData() func(*kube.Object) bool {
 	if previous := o.history[1:]; previous.Installed() {
 		before, _ = parseRendering(previous[0].Manifest, nil, previous[0].Namespace) // one that does not parse is never stored
 	}
+	existed := before.byID()
 	return func(live *kube.Object) bool {
-		created := dataOf(o.stored.find(o.idOf(live)).Object)
-		return created != nil && before.find(o.idOf(live)).Object == nil && maps.Equal(dataOf(live), created)
+		created := dataOf(o.storedByID[o.idOf(live)].Object)
+		return created != nil && existed[o.idOf(live)].Object == nil && maps.Equal(dataOf(live), created)
 	}
 }
 
@@ -118,15 +123,16 @@ func (o *ownObjects) lossesOfUpgrade(ctx context.Context) (losses []part) {
 	if !upgrade.draw(ctx, 1) || !again.draw(ctx, 1) {
 		return nil
 	}
+	first, second := upgrade.samples[0].byID(), again.samples[0].byID()
 	for _, was := range o.stored {
-		next := upgrade.samples[0].find(was.id)
+		next := first[was.id]
 		switch {
 		case next.Object == nil:
 			if was.hook == nil && !manifests.IsKept(was.Object) {
 				losses = append(losses, part{objectID: was.id})
 			}
 		case next.hook != nil && (dataOf(next.Object) == nil || !next.runsOn(release.HookPreUpgrade, release.HookPostUpgrade)):
-		case !reflect.DeepEqual(next.Object, again.samples[0].find(was.id).Object):
+		case !reflect.DeepEqual(next.Object, second[was.id].Object):
 			losses = append(losses, part{objectID: was.id})
 		default:
 			nextData, liveData := dataOf(next.Object), dataOf(o.found[was.id])

@@ -2,15 +2,16 @@ package render
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
 	"slices"
 
 	"helm.sh/helm/v3/pkg/release"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"kubego/internal/nested"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
 )
 
 // rendering is a manifest and its hooks without comments and layout.
@@ -61,12 +62,13 @@ func parseRendering(manifest string, hooks []*release.Hook, namespace string) (r
 	return r, nil
 }
 
-// find returns the zero value, with a nil Object, if there is none.
-func (r rendering) find(id objectID) renderedObject {
-	if i := slices.IndexFunc(r, func(o renderedObject) bool { return o.id == id }); i >= 0 {
-		return r[i]
+// byID has the first object with each id. Any other id gives the zero value, whose Object is nil.
+func (r rendering) byID() map[objectID]renderedObject {
+	index := make(map[objectID]renderedObject, len(r))
+	for _, object := range slices.Backward(r) {
+		index[object.id] = object
 	}
-	return renderedObject{}
+	return index
 }
 
 // inOrder is the form for comparing whole renderings. It lets names be random.
@@ -89,8 +91,9 @@ func (r rendering) byName() any {
 
 // missingFrom lists the objects and keys that other lacks.
 func (r rendering) missingFrom(other rendering) (missing []part) {
+	others := other.byID()
 	for _, object := range r {
-		theirs := other.find(object.id)
+		theirs := others[object.id]
 		if theirs.Object == nil {
 			missing = append(missing, part{objectID: object.id})
 			continue
@@ -107,11 +110,16 @@ func (r rendering) missingFrom(other rendering) (missing []part) {
 
 // without leaves out the objects that the parts belong to.
 func (r rendering) without(parts []part) rendering {
-	return slices.DeleteFunc(slices.Clone(r), func(o renderedObject) bool { return touches(parts, o.id) })
+	touched := objectsOf(parts)
+	return slices.DeleteFunc(slices.Clone(r), func(o renderedObject) bool { return touched.Has(o.id) })
 }
 
-func touches(parts []part, id objectID) bool {
-	return slices.ContainsFunc(parts, func(p part) bool { return p.objectID == id })
+func objectsOf(parts []part) sets.Set[objectID] {
+	ids := sets.New[objectID]()
+	for _, p := range parts {
+		ids.Insert(p.objectID)
+	}
+	return ids
 }
 
 // runsOn reports whether the object is a hook for one of the events.
@@ -130,13 +138,10 @@ func dataOf(object *kube.Object) map[string]string {
 	if object == nil || !slices.Contains([]string{"Secret", "ConfigMap"}, manifests.GroupKind(object)) {
 		return nil
 	}
-	data := map[string]string{}
-	for _, field := range []string{"data", "binaryData", "stringData"} {
-		for key := range nested.Map(object.Object, field) {
-			data[key] = nested.Get[string](object.Object, field, key)
-			if field == "stringData" {
-				data[key] = base64.StdEncoding.EncodeToString([]byte(data[key]))
-			}
+	data, stored := map[string]string{}, reconcile.AsStored(object)
+	for _, field := range []string{"data", "binaryData"} {
+		for key := range nested.Map(stored, field) {
+			data[key] = nested.Get[string](stored, field, key)
 		}
 	}
 	return data
