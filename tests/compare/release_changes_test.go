@@ -64,7 +64,7 @@ func (s *step) mayWriteInVain(o *chartObject) bool {
 	last, wanted := s.ourBefore.newest(), s.target.definition(o)
 	// Only the server knows its defaults: in the items of a custom resource's list, for a field that is dropped, and for a null.
 	defaulted := nested.Get[any](wanted, "spec", "typed", "ports") != nil && (s.serverSide || toJSON(s.ourBefore.base().definition(o)) != toJSON(wanted)) ||
-		slices.ContainsFunc(differences("", s.ourBefore.base().definition(o), wanted), isMissingInSecond)
+		slices.ContainsFunc(differences("", s.ourBefore.base().definition(o), wanted), isDropped)
 	eachPlace(wanted, s.ourBefore.live[o], func(p place) {
 		for field, value := range p.own {
 			unset := value == nil || field == "policyTypes" && toJSON(value) == "[]"
@@ -82,6 +82,11 @@ func (s *step) mayWriteInVain(o *chartObject) bool {
 }
 
 func isMissingInSecond(difference string) bool { return strings.HasSuffix(difference, " against null") }
+
+// isDropped also counts a null: a patch removes that field too, and the server puts its default back.
+func isDropped(difference string) bool {
+	return isMissingInSecond(difference) || strings.HasSuffix(difference, "null in the first: true, in the second: false")
+}
 
 // empties tells whether a server-side apply leaves a list or dictionary of the object with no items.
 func (s *step) empties(o *chartObject) (found bool) {
