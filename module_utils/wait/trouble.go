@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 
 	"kubego/module_utils/kube"
+	"kubego/module_utils/podlog"
 )
 
 const (
@@ -88,11 +91,12 @@ func podTroubles(n fields) []PodTrouble {
 		specs[container.text("name")] = container
 	}
 	var troubles []PodTrouble
-	inits := n.list("status.initContainerStatuses")
-	for i, status := range slices.Concat(inits, n.list("status.containerStatuses")) {
+	var typed corev1.Pod
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(n, &typed) // the server has validated it
+	for _, status := range slices.Concat(n.list("status.initContainerStatuses"), n.list("status.containerStatuses")) {
 		spec := specs[status.text("name")]
 		// A sidecar is killed when its pod ends.
-		if i < len(inits) && spec.text("restartPolicy") == "Always" && n.text("status.phase") == "Failed" {
+		if typed.Status.Phase == corev1.PodFailed && podlog.IsSidecar(&typed, status.text("name")) {
 			continue
 		}
 		if trouble, troubled := containerTrouble(n, status); troubled {
