@@ -148,11 +148,11 @@ func useExampleBesideCore(t *testing.T, h *harness.H, e example) {
 		  tasks:
 		    - {name: ours, kubego.core.k8s_info: {kind: Namespace, name: "{{ ns }}"}, register: found}
 		    - {name: theirs, example.settings.hello: {path: greeting, name: "{{ found.resources[0].metadata.name }}"}}
-		    - {name: long, example.settings.probe: {await: done}}
+		    - {name: long, example.settings.probe: {await: done, deleted: their thing}}
 	`)
 	awaitOutput(t, playbook, "the file is not there yet")
 	h.WriteFile("done", "")
-	playbook.Wait().OK()
+	assert.Contains(t, playbook.Wait().OK().Stdout, "- delete  their thing\n")
 	assert.Equal(t, "Hello, "+h.Namespace+"!\n", h.ReadFile("greeting"))
 }
 

@@ -1,6 +1,6 @@
 // Package probe reports what the action plugin gave it.
 //
-// It uses what the example's modules do not: a vaulted file, a template and progress.
+// It uses what the example's modules do not: a vaulted file, a template, progress and a change for the plan.
 package probe
 
 import (
@@ -21,6 +21,8 @@ type options struct {
 	Template string `opt:"template,template"`
 	// A file to wait for.
 	Await string `opt:"await"`
+	// Something to list as deleted.
+	Deleted string `opt:"deleted"`
 }
 
 type result struct {
@@ -43,6 +45,10 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	}
 	for _, rendered := range task.Attachments("template") {
 		text = rendered.Data
+	}
+	if o.Deleted != "" {
+		task.SetChanged()
+		task.AddChange(ansible.Change{Action: ansible.Deleted, Title: o.Deleted, Subject: map[string]string{"name": o.Deleted}})
 	}
 	if o.Await != "" {
 		defer task.Progress(time.Hour, func(context.Context) string { return "the file is not there yet" })()
