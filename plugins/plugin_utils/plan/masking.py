@@ -5,20 +5,16 @@ Masking the output would not do: by then a value may be clipped, escaped or spli
 
 from __future__ import annotations
 
-import importlib
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from ..runtime import secret_masker
 from .merge import Plan, Task
 
 
 def apply(plan: Plan) -> None:
     """Call this after merging, since two masked names may read alike."""
-    try:
-        mask: Callable[[str], str] = importlib.import_module("ansible.module_utils.secrets").mask_secrets
-    except (ImportError, AttributeError):
-        return
+    mask = secret_masker.load()
 
     def value(item: Any) -> Any:
         if isinstance(item, dict):

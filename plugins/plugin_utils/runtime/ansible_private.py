@@ -17,6 +17,8 @@ from ansible.playbook.play import Play
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
+from . import secret_masker
+
 Result = dict[str, Any]
 
 
@@ -163,7 +165,8 @@ def print_from_thread(line: str) -> None:
     if multiprocessing.parent_process() is None:
         Display().display(line, stderr=True, screen_only=True)
     else:
-        Display()._final_q.send_display("display", line, stderr=True, screen_only=True)
+        # The main process does not know yet of a secret that this task was the first to decrypt.
+        Display()._final_q.send_display("display", secret_masker.load()(line), stderr=True, screen_only=True)
 
 
 def plugin_routing(collection: Any) -> dict[str, Any]:

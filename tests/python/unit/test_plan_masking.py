@@ -8,6 +8,7 @@ from unittest import mock
 
 from ansible_collections.kubego.core.plugins.plugin_utils.plan import json_file, markdown, masking
 from ansible_collections.kubego.core.plugins.plugin_utils.plan.merge import Plan, Task
+from ansible_collections.kubego.core.plugins.plugin_utils.runtime import ansible_private
 
 SECRET = 'marker "one"\n' + "marker" * 50
 
@@ -40,3 +41,10 @@ class MaskingTest(unittest.TestCase):
 
     def test_an_older_ansible_masks_nothing(self) -> None:
         self.assertEqual(json.loads(rendered(None)[0])["changes"][0]["title"], SECRET)
+
+    def test_a_worker_masks_its_progress(self) -> None:
+        secrets = {"ansible.module_utils.secrets": SimpleNamespace(mask_secrets=mask_secrets)}
+        in_worker = mock.patch("multiprocessing.parent_process")
+        with mock.patch.dict(sys.modules, secrets), in_worker, mock.patch.object(ansible_private, "Display") as display:
+            ansible_private.print_from_thread("waiting for 123456")
+        self.assertEqual(display()._final_q.send_display.call_args.args[1], "waiting for $REDACTED$")
