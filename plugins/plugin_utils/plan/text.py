@@ -62,8 +62,8 @@ def _change_lines(plan: Plan) -> Iterator[Line]:
 
 
 def _contents_lines(contents: Mapping[str, Any]) -> Iterator[str]:
-    count = contents["objects"]
-    yield f"deletes {'at least ' if contents['unlisted'] else ''}{count} {'object' if count == 1 else 'objects'} with it"
+    count, bound = contents["objects"], "at least " if contents["unlisted"] else ""
+    yield f"deletes {bound}{count} {'object' if count == 1 else 'objects'} with it"
     for key, label in (("claims", "claims"), ("releases", "releases"), ("unlisted", "could not list")):
         if names := contents[key]:
             rest = f" and {len(names) - _MAX_NAMES} more" if len(names) > _MAX_NAMES else ""

@@ -56,9 +56,10 @@ func eachRound(t *testing.T, first, count uint64, try func(*testing.T, *harness.
 		to := min(from+seedsInARun, end)
 		t.Run(fmt.Sprintf("seeds %d to %d", from, to-1), func(t *testing.T) {
 			h := harness.Serial(t)
+			repository := serveChart(t, h)
 			var drawers []*drawer
 			for seed := from; seed < to; seed++ {
-				drawers = append(drawers, newSite(t, h, seed))
+				drawers = append(drawers, newSite(t, h, seed, repository))
 			}
 			for range *rounds {
 				var playbooks []*playbook

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -62,25 +64,40 @@ type site struct {
 	seed uint64
 	// home is always there. Tasks make and delete the spare namespace, the CRD of the group, and the Node.
 	home, spare, group, node string
-	chart                    string
+	// repository serves the chart too.
+	chart, repository string
 
 	t      *testing.T
 	h      *harness.H
 	client dynamic.Interface
 }
 
+const chartFolder = "testdata/app"
+
+// serveChart gives the URL of a repository with the chart.
+func serveChart(t *testing.T, h *harness.H) string {
+	folder, helm := t.TempDir(), h.Tool("helm3", "helm")
+	chart, err := filepath.Abs(chartFolder)
+	require.NoError(t, err)
+	h.Command(helm, "package", chart, "--destination", folder).OK()
+	h.Command(helm, "repo", "index", folder).OK()
+	server := httptest.NewServer(http.FileServer(http.Dir(folder)))
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
 // newSite gives the drawer of a site that is ready for its first playbook.
-func newSite(t *testing.T, h *harness.H, seed uint64) *drawer {
+func newSite(t *testing.T, h *harness.H, seed uint64, repository string) *drawer {
 	// Not as the test's user, so that the audit log has only the modules' requests.
 	config, err := clientcmd.BuildConfigFromFlags("", cluster.FromEnvironment().Kubeconfig)
 	require.NoError(t, err)
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
 	client, err := dynamic.NewForConfig(config)
 	require.NoError(t, err)
-	chart, err := filepath.Abs("testdata/app")
+	chart, err := filepath.Abs(chartFolder)
 	require.NoError(t, err)
 	id := fmt.Sprintf("%s-%d-", h.Namespace, seed)
-	s := &site{seed, id + "home", id + "spare", id + "group.example.com", id + "node", chart, t, h, client}
+	s := &site{seed, id + "home", id + "spare", id + "group.example.com", id + "node", chart, repository, t, h, client}
 	t.Cleanup(s.cleanUp)
 
 	d := newDrawer(s)

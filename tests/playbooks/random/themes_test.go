@@ -13,14 +13,14 @@ type (
 )
 
 var themes = []theme{
-	slices.Concat(onAny(configMaps), theme{keys("k8s_configmap"), keys("k8s_configmap"), copyColor, recreate}),
+	slices.Concat(onAny(configMaps), theme{keys("k8s_configmap"), keys("k8s_configmap"), copyColor, recreate, writeSeveral}),
 	slices.Concat(onAny(secrets), theme{keys("k8s_secret"), keys("k8s_secret"), keys("k8s_secret")}),
-	slices.Concat(onAny(deployments), theme{scale(deployments), scale(deployments), rollout, rollout, rollBack, job}),
-	slices.Concat(onAny(services), theme{service, service, service, release}),
-	{release, release, release, uninstall, rollBackRelease, copyValue, write(configMaps), patch(configMaps), remove(configMaps)},
+	slices.Concat(onAny(deployments), theme{scale(deployments), scale(deployments), rollout, rollout, rollBack, job, removeAll(deployments)}),
+	slices.Concat(onAny(services), theme{service, service, service, release, removeAll(services)}),
+	{release, release, releaseFromRepository, uninstall, rollBackRelease, copyValue, write(configMaps), patch(configMaps), remove(configMaps)},
 	{release, release, uninstall, rollBackRelease, scale(deployments), patch(secrets), remove(deployments)},
 	{set, set, set, set, removeSet, patch(configMaps), remove(configMaps), removeSelected(secrets)},
-	{spare, inSpare(set), inSpare(release), inSpare(write(deployments)), inSpare(keys("k8s_secret")), inSpare(job), removeSpare},
+	{spare, spareWithObjects, inSpare(set), inSpare(release), inSpare(write(deployments)), inSpare(keys("k8s_secret")), inSpare(job), removeSpare},
 	slices.Concat(afterCRD(onAny(widgets)), afterCRD(theme{write(widgets), write(widgets), scale(widgets)}), theme{removeCRD}),
 	{taint, taint, cordon, drain},
 }
@@ -99,6 +99,18 @@ func removeSelected(k *kind) draw {
 	return func(d *drawer) []task {
 		return one("k8s", with(d.in(k, d.namespace()), "state", "absent", "label_selectors", d.selector()))
 	}
+}
+
+func removeAll(k *kind) draw {
+	return func(d *drawer) []task {
+		return one("k8s", with(d.in(k, d.namespace()), "state", "absent", "delete_all", true))
+	}
+}
+
+// writeSeveral may name one object twice.
+func writeSeveral(d *drawer) []task {
+	definitions := []object{d.definition(configMaps, d.name()), d.definition(secrets, d.name()), d.definition(configMaps, d.name())}
+	return one("k8s", with(d.wayToWrite(), "namespace", d.namespace(), "definition", definitions, "append_hash", d.oneIn(4)))
 }
 
 func removeListed(k *kind) draw {
@@ -192,7 +204,7 @@ func (d *drawer) releaseArgs(namespace string) object {
 
 func release(d *drawer) []task {
 	args := d.releaseArgs(d.namespace())
-	switch d.random.IntN(8) {
+	switch d.random.IntN(10) {
 	case 0, 1:
 		args = with(args, "reuse_values", true, "reset_values", false, "release_values", object{"color": d.color()})
 	case 2:
@@ -201,8 +213,18 @@ func release(d *drawer) []task {
 		args = with(args, "server_side", "true", "force_conflicts", true)
 	case 4:
 		args = with(args, "release_namespace", d.spare, "create_namespace", true)
+	case 5:
+		args["history_max"] = 2
 	}
 	return one("helm", args)
+}
+
+func releaseFromRepository(d *drawer) []task {
+	name := fmt.Sprint("charts-", d.seed)
+	return []task{
+		{module: "helm_repository", args: object{"name": name, "url": d.repository}},
+		{module: "helm", args: with(d.releaseArgs(d.namespace()), "chart_ref", name+"/app")},
+	}
 }
 
 func (d *drawer) shop() object {
@@ -249,6 +271,12 @@ func removeSet(d *drawer) []task {
 func spare(d *drawer) []task {
 	d.hasSpare = true
 	return one("k8s", object{"definition": d.definition(namespaces, d.spare)})
+}
+
+func spareWithObjects(d *drawer) []task {
+	d.hasSpare = true
+	definitions := []object{d.definition(configMaps, d.name()), d.definition(namespaces, d.spare), d.definition(services, d.name())}
+	return one("k8s", with(d.wayToWrite(), "namespace", d.spare, "definition", definitions))
 }
 
 func inSpare(then draw) draw {
