@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net"
 	"slices"
 	"sync"
@@ -25,17 +26,22 @@ type frame struct {
 	Progress string `json:"progress,omitempty"`
 	// Changes is the task's report for the plan.
 	Changes json.RawMessage `json:"changes,omitempty"`
-	// Notes are for the later tasks of a --check run.
-	Notes [][]byte `json:"notes,omitempty"`
+	// Note is for the later tasks of a --check run.
+	Note *Note `json:"note,omitempty"`
+	// Recall asks for the notes of earlier tasks under a path. The answer is {"notes": [...]}.
+	Recall []string `json:"recall,omitempty"`
 	// Sensitive asks that Ansible does not print the result at -v.
 	Sensitive bool `json:"sensitive,omitempty"`
 }
 
 // channel is a Unix socket to the action plugin: see plugins/plugin_utils/runtime/channel.py. The plugin sends one
-// frame, {"arguments": ENVELOPE}. It ends its side to stop the module, and waits for the module to end the other.
+// frame, {"arguments": ENVELOPE}, and then only answers. It ends its side to stop the module, and waits for the module to end the other.
 type channel struct {
 	mu   sync.Mutex
 	conn net.Conn
+	// asking allows one question at a time. answers is closed with the plugin's side.
+	asking  sync.Mutex
+	answers chan []byte
 }
 
 // openChannel returns the envelope. From then on, unless the task is async, it ends with the channel.
@@ -44,7 +50,8 @@ func (t *Task) openChannel(path string) (*envelope, error) {
 	if err != nil {
 		return nil, err
 	}
-	input := bufio.NewReaderSize(io.LimitReader(conn, maxArgumentBytes+1), 64<<10)
+	limited := &io.LimitedReader{R: conn, N: maxArgumentBytes + 1}
+	input := bufio.NewReaderSize(limited, 64<<10)
 	var first struct {
 		Arguments envelope `json:"arguments"`
 	}
@@ -62,15 +69,30 @@ func (t *Task) openChannel(path string) (*envelope, error) {
 		return &first.Arguments, err
 	}
 	t.channel.mu.Lock()
-	t.channel.conn = conn
+	t.channel.conn, t.channel.answers, limited.N = conn, make(chan []byte, 1), math.MaxInt64
 	t.channel.mu.Unlock()
-	if t.interrupt != nil {
-		go func() {
-			_, _ = input.ReadByte()
+	go func() {
+		for line, err := input.ReadBytes('\n'); err == nil; line, err = input.ReadBytes('\n') {
+			t.channel.answers <- line
+		}
+		close(t.channel.answers)
+		if t.interrupt != nil {
 			t.interrupt(errTaskEnded)
-		}()
-	}
+		}
+	}()
 	return &first.Arguments, nil
+}
+
+// ask sends a frame, and returns the line that answers it.
+func (c *channel) ask(question frame) ([]byte, error) {
+	c.asking.Lock()
+	defer c.asking.Unlock()
+	if c.send(question) {
+		if answer, open := <-c.answers; open {
+			return answer, nil
+		}
+	}
+	return nil, errTaskEnded
 }
 
 // send reports whether the channel is open and took the frames.
@@ -108,9 +130,7 @@ func (t *Task) deliver(result []byte, sensitive, failed bool) []byte {
 			frames = append(frames, frame{Changes: rewriteStrings(report, t.masker())})
 		}
 	}
-	if len(t.notes) > 0 {
-		frames = append(frames, frame{Notes: t.notes})
-	}
+	frames = append(frames, t.notes.frames()...)
 	if t.hasActionPlugin && sensitive {
 		frames = append(frames, frame{Sensitive: true})
 	}

@@ -40,7 +40,7 @@ func connected(t *testing.T, envelope string, noLog bool) (context.Context, *Tas
 func TestFramesGoOverTheChannelOrElseInTheResult(t *testing.T) {
 	const (
 		announced = `{"progress":"Open the page"}` + "\n" + `{"progress":"  and enter ********"}` + "\n"
-		last      = `{"notes":["bmV3"]}` + "\n" + `{"sensitive":true}` + "\n"
+		last      = `{"note":{"path":["a"],"public":"bmV3"}}` + "\n" + `{"sensitive":true}` + "\n"
 		plain     = `{"changed":false,"kind":"Key"}`
 	)
 	for name, c := range map[string]struct {
@@ -49,19 +49,34 @@ func TestFramesGoOverTheChannelOrElseInTheResult(t *testing.T) {
 	}{
 		"local":  {sent: announced + last, result: plain},
 		"no_log": {noLog: true, sent: last, result: plain},
-		"async":  {async: true, result: `{"_kubego":[{"notes":["bmV3"]},{"sensitive":true}],` + plain[1:]},
+		"async":  {async: true, result: `{"_kubego":[{"note":{"path":["a"],"public":"bmV3"}},{"sensitive":true}],` + plain[1:]},
 	} {
-		_, task, plugin := connected(t, `{"module": "sample", "args": {"a": "b"}, "notes": ["b2xk"], "async": `+strconv.FormatBool(c.async)+`}`, c.noLog)
-		assert.Equal(t, [][]byte{[]byte("old")}, task.EarlierNotes(), name)
+		_, task, plugin := connected(t, `{"module": "sample", "args": {"a": "b"}, "preview": true, "async": `+strconv.FormatBool(c.async)+`}`, c.noLog)
 		task.Secret("hunter2")
 		task.SensitiveIfHolds(`"kind":"Key"`)
 		task.Announce("Open \x1b[1mthe page\r\n\n  and enter hunter2\n")
-		task.AddNote([]byte("new"))
+		task.AddNote(Note{Path: []string{"a"}, Public: []byte("new")})
 		assert.JSONEq(t, c.result, string(task.Render(map[string]any{"kind": "Key"}, nil)), name)
 		sent, err := io.ReadAll(plugin)
 		require.NoError(t, err)
 		assert.Equal(t, c.sent, string(sent), name)
 	}
+}
+
+func TestNotesAreAskedForOrElseComeWithTheArguments(t *testing.T) {
+	want := []Note{{Path: []string{"b", "1"}, Withheld: true}}
+	_, local, plugin := connected(t, `{"args": {"a": "b"}, "preview": true}`, false)
+	_, err := io.WriteString(plugin, `{"notes": [{"path": ["b", "1"], "withheld": true}]}`+"\n")
+	require.NoError(t, err)
+	_, remote, _ := connected(t, `{"args": {"a": "b"}, "preview": true, "notes": [{"path": ["c"]}, {"path": ["b", "1"], "withheld": true}, {"path": ["ba"]}, {"path": ["a", "b"]}]}`, false)
+	for _, task := range []*Task{local, remote} {
+		found, err := task.Notes("b")
+		require.NoError(t, err)
+		assert.Equal(t, want, found)
+	}
+	require.NoError(t, plugin.CloseWrite())
+	_, err = local.Notes("b")
+	require.ErrorIs(t, err, errTaskEnded)
 }
 
 func TestStoppedTaskStillReports(t *testing.T) {

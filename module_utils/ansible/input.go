@@ -27,8 +27,9 @@ type envelope struct {
 	Attachments map[string][]Attachment `json:"attachments"`
 	// Changes asks for a list of the task's changes.
 	Changes detail `json:"changes"`
-	// Notes are those of the run's earlier tasks. They are nil outside a --check run.
-	Notes [][]byte `json:"notes"`
+	// Preview says that the run has --check. Notes are then those of its earlier tasks, if there is no channel.
+	Preview bool   `json:"preview"`
+	Notes   []Note `json:"notes"`
 	// Progress asks for the lines of Task.Progress.
 	Progress bool `json:"progress"`
 	// StopAfter is the number of seconds until the timeout of a remote task, or 0.
@@ -114,7 +115,8 @@ func (t *Task) adopt(e *envelope) {
 	if t.hasActionPlugin = e.Module != ""; t.hasActionPlugin {
 		t.name = e.Module
 	}
-	t.attachments, t.changes.detail, t.earlierNotes = e.Attachments, e.Changes, e.Notes
+	t.attachments, t.changes.detail = e.Attachments, e.Changes
+	t.notes.start(e.Preview, e.Notes)
 	if e.StopAfter > 0 && t.interrupt != nil {
 		time.AfterFunc(time.Duration(e.StopAfter*float64(time.Second)), func() { t.interrupt(errTaskEnded) })
 	}

@@ -26,9 +26,9 @@ type Task struct {
 	interrupt context.CancelCauseFunc
 	progress  progress
 	channel   channel
+	notes     notebook
 
 	hasActionPlugin, noLog, sensitive bool
-	earlierNotes                      [][]byte
 
 	mu             sync.Mutex
 	changed        bool
@@ -37,7 +37,6 @@ type Task struct {
 	warned         map[string]bool
 	diffs          []Diff
 	changes        changeList
-	notes          [][]byte
 	secrets        []string
 	concealed      valueFinder
 	sensitiveTexts []string

@@ -60,7 +60,7 @@ func (e executor) checkNamespace(ctx context.Context, options *kubeadapter.Optio
 		return false, err
 	case e.options.CreateNamespace:
 		return true, nil
-	case e.Task.KeepsNotes():
+	case e.Task.InPreview():
 		// The release's record goes there before any object is written, so not even the chart can create it.
 		return false, fmt.Errorf("namespaces %q not found; set create_namespace", e.Namespace)
 	}

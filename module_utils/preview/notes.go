@@ -7,10 +7,13 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
 )
@@ -77,12 +80,12 @@ func (r *Run) NoteCreated(ref kube.Ref, object *kube.Object) {
 func (r *Run) NoteDeleted(ref kube.Ref) { r.add(note{name: nameOf(ref), Deleted: true}) }
 
 func (r *Run) add(n note) {
-	if !r.task.KeepsNotes() || n.Name == "" {
+	if !r.task.CheckMode || n.Name == "" {
 		return
 	}
 	n.Cluster = r.cluster
 	line, _ := json.Marshal(n) // text and booleans always encode
-	r.task.AddNote(line)
+	r.task.AddNote(ansible.Note{Path: []string{"names", strconv.FormatInt(time.Now().UnixNano(), 10)}, Public: line})
 }
 
 // clusterAt identifies a cluster by its address. A loopback address means another cluster on each machine.

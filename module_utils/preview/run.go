@@ -30,13 +30,15 @@ type Run struct {
 // Open reads the notes about the client's cluster. It sends no request.
 func Open(task *ansible.Task, client *kube.Client) *Run {
 	r := &Run{task: task, client: client}
-	if !task.KeepsNotes() {
+	if !task.InPreview() || !task.CheckMode {
 		return r
 	}
 	r.cluster, r.created, r.deleted = clusterAt(client.Config.Host), map[name]note{}, map[name]bool{}
-	for _, line := range task.EarlierNotes() {
+	earlier, _ := task.Notes("names")
+	slices.SortFunc(earlier, func(a, b ansible.Note) int { return slices.Compare(a.Path, b.Path) })
+	for _, line := range earlier {
 		var n note
-		if json.Unmarshal(line, &n) == nil && n.Cluster == r.cluster {
+		if json.Unmarshal(line.Public, &n) == nil && n.Cluster == r.cluster {
 			r.replay(n)
 		}
 	}

@@ -47,7 +47,9 @@ class ModuleAction(ansible_private.Action):
         wrap_async = bool(self.task.async_val) and not self.connection.has_native_async
         # An async task may outlast the run, and so its helper and its channel.
         attached = local and not wrap_async
-        settings = {**reports.requests(self), "async": wrap_async, "progress": attached and self._progress(task_vars)}
+        host = task_vars.get("inventory_hostname", "")
+        settings = reports.requests(self, host)
+        settings |= {"async": wrap_async, "progress": attached and self._progress(task_vars)}
         args, attachments = self._arguments(name, local, task_vars)
         variables = {"KUBEGO_BINARY": self._binary(MODULES[name].binary, local, task_vars), "KUBEGO_MODULE": name}
         variables |= reuse.from_variables(task_vars, self.templar.template) if attached else {}
@@ -56,7 +58,6 @@ class ModuleAction(ansible_private.Action):
             settings["stop_after"] = signal.getitimer(signal.ITIMER_REAL)[0]
         packed = envelope.pack(self.task.action, args, attachments, **settings)
         execute = partial(self.execute_module, LAUNCHER, task_vars=task_vars, wrap_async=wrap_async)
-        host = task_vars.get("inventory_hostname", "")
         result: Result = {}
         frames: reports.Frames = ()
         try:

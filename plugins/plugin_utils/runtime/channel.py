@@ -21,7 +21,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from . import ansible_private
+from . import ansible_private, notes
 
 # The module has 15 seconds to stop, and an async one may need a while to start.
 WAIT_SECONDS = 60
@@ -47,7 +47,7 @@ class Channel:
         self._thread = threading.Thread(target=self._serve, daemon=True)
         # What the binary needs to connect.
         self.argument = {"_kubego_channel": self._path}
-        # All but progress. It is whole after the block.
+        # All but progress and questions. It is whole after the block.
         self.frames: list[dict[str, Any]] = []
 
     def __enter__(self) -> Channel:
@@ -76,7 +76,7 @@ class Channel:
                     module.settimeout(None)
                     module.sendall(b'{"arguments":%s}\n' % self._envelope)
                     for line in self._lines(module):
-                        self._receive(json.loads(line))
+                        self._receive(json.loads(line), module)
 
     def _is_over(self) -> bool:
         return self._ended.is_set() or _playbook_is_gone()
@@ -111,13 +111,19 @@ class Channel:
                 *lines, unfinished = unfinished.split(b"\n")
                 yield from map(bytes, lines)
 
-    def _receive(self, frame: dict[str, Any]) -> None:
-        if "progress" not in frame:
+    def _receive(self, frame: dict[str, Any], module: socket.socket) -> None:
+        if "recall" in frame:
+            answer = json.dumps({"notes": notes.recall(frame["recall"])}).encode()
+            module.settimeout(None)
+            with contextlib.suppress(BrokenPipeError):  # our side has ended, and the module's last frames are to come
+                module.sendall(answer + b"\n")
+            module.settimeout(POLL_SECONDS)
+        elif "progress" in frame:
+            # The end of this thread would stop the module, which no failure to print is worth.
+            with contextlib.suppress(Exception):
+                ansible_private.print_from_thread(self._prefix + frame["progress"])
+        else:
             self.frames.append(frame)
-            return
-        # The end of this thread would stop the module, which no failure to print is worth.
-        with contextlib.suppress(Exception):
-            ansible_private.print_from_thread(self._prefix + frame["progress"])
 
 
 def _listen(shared_folders: Sequence[str]) -> tuple[socket.socket, str]:

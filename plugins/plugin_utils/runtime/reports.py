@@ -10,25 +10,28 @@ from typing import Any
 
 from ansible import constants, context
 
-from . import ansible_private, envelope, store
+from . import ansible_private, envelope, notes, store
 from .ansible_private import Action, Result
 
 Frames = Iterable[Mapping[str, Any]]
 
 
-def requests(action: Action) -> dict[str, Any]:
+def requests(action: Action, host: str) -> dict[str, Any]:
     """Return the envelope's keys that ask for changes and notes."""
     wanted: dict[str, Any] = {}
     if store.exists(store.CHANGES):
         wanted["changes"] = _detail(action)
-    # In a real run, the tasks after one with check_mode: true do not build on what it would have done.
-    if action.task.check_mode and context.CLIARGS.get("check"):
-        wanted["notes"] = store.read(store.NOTES)
+    if notes.are_kept() and not action.task.async_val:
+        wanted["preview"] = True
+        if (machine := _machine(action, host)) != notes.CONTROLLER:
+            wanted["notes"] = notes.for_host(machine)
     return wanted
 
 
 def keep(action: Action, host: str, result: Result, frames: Frames) -> None:
     """Act on the frames of a task's channel and of its result. That is empty if the task was cut short."""
+    frames = [*frames, *result.pop(envelope.KEY, ())]
+    notes.keep((frame["note"] for frame in frames if "note" in frame), _machine(action, host), _has_no_log(action))
     received = _apply(result, frames)
     report = received.get("changes")
     if report and not result:
@@ -46,22 +49,28 @@ def keep(action: Action, host: str, result: Result, frames: Frames) -> None:
 
 def keep_from_job(result: Result) -> None:
     """Act on the frames in the result of an async task that has ended."""
-    if report := _apply(result, ()).get("changes"):
+    if report := _apply(result, result.pop(envelope.KEY, ())).get("changes"):
         store.append(store.JOBS, {"job": result["ansible_job_id"], "report": report})
 
 
 def _apply(result: Result, frames: Frames) -> dict[str, Any]:
-    received = {key: value for frame in (*frames, *result.pop(envelope.KEY, ())) for key, value in frame.items()}
+    received = {key: value for frame in frames for key, value in frame.items()}
     if received.get("sensitive") and result:
         ansible_private.hide_when_verbose(result)
-    if "notes" in received:
-        store.append(store.NOTES, *received["notes"])
     return received
+
+
+def _machine(action: Action, host: str) -> str:
+    return notes.CONTROLLER if action.connection.transport == "local" else str(action.task.delegate_to or host)
+
+
+def _has_no_log(action: Action) -> bool:
+    return bool(action.task.no_log or action.play_context.no_log)
 
 
 def _detail(action: Action) -> str:
     task = action.task
-    if task.no_log or action.play_context.no_log:
+    if _has_no_log(action):
         return "actions"
     if not task.diff and (context.CLIARGS.get("diff") or constants.DIFF_ALWAYS or ansible_private.may_set_diff(task)):
         return "names"

@@ -17,8 +17,6 @@ from . import locks
 CHANGES = "changes"
 # The reports that arrive later, by the id of an async task's job.
 JOBS = "jobs"
-# From each task of a --check run to the later ones. Only the binaries know what they mean.
-NOTES = "notes"
 
 
 def exists(topic: str) -> bool:
