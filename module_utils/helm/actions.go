@@ -126,6 +126,7 @@ func (e executor) newOperation(options kubeadapter.Options) *kubeadapter.Operati
 			labels[fingerprint.AnswersLabel] = answers.Label(revision.Version)
 		}
 		revision.Labels = labels
+		e.Mask.AddNew(revision, e.history.Base())
 		// The namespace and crds/ are listed before the release.
 		e.ReportChanges()
 	})

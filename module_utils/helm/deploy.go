@@ -134,6 +134,7 @@ func (d Deployment) loadDesired(ctx context.Context, s session, files *home.Home
 		return nil, err
 	}
 	s.Redactor.AddValues(values)
+	s.Mask.AddGiven(values)
 	s.Redactor.Allow(d.Ref, loaded.Name())
 	desired := render.NewDesired(loaded, values)
 	if d.PostRenderer != "" {

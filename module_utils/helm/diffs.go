@@ -25,6 +25,7 @@ func (s session) reportRelease(before, after *release.Release) {
 	if s.ReportChanges() == 0 {
 		s.Task.AddDiff(difference)
 	}
+	s.warnOfUnmatchedFields()
 }
 
 // explainChange gives the release's change its reason, and the note unless that is empty. It also lists a release that changed with no new

@@ -41,6 +41,7 @@ func observe(ctx context.Context, s session, d Deployment, desired *render.Desir
 	if seen.history, err = s.readHistory(); err != nil {
 		return nil, err
 	}
+	s.Mask.AddHistory(seen.history)
 	base := seen.history.Base()
 	if base != nil {
 		s.Redactor.AddValues(base.Config)

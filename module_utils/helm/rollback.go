@@ -117,6 +117,7 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 	for _, revision := range slices.Concat(e.history.Applied(), records.History{target}) {
 		e.Redactor.AddValues(revision.Config)
 	}
+	e.Mask.AddHistory(e.history)
 	// Only a pending revision can stand in the way, as it does in that of a forced upgrade.
 	next := plan.Decide(stateOf(e.history), plan.Options{Force: true, RecoverPending: e.options.RecoverPending})
 	if next.Action == plan.Refuse {

@@ -13,6 +13,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/kubeadapter"
+	"kubego/module_utils/helm/internal/mask"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/redact"
 	"kubego/module_utils/helm/internal/valuemap"
@@ -28,6 +29,9 @@ type Release struct {
 	// The namespace that holds it.
 	ReleaseNamespace string `opt:"release_namespace,required" aliases:"namespace"`
 	Connection
+
+	// mask is set by Hide.
+	mask *mask.Mask
 }
 
 // session is one task's access to one release: its objects through the cluster, and its records through the store.
@@ -60,6 +64,7 @@ func (r Release) openSession(ctx context.Context, task *ansible.Task) (s session
 		return s, err
 	}
 	target := kubeadapter.Target{Task: task, Client: client, Name: r.ReleaseName, Namespace: cmp.Or(r.ReleaseNamespace, client.Namespace), Redactor: &redact.Redactor{}, Earlier: preview.Open(task, client)}
+	target.Mask = cmp.Or(r.mask, &mask.Mask{})
 	target.Redactor.Allow(target.Name, target.Namespace)
 	if s.Cluster, err = target.Connect(ctx); err != nil {
 		return s, err

@@ -39,6 +39,7 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 			return nil
 		}
 		s.Redactor.AddValues(last.Config)
+		s.Mask.AddHistory(history)
 		report.ChangeReason = "it is installed"
 		removed, err := uninstall(s, last, pace, purge)
 		if err != nil {

@@ -35,6 +35,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (report *helm.Repo
 	if err := o.readShellSyntax(task, &input); err != nil {
 		return nil, err
 	}
+	if err := o.Hide(task, o.HiddenFields); err != nil {
+		return nil, err
+	}
 	timeout, err := helm.ParseTimeout(cmp.Or(o.Timeout, o.WaitTimeout))
 	if err != nil {
 		return nil, err

@@ -88,5 +88,11 @@ type options struct {
 	// Whether `server_side` and `upgrade_crds` take over fields that another manager owns, rather than fail.
 	// `server_side: auto` does so unless this is set to `false`, and `repair_drift` always does.
 	ForceConflicts bool `opt:"force_conflicts" default:"false"`
+	// What to mask in diffs and plans, beside Secrets and the values of vaulted `values_files`. A path in the values, such as
+	// `db.password`, masks that value wherever the chart puts it. A path in an object, such as `data[app.conf]` or
+	// `spec.template.spec.containers[0].env`, masks that field in each object. The result's `status` still has all values.
+	//
+	//kubego:added 0.6.0
+	HiddenFields []string `opt:"hidden_fields"`
 	helm.Downloads
 }

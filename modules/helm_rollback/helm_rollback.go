@@ -44,6 +44,11 @@ type options struct {
 	// Marks a revision that has been pending for longer than this, such as `15m`, as failed, and
 	// carries on. Choose more than any real run takes: a younger one fails the task.
 	RecoverPending string `opt:"recover_pending"`
+	// Paths in the values or in the objects to mask in diffs and plans, as for `helm`. The values that were hidden
+	// when a revision was made are masked without it.
+	//
+	//kubego:added 0.6.0
+	HiddenFields []string `opt:"hidden_fields"`
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (_ *helm.RollbackReport, err error) {
@@ -59,6 +64,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (_ *helm.RollbackR
 		return nil, err
 	}
 	if wanted.RecoverPending, err = helm.ParseRecoverPending(o.RecoverPending); err != nil {
+		return nil, err
+	}
+	if err := o.Hide(task, o.HiddenFields); err != nil {
 		return nil, err
 	}
 	return o.RollBack(ctx, task, wanted)

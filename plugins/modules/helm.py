@@ -127,6 +127,15 @@ options:
       owns, rather than fail. C(server_side: auto) does so unless this is set to C(false),
       and C(repair_drift) always does.'
     type: bool
+  hidden_fields:
+    description:
+    - What to mask in diffs and plans, beside Secrets and the values of vaulted C(values_files).
+      A path in the values, such as C(db.password), masks that value wherever the
+      chart puts it. A path in an object, such as C(data[app.conf]) or C(spec.template.spec.containers[0].env),
+      masks that field in each object. The result's C(status) still has all values.
+    elements: str
+    type: list
+    version_added: 0.6.0
   history_max:
     description:
     - How many revisions to keep, or 0 for all; C(HELM_MAX_HISTORY) or 10 when unset.

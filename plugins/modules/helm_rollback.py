@@ -62,6 +62,13 @@ options:
     description:
     - Whether to skip the revision's C(pre-rollback) and C(post-rollback) hooks.
     type: bool
+  hidden_fields:
+    description:
+    - Paths in the values or in the objects to mask in diffs and plans, as for C(helm).
+      The values that were hidden when a revision was made are masked without it.
+    elements: str
+    type: list
+    version_added: 0.6.0
   host:
     description:
     - The API server's URL.

@@ -127,7 +127,8 @@ class ModuleAction(ansible_private.Action):
                 attachments["vault"] += files.decrypt(self.loader, paths)
             elif treatment.endswith("-fallback"):
                 if treatment == "vault-fallback":
-                    attachments["vault"] += fallback.contents(self, args[option], local)
+                    contents, attachments[option] = fallback.contents(self, args[option], local)
+                    attachments["vault"] += contents
                     if attachments["vault"] and not local:
                         self.transfer_data_with(partial(fallback.stream, self))
                 elif local:

@@ -26,21 +26,27 @@ def locate(action: Action, value: Any) -> list[tuple[str, bytes]]:
     return [(found, b"")] if found else []
 
 
-def contents(action: Action, value: Any, local: bool) -> list[tuple[str, bytes]]:
-    """Return the plain content of each file that the module could not read by itself, under the name it is given by."""
-    attachments = []
+def contents(action: Action, value: Any, local: bool) -> tuple[list[tuple[str, bytes]], list[tuple[str, bytes]]]:
+    """Return the plain content of each file that the module could not read by itself, under the name it is given by.
+
+    The second list names those of them that were vaulted.
+    """
+    attachments, vaulted = [], []
     for path in _items(value):
         found = _search(action, path)
         if found and os.path.isfile(found) and not _host_has(action, path, local):
             if os.path.getsize(found) > MAX_BYTES:
                 raise AnsibleError(f"{found} is larger than {MAX_BYTES >> 20} MiB")
             attachments.append((path, read_file(action.loader, found)))
+            if files.is_vaulted(found):
+                vaulted.append((path, b""))
         elif local:
             expanded = os.path.expanduser(os.path.expandvars(path))
             own = os.path.join(action.loader.get_basedir(), expanded)
             if files.is_vaulted(own):
                 attachments.append((expanded, read_file(action.loader, own)))
-    return attachments
+                vaulted.append((expanded, b""))
+    return attachments, vaulted
 
 
 def stream(action: Action, remote_path: str, data: str | bytes) -> str:

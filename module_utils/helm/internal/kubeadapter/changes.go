@@ -116,7 +116,7 @@ func (c *Cluster) report(change objectChange) (shown bool) {
 	if change.isHook && listed.Action != ansible.Replaced {
 		difference.BeforeHeader, difference.AfterHeader = difference.BeforeHeader+" (hook)", difference.AfterHeader+" (hook)"
 	}
-	diff.Record(c.Task, listed, *difference)
+	diff.Record(c.Task, listed, c.Mask.Diff(*difference))
 	return true
 }
 
@@ -144,5 +144,5 @@ func (t Target) RecordObject(ref kube.Ref, note string, before, after *kube.Obje
 	if note != "" {
 		header, change.Notes = header+" ("+note+")", []string{note}
 	}
-	diff.Record(t.Task, change, diff.Objects(header, contentOf(before), contentOf(after), NotContent))
+	diff.Record(t.Task, change, t.Mask.Diff(diff.Objects(header, contentOf(before), contentOf(after), NotContent)))
 }

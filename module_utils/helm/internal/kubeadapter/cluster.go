@@ -16,6 +16,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/manifests"
+	"kubego/module_utils/helm/internal/mask"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/redact"
 	"kubego/module_utils/helm/internal/valuemap"
@@ -43,6 +44,8 @@ type Target struct {
 	Name, Namespace string
 	// Redactor learns of the objects that pass through.
 	Redactor *redact.Redactor
+	// Mask hides values in the objects' diffs.
+	Mask *mask.Mask
 	// Earlier is what the earlier tasks of a --check run would have done.
 	Earlier *preview.Run
 	// Waits holds wait_fail_fast and log_lines, which apply to every wait and hook.
