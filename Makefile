@@ -34,7 +34,7 @@ ifeq ($(origin PKG) $(origin RUN),file file)
 SKIP_LONG = -skip '$(call tests,$(LONG_TESTS))'
 endif
 
-.PHONY: help build install install-compat dist generate lint test test-long test-arm64 safety fuzz cluster demo compare bench clean build/collections build/test-cluster
+.PHONY: help build install install-compat dist generate lint test test-long test-ansibles test-arm64 safety fuzz cluster demo compare bench clean build/collections build/test-cluster
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -70,6 +70,16 @@ test: build/collections build/test-cluster ## Run all but the long tests on a th
 
 test-long: ## Run the long tests, which `make test` leaves out
 	$(MAKE) test PKG=./tests/... RUN='$(call tests,$(LONG_TESTS))'
+
+# These cover each plugin, both binaries, the redirects, and each way in which the action plugin starts a module.
+PLUGIN_TESTS = ModulesFollowTheVersionOfAnsible PluginsDeclareTheirSecrets K8sLookup KustomizeLookup \
+	FilterNamesWhatAppendHashCreates OpenShiftAddsRoutes RawReachesEveryRunningContainer PlanPredictsTheRun \
+	PreviewOfTheReadmeExampleAndOfTasksOnItsPods RemoteHost LocalAsync LocalBecome
+ANSIBLE ?= 2.16 2.19
+
+test-ansibles: build/collections build/test-cluster ## Run tests of each plugin on each ansible-core in ANSIBLE (default '2.16 2.19')
+	build/test-cluster run -- sh -ec 'for version in $(ANSIBLE); do KUBEGO_TEST_ANSIBLE=$$version "$$@"; done' sh \
+		$(GO_TEST) -run '$(call tests,$(PLUGIN_TESTS))' ./tests/playbooks/install ./tests/playbooks/plugins ./tests/playbooks/preview
 
 # Emulation is slow, so by default these few stand for each area of both binaries.
 ARM64_TESTS = CreatePatchReplace ClientSideApply ServerSideApplyAndItsConflicts WaitForJobsAndPods WaysToGiveCredentials \

@@ -78,6 +78,8 @@ func (t *Task) parseArgs(data []byte) (map[string]any, error) {
 		t.name = name
 	}
 	t.noLog = flag("_ansible_no_log")
+	// Before ansible-core 2.21 the key is missing, and every result has invocation.
+	t.noInvocation = args["_ansible_inject_invocation"] != nil && !flag("_ansible_inject_invocation")
 	inner := &envelope{}
 	if path, ok := args[channelKey].(string); ok {
 		if inner, err = t.openChannel(path); err != nil {

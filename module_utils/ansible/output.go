@@ -13,6 +13,9 @@ import (
 // reservedKey makes ansible-core 2.19 and later take a dictionary for one of its own types.
 const reservedKey = "__ansible_type"
 
+// skippedKey asks the action plugin to skip the task, because ansible-core 2.22 deprecates a module's `skipped`.
+const skippedKey = "_kubego_skipped"
+
 // Render returns the task's result as one line of masked JSON in ASCII. The fields of result,
 // a struct or a map, join it. A non-nil failure fails it.
 func (t *Task) Render(result any, failure error) []byte {
@@ -23,6 +26,10 @@ func (t *Task) Render(result any, failure error) []byte {
 	// A module in Python reports a change this way.
 	if string(fields["changed"]) == "true" {
 		t.SetChanged()
+	}
+	if t.hasActionPlugin && t.CheckMode && string(fields["skipped"]) == "true" {
+		fields[skippedKey] = fields["skipped"]
+		delete(fields, "skipped")
 	}
 	for _, value := range fields {
 		if bytes.Contains(value, []byte(`"`+reservedKey+`":`)) {
@@ -76,7 +83,7 @@ func (t *Task) commonFields(failure error) map[string]any {
 		out["failed"], out["msg"] = true, t.scrub(failure.Error())
 	}
 	// Refused arguments are not echoed: a misspelt option may be a credential.
-	if t.invocation != nil {
+	if t.invocation != nil && !t.noInvocation {
 		out["invocation"] = map[string]any{"module_args": t.invocation}
 	}
 	if len(t.warnings) > 0 {

@@ -28,7 +28,7 @@ type Task struct {
 	channel   channel
 	notes     notebook
 
-	hasActionPlugin, noLog, sensitive bool
+	hasActionPlugin, noLog, noInvocation, sensitive bool
 
 	mu             sync.Mutex
 	changed        bool

@@ -10,7 +10,7 @@ from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
 from . import command
-from .runtime import ansible_private, files, reuse
+from .runtime import ansible_private, ansible_versions, files, reuse
 
 
 class CommandLookup(ansible_private.Lookup, LookupBase):  # type: ignore[misc]
@@ -25,6 +25,7 @@ class CommandLookup(ansible_private.Lookup, LookupBase):  # type: ignore[misc]
         plugin = f"kubego.core.{self.NAME}"
         if any(terms):
             Display().warning(f"{plugin} takes only named options, and ignores its other arguments.")
+        ansible_versions.mask_secrets(self.option_definitions, options)
         paths = []
         for option, several in self.PATHS:
             if option in options:

@@ -123,14 +123,9 @@ func prepare(t *testing.T) *H {
 		Dir:       filepath.Join(scratch, "play"),
 		Home:      filepath.Join(scratch, "home"),
 		Checkout:  checkout,
-		Ansible:   "ansible",
+		Ansible:   Ansibles()[0],
 		t:         t,
 		scratch:   scratch,
-	}
-	if version := os.Getenv("KUBEGO_TEST_ANSIBLE"); filepath.IsAbs(version) {
-		h.Ansible = version
-	} else if version != "" && version != "2.20" {
-		h.Ansible += "-" + version
 	}
 	h.Vars = map[string]any{"ns": h.Namespace}
 	h.Env = h.privateEnvironment()
@@ -141,6 +136,21 @@ func prepare(t *testing.T) *H {
 		require.NoError(t, os.Mkdir(dir, 0o755))
 	}
 	return h
+}
+
+// Ansibles lists the values of H.Ansible for a test of what differs between versions: the newest and the oldest,
+// or only the one in KUBEGO_TEST_ANSIBLE.
+func Ansibles() []string {
+	switch version := os.Getenv("KUBEGO_TEST_ANSIBLE"); {
+	case version == "":
+		return []string{"ansible", "ansible-2.16"}
+	case version == "2.20":
+		return []string{"ansible"}
+	case filepath.IsAbs(version):
+		return []string{version}
+	default:
+		return []string{"ansible-" + version}
+	}
 }
 
 // Skip skips the test, or under CI=true fails it.

@@ -12,7 +12,11 @@ import (
 
 func onEachAnsible(t *testing.T, test func(t *testing.T, h *harness.H)) {
 	t.Parallel()
-	for _, set := range []string{"ansible-2.16", "ansible-2.19", "ansible"} {
+	sets := harness.Ansibles()
+	if len(sets) > 1 {
+		sets = append(sets, "ansible-2.19")
+	}
+	for _, set := range sets {
 		t.Run(set, func(t *testing.T) {
 			h := harness.Offline(t)
 			h.Ansible = set

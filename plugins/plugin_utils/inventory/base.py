@@ -16,7 +16,7 @@ from ansible.utils.unsafe_proxy import wrap_var
 from ansible.utils.vars import load_extra_vars
 
 from .. import command
-from ..runtime import ansible_private, files, reuse
+from ..runtime import ansible_private, ansible_versions, files, reuse
 from . import merge, source
 
 ANSIBLE_OPTIONS = {"plugin", "strict", "compose", "groups", "keyed_groups", "use_extra_vars", "leading_separator"}
@@ -34,6 +34,7 @@ class ClusterInventory(ansible_private.Inventory, BaseInventoryPlugin, Construct
         super().parse(inventory, loader, path)
         path = os.path.abspath(path)
         config = self.read_config(path)
+        ansible_versions.mask_secrets(self.option_definitions, config)
         key, caching = self.get_cache_key(path), self.get_option("cache")
         entry = self.cache.get(key) if caching and cache else None
         found = _decode(entry["answer"]) if entry else None

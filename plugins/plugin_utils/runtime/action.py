@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from ..module_table import MODULES
-from . import NAME, ansible_private, binaries, envelope, fallback, files, reports, reuse
+from . import NAME, ansible_private, ansible_versions, binaries, envelope, fallback, files, reports, reuse
 from .ansible_private import Result
 from .channel import Channel
 
@@ -31,7 +31,7 @@ class ModuleAction(ansible_private.Action):
             self.remove_tmp_path(self.shell.tmpdir)
         if self.task.async_val and self.task.poll > 0 and result.get("started") and not result.get("failed"):
             self.after_polling(reports.keep_from_job)
-        return result
+        return ansible_versions.skip(result) if result.pop(envelope.SKIPPED, False) else result
 
     def module_name(self) -> str:
         """The task may spell it short, or as a name in a redirect collection."""
@@ -44,7 +44,7 @@ class ModuleAction(ansible_private.Action):
 
     def _run_module(self, name: str, task_vars: dict[str, Any]) -> Result:
         local = self.connection.transport == "local"
-        wrap_async = bool(self.task.async_val) and not self.connection.has_native_async
+        wrap_async = bool(self.task.async_val)
         # An async task may outlast the run, and so its helper and its channel.
         attached = local and not wrap_async
         host = task_vars.get("inventory_hostname", "")
@@ -79,17 +79,17 @@ class ModuleAction(ansible_private.Action):
     @contextlib.contextmanager
     def _launching(self, variables: dict[str, str], pipelined: bool) -> Iterator[None]:
         task, connection = self.task, self.connection
-        saved = task.environment, connection.always_pipeline_modules, connection.allow_executable
+        saved = task.environment, connection.allow_executable
         task.environment = [*(task.environment or []), variables]
         # Pipelining spares a temporary folder and three processes, but sudo may insist on a terminal.
         # The local connection starts a shell of its own, so a second one and its `sleep 0` can go too.
         if pipelined:
-            connection.always_pipeline_modules = True
             connection.allow_executable = self.shell.SHELL_FAMILY != "sh"
         try:
-            yield
+            with ansible_versions.pipelining(connection) if pipelined else contextlib.nullcontext():
+                yield
         finally:
-            task.environment, connection.always_pipeline_modules, connection.allow_executable = saved
+            task.environment, connection.allow_executable = saved
 
     def _progress(self, task_vars: dict[str, Any]) -> bool:
         """The module sees to no_log."""

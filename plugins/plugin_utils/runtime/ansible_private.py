@@ -75,11 +75,18 @@ class Action(ActionBase):  # type: ignore[misc]
         original = TaskExecutor._poll_async_result
 
         # The process is a worker, which runs this one task.
-        def poll(*args: Any, **keywords: Any) -> Result:
+        def poll(*args: Any, **keywords: Any) -> Any:
             TaskExecutor._poll_async_result = original
             with self.output_hidden():
-                result: Result = original(*args, **keywords)
-            finish(result)
+                result = original(*args, **keywords)
+            if isinstance(result, dict):  # before ansible-core 2.21
+                finish(result)
+                return result
+            # The keys that Ansible knows are attributes, and result_data has the others.
+            data = {**result.result_data, "ansible_job_id": result.async_job_id}
+            finish(data)
+            result.verbose_override = data.get("_ansible_verbose_override", result.verbose_override)
+            result.result_data = {key: data[key] for key in result.result_data if key in data}
             return result
 
         TaskExecutor._poll_async_result = poll

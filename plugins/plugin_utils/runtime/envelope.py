@@ -13,6 +13,8 @@ from ansible.module_utils.common.text.converters import to_text
 
 # The argument that carries the envelope where there is no channel, and the result's key for the frames that come back.
 KEY = "_kubego"
+# What a result has in place of `skipped`: see module_utils/ansible/output.go.
+SKIPPED = "_kubego_skipped"
 
 Attachments = Mapping[str, list[tuple[str, bytes]]]
 

@@ -16,7 +16,7 @@ import (
 
 const hostPlatform = runtime.GOOS + "-" + runtime.GOARCH
 
-var ansibles = []string{"ansible", "ansible-2.16"}
+var ansibles = harness.Ansibles()
 
 func onEachAnsible(t *testing.T, test func(t *testing.T, h *harness.H)) {
 	t.Parallel()

@@ -82,7 +82,7 @@ data: {{ texts | to_yaml }}
 // onEachAnsible is for what the action plugin does, which differs with Ansible's version.
 func onEachAnsible(t *testing.T, test func(t *testing.T, h *harness.H)) {
 	t.Parallel()
-	for _, version := range []string{"ansible", "ansible-2.16"} {
+	for _, version := range harness.Ansibles() {
 		t.Run(version, func(t *testing.T) {
 			h := harness.New(t)
 			h.Ansible = version

@@ -17,7 +17,7 @@ import (
 // onBothVersions matters because ansible-core 2.19 changed how text is kept from being evaluated.
 func onBothVersions(t *testing.T, start func(*testing.T) *harness.H, test func(*testing.T, *harness.H)) {
 	t.Parallel()
-	for _, version := range []string{"ansible", "ansible-2.16"} {
+	for _, version := range harness.Ansibles() {
 		t.Run(version, func(t *testing.T) {
 			h := start(t)
 			h.Ansible = version

@@ -27,7 +27,8 @@ func TestK8sLookup(t *testing.T) {
 			- name: found
 			  debug:
 			    msg:
-			      data: "{{ one.data }}"
+			      sum: "{{ one.data.sum }}"
+			      unmasked: "{{ one.data.token == token }}"
 			      labelled: "{{ query('kubernetes.core.k8s', kind='cm', namespace=ns, label_selector='tier in (db, web)', kubeconfig='kubeconfig') }}"
 			      field: "{{ query('community.kubernetes.k8s', kind='cm', namespace=ns, field_selector='metadata.name=b', kubeconfig='kubeconfig') }}"
 			      defined: "{{ query('k8s', resource_definition=wanted, kubeconfig='kubeconfig') }}"
@@ -38,7 +39,8 @@ func TestK8sLookup(t *testing.T) {
 			      groups: "{{ lookup('kubego.core.k8s', cluster_info='api_groups', kubeconfig='kubeconfig') }}"
 		`)
 		found := res.Task("found").Map("msg")
-		assert.Equal(t, map[string]any{"sum": "{{ 6 * 7 }}", "token": h.Token}, found.Get("data"))
+		assert.Equal(t, "{{ 6 * 7 }}", found.Get("sum"))
+		assert.Equal(t, true, found.Get("unmasked"))
 		for _, key := range []string{"labelled", "field", "defined", "src"} {
 			assert.Equal(t, []string{"b"}, found.Strings(key+".*.metadata.name"), key)
 			assert.Equal(t, "ConfigMap", found.Get(key+".0.kind"), key)

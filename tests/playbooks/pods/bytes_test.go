@@ -9,7 +9,7 @@ import (
 func TestBytesThatAreNotUTF8AreCarriedOrRefused(t *testing.T) {
 	h := start(t, "")
 	h.Vars["encoded"] = "AP/+gEFCw6k="
-	for _, h.Ansible = range []string{"ansible", "ansible-2.16"} {
+	for _, h.Ansible = range harness.Ansibles() {
 		run := h.Play(`
 			- module_defaults:
 			    kubego.core.k8s_cp: &app {namespace: "{{ ns }}", pod: app}

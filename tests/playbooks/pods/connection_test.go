@@ -27,7 +27,7 @@ func kubeconfigOf(h *harness.H, user map[string]any) map[string]any {
 }
 
 func onBothAnsibles(t *testing.T, test func(t *testing.T, ansible string)) {
-	for _, ansible := range []string{"ansible", "ansible-2.16"} {
+	for _, ansible := range harness.Ansibles() {
 		t.Run(ansible, func(t *testing.T) { test(t, ansible) })
 	}
 }

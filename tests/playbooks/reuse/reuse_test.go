@@ -82,7 +82,7 @@ const read = `kubego.core.k8s_info: {kind: ServiceAccount, name: default, namesp
 
 func TestARunConnectsAndLogsInOnce(t *testing.T) {
 	t.Parallel()
-	for _, ansible := range []string{"ansible", "ansible-2.16"} {
+	for _, ansible := range harness.Ansibles() {
 		t.Run(ansible, func(t *testing.T) {
 			c := newCloud(t, "")
 			c.Ansible = ansible
