@@ -2,7 +2,6 @@
 package main
 
 import (
-	"kubego/internal/helper"
 	"kubego/lookup/kustomize"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/cli"
@@ -32,5 +31,5 @@ func main() {
 		helmrollback.Module,
 		helmtemplate.Module,
 		helmtest.Module,
-	}, helper.Command, kustomize.Lookup, cli.Command)
+	}, kustomize.Lookup, cli.Command)
 }

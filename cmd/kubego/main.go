@@ -3,7 +3,6 @@ package main
 
 import (
 	"kubego/connection"
-	"kubego/internal/helper"
 	"kubego/inventory"
 	"kubego/lookup"
 	"kubego/module_utils/ansible"
@@ -51,5 +50,5 @@ func main() {
 		k8staint.Module,
 		k8stoken.Module,
 		kubeconfig.Module,
-	}, helper.Command, k8sportforward.Command, connection.Command, inventory.Script, inventory.K8s, inventory.OpenShift, lookup.K8s, lookup.ResourceName)
+	}, k8sportforward.Command, connection.Command, inventory.Script, inventory.K8s, inventory.OpenShift, lookup.K8s, lookup.ResourceName)
 }

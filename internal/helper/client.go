@@ -70,6 +70,6 @@ func (c *Client) dial() (net.Conn, error) {
 // findOrStartHelper returns the path of a socket on which a helper listens.
 func (r run) findOrStartHelper() (string, error) {
 	return r.findOrStart(Digest(protocolVersion, os.Geteuid(), r.environment())[:16], func(socket *os.File) error {
-		return spawn(&exec.Cmd{Args: []string{"kubego", Command.Name}, Env: r.environment(), Dir: "/", ExtraFiles: []*os.File{socket}}, nil)
+		return spawn(&exec.Cmd{Args: []string{"kubego", commandName}, Env: r.environment(), Dir: "/", ExtraFiles: []*os.File{socket}}, nil)
 	})
 }

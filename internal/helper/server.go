@@ -8,8 +8,12 @@ import (
 	"kubego/module_utils/ansible"
 )
 
-// Command is the helper's entry in a binary's table.
-var Command = ansible.Command{Name: "helper", Run: func([]string) int {
+const commandName = "helper"
+
+// Any binary that can use a helper can also be one, so another collection's needs no entry in its table.
+func init() { ansible.Register(ansible.Command{Name: commandName, Run: runHelper}) }
+
+func runHelper([]string) int {
 	r, ok := parseRun(os.Getenv(runVariable))
 	if !ok {
 		return refuseCommand()
@@ -19,7 +23,7 @@ var Command = ansible.Command{Name: "helper", Run: func([]string) int {
 		go accept(listener, s.answer)
 		return func() { awaitBriefly(s.busy.Lock) }, nil
 	})
-}}
+}
 
 type server struct {
 	pools  pools

@@ -27,6 +27,13 @@ type Command struct {
 	Default bool
 }
 
+// libraryCommands are those that the binary's packages added to its table.
+var libraryCommands []Command
+
+// Register adds a command that takes no arguments to every binary that links the calling package, which calls
+// it from init. It is for a package that starts its own binary as a second process, in whichever collection.
+func Register(command Command) { libraryCommands = append(libraryCommands, command) }
+
 // Main runs the module or command that the program's file name, or else its first argument, names.
 func Main(modules []Module, commands ...Command) {
 	// Most tasks end before their heap reaches 16 MB, and collecting earlier would take a quarter of
@@ -39,6 +46,12 @@ func Main(modules []Module, commands ...Command) {
 func dispatch(argv []string, modules []Module, commands []Command) int {
 	if len(argv) > 1 && argv[1] == "--validate" {
 		return dispatch(slices.Concat(argv[:1], argv[2:]), withoutRun(modules), nil)
+	}
+	// A module of the same name is not hidden, since it always gets an argument.
+	for _, command := range libraryCommands {
+		if slices.Equal(argv[1:], []string{command.Name}) {
+			return command.Run(nil)
+		}
 	}
 	argv = slices.Clone(argv)
 	argv[0] = strings.TrimPrefix(filepath.Base(argv[0]), "AnsiballZ_")
