@@ -126,13 +126,6 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestRulesOverSeveralOptions(t *testing.T) {
-	rules := Rules{RequiredTogether: [][]string{{"a", "b"}}, RequiredOneOf: [][]string{{"a", "c"}}}
-	require.NoError(t, rules.check(nil, map[string]any{"c": 1}))
-	require.EqualError(t, rules.check(nil, map[string]any{"a": 1}), "parameters are required together: a, b")
-	require.EqualError(t, rules.check(nil, nil), "one of the following is required: a, c")
-}
-
 func TestMasking(t *testing.T) {
 	t.Setenv("SAMPLE_TOKEN", `tok"en-marker`)
 	task, _, err := bind(`{"inner": {"key": "k"}, "host": "https://me:url%2Dmarker@example.com", "values": {"a": "private-marker"}}`)

@@ -15,54 +15,66 @@ import (
 // Modules get this done for them; it is exported for the plugins' helper commands.
 func (t *Task) Bind(args map[string]any, target any, rules Rules) error {
 	value := reflect.ValueOf(target).Elem()
-	shown, err := t.bindStruct("", optionsOf(value.Type()), args, value)
+	bound, err := t.bindStruct("", optionsOf(value.Type()), args, value)
 	if err != nil {
 		return err
 	}
-	if err := rules.check(t.given, shown); err != nil {
+	t.noteDeprecations(bound, "", "")
+	if err := rules.check(bound); err != nil {
 		return err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.invocation = shown
+	t.invocation = bound
 	return nil
 }
 
-// bindStruct returns the values as invocation shows them. Errors name an option as prefix+name.
-func (t *Task) bindStruct(prefix string, options []Option, args map[string]any, target reflect.Value) (map[string]any, error) {
+// bindStruct binds the options of the module, or one value of an option with sub-options. Errors name an option as prefix+name.
+func (t *Task) bindStruct(prefix string, options []Option, args map[string]any, target reflect.Value) (boundStruct, error) {
 	if err := refuseUnknown(t.name, prefix, options, args); err != nil {
 		return nil, err
 	}
-	shown := make(map[string]any, len(options))
+	bound, err := t.bindFields(prefix, options, args, target)
+	if err != nil {
+		return nil, err
+	}
 	var missing []string
-	for _, option := range options {
-		value := t.lookUp(prefix, option, args)
-		t.given[prefix+option.Name] = value != nil
-		t.givenAsNull[prefix+option.Name] = value == nil && isMentioned(option, args)
-		if value == nil {
-			value = option.Default
+	for _, option := range bound {
+		if !option.isSet() && option.Is("required") {
+			missing = append(missing, option.Name)
 		}
-		if value == nil {
-			shown[option.Name] = nil
-			if option.Is("required") {
-				missing = append(missing, option.Name)
-			}
-			continue
-		}
-		value, err := t.bindValue(prefix+option.Name, option, value, target.FieldByIndex(option.index))
-		if err != nil {
-			return nil, err
-		}
-		if option.Is("secret") || option.Is("private") {
-			value = Hidden
-		}
-		shown[option.Name] = value
 	}
 	if len(missing) > 0 {
 		slices.Sort(missing)
 		return nil, fmt.Errorf("missing required arguments: %s%s", strings.Join(missing, ", "), foundIn(prefix))
 	}
-	return shown, nil
+	return bound, nil
+}
+
+func (t *Task) bindFields(prefix string, options []Option, args map[string]any, target reflect.Value) (boundStruct, error) {
+	bound := make(boundStruct, len(options))
+	for i, option := range options {
+		name, field := prefix+option.Name, target.FieldByIndex(option.index)
+		value, aliases := t.lookUp(prefix, option, args)
+		bound[i] = boundOption{Option: option, given: value != nil, givenAliases: aliases}
+		// A list's items share their sub-options' names.
+		t.given[name] = value != nil || prefix != "" && t.given[name]
+		t.givenAsNull[name] = value == nil && isMentioned(option, args) || prefix != "" && t.givenAsNull[name]
+		if value == nil {
+			value = option.Default
+		}
+		var err error
+		if value != nil {
+			bound[i].value, err = t.bindValue(name, option, value, field)
+		} else if option.Options != nil && field.Kind() == reflect.Struct {
+			// The module cannot tell this struct from an empty one, so it must hold the same.
+			bound[i].implied, err = t.bindFields(name+".", option.subOptions(), nil, field)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return bound, nil
 }
 
 func isMentioned(option Option, args map[string]any) bool {
@@ -73,8 +85,8 @@ func isMentioned(option Option, args map[string]any) bool {
 }
 
 // lookUp lets an alias win over the main name, as Ansible does: a task's alias must beat module_defaults.
-func (t *Task) lookUp(prefix string, option Option, args map[string]any) any {
-	value := args[option.Name]
+func (t *Task) lookUp(prefix string, option Option, args map[string]any) (value any, givenAliases []string) {
+	value = args[option.Name]
 	for _, alias := range option.Aliases {
 		if args[alias] == nil {
 			continue
@@ -82,27 +94,17 @@ func (t *Task) lookUp(prefix string, option Option, args map[string]any) any {
 		if value != nil {
 			t.Warn("Both option %s%s and its alias %s%s are set.", prefix, option.Name, prefix, alias)
 		}
-		value = args[alias]
+		value, givenAliases = args[alias], append(givenAliases, alias)
 	}
 	if value != nil {
-		return value
+		return value, givenAliases
 	}
-	if text := fromEnv(option); text != "" {
-		return text
-	}
-	if option.Type == "dict" && slices.ContainsFunc(option.Options, func(sub Option) bool { return fromEnv(sub) != "" }) {
-		return map[string]any{}
-	}
-	return nil
-}
-
-func fromEnv(option Option) string {
 	for _, name := range option.Env {
 		if text := os.Getenv(name); text != "" {
-			return text
+			return text, nil
 		}
 	}
-	return ""
+	return nil, nil
 }
 
 // bindValue stores an option's value, or an element of it, and returns that as invocation shows it.
@@ -126,7 +128,7 @@ func (t *Task) bindValue(name string, option Option, raw any, target reflect.Val
 		return t.bindList(name, option, items, target)
 	case isDict && kind == "dict" && target.Kind() == reflect.Struct:
 		return t.bindStruct(name+".", option.subOptions(), entries, target)
-	case isDict && kind == "dict" && !reflect.TypeOf(entries).ConvertibleTo(target.Type()):
+	case isDict && kind == "dict" && (option.Choices != nil || !reflect.TypeOf(entries).ConvertibleTo(target.Type())):
 		return t.bindMap(name, option, entries, target)
 	}
 	// A Redactor knows better which of its parts are credentials.
@@ -136,6 +138,9 @@ func (t *Task) bindValue(name string, option Option, raw any, target reflect.Val
 			t.secretValue(raw)
 		}
 	}
+	if value, err = choose(name, option, kind, value); err != nil {
+		return nil, err
+	}
 	if decoder, ok := target.Addr().Interface().(Decoder); ok {
 		return t.bindDecoder(name, decoder, value)
 	}
@@ -144,7 +149,7 @@ func (t *Task) bindValue(name string, option Option, raw any, target reflect.Val
 
 func (t *Task) store(name string, option Option, value any, target reflect.Value) (shown any, err error) {
 	if overflows(target, value) {
-		if option.Is("secret") || option.Is("private") {
+		if option.isHidden() {
 			return nil, fmt.Errorf("argument '%s' is out of range", name)
 		}
 		return nil, fmt.Errorf("argument '%s' is out of range: %v", name, value)
@@ -154,10 +159,7 @@ func (t *Task) store(name string, option Option, value any, target reflect.Value
 	case nil:
 		return nil, nil
 	case string:
-		if typed, err = checkChoice(name, option, typed); err != nil {
-			return nil, err
-		}
-		value, shown = typed, t.maskURL(typed)
+		shown = t.maskURL(typed)
 	case time.Duration:
 		shown = typed.String()
 	case fs.FileMode:
@@ -208,7 +210,7 @@ func (t *Task) bindMap(name string, option Option, entries map[string]any, targe
 	shown := make(map[string]any, len(entries))
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		entryName := name + "." + key
-		if option.Is("secret") || option.Is("private") {
+		if option.isHidden() {
 			entryName = name
 		}
 		element := reflect.New(target.Type().Elem()).Elem()
@@ -224,29 +226,11 @@ func (t *Task) bindMap(name string, option Option, entries map[string]any, targe
 	return shown, nil
 }
 
-func checkChoice(name string, option Option, text string) (string, error) {
-	if option.Choices == nil || slices.Contains(option.Choices, text) {
-		return text, nil
-	}
-	// YAML turns an unquoted true, or yes, into a boolean before the module sees it.
-	if want, ok := parseBool(text); ok {
-		for _, choice := range option.Choices {
-			if have, ok := parseBool(choice); ok && have == want {
-				return choice, nil
-			}
-		}
-	}
-	if option.Is("private") {
-		text = "other text"
-	}
-	return "", fmt.Errorf("value of %s must be one of: %s, got: %s", name, strings.Join(option.Choices, ", "), text)
-}
-
 func foundIn(prefix string) string {
 	if prefix == "" {
 		return ""
 	}
-	return " found in " + strings.TrimSuffix(prefix, ".")
+	return " found in " + strings.ReplaceAll(strings.TrimSuffix(prefix, "."), ".", " -> ")
 }
 
 // describeValue shows a refused value, or only its type where it could hold a secret.
@@ -259,7 +243,7 @@ func describeValue(value any, option Option) string {
 	case []any:
 		return "a list"
 	}
-	if option.Is("secret") || option.Is("private") || option.Type == "dict" || option.Elements == "dict" {
+	if option.isHidden() || option.Type == "dict" || option.Elements == "dict" {
 		return "other text"
 	}
 	return fmt.Sprintf("'%.80v'", value)

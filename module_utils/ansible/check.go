@@ -11,16 +11,18 @@ import (
 )
 
 var (
-	knownFlags = []string{"required", "secret", "private", "bytes", "path", "file", "vault", "keyed", "fallback", "template"}
+	knownFlags = []string{"required", "secret", "notsecret", "private", "bytes", "path", "file", "vault", "keyed", "fallback", "template"}
 	// longTags leaves out opt and env, which any short tag of another package is near to.
-	longTags   = []string{"aliases", "default", "choices", "destinationif"}
-	validName  = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
-	tagPattern = regexp.MustCompile(`([^\s:"]+):"(?:[^"\\]|\\.)*"`)
+	longTags = []string{"aliases", "default", "choices", "destinationif", "deprecated", "deprecatedaliases"}
+	// encodingTags let an option's field be sent on as it is.
+	encodingTags = []string{"json", "yaml", "xml", "toml"}
+	validName    = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+	tagPattern   = regexp.MustCompile(`([^\s:"]+):"(?:[^"\\]|\\.)*"`)
 )
 
-// Check returns every fault in how the module is declared: an unknown flag or a misspelt tag, a type that
-// cannot be bound, a bad default, a name used twice, a rule about no option. The generator and package
-// ansibletest call it. A task does not, so it costs a play nothing.
+// Check returns every fault in how the module is declared: an unknown flag or tag, a type that cannot be bound,
+// a bad default, a name used twice, a rule about no option, a password that is not secret. The generator and
+// package ansibletest call it. A task does not, so it costs a play nothing.
 func (m Module) Check() error {
 	if m.options == nil {
 		return errors.New("the module is empty: make it with ansible.Define")
@@ -31,6 +33,12 @@ func (m Module) Check() error {
 	}
 	if !m.lenient { // a plugin may return any value
 		c.checkResult(m.result)
+	}
+	if d := m.spec.Deprecated; d != nil {
+		c.checkRemoval("Spec.Deprecated", d.Removal)
+		if d.Why == "" || d.Alternative == "" {
+			c.fault("Spec.Deprecated", "it needs Why and Alternative, which ansible-doc shows")
+		}
 	}
 	if m.options.Kind() != reflect.Struct {
 		c.fault("the options", "%s is not a struct", m.options)
@@ -95,6 +103,10 @@ func (c *checker) checkTags(where string, tag reflect.StructTag, isOption bool) 
 			c.fault(where, "unknown tag %q. Did you mean %q?", key, near)
 		case !isOption && (near == key || key == "env"):
 			c.fault(where, "its %s tag does nothing without an opt tag", key)
+		case key == "deprecated" && tag.Get(key) == "":
+			c.checkRemoval(where, "")
+		case isOption && near != key && key != "opt" && key != "env" && !slices.Contains(encodingTags, key):
+			c.fault(where, "unknown tag %q. The tags are: opt, env, %s", key, strings.Join(slices.Concat(longTags, encodingTags), ", "))
 		}
 	}
 }
@@ -141,6 +153,9 @@ func (c *checker) checkOptions(prefix string, owner reflect.Type, options []Opti
 		}
 		t := owner.FieldByIndex(option.index).Type
 		c.checkFlags(where, option, innermost(t))
+		c.checkChoices(where, option, innermost(t))
+		c.checkSecrecy(where, option, innermost(t))
+		c.checkDeprecations(where, option)
 		c.checkDefault(where, option, t)
 		if prefix != "" && !c.isPlugin && slices.ContainsFunc([]string{"file", "vault", "template"}, option.Is) {
 			c.fault(where, "the controller finds no file for a sub-option: drop the flag, or make it an option of the module")
@@ -149,7 +164,7 @@ func (c *checker) checkOptions(prefix string, owner reflect.Type, options []Opti
 			c.fault(where, "destinationif must be another option's name, = and a value")
 		}
 		if option.Options != nil {
-			c.checkOptions(prefix+option.Name+".", innermost(t), option.Options)
+			c.checkOptions(prefix+option.Name+".", innermost(t), option.subOptions())
 		}
 	}
 }
@@ -174,8 +189,33 @@ func (c *checker) checkFlags(where string, option Option, element reflect.Type) 
 			c.fault(where, "the flag %s is for strings, not for %s", flag, element)
 		}
 	}
-	if option.Choices != nil && !holdsText {
-		c.fault(where, "choices are for strings, not for %s", element)
+}
+
+func (c *checker) checkChoices(where string, option Option, element reflect.Type) {
+	kind := option.kindOf(element)
+	if option.Choices != nil && !slices.Contains([]string{"str", "path", "raw", "int", "float"}, kind) {
+		c.fault(where, "choices are for strings and numbers, not for %s", element)
+		return
+	}
+	for _, choice := range option.Choices {
+		if value, err := coerce(kind, choice); err != nil || overflows(reflect.Zero(element), value) {
+			c.fault(where, "the choice %q does not fit %s", choice, element)
+		}
+	}
+}
+
+func (c *checker) checkDeprecations(where string, option Option) {
+	if option.Deprecated != "" {
+		c.checkRemoval(where, option.Deprecated)
+	}
+	for _, alias := range slices.Sorted(maps.Keys(option.DeprecatedAliases)) {
+		c.checkRemoval(where+": alias "+alias, option.DeprecatedAliases[alias])
+	}
+}
+
+func (c *checker) checkRemoval(where string, removal Removal) {
+	if !removal.IsDate() && !versionPattern.MatchString(string(removal)) {
+		c.fault(where, "what is deprecated needs the version or the date of its removal, such as 2.0.0 or 2031-12-31, and has %q", removal)
 	}
 }
 
@@ -192,14 +232,12 @@ func (c *checker) checkDefault(where string, option Option, t reflect.Type) {
 }
 
 func (c *checker) checkRules(rules Rules, options []Option) {
-	groups := slices.Concat(rules.RequiredTogether, rules.RequiredOneOf, slices.Collect(maps.Values(rules.RequiredBy)))
-	names := slices.AppendSeq(slices.Concat(groups...), maps.Keys(rules.RequiredBy))
-	for _, rule := range rules.RequiredIf {
-		names = append(append(names, rule.Option), rule.Requires...)
-	}
-	for _, name := range slices.Concat(rules.MutuallyExclusive...) {
-		parent, _, _ := strings.Cut(name, ".") // only this rule can name a sub-option
-		names = append(names, parent)
+	names := slices.Concat(rules.MutuallyExclusive...)
+	for _, rule := range rules.requirements() {
+		names = append(names, rule.names...)
+		if _, below := splitParent(rule.names); strings.Contains(strings.Join(below, ""), ".") {
+			c.fault("Spec.Rules", "%s have different parents, which only MutuallyExclusive allows", strings.Join(rule.names, ", "))
+		}
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -220,6 +258,10 @@ func (c *checker) checkResult(t reflect.Type) {
 	}
 }
 
+// hasOption takes "parent.child" for a sub-option.
 func hasOption(options []Option, name string) bool {
-	return slices.ContainsFunc(options, func(option Option) bool { return option.Name == name })
+	name, rest, nested := strings.Cut(name, ".")
+	return slices.ContainsFunc(options, func(option Option) bool {
+		return option.Name == name && (!nested || hasOption(option.Options, rest))
+	})
 }

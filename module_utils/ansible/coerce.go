@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"os/user"
 	"regexp"
@@ -28,18 +27,23 @@ func coerce(kind string, value any) (any, error) {
 		}
 		return text, nil
 	case "bool":
+		if _, isText := value.(string); !isText {
+			text = strings.TrimSuffix(text, ".0")
+		}
 		if b, ok := parseBool(text); ok {
 			return b, nil
 		}
 		return nil, errors.New("must be a boolean (true, false, yes, no)")
 	case "int":
-		return toInt(strings.TrimSpace(text))
+		return toInt(text)
 	case "float":
-		f, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		if err != nil || math.IsNaN(f) || math.IsInf(f, 0) {
-			return nil, errors.New("must be a number")
-		}
-		return f, nil
+		return toFloat(text)
+	case "bytes":
+		return toSize(text, "B", "byte")
+	case "bits":
+		return toSize(text, "b", "bit")
+	case "jsonarg":
+		return toJSON(value)
 	case "duration":
 		return toDuration(strings.TrimSpace(text))
 	case "mode":
@@ -75,25 +79,28 @@ func scalarText(value any) (string, bool) {
 
 func parseBool(text string) (value, ok bool) {
 	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "y", "yes", "on", "1", "1.0", "true", "t":
+	case "y", "yes", "on", "1", "true", "t":
 		return true, true
-	case "n", "no", "off", "0", "0.0", "false", "f":
+	case "n", "no", "off", "0", "false", "f":
 		return false, true
 	}
 	return false, false
 }
 
-// toInt returns an int64, or a uint64 for what only that can hold.
-func toInt(text string) (any, error) {
-	if whole, fraction, _ := strings.Cut(text, "."); strings.Trim(fraction, "0") == "" {
-		if n, err := strconv.ParseInt(whole, 10, 64); err == nil {
-			return n, nil
-		}
-		if n, err := strconv.ParseUint(whole, 10, 64); err == nil {
-			return n, nil
+// JSON is an option of Ansible's type jsonarg: text as it was given, or else a list or a dictionary written as JSON.
+type JSON string
+
+func toJSON(value any) (any, error) {
+	switch typed := value.(type) {
+	case string:
+		return strings.TrimSpace(typed), nil
+	case []any, map[string]any:
+		// The encoder would replace other bytes without a word.
+		if data, err := marshal(value); err == nil && isUTF8(value) {
+			return strings.TrimSpace(string(data)), nil
 		}
 	}
-	return nil, errors.New("must be an integer")
+	return nil, errors.New("must be JSON text, or a list or a dictionary in UTF-8")
 }
 
 func toDuration(text string) (any, error) {

@@ -53,6 +53,7 @@ func ExampleModule_Check() {
 	fmt.Println(module.Check())
 	// Output:
 	// module login: option token: unknown flag "secert". Did you mean "secret"?
+	// module login: option token: token is named like a credential, and would be printed: add the flag secret, or notsecret if it is none
 	// module login: option port: bad default: argument 'port' is out of range: 70000
 }
 

@@ -76,6 +76,10 @@ func (t *Task) parseArgs(data []byte) (map[string]any, error) {
 	t.CheckMode, t.DiffMode = flag("_ansible_check_mode"), flag("_ansible_diff")
 	if name, ok := args["_ansible_module_name"].(string); ok {
 		t.name = name
+		// The action plugin runs a module by its full name, however the task spells it.
+		if parts := strings.Split(name, "."); len(parts) == 3 {
+			t.collection = parts[0] + "." + parts[1]
+		}
 	}
 	t.noLog = flag("_ansible_no_log")
 	// Before ansible-core 2.21 the key is missing, and every result has invocation.

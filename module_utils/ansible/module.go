@@ -8,12 +8,15 @@
 //	opt:"name,flag..."   the name, then any of the flags below
 //	aliases:"a,b"        other names
 //	default:"text"       read as an ad-hoc string is
-//	choices:"a,b"        the values allowed, for a string or a list's elements
+//	choices:"a,b"        the values allowed, for a string or a number, or a list's elements
 //	env:"A,B"            variables that stand in when the option is unset
 //	destinationif:"a=b"  for a file option: it is written, and so not searched for, when option a is b
+//	deprecated:"2.0.0"   the version, or the date, after which it is removed
+//	deprecatedaliases:"a=2.0.0,b=2031-12-31"  other names, each with its [Removal]
 //
 //	required   must be given
 //	secret     a credential: each string and number in it is masked wherever it appears in the result
+//	notsecret  it is named like a credential, and is none
 //	private    may hold secrets: left out of invocation and of validation errors
 //	bytes      its strings may hold any bytes; without this or path, what is not UTF-8 is refused
 //	path       ~ and $VAR are expanded
@@ -25,8 +28,9 @@
 //	template   rendered on the controller: read it with Task.Attachments
 //
 // An option is a string, a bool, an integer or a float of any size, a time.Duration ("1m30s", or a
-// number of seconds), an fs.FileMode ("0644"), a struct, any, a [Decoder], or a slice or a map with
-// string keys of these. Numbers inside an untyped value (any, map[string]any) are json.Number, so no
+// number of seconds), an fs.FileMode ("0644"), [Bytes], [Bits], [JSON], a struct, any, a [Decoder], or a
+// slice or a map with string keys of these. A struct that is omitted has its sub-options' defaults, and a
+// pointer to one is nil. Numbers inside an untyped value (any, map[string]any) are json.Number, so no
 // digit is lost. [Module.Check] finds what is declared wrongly.
 //
 // [Task.WriteFile] and [Task.EditFile] replace a file, and [Task.RunToChange] runs a program. They
@@ -55,6 +59,8 @@ type Spec struct {
 	// piece. Each exported field needs a name in its json tag, and none may be embedded.
 	LongText bool  `json:"-"`
 	Rules    Rules `json:"rules"`
+	// Deprecated is set for a module that is to be removed.
+	Deprecated *Deprecation `json:"deprecated,omitempty"`
 }
 
 // Module is one entry in a binary's table.

@@ -21,6 +21,9 @@ type Option struct {
 	Options  []Option `json:"options,omitempty"`
 	// DestinationIf is "option=value" for a file option that is then written, and so is not searched for.
 	DestinationIf string `json:"destination_if,omitempty"`
+	// Deprecated is set for an option that is to be removed, and DeprecatedAliases for those of Aliases that are.
+	Deprecated        Removal            `json:"deprecated,omitempty"`
+	DeprecatedAliases map[string]Removal `json:"deprecated_aliases,omitempty"`
 	// Source is the field whose comment describes the option: package path, type and field.
 	Source string `json:"source"`
 
@@ -29,6 +32,9 @@ type Option struct {
 
 // Is reports whether the option's tag has the flag.
 func (o Option) Is(flag string) bool { return slices.Contains(o.Flags, flag) }
+
+// isHidden says that neither invocation nor an error may show the value.
+func (o Option) isHidden() bool { return o.Is("secret") || o.Is("private") }
 
 // needsUTF8 is false for an option with sub-options, because each of those decides for itself.
 func (o Option) needsUTF8() bool { return !o.Is("bytes") && !o.Is("path") && o.Options == nil }
@@ -74,9 +80,11 @@ func optionOf(owner reflect.Type, field reflect.StructField, tag string) Option 
 		Choices:       splitTag(field.Tag.Get("choices")),
 		Env:           splitTag(field.Tag.Get("env")),
 		DestinationIf: field.Tag.Get("destinationif"),
+		Deprecated:    Removal(field.Tag.Get("deprecated")),
 		Source:        sourceOf(owner, field),
 		index:         field.Index,
 	}
+	option.addDeprecatedAliases(field.Tag.Get("deprecatedaliases"))
 	t := indirect(field.Type)
 	option.Type = documentedType(option.kindOf(t))
 	if option.Type == "list" {
@@ -87,9 +95,10 @@ func optionOf(owner reflect.Type, field reflect.StructField, tag string) Option 
 		option.Options = optionsOf(t)
 	}
 	if text, ok := field.Tag.Lookup("default"); ok {
-		// A path is expanded on the host that runs the task. A bad default stays text, for Check and Bind to refuse.
+		// A path is expanded on the host that runs the task, and a size reads better with its unit.
+		// A bad default stays text, for Check and Bind to refuse.
 		option.Default = text
-		if value, err := coerce(option.Type, text); err == nil && option.Type != "path" {
+		if value, err := coerce(option.Type, text); err == nil && !slices.Contains([]string{"path", "bytes", "bits"}, option.Type) {
 			option.Default = value
 		}
 	}
@@ -103,6 +112,12 @@ func (o Option) kindOf(t reflect.Type) string {
 		return "duration"
 	case t == reflect.TypeFor[fs.FileMode]():
 		return "mode"
+	case t == reflect.TypeFor[Bytes]():
+		return "bytes"
+	case t == reflect.TypeFor[Bits]():
+		return "bits"
+	case t == reflect.TypeFor[JSON]():
+		return "jsonarg"
 	case kind == "str" && o.Is("path"):
 		return "path"
 	default:

@@ -84,10 +84,13 @@ func (t *Task) commonFields(failure error) map[string]any {
 	}
 	// Refused arguments are not echoed: a misspelt option may be a credential.
 	if t.invocation != nil && !t.noInvocation {
-		out["invocation"] = map[string]any{"module_args": t.invocation}
+		out["invocation"] = map[string]any{"module_args": asInvocation(t.invocation)}
 	}
 	if len(t.warnings) > 0 {
 		out["warnings"] = t.maskedWarnings()
+	}
+	if len(t.deprecations) > 0 {
+		out["deprecations"] = t.deprecations
 	}
 	if len(t.diffs) == 1 {
 		out["diff"] = t.diffs[0]

@@ -19,6 +19,7 @@ type Task struct {
 	DiffMode bool
 
 	name        string
+	collection  string
 	given       map[string]bool
 	givenAsNull map[string]bool
 	attachments map[string][]Attachment
@@ -32,9 +33,10 @@ type Task struct {
 
 	mu             sync.Mutex
 	changed        bool
-	invocation     map[string]any
+	invocation     boundStruct
 	warnings       []string
 	warned         map[string]bool
+	deprecations   []deprecationNotice
 	diffs          []Diff
 	changes        changeList
 	secrets        []string
@@ -100,7 +102,7 @@ func (t *Task) AddDiff(diff Diff) {
 }
 
 // Given reports whether the user set an option, directly or through its variable.
-// A sub-option is named "parent.child".
+// A sub-option is named "parent.child", and in a list counts if any item has it.
 func (t *Task) Given(option string) bool { return t.given[option] }
 
 // GivenAsNull reports whether the task has the option with a null value, which otherwise counts as unset.

@@ -140,3 +140,20 @@ func TestMaskingLeavesOtherNumbers(t *testing.T) {
 		assert.Contains(t, got, want)
 	}
 }
+
+func TestSizesAndJSON(t *testing.T) {
+	type options struct {
+		Disk  Bytes `opt:"disk" default:"1.5GB"`
+		Speed Bits  `opt:"speed"`
+		Body  JSON  `opt:"body,secret"`
+	}
+	got, err := bindTo[options](t, `{"speed": "10Mb", "body": {"b": "<marker>", "a": [12345678901234567890]}}`)
+	require.NoError(t, err)
+	assert.Equal(t, options{Disk: 3 << 29, Speed: 10 << 20, Body: `{"a":[12345678901234567890],"b":"<marker>"}`}, got)
+	assert.NotContains(t, resultOf(t, moduleOf[options](), `{"body": {"b": "marker"}}`), "marker")
+	assert.Equal(t, "1.5GB", moduleOf[options]().describe().Options[0].Default)
+	for input, want := range map[string]string{`{"disk": "1Mb"}`: "such as 512K or 1.5GB", `{"disk": "8E"}`: "out of range", `{"body": 1}`: "must be JSON text"} {
+		_, err := bindTo[options](t, input)
+		assert.ErrorContains(t, err, want)
+	}
+}

@@ -17,6 +17,8 @@ type Result struct {
 	Msg                      string
 	Warnings                 []string
 	Diffs                    []ansible.Diff
+	// Deprecations are the messages of the notices.
+	Deprecations []string
 	// JSON is all of it, as the module printed it. Search it to see that a secret is nowhere.
 	JSON string
 	// Check, Again and CheckAgain are the other runs of Converges.
@@ -52,6 +54,9 @@ func parseResult(output []byte) (*Result, error) {
 	r.Msg, _ = r.Get("msg").(string)
 	for _, warning := range asList(r.Get("warnings")) {
 		r.Warnings = append(r.Warnings, fmt.Sprint(warning))
+	}
+	for i := range asList(r.Get("deprecations")) {
+		r.Deprecations = append(r.Deprecations, fmt.Sprint(r.Get(fmt.Sprintf("deprecations.%d.msg", i))))
 	}
 	for _, item := range asList(r.Get("diff")) {
 		fields, _ := item.(map[string]any)
