@@ -18,8 +18,8 @@ description:
 module: helm_pull
 notes:
 - Give at most one of C(chart_version), C(chart_devel).
-- C(repo_username) needs C(repo_password).
 - C(repo_password) needs C(repo_username).
+- C(repo_username) needs C(repo_password).
 options:
   binary_path:
     description:

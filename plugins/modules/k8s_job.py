@@ -23,8 +23,8 @@ module: k8s_job
 notes:
 - Give at most one of C(image), C(resource_definition), C(src), C(from_cronjob).
 - Give at least one of C(image), C(resource_definition), C(src), C(from_cronjob).
-- C(image) needs C(name).
 - C(command) needs C(image).
+- C(image) needs C(name).
 - Takes C(module_defaults) from C(group/kubego.core.k8s).
 options:
   api_key:

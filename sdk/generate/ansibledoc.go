@@ -1,8 +1,10 @@
 package generate
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"kubego/module_utils/ansible"
@@ -56,6 +58,9 @@ func (g *generator) documentation(m module) dict {
 	if m.added != "" {
 		documentation["version_added"] = m.added
 	}
+	if m.Deprecated != nil {
+		documentation["deprecated"] = g.deprecationEntry(m.Deprecated)
+	}
 	if notes := g.notes(m); notes != nil {
 		documentation["notes"] = markup(notes)
 	}
@@ -101,7 +106,7 @@ func (g *generator) entries(options []ansible.Option, childKey, since string) di
 			entry["aliases"] = option.Aliases
 		}
 		if option.Choices != nil {
-			entry["choices"] = option.Choices
+			entry["choices"] = typedChoices(option)
 		}
 		if option.Default != nil {
 			entry["default"] = option.Default
@@ -124,6 +129,19 @@ func (g *generator) entries(options []ansible.Option, childKey, since string) di
 		all[option.Name] = entry
 	}
 	return all
+}
+
+// typedChoices gives numbers as such, since a tool compares them with a task's values.
+func typedChoices(option ansible.Option) (choices []any) {
+	kind := cmp.Or(option.Elements, option.Type)
+	for _, choice := range option.Choices {
+		if number, err := strconv.ParseFloat(choice, 64); err == nil && (kind == "int" || kind == "float") {
+			choices = append(choices, number)
+		} else {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
 }
 
 // markSecrets adds the key by which ansible-core 2.22 knows a plugin's credentials. It allows that on text only.

@@ -164,5 +164,5 @@ func (g *generator) describe(option ansible.Option) []string {
 	if option.Env != nil {
 		paragraphs = append(paragraphs, "Falls back to `"+strings.Join(option.Env, "`, then `")+"`.")
 	}
-	return paragraphs
+	return append(paragraphs, deprecationNotes(option)...)
 }

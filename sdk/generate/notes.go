@@ -2,6 +2,8 @@ package generate
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -21,10 +23,11 @@ func (g *generator) notes(m module) []string {
 	for _, rule := range m.Rules.RequiredIf {
 		notes = append(notes, fmt.Sprintf("`%s: %s` needs %s.", rule.Option, rule.Value, quote(rule.Requires)))
 	}
-	for _, option := range m.Options {
-		if names := m.Rules.RequiredBy[option.Name]; names != nil {
-			notes = append(notes, fmt.Sprintf("`%s` needs %s.", option.Name, quote(names)))
-		}
+	for _, rule := range m.Rules.RequiredOneOfIf {
+		notes = append(notes, fmt.Sprintf("`%s: %s` needs at least one of %s.", rule.Option, rule.Value, quote(rule.Requires)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(m.Rules.RequiredBy)) {
+		notes = append(notes, fmt.Sprintf("`%s` needs %s.", name, quote(m.Rules.RequiredBy[name])))
 	}
 	if m.Group != "" {
 		notes = append(notes, fmt.Sprintf("Takes `module_defaults` from `group/%s.%s`.", g.FullName(), m.Group))

@@ -86,8 +86,6 @@ func destinations(m module) []string {
 	return entries
 }
 
-func toYAML(value any) string { return "# " + Notice + "\n" + plainYAML(value) }
-
 func plainYAML(value any) string {
 	data, err := yaml.Marshal(value)
 	if err != nil {

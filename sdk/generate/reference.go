@@ -54,6 +54,9 @@ func (g *generator) splitOptions(m module) (own []ansible.Option, shared map[sha
 func (g *generator) page(m module, own []ansible.Option, shared map[sharedPage][]ansible.Option) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "# %s.%s\n\n%s.\n\n%s\n\n", g.FullName(), m.Name, m.summary, strings.Join(m.paragraphs, "\n\n"))
+	if d := m.Deprecated; d != nil {
+		fmt.Fprintf(&out, "This module %s %s %s\n\n", removalText(d.Removal), d.Why, d.Alternative)
+	}
 	if m.added != "" {
 		fmt.Fprintf(&out, "Added in %s.\n\n", m.added)
 	}

@@ -115,7 +115,11 @@ func outdatedFiles(p *project.Project, files map[string]string) ([]string, error
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return nil, err
 		case len(data) > 0 && !isGenerated(string(data)):
-			return nil, fmt.Errorf("%s is in the place of a generated file, and was not generated: move it away", p.Path(name))
+			where := "away"
+			if name == routingFile {
+				where = "to " + ownRouting
+			}
+			return nil, fmt.Errorf("%s is in the place of a generated file, and was not generated: move it %s", p.Path(name), where)
 		case string(data) != files[name]:
 			outdated = append(outdated, name)
 		}
