@@ -7,12 +7,12 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
-
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 )
 
 // MaxFaults is how often a read is repeated. It is small because a 500 is as often a lasting refusal
@@ -56,9 +56,16 @@ func IsFault(status int) bool {
 	return false
 }
 
+// droppedTexts are for the errors that have no exported type, as HTTP/2's have not, or that came from the helper as text.
+var droppedTexts = []string{"http2: ", "stream error: ", "broken connection", "connection reset by peer", "use of closed network connection"}
+
 // IsDropped reports whether a connection ended before its answer did.
 func IsDropped(err error) bool {
-	// HTTP/2's errors have no exported types in the standard library.
-	return utilnet.IsProbableEOF(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) ||
-		strings.Contains(err.Error(), "http2: ") || strings.Contains(err.Error(), "stream error: ")
+	cause := err
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		cause = wrapped.Err
+	}
+	//nolint:errorlint // a wrapped EOF is the end of something else, such as a credential plugin's output
+	return cause == io.EOF || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) ||
+		slices.ContainsFunc(droppedTexts, func(text string) bool { return strings.Contains(err.Error(), text) })
 }

@@ -38,6 +38,16 @@ func TestSmallBinaryStaysSmall(t *testing.T) {
 	}
 }
 
+// A collection that is not about Kubernetes can use these, and stay small.
+func TestTheRuntimeLinksNoKubernetes(t *testing.T) {
+	t.Parallel()
+	all := imports(t, "-deps", "kubego/module_utils/ansible/...", "kubego/module_utils/httpclient")
+	require.Contains(t, all, "kubego/module_utils/retry")
+	for path := range all {
+		assert.NotContains(t, path, "k8s.io")
+	}
+}
+
 // A move to Helm's next major version must stay a change to one folder.
 func TestHelmStaysInItsFolder(t *testing.T) {
 	t.Parallel()

@@ -1,0 +1,95 @@
+package httpclient
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/internal/redirect"
+)
+
+// ErrCheckMode is the refusal of a request that may write.
+var ErrCheckMode = errors.New("the request was not sent, because it may write and the task is in check mode")
+
+type readOnlyKey struct{}
+
+// ReadOnly returns a context whose requests are sent in check mode whatever their method. It is for a
+// POST that changes nothing, such as a search, a login or the API's own dry run.
+func ReadOnly(ctx context.Context) context.Context {
+	return context.WithValue(ctx, readOnlyKey{}, true)
+}
+
+// guard is the transport that every request passes first, also after a redirect.
+type guard struct {
+	task *ansible.Task
+	next http.RoundTripper
+}
+
+func isRead(request *http.Request) bool {
+	return slices.Contains([]string{"", http.MethodGet, http.MethodHead, http.MethodOptions}, request.Method)
+}
+
+// RoundTrip implements http.RoundTripper.
+func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
+	g.conceal(request)
+	if g.task.CheckMode && !isRead(request) && request.Context().Value(readOnlyKey{}) == nil {
+		if request.Body != nil {
+			_ = request.Body.Close()
+		}
+		return nil, ErrCheckMode
+	}
+	response, err := g.next.RoundTrip(request)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		err = fmt.Errorf("%w; ca_path names the authority to trust", err)
+	}
+	return response, err
+}
+
+var credentialHeader = regexp.MustCompile(`(?i)authorization|cookie|token|secret|password|api-?key`)
+
+// conceal covers the credentials that no option holds, such as the token from a login. Errors quote URLs, and servers echo headers.
+func (g guard) conceal(request *http.Request) {
+	address := request.URL.String()
+	_, password, _ := request.BasicAuth()
+	g.task.Conceal(slices.Concat(ansible.URLPasswords(address), ansible.URLTokens(address), []string{password})...)
+	for name, values := range request.Header {
+		if !credentialHeader.MatchString(name) {
+			continue
+		}
+		for _, value := range values {
+			// What follows a scheme such as Bearer may be quoted alone.
+			g.task.Conceal(value, value[strings.LastIndexByte(value, ' ')+1:])
+		}
+	}
+}
+
+// checkRedirect keeps credentials and bodies with the server that the module named. By itself net/http withholds
+// only Authorization and Cookie, and not from another port, a subdomain or plain HTTP.
+func (g guard) checkRedirect(next *http.Request, via []*http.Request) error {
+	// A refusal quotes the new address.
+	g.task.Conceal(ansible.URLTokens(next.URL.String())...)
+	if err := redirect.KeepMethod(next, via); err != nil {
+		return err
+	}
+	first := via[0].URL
+	switch {
+	case next.URL.Scheme == first.Scheme && next.URL.Host == first.Host:
+		return nil
+	case via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme != "https":
+		return errors.New("the server redirects from HTTPS to this plain address")
+	case !isRead(next):
+		return fmt.Errorf("%s redirects a %s to this other server; name that one in the task if it is meant", first.Host, next.Method)
+	}
+	for name, values := range next.Header {
+		if text := strings.Join(values, " "); credentialHeader.MatchString(name) || g.task.Scrub(text) != text {
+			next.Header.Del(name)
+		}
+	}
+	return nil
+}
