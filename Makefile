@@ -34,7 +34,7 @@ ifeq ($(origin PKG) $(origin RUN),file file)
 SKIP_LONG = -skip '$(call tests,$(LONG_TESTS))'
 endif
 
-.PHONY: help build install install-compat dist generate lint test test-long test-ansibles test-arm64 safety fuzz cluster demo compare bench clean build/collections build/test-cluster
+.PHONY: help build install install-compat dist release generate lint test test-long test-ansibles test-arm64 safety fuzz cluster demo compare bench clean build/collections build/test-cluster
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-15s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -56,7 +56,10 @@ install-compat: build ## Install it with the kubernetes.core and community.kuber
 	@scripts/link-real $(call path,$(COLLECTIONS_PATH))
 
 dist: ## Build tarballs in DIST (default dist); PLATFORMS='linux-amd64 darwin-arm64' picks the binaries
-	go run ./tools/package dist --platforms '$(PLATFORMS)' --compress '$(COMPRESS)' $(call path,$(DIST))
+	go run ./tools/package dist --platforms '$(PLATFORMS)' --repository '$(REPOSITORY)' --compress '$(COMPRESS)' $(call path,$(DIST))
+
+release: ## Build a tagged commit's tarballs, SBOM and notes in DIST/VERSION; REPOSITORY= is the source's URL, for Galaxy
+	go run ./tools/package release --platforms '$(PLATFORMS)' --repository '$(REPOSITORY)' $(call path,$(DIST))
 
 generate: ## Regenerate the module docs, stubs and meta/runtime.yml
 	go generate ./...
@@ -65,7 +68,7 @@ lint: ## Run the linters and type checkers, and look for stale generated files
 	scripts/lint
 
 test: build/collections build/test-cluster ## Run all but the long tests on a throwaway cluster; PKG= and RUN= pick tests, KUBERNETES=1.29 the version
-	@scripts/tools cluster ansible ansible-2.16 ansible-2.19 ansible-runner ansible-lint reference helm3 helm4 git postgresql >/dev/null
+	@scripts/tools cluster ansible ansible-2.16 ansible-2.19 ansible-runner ansible-lint ansible-test language-server reference helm3 helm4 git postgresql >/dev/null
 	build/test-cluster run -- scripts/test-packages $(EXCLUSIVE) '$(PKG)' $(GO_TEST) $(SKIP_LONG)
 
 test-long: ## Run the long tests, which `make test` leaves out

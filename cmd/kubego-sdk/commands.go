@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -20,6 +21,7 @@ var commands = []command{
 	{"generate", "", "Write the docs, the launcher, the action plugin and meta/runtime.yml", defineGenerate},
 	{"install", "", "Build the collection for this machine, and install it", defineInstall},
 	{"dist", "", "Build the collection's tarball", defineDist},
+	{"release", "", "Build the tarballs, the SBOM and the notes of a tagged commit", defineRelease},
 }
 
 // inProject adds --dir, and gives the action the project there.
@@ -67,16 +69,30 @@ func defineInstall(flags *pflag.FlagSet) func() error {
 }
 
 func defineDist(flags *pflag.FlagSet) func() error {
-	platforms := flags.String("platforms", "", "the `list` to build for, such as linux-amd64,darwin-arm64 (default: this machine's)")
-	output := flags.String("output", "", "the `folder` to write to (default: dist in the collection's)")
+	o := packFlags(flags, "this machine's", "dist")
 	compression := pack.Auto
 	flags.Var(&compression, "compress", pack.CompressionUsage)
 	return inProject(flags, func(p *project.Project) error {
-		if *output == "" {
-			*output = p.Path("dist")
-		}
-		return pack.Dist(p, expandHome(*output), *platforms, compression)
+		o.Folder = cmp.Or(expandHome(o.Folder), p.Path("dist"))
+		return pack.Dist(p, *o, compression)
 	})
+}
+
+func defineRelease(flags *pflag.FlagSet) func() error {
+	o := packFlags(flags, pack.ReleasePlatforms, "dist/VERSION")
+	return inProject(flags, func(p *project.Project) error {
+		o.Folder = cmp.Or(expandHome(o.Folder), p.Path("dist/"+p.Version))
+		return pack.Release(p, *o)
+	})
+}
+
+// packFlags takes the defaults as the help names them.
+func packFlags(flags *pflag.FlagSet, platforms, folder string) *pack.Options {
+	o := &pack.Options{}
+	flags.StringVar(&o.Platforms, "platforms", "", "the `list` to build for, such as linux-amd64,darwin-arm64 (default: "+platforms+")")
+	flags.StringVar(&o.Folder, "output", "", "the `folder` to write to (default: "+folder+" in the collection's)")
+	flags.StringVar(&o.Repository, "repository", "", pack.RepositoryUsage)
+	return o
 }
 
 // expandHome does what the shell leaves undone in --flag=~/path.

@@ -54,6 +54,9 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		"install --dir namespace":                                            "cannot be a namespace",
 		"install here":                                                       `does not take the argument "here"`,
 		"install --collections-path ." + inTools:                             "would replace the source",
+		"dist --repository https://me:token@git.example.com/a" + inTools:     "with no user or password",
+		"dist --repository git.example.com/a" + inTools:                      "must be an http or https URL",
+		"release" + inTools:                                                  "a release is made from a commit",
 		"dist --compress yes":                                                "must be auto, always or never",
 		"dist --platforms windows-amd64" + inTools:                           `cannot build for "windows-amd64"`,
 	} {

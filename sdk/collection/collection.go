@@ -97,7 +97,7 @@ func (c *Collection) folders() []string {
 	return slices.Sorted(maps.Keys(folders))
 }
 
-// AddManifests adds the two manifests by which ansible-galaxy lists and verifies a collection.
+// AddManifests adds or renews the two manifests by which ansible-galaxy lists and verifies a collection.
 func (c *Collection) AddManifests() error {
 	entry := func(name string) map[string]any {
 		content, ok := c.Files[name]
@@ -106,6 +106,8 @@ func (c *Collection) AddManifests() error {
 		}
 		return map[string]any{"name": name, "ftype": "file", "chksum_type": "sha256", "chksum_sha256": fmt.Sprintf("%x", sha256.Sum256(content.Data)), "format": 1}
 	}
+	delete(c.Files, "FILES.json")
+	delete(c.Files, "MANIFEST.json")
 	var entries []any
 	for _, name := range slices.Concat([]string{"."}, c.folders(), slices.Sorted(maps.Keys(c.Files))) {
 		entries = append(entries, entry(name))

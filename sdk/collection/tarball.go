@@ -4,45 +4,20 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
-
-	"kubego/module_utils/atomicfile"
 )
 
 // GalaxyLimit is the size of the largest tarball that Ansible Galaxy takes.
 const GalaxyLimit = 20_000_000
 
-// WriteTarballs writes a tarball of each collection, and SHA256SUMS.
-func WriteTarballs(folder string, all []*Collection) error {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return err
-	}
-	var sums []byte
-	for _, c := range all {
-		name := fmt.Sprintf("%s-%s-%s.tar.gz", c.Info["namespace"], c.Info["name"], c.Info["version"])
-		data, err := c.Tarball()
-		if err != nil {
-			return err
-		}
-		log.Printf("Writing %s (%.1f MB)", filepath.Join(folder, name), float64(len(data))/1e6)
-		if len(data) > GalaxyLimit {
-			log.Printf("That is more than the %d MB that Ansible Galaxy takes", GalaxyLimit/1_000_000)
-		}
-		if err := atomicfile.Write(filepath.Join(folder, name), data, 0o644); err != nil {
-			return err
-		}
-		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(data), name)
-	}
-	return atomicfile.Write(filepath.Join(folder, "SHA256SUMS"), sums, 0o644)
+// Stem returns NAMESPACE-NAME-VERSION, with which the name of the collection's tarball starts.
+func (c *Collection) Stem() string {
+	return fmt.Sprintf("%s-%s-%s", c.Info["namespace"], c.Info["name"], c.Info["version"])
 }
 
 // Tarball is the file that ansible-galaxy installs.

@@ -33,7 +33,7 @@ func TestActionPluginIsCopiedWithTheRuntimeAlone(t *testing.T) {
 		assert.NotContains(t, g.files, "plugins/"+name)
 	}
 	for name, text := range g.files {
-		assert.True(t, isGenerated(text), name)
+		assert.True(t, IsGenerated(text), name)
 		assert.NotContains(t, text, "ansible_collections.kubego", name)
 	}
 }

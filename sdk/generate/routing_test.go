@@ -31,7 +31,7 @@ plugin_routing:
   lookup: {gone: {tombstone: {removal_version: 1.0.0}}}
 `)
 	require.NoError(t, err)
-	assert.True(t, isGenerated(text))
+	assert.True(t, IsGenerated(text))
 	assert.YAMLEq(t, `
 requires_ansible: ">=2.19"
 action_groups: {files: [motd, {metadata: {extend_group: [other.tools.files]}}], mine: [by_hand]}

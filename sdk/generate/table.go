@@ -39,10 +39,10 @@ func tablePath(p *project.Project) string { return "cmd/" + p.Namespace + "-" + 
 // HasOwnTables reports whether the collection's authors list its modules themselves, in one program or several.
 func HasOwnTables(p *project.Project) bool {
 	if data, err := os.ReadFile(p.Path(tablePath(p))); err == nil {
-		return !isGenerated(string(data))
+		return !IsGenerated(string(data))
 	}
 	for _, program := range programs(p) {
-		if !isGenerated(program) {
+		if !IsGenerated(program) {
 			return true
 		}
 	}
@@ -73,7 +73,7 @@ func UpdateTable(p *project.Project) error {
 	}
 	// A collection that was renamed still has the program of its old name.
 	for name, text := range programs(p) {
-		if name != tablePath(p) && isGenerated(text) {
+		if name != tablePath(p) && IsGenerated(text) {
 			if err := os.Remove(p.Path(name)); err != nil {
 				return err
 			}

@@ -32,7 +32,7 @@ func (o *Output) Compare() (Changes, error) {
 			if _, current := o.Files[name]; current {
 				continue
 			}
-			if data, _ := os.ReadFile(p.Path(name)); isGenerated(string(data)) {
+			if data, _ := os.ReadFile(p.Path(name)); IsGenerated(string(data)) {
 				changes.Obsolete = append(changes.Obsolete, name)
 			}
 		}
@@ -100,8 +100,8 @@ func FromSource(p *project.Project) (*Output, error) {
 	return Run(p, packages, "")
 }
 
-// isGenerated looks at the first two lines only, as a file may well speak of the notice further down.
-func isGenerated(text string) bool {
+// IsGenerated looks at the first two lines only, as a file may well speak of the notice further down.
+func IsGenerated(text string) bool {
 	lines := strings.SplitN(text, "\n", 3)
 	head := strings.Join(lines[:min(2, len(lines))], "\n")
 	return strings.Contains(head, Notice) || strings.Contains(head, tableNotice)
@@ -114,7 +114,7 @@ func outdatedFiles(p *project.Project, files map[string]string) ([]string, error
 		switch {
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return nil, err
-		case len(data) > 0 && !isGenerated(string(data)):
+		case len(data) > 0 && !IsGenerated(string(data)):
 			where := "away"
 			if name == routingFile {
 				where = "to " + ownRouting

@@ -62,13 +62,13 @@ func (c *Compression) apply(to *collection.Collection, platforms []string) error
 	return nil
 }
 
-// compress replaces bin/PLATFORM with bin/PLATFORM.tar.xz, and with bin/PLATFORM.json, which has each binary's
+// compress replaces the folder PLATFORM with PLATFORM.tar.xz, and with PLATFORM.json, which has each binary's
 // SHA-256. The binaries go in one archive because they share much of their code.
 func compress(c *collection.Collection, platform string) error {
 	log.Printf("Compressing the binaries for %s", platform)
 	binaries, checksums := &collection.Collection{Files: map[string]collection.File{}}, map[string]string{}
 	for name, file := range c.Files {
-		if path.Dir(name) == "bin/"+platform {
+		if path.Dir(name) == binariesFolder+platform {
 			binaries.Files[platform+"/"+path.Base(name)] = file
 			checksums[path.Base(name)] = fmt.Sprintf("%x", sha256.Sum256(file.Data))
 			delete(c.Files, name)
@@ -85,8 +85,8 @@ func compress(c *collection.Collection, platform string) error {
 		return fmt.Errorf("cannot compress the binaries with python3 and its lzma module: %w. --compress never (COMPRESS=never for make) does without", err)
 	}
 	index, err := json.Marshal(checksums)
-	c.Files["bin/"+platform+".tar.xz"] = collection.File{Data: compressed, Mode: 0o644}
-	c.Files["bin/"+platform+".json"] = collection.File{Data: index, Mode: 0o644}
+	c.Files[binariesFolder+platform+".tar.xz"] = collection.File{Data: compressed, Mode: 0o644}
+	c.Files[binariesFolder+platform+".json"] = collection.File{Data: index, Mode: 0o644}
 	return err
 }
 

@@ -15,6 +15,9 @@ const noticesFile = "THIRD-PARTY-NOTICES.txt"
 
 var legalFile = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)([.-](md|txt|apache|mit|bsd|libyaml))?$`)
 
+// ansible-test refuses typographic quotes in any file.
+var plainQuotes = strings.NewReplacer("\u2018", "'", "\u2019", "'", "\u201c", `"`, "\u201d", `"`)
+
 // notices gathers the licences of Go and of each module in a platform's binaries, which those
 // licences ask of whoever hands the binaries on. It keeps them by the module's name and version.
 func notices(packages *project.Packages, into map[string]string) error {
@@ -43,7 +46,7 @@ func notices(packages *project.Packages, into map[string]string) error {
 				if err != nil {
 					return err
 				}
-				into[module] += fmt.Sprintf("======== %s: %s\n\n%s\n", module, entry.Name(), text)
+				into[module] += fmt.Sprintf("======== %s: %s\n\n%s\n", module, entry.Name(), plainQuotes.Replace(string(text)))
 			}
 		}
 		if into[module] == "" {

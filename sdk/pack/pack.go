@@ -4,6 +4,7 @@ package pack
 import (
 	"errors"
 	"fmt"
+	"log"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,6 +16,9 @@ import (
 	"kubego/sdk/project"
 )
 
+// binariesFolder is not bin, in which ansible-test takes every file for Python.
+const binariesFolder = "libexec/"
+
 // Install puts the project in a collections path, with the binaries for this machine. It takes
 // those from a folder or, if that is "", builds them.
 func Install(p *project.Project, collectionsPath, binaries string) error {
@@ -23,8 +27,11 @@ func Install(p *project.Project, collectionsPath, binaries string) error {
 	} else if target, err = filepath.EvalSymlinks(target); err == nil && strings.HasPrefix(p.Dir+"/", target+"/") {
 		return fmt.Errorf("installing would replace the source in %s. Ansible can use it as it is, after `kubego-sdk generate`; or choose another collections path", target)
 	}
-	c, err := assemble(p, []string{project.HostPlatform}, binaries)
+	c, err := loadSources(p)
 	if err != nil {
+		return err
+	}
+	if err := assemble(c, p, []string{project.HostPlatform}, binaries); err != nil {
 		return err
 	}
 	if err := c.AddManifests(); err != nil {
@@ -33,50 +40,69 @@ func Install(p *project.Project, collectionsPath, binaries string) error {
 	return c.Install(collectionsPath)
 }
 
+// Options are those of Dist and Release.
+type Options struct {
+	// Folder is where the files go.
+	Folder string
+	// Platforms is a list as project.ParsePlatforms reads it.
+	Platforms string
+	// Repository is the URL of the source. Without it, galaxy.yml's or else the checkout's origin is taken.
+	Repository string
+	// Others are collections that are handed out beside the project's.
+	Others []*collection.Collection
+}
+
 // Dist writes the project's tarball, those of any other collections, and SHA256SUMS. One tarball
 // holds all the platforms, since a controller needs its targets' binaries as well as its own.
-func Dist(p *project.Project, folder, platformList string, compression Compression, others ...*collection.Collection) error {
-	platforms, err := project.ParsePlatforms(platformList)
+func Dist(p *project.Project, o Options, compression Compression) error {
+	platforms, err := project.ParsePlatforms(o.Platforms)
 	if err != nil {
 		return err
 	}
-	c, err := assemble(p, platforms, "")
+	c, err := o.load(p)
 	if err != nil {
+		return err
+	}
+	if err := assemble(c, p, platforms, ""); err != nil {
 		return err
 	}
 	if err := compression.apply(c, platforms); err != nil {
 		return err
 	}
-	if err := c.AddManifests(); err != nil {
-		return err
+	files := outputs{}
+	for _, c := range append([]*collection.Collection{c}, o.Others...) {
+		name, err := files.addTarball(c, "")
+		if err != nil {
+			return err
+		}
+		if len(files[name]) > collection.GalaxyLimit {
+			log.Printf("%s is larger than the %d MB that Ansible Galaxy takes", name, collection.GalaxyLimit/1_000_000)
+		}
 	}
-	return collection.WriteTarballs(folder, append([]*collection.Collection{c}, others...))
+	return files.write(o.Folder)
 }
 
-// assemble generates in memory, so that no file in the result is out of step with its binaries.
-func assemble(p *project.Project, platforms []string, hostBinaries string) (*collection.Collection, error) {
+// assemble adds the binaries and what is generated to a project's sources. It generates in memory, so that no file in
+// the result is out of step with its binaries.
+func assemble(c *collection.Collection, p *project.Project, platforms []string, hostBinaries string) error {
 	if err := generate.UpdateTable(p); err != nil {
-		return nil, err
+		return err
 	}
 	work, err := os.MkdirTemp("", "kubego-build-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(work)
-	c, err := loadSources(p)
-	if err != nil {
-		return nil, err
-	}
 	hostPackages, err := p.Packages(project.HostPlatform)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	licences := map[string]string{}
 	for _, platform := range platforms {
 		packages := hostPackages
 		if platform != project.HostPlatform {
 			if packages, err = p.Packages(platform); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		folder := filepath.Join(work, platform)
@@ -86,26 +112,26 @@ func assemble(p *project.Project, platforms []string, hostBinaries string) (*col
 			err = p.Build(platform, folder, packages.Binaries)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if platform == project.HostPlatform {
 			hostBinaries = folder
 		}
 		if err := errors.Join(addBinaries(c, platform, folder, packages.Binaries), notices(packages, licences)); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	c.Files[noticesFile] = collection.File{Data: []byte(strings.Join(slices.Sorted(maps.Values(licences)), "\n")), Mode: 0o644}
 	if err := addGenerated(c, p, hostPackages, hostBinaries); err != nil {
-		return nil, err
+		return err
 	}
 	dropIgnored(c, p.BuildIgnore)
-	return c, nil
+	return addSanityIgnores(c, p)
 }
 
 func addBinaries(c *collection.Collection, platform, folder string, names []string) error {
 	for _, name := range names {
-		if err := c.Add(filepath.Join(folder, name), "bin/"+platform+"/"+name, 0o755); err != nil {
+		if err := c.Add(filepath.Join(folder, name), binariesFolder+platform+"/"+name, 0o755); err != nil {
 			return err
 		}
 	}
@@ -121,8 +147,8 @@ func addGenerated(c *collection.Collection, p *project.Project, packages *projec
 	for _, name := range changes.Obsolete {
 		delete(c.Files, name)
 	}
-	for _, name := range changes.Outdated {
-		c.Files[name] = collection.File{Data: []byte(output.Files[name]), Mode: 0o644}
+	for name, text := range output.Files {
+		c.Files[name] = collection.File{Data: []byte(text), Mode: 0o644}
 	}
 	return err
 }

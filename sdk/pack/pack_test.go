@@ -17,11 +17,11 @@ import (
 
 func TestDropIgnored(t *testing.T) {
 	c := &collection.Collection{Files: map[string]collection.File{}}
-	for _, name := range []string{"bin/linux-amd64/a", "docs/a.md", "docs/a.md.bak", "docs/drafts/b.md", "docs/drafts.md", "roles/web/testdata/c", "roles/web/v1", "roles/web/vx"} {
+	for _, name := range []string{"libexec/linux-amd64/a", "docs/a.md", "docs/a.md.bak", "docs/drafts/b.md", "docs/drafts.md", "roles/web/testdata/c", "roles/web/v1", "roles/web/vx"} {
 		c.Files[name] = collection.File{}
 	}
-	dropIgnored(c, []string{"bin", "*.bak", "docs/drafts", "*/testdata", "roles/*/v[0-9]", "[", "a.md"})
-	assert.Equal(t, []string{"bin/linux-amd64/a", "docs/a.md", "docs/drafts.md", "roles/web/vx"}, slices.Sorted(maps.Keys(c.Files)))
+	dropIgnored(c, []string{"libexec", "*.bak", "docs/drafts", "*/testdata", "roles/*/v[0-9]", "[", "a.md"})
+	assert.Equal(t, []string{"docs/a.md", "docs/drafts.md", "libexec/linux-amd64/a", "roles/web/vx"}, slices.Sorted(maps.Keys(c.Files)))
 }
 
 func TestWhatTheSourcesLeaveOut(t *testing.T) {
@@ -48,7 +48,7 @@ func TestAutoCompressesOnlyWhatGalaxyWouldRefuse(t *testing.T) {
 	apply := func(compression Compression, size int) error {
 		data := make([]byte, size)
 		_, _ = rand.Read(data)
-		return compression.apply(&collection.Collection{Files: map[string]collection.File{"bin/linux-amd64/a": {Data: data}}}, []string{"linux-amd64"})
+		return compression.apply(&collection.Collection{Files: map[string]collection.File{"libexec/linux-amd64/a": {Data: data}}}, []string{"linux-amd64"})
 	}
 	require.NoError(t, apply(Auto, 1000))
 	require.NoError(t, apply(Never, collection.GalaxyLimit))

@@ -44,11 +44,11 @@ func loadSources(p *project.Project) (*collection.Collection, error) {
 }
 
 // dropIgnored applies build_ignore to what was generated. The binaries are no part of the source, so a pattern
-// for a bin folder there does not reach them.
+// for a folder of that name there does not reach them.
 func dropIgnored(c *collection.Collection, patterns []string) {
 	ignored := ignoredBy(patterns)
 	maps.DeleteFunc(c.Files, func(name string, _ collection.File) bool {
-		return ignored(name) && !strings.HasPrefix(name, "bin/")
+		return ignored(name) && !strings.HasPrefix(name, binariesFolder)
 	})
 }
 

@@ -1,4 +1,4 @@
-// Command package is `kubego-sdk install` and `dist` with the redirect collections. It runs in the project's folder.
+// Command package is `kubego-sdk install`, `dist` and `release` with the redirect collections. It runs in the project's folder.
 package main
 
 import (
@@ -16,15 +16,16 @@ func main() {
 	compat := pflag.Bool("compat", false, "also install the redirect collections")
 	binaries := pflag.String("bin", "build/bin", "the folder with this machine's binaries")
 	platforms := pflag.String("platforms", "", "the platforms to build for, such as 'linux-amd64 darwin-arm64'")
+	repository := pflag.String("repository", "", pack.RepositoryUsage)
 	compression := pack.Auto
 	pflag.Var(&compression, "compress", pack.CompressionUsage)
 	pflag.Parse()
-	err := errors.New("usage: package install [--compat] [--bin FOLDER] COLLECTIONS-PATH, or package dist [--platforms LIST] [--compress WHEN] FOLDER")
+	err := errors.New("usage: package install [--compat] [--bin FOLDER] COLLECTIONS-PATH, or package dist|release [--platforms LIST] [--repository URL] FOLDER; dist also takes --compress WHEN")
 	if pflag.NArg() == 2 && pflag.Arg(0) == "install" {
 		err = install(pflag.Arg(1), *binaries, *compat)
 	}
-	if pflag.NArg() == 2 && pflag.Arg(0) == "dist" {
-		err = dist(pflag.Arg(1), *platforms, compression)
+	if pflag.NArg() == 2 && (pflag.Arg(0) == "dist" || pflag.Arg(0) == "release") {
+		err = dist(pack.Options{Folder: pflag.Arg(1), Platforms: *platforms, Repository: *repository}, compression, pflag.Arg(0) == "release")
 	}
 	if err != nil {
 		log.Print(err)

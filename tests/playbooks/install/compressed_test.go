@@ -16,8 +16,8 @@ import (
 func useCompressedExample(t *testing.T, h *harness.H, e example, sum string) {
 	galaxyInstall(h, e.compressed)
 	folder := filepath.Join(h.Home, ".ansible/collections/ansible_collections/example/settings")
-	require.Equal(t, []string{hostPlatform + ".json", hostPlatform + ".tar.xz"}, names(t, folder, "bin", "*"))
-	archive, index := filepath.Join(folder, "bin", hostPlatform+".tar.xz"), filepath.Join(folder, "bin", hostPlatform+".json")
+	require.Equal(t, []string{hostPlatform + ".json", hostPlatform + ".tar.xz"}, names(t, folder, "libexec", "*"))
+	archive, index := filepath.Join(folder, "libexec", hostPlatform+".tar.xz"), filepath.Join(folder, "libexec", hostPlatform+".json")
 	soundArchive, soundIndex := h.ReadFile(archive), h.ReadFile(index)
 	replace := func(path, content string) { require.NoError(t, os.WriteFile(path, []byte(content), 0o644)) }
 	probe := func(hosts string) *harness.Run {

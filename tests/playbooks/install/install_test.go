@@ -52,7 +52,7 @@ func checksum(h *harness.H, path string) string {
 
 // smallChecksum is the name that the small binary has in a cache.
 func smallChecksum(h *harness.H) string {
-	return checksum(h, filepath.Join(h.Env["ANSIBLE_COLLECTIONS_PATH"], "ansible_collections/kubego/core/bin", hostPlatform, "kubego"))
+	return checksum(h, filepath.Join(h.Env["ANSIBLE_COLLECTIONS_PATH"], "ansible_collections/kubego/core/libexec", hostPlatform, "kubego"))
 }
 
 // cacheIn is where a user keeps the small binary, below a parent folder.

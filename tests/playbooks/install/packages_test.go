@@ -62,13 +62,14 @@ func useInstalled(t *testing.T, h *harness.H) {
 	h.Command("ansible-galaxy", "collection", "verify", "--offline", "kubego.core").OK()
 }
 
-// Compressing these binaries takes a minute, so useCompressedExample does that to a small one.
+// Compressing these binaries takes a minute, so only TestRelease does it.
 func TestTarballs(t *testing.T) {
 	builder := harness.Offline(t)
 	withGo(t, builder)
+	const repository = "REPOSITORY=https://git.example.com/team/kubego"
 	dist, source := filepath.Join(builder.Dir, "my dist"), copySource(builder)
-	builder.Command("make", "-C", builder.Checkout, "dist", "DIST="+dist, "COMPRESS=never").OK()
-	builder.Command("make", "-C", source, "dist", "COMPRESS=never", "PLATFORMS="+strings.Replace(hostPlatform, "-", "/", 1)).OK()
+	builder.Command("make", "-C", builder.Checkout, "dist", "DIST="+dist, "COMPRESS=never", repository).OK()
+	builder.Command("make", "-C", source, "dist", "COMPRESS=never", repository, "PLATFORMS="+strings.Replace(hostPlatform, "-", "/", 1)).OK()
 
 	sums := builder.ReadFile(dist + "/SHA256SUMS")
 	assert.Equal(t, sums, builder.ReadFile(source+"/dist/SHA256SUMS"), "the build is not reproducible")
@@ -85,7 +86,7 @@ func TestTarballs(t *testing.T) {
 			h := harness.New(t)
 			h.Ansible = set
 			collection := galaxyInstall(h, tarballs...)
-			assert.Equal(t, names(t, h.Checkout, "build", "bin", "*"), names(t, collection, "bin", hostPlatform, "*"))
+			assert.Equal(t, names(t, h.Checkout, "build", "bin", "*"), names(t, collection, "libexec", hostPlatform, "*"))
 			assert.Regexp(t, `(?s)helm.sh/helm/v3@\S+: LICENSE\s+Apache License.*k8s.io/client-go@`, h.ReadFile(collection+"/THIRD-PARTY-NOTICES.txt"))
 			useInstalled(t, h)
 		})

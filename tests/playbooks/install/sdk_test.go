@@ -52,10 +52,11 @@ func makeExample(t *testing.T, h *harness.H) example {
 	goCommand("generate", "./cmd/example-settings/main.go").OK()
 	sdk("generate", "--check").OK()
 	assert.Empty(t, names(t, e.source, "*", "modules", "package.*"), "a removed module's files go")
-	assert.FileExists(t, byHand)
+	require.NoError(t, os.Remove(byHand), "what was not generated stays")
 
 	sdk("install", "--collections-path", e.installed).OK()
-	sdk("dist", "--compress", "always", "--output", filepath.Dir(e.compressed)).OK()
+	packed := sdk("dist", "--compress", "always", "--output", filepath.Dir(e.compressed)).OK()
+	assert.Regexp(t, `(?s)names no repository.*--repository.*names no licence`, packed.Stderr)
 	return e
 }
 
@@ -63,7 +64,7 @@ func TestCollectionMadeWithTheSDK(t *testing.T) {
 	builder := harness.Offline(t)
 	e := makeExample(t, builder)
 	folder := filepath.Join(e.installed, "ansible_collections/example/settings")
-	binary := filepath.Join(folder, "bin", hostPlatform, exampleBinary)
+	binary := filepath.Join(folder, "libexec", hostPlatform, exampleBinary)
 
 	t.Run("binary", func(t *testing.T) {
 		assert.Less(t, len(builder.ReadFile(binary)), 5_000_000)
@@ -87,6 +88,9 @@ func TestCollectionMadeWithTheSDK(t *testing.T) {
 	t.Run("become", func(t *testing.T) { useExampleAsNobody(t, harness.Offline(t), e) })
 	t.Run("from git", func(t *testing.T) { useExampleFromGit(t, harness.Offline(t), e) })
 	t.Run("compressed", func(t *testing.T) { useCompressedExample(t, harness.New(t), e, checksum(builder, binary)) })
+	t.Run("editor", func(t *testing.T) { useExampleInAnEditor(t, harness.Offline(t), e) })
+	t.Run("sanity", func(t *testing.T) { checkSanity(t, harness.Offline(t), e.installed, "example/settings") })
+	t.Run("release", func(t *testing.T) { releaseExample(t, harness.Offline(t), e) })
 	t.Run("faults", func(t *testing.T) { generateFaultyExample(t, harness.Offline(t), e) })
 }
 

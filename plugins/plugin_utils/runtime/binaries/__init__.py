@@ -19,6 +19,7 @@ from . import cache
 from .cache import Archive
 
 COLLECTION = Path(__file__).parents[4]
+BINARIES = COLLECTION / "libexec"
 DIST_COMMAND = "make dist PLATFORMS=" if NAME == "kubego.core" else "go tool kubego-sdk dist --platforms "
 GO_ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm", "i686": "386"}
 
@@ -37,7 +38,7 @@ def platform_of(system: str, machine: str) -> str:
 
 def obtain(name: str, platform: str) -> Path:
     """Return the path of a platform's binary, unpacking or building it first if need be."""
-    path = COLLECTION / "bin" / platform / name
+    path = BINARIES / platform / name
     if path.exists():
         return path
     archive = _archive(platform)
@@ -64,10 +65,10 @@ def obtain(name: str, platform: str) -> Path:
 
 def checksums(name: str) -> dict[Path, str]:
     """Return the recorded SHA-256 of a binary for each platform that is at hand, by its path."""
-    found = {COLLECTION / "bin" / platform / name: checksum for platform, checksum in _packaged(name).items()}
+    found = {BINARIES / platform / name: checksum for platform, checksum in _packaged(name).items()}
     for platform, archive in _archives().items():
         # An image's build may have unpacked the archive where it lies.
-        folders = (COLLECTION / "bin" / platform, *archive.folders)
+        folders = (BINARIES / platform, *archive.folders)
         found.update({folder / name: archive.checksums.get(name, "") for folder in folders})
     if (COLLECTION / "cmd" / name).is_dir():
         from . import builds
@@ -78,21 +79,21 @@ def checksums(name: str) -> dict[Path, str]:
 
 def _archive(platform: str) -> Archive | None:
     try:
-        index = (COLLECTION / "bin" / f"{platform}.json").read_bytes()
+        index = (BINARIES / f"{platform}.json").read_bytes()
     except FileNotFoundError:
         return None
     version = hashlib.sha256(index).hexdigest()[:16]
     folders = cache.folder() / version / platform, Path(constants.DEFAULT_LOCAL_TMP, "kubego-builds", version, platform)
-    return Archive(COLLECTION / "bin" / f"{platform}.tar.xz", json.loads(index), folders)
+    return Archive(BINARIES / f"{platform}.tar.xz", json.loads(index), folders)
 
 
 def _archives() -> dict[str, Archive]:
-    return {index.stem: archive for index in COLLECTION.glob("bin/*.json") if (archive := _archive(index.stem))}
+    return {index.stem: archive for index in BINARIES.glob("*.json") if (archive := _archive(index.stem))}
 
 
 def _packaged(name: str) -> dict[str, str]:
-    if not (COLLECTION / "bin").is_dir():
+    if not BINARIES.is_dir():
         return {}
     entries = json.loads((COLLECTION / "FILES.json").read_bytes())["files"]
-    pattern = re.compile(f"bin/([^/]+)/{re.escape(name)}")
+    pattern = re.compile(f"{BINARIES.name}/([^/]+)/{re.escape(name)}")
     return {match[1]: entry["chksum_sha256"] for entry in entries if (match := pattern.fullmatch(entry["name"]))}
