@@ -79,15 +79,15 @@ func planDatabasesWithOneLogin(t *testing.T, h *harness.H) {
 	relay := h.Relay(0)
 	plugin := h.Plugin(relay.Server, "token="+h.AdminToken())
 	h.Env["ANSIBLE_CALLBACKS_ENABLED"], h.Env["KUBEGO_PLAN_FILE"], h.Vars["kubeconfig"] = "kubego.core.plan", "plan.json", plugin.Kubeconfig
-	// The last task shares the login only if the group's defaults reach it, by extend_group.
-	run := h.Play(`
+	// The last task finds a cluster only if the group's defaults reach it, by extend_group.
+	h.Env["KUBECONFIG"] = filepath.Join(h.Dir, "missing")
+	h.Play(`
 		- module_defaults:
 		    group/example.platform.k8s: {kubeconfig: "{{ kubeconfig }}"}
 		  block:
 		    - {example.platform.database: {name: "{{ item }}", version: 17}, loop: [a, b, c, d, e]}
 		    - {name: core, kubego.core.k8s_info: {kind: ConfigMap}}
 	`, "--check")
-	assert.Equal(t, plugin.Kubeconfig, run.Task("core").Get("invocation.module_args.kubeconfig"))
 	assert.Equal(t, 1, plugin.Runs())
 	assert.Equal(t, 1, relay.Connections())
 	plan := h.ParseJSON(h.ReadFile("plan.json"))
@@ -125,7 +125,7 @@ func useWhatIsDeprecated(t *testing.T, h *harness.H) {
 		- {name: renamed, db: {namespace: "{{ ns }}", name: shop, version: 17, size: 2GB}, collections: [example.platform]}
 		- {name: module, example.platform.hello: {path: greeting}}
 	`)
-	assert.EqualValues(t, 2<<30, run.Task("renamed").Get("invocation.module_args.storage"))
+	assert.EqualValues(t, 2<<30, h.Get("databases.platform.example.com", "shop").Get("spec.storageBytes"))
 	notices := strings.Join(strings.Fields(run.Stderr), " ")
 	for _, notice := range []string{
 		`Alias 'size' is deprecated[^\[]*removed from (collection ')?example\.platform'? (in )?version 1\.0\.0`,
