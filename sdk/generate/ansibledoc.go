@@ -12,7 +12,7 @@ import (
 
 // Editors, ansible-console and Galaxy read a module's documentation only from NAME.py.
 const pageHead = `# %s
-"""The documentation of %s. The module is written in Go, and this file is never run."""
+# The documentation of %s. The module is written in Go, and this file is never run.
 `
 
 // ansibleDoc returns a module's page as Python.

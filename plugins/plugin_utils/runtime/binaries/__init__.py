@@ -57,8 +57,8 @@ def obtain(name: str, platform: str) -> Path:
     platforms = " ".join(sorted({*present, platform}))
     raise AnsibleError(
         f"{COLLECTION} has no {name} binary for {platform}, only for {', '.join(present) or 'no platform'}. "
-        f"Run `{DIST_COMMAND}'{platforms}'` in its source folder and install that "
-        "tarball with --force, or install it from git, which builds what is needed. "
+        "Install with --force a release's tarball for all platforms, or the one that "
+        f"`{DIST_COMMAND}'{platforms}'` writes in its source folder. An install from git builds what is needed. "
         "A task for another host can also run on the controller, with `delegate_to: localhost`."
     )
 
