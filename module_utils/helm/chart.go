@@ -89,6 +89,16 @@ func (in Input) load(ctx context.Context, task *ansible.Task, files *home.Home) 
 	return loaded, values, nil
 }
 
+// unlessWithheld lets a preview go on without a chart that only the real run can download. The task then counts as a change.
+func unlessWithheld(task *ansible.Task, err error) error {
+	if !errors.Is(err, repository.ErrWithheld) {
+		return err
+	}
+	task.Warn("The task is not previewed: %v", err)
+	task.SetChanged()
+	return nil
+}
+
 var errNoPath = errors.New("not found")
 
 // foundChart is where the controller found chart_ref by a search like files/, or "". A folder of that name may hold other things.

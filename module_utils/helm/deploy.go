@@ -103,7 +103,7 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 		}
 		desired, err := d.loadDesired(ctx, s, files)
 		if err != nil {
-			return err
+			return unlessWithheld(task, err)
 		}
 
 		defer s.showProgress("comparing it with the chart")()

@@ -37,7 +37,8 @@ func (p Pull) Run(ctx context.Context, task *ansible.Task) (changed bool, report
 		report, err = archive.Verify(p.Keyring)
 	}
 	if err != nil {
-		return false, "", err
+		err = unlessWithheld(task, err)
+		return err == nil, "", err
 	}
 	loaded, err := loader.LoadArchive(bytes.NewReader(archive.Data))
 	if err != nil {

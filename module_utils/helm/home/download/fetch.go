@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"oras.land/oras-go/v2/registry/remote/auth"
+
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/internal/redirect"
 	"kubego/module_utils/text"
@@ -27,6 +29,8 @@ type Client struct {
 	MaxSilence time.Duration
 	// RegistryConfig is the path of the file with the registries' logins.
 	RegistryConfig string
+	// Logins, unless nil, takes the place of that file.
+	Logins auth.CredentialFunc
 	// ByPlugin fetches an address that is not http or https.
 	ByPlugin func(ctx context.Context, address string, access Access, limit int64) ([]byte, error)
 }

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"helm.sh/helm/v3/pkg/registry"
+	"oras.land/oras-go/v2/registry/remote/auth"
 
 	"kubego/module_utils/internal/redirect"
 )
@@ -74,6 +75,9 @@ func (c Client) RegistryClient(ctx context.Context, access Access) (*registry.Cl
 	options := []registry.ClientOption{
 		registry.ClientOptHTTPClient(client), registry.ClientOptEnableCache(true),
 		registry.ClientOptCredentialsFile(c.RegistryConfig), registry.ClientOptBasicAuth(access.Username, access.Password),
+	}
+	if c.Logins != nil && access.Username == "" {
+		options = append(options, registry.ClientOptAuthorizer(auth.Client{Client: client, Cache: auth.NewCache(), Credential: c.Logins}))
 	}
 	if access.PlainHTTP {
 		options = append(options, registry.ClientOptPlainHTTP())

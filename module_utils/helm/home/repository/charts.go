@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/repo"
@@ -29,6 +30,19 @@ var ErrNoRepository = errors.New("add the repository with helm_repository, or gi
 
 // Download gets a chart, and with provenance its signature too. It writes only to Helm's cache.
 func (s Store) Download(ctx context.Context, source Source, provenance bool) (*download.Archive, error) {
+	archive, err := s.download(ctx, source, provenance)
+	if err == nil {
+		return archive, nil
+	}
+	withheld := s.withheld(s.repositoriesFile(), s.loginsFile())
+	// Which entry an address belongs to is withheld too.
+	if name, _, _ := strings.Cut(source.Ref, "/"); !download.IsURL(source.Ref) && !strings.HasPrefix(source.RepoURL, download.OCIPrefix) {
+		withheld = slices.DeleteFunc(withheld, func(other string) bool { return other != name })
+	}
+	return nil, s.blameWithheld(err, withheld)
+}
+
+func (s Store) download(ctx context.Context, source Source, provenance bool) (*download.Archive, error) {
 	source.Version = strings.TrimSpace(source.Version)
 	if source.Version == "" && source.Devel {
 		source.Version = ">0.0.0-0"
@@ -45,7 +59,11 @@ func (s Store) Download(ctx context.Context, source Source, provenance bool) (*d
 		if !strings.HasPrefix(source.Ref, download.OCIPrefix) && !strings.HasPrefix(source.RepoURL, download.OCIPrefix) {
 			source.Version = "" // the index's address holds the tag
 		}
-		return s.Downloads.Pull(ctx, address, source.Version, at.access, provenance)
+		client, err := s.downloads()
+		if err != nil {
+			return nil, err
+		}
+		return client.Pull(ctx, address, source.Version, at.access, provenance)
 	}
 	archive := &download.Archive{Name: path.Base(address.Path)}
 	archive.Data, err = s.fetchArchive(ctx, at)

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/downloader"
 	"helm.sh/helm/v3/pkg/helmpath"
+	"helm.sh/helm/v3/pkg/repo"
 
 	"kubego/module_utils/helm/home/download"
 	"kubego/module_utils/helm/home/staging"
@@ -19,6 +21,11 @@ import (
 
 // UpdateDependencies does to a chart's folder what `helm dependency update` does, in check mode too.
 func (s Store) UpdateDependencies(ctx context.Context, folder string, access download.Access) error {
+	err := s.updateDependencies(ctx, folder, access)
+	return s.blameWithheld(err, s.withheld(s.repositoriesFile(), s.loginsFile()))
+}
+
+func (s Store) updateDependencies(ctx context.Context, folder string, access download.Access) error {
 	file, err := s.repositories()
 	if err != nil {
 		return err
@@ -26,7 +33,11 @@ func (s Store) UpdateDependencies(ctx context.Context, folder string, access dow
 	for _, entry := range file.Repositories {
 		s.Task.Conceal(entry.Password)
 	}
-	client, err := s.Downloads.RegistryClient(ctx, download.Access{Insecure: access.Insecure, PlainHTTP: access.PlainHTTP})
+	downloads, err := s.downloads()
+	if err != nil {
+		return err
+	}
+	client, err := downloads.RegistryClient(ctx, download.Access{Insecure: access.Insecure, PlainHTTP: access.PlainHTTP})
 	if err != nil {
 		return err
 	}
@@ -45,10 +56,14 @@ func (s Store) UpdateDependencies(ctx context.Context, folder string, access dow
 			return err
 		}
 		defer restore()
+		config, err := s.configForSDK(file, cache)
+		if err != nil {
+			return err
+		}
 		var log repositoryLog
 		manager := downloader.Manager{
 			Out: &log, ChartPath: folder, Getters: getter.providers(), RegistryClient: client,
-			RepositoryConfig: s.Settings.RepositoryConfig, RepositoryCache: cache,
+			RepositoryConfig: config, RepositoryCache: cache,
 		}
 		if err := manager.Update(); errors.Is(err, fs.ErrNotExist) && log.failures != "" {
 			// The SDK's complaint is of the index that is missing from the temporary folder.
@@ -58,6 +73,20 @@ func (s Store) UpdateDependencies(ctx context.Context, folder string, access dow
 		}
 		return nil
 	})
+}
+
+// configForSDK returns the path of a file with the repositories. Where earlier tasks of a preview would have changed them,
+// that is a copy in the folder. It has no logins, which dependencyGetter adds.
+func (s Store) configForSDK(file *repo.File, folder string) (string, error) {
+	if notes, err := s.previewed(s.repositoriesFile()); len(notes) == 0 {
+		return s.Settings.RepositoryConfig, err
+	}
+	copied := repo.NewFile()
+	for _, entry := range file.Repositories {
+		copied.Add(&repo.Entry{Name: entry.Name, URL: entry.URL})
+	}
+	path := filepath.Join(folder, "repositories.yaml")
+	return path, copied.WriteFile(path, 0o600)
 }
 
 // moveSDKCache changes the process's environment, because there is no other way. For a repository

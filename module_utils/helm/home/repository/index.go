@@ -97,6 +97,7 @@ func (s Store) cachePaths(name string) (index, charts string) {
 }
 
 func (s Store) cacheIndex(name string, index *repo.IndexFile, data []byte) error {
+	s.note(s.indexFolder(), name, nil, false)
 	if s.Task.CheckMode {
 		return nil
 	}
@@ -162,7 +163,7 @@ func (s Store) refresh(ctx context.Context, entry *repo.Entry) ([]byte, error) {
 }
 
 // entryOf returns what a repository's index has of one chart. It prefers the cache, as helm does, and asks
-// the repository where the cache has been cleared.
+// the repository where the cache has been cleared, or where an earlier task of a preview would have renewed it.
 func (s Store) entryOf(ctx context.Context, entry *repo.Entry, chart string) (*repo.IndexFile, error) {
 	if fresh, ok := s.Refreshed[entry.Name]; ok {
 		if fresh.err != nil {
@@ -171,8 +172,13 @@ func (s Store) entryOf(ctx context.Context, entry *repo.Entry, chart string) (*r
 		index, _, err := parseEntries(fresh.data, chart)
 		return index, err
 	}
+	renewed, err := s.previewed(s.indexFolder())
+	if err != nil {
+		return nil, err
+	}
 	path, _ := s.cachePaths(entry.Name)
-	if cached, err := readCached(path); err == nil {
+	_, outdated := renewed[entry.Name]
+	if cached, err := readCached(path); err == nil && !outdated {
 		if index, _, err := parseEntries(cached, chart); err == nil {
 			return index, nil
 		}

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"oras.land/oras-go/v2/registry/remote"
@@ -63,8 +64,18 @@ func (s Store) Logout(ctx context.Context, host string) (changed bool, err error
 
 func (s Store) storeCredential(ctx context.Context, host string, wanted auth.Credential) (changed bool, err error) {
 	path, key := s.Settings.RegistryConfig, credentials.ServerAddressFromHostname(credentials.ServerAddressFromRegistry(host))
-	if stored, err := storedCredential(ctx, path, key); err != nil || stored == wanted {
+	stored, err := s.login(ctx, key)
+	if err != nil {
 		return false, err
+	}
+	withheld := slices.Contains(s.withheld(s.loginsFile()), key)
+	if wanted == auth.EmptyCredential {
+		s.note(s.loginsFile(), key, nil, false)
+	} else if stored != wanted || !s.Task.CheckMode {
+		s.note(s.loginsFile(), key, wanted, true)
+	}
+	if stored == wanted && !withheld {
+		return false, nil
 	}
 	if !s.Task.CheckMode {
 		if err := writeCredential(ctx, path, key, wanted); err != nil {

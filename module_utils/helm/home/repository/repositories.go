@@ -56,7 +56,7 @@ func (s Store) repositories() (*repo.File, error) {
 		return nil, fmt.Errorf("cannot read the repositories: %w", err)
 	}
 	file.Repositories = slices.DeleteFunc(file.Repositories, func(entry *repo.Entry) bool { return entry == nil })
-	return file, nil
+	return file, s.layOver(file)
 }
 
 // entry returns what the file should hold, or nil if it already does.
@@ -106,8 +106,16 @@ func (s Store) Add(ctx context.Context, wanted Repository) (changed bool, err er
 	if err != nil {
 		return false, err
 	}
+	if !wanted.Force && slices.Contains(s.withheld(s.repositoriesFile()), wanted.Name) {
+		s.Task.Warn("An earlier task would store the repository %q too, and this one cannot be compared with it: %v.", wanted.Name, ErrWithheld)
+		s.Task.SetChangesIncomplete()
+		return false, nil
+	}
 	entry, err := wanted.entry(file)
 	if entry == nil {
+		if err == nil && !s.Task.CheckMode {
+			s.noteRepository(file.Get(wanted.Name))
+		}
 		return false, err
 	}
 	data, err := s.downloadIndex(ctx, entry.URL, accessOf(entry))
@@ -125,16 +133,23 @@ func (s Store) Add(ctx context.Context, wanted Repository) (changed bool, err er
 			return false, err
 		}
 		file.Update(entry)
+		s.noteRepository(entry)
 		return true, s.cacheIndex(entry.Name, index, data)
 	})
 }
 
 // Remove forgets a repository and its cached index, and reports whether it was there.
 func (s Store) Remove(name string) (changed bool, err error) {
-	if file, err := s.repositories(); err != nil || !file.Has(name) {
+	file, err := s.repositories()
+	if err != nil {
 		return false, err
 	}
-	changed, err = s.editRepositories(func(file *repo.File) (bool, error) { return file.Remove(name), nil })
+	withheld := slices.Contains(s.withheld(s.repositoriesFile()), name)
+	s.note(s.repositoriesFile(), name, nil, false)
+	if !file.Has(name) && !withheld {
+		return false, nil
+	}
+	changed, err = s.editRepositories(func(file *repo.File) (bool, error) { return file.Remove(name) || withheld, nil })
 	if err != nil || s.Task.CheckMode {
 		return changed, err
 	}
