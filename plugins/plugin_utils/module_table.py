@@ -11,38 +11,114 @@ class Module(NamedTuple):
     destination_if: dict[str, tuple[str, str]]
 
 
-# ruff: noqa: E501
 # fmt: off
 MODULES = {
-    "helm": Module("kubego-helm", "helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list", "chart_ref": "file-fallback", "values_files": "vault-fallback"}, {}),
-    "helm_info": Module("kubego-helm", "helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
-    "helm_list": Module("kubego-helm", "helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
-    "helm_plugin": Module("kubego-helm", "helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
-    "helm_plugin_info": Module("kubego-helm", "helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
+    "helm": Module("kubego-helm", "helm", {
+        "kubeconfig": "vault-list",
+        "kubeconfig_path": "vault-list",
+        "chart_ref": "file-fallback",
+        "values_files": "vault-fallback",
+    }, {}),
+    "helm_info": Module("kubego-helm", "helm", {
+        "kubeconfig": "vault-list",
+        "kubeconfig_path": "vault-list",
+    }, {}),
+    "helm_list": Module("kubego-helm", "helm", {
+        "kubeconfig": "vault-list",
+        "kubeconfig_path": "vault-list",
+    }, {}),
+    "helm_plugin": Module("kubego-helm", "helm", {
+        "kubeconfig": "vault-list",
+        "kubeconfig_path": "vault-list",
+    }, {}),
+    "helm_plugin_info": Module("kubego-helm", "helm", {
+        "kubeconfig": "vault-list",
+        "kubeconfig_path": "vault-list",
+    }, {}),
     "helm_pull": Module("kubego-helm", "", {}, {}),
     "helm_registry_auth": Module("kubego-helm", "", {}, {}),
-    "helm_repository": Module("kubego-helm", "helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
-    "helm_rollback": Module("kubego-helm", "helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
-    "helm_template": Module("kubego-helm", "", {"chart_ref": "file-fallback", "values_files": "vault-fallback"}, {}),
-    "helm_test": Module("kubego-helm", "helm", {"kubeconfig": "vault-list", "kubeconfig_path": "vault-list"}, {}),
-    "k8s": Module("kubego", "k8s", {"src": "vault", "template": "template", "kubeconfig": "vault-list"}, {}),
+    "helm_repository": Module("kubego-helm", "helm", {
+        "kubeconfig": "vault-list",
+        "kubeconfig_path": "vault-list",
+    }, {}),
+    "helm_rollback": Module("kubego-helm", "helm", {
+        "kubeconfig": "vault-list",
+        "kubeconfig_path": "vault-list",
+    }, {}),
+    "helm_template": Module("kubego-helm", "", {
+        "chart_ref": "file-fallback",
+        "values_files": "vault-fallback",
+    }, {}),
+    "helm_test": Module("kubego-helm", "helm", {
+        "kubeconfig": "vault-list",
+        "kubeconfig_path": "vault-list",
+    }, {}),
+    "k8s": Module("kubego", "k8s", {
+        "src": "vault",
+        "template": "template",
+        "kubeconfig": "vault-list",
+    }, {}),
     "k8s_auth": Module("kubego", "", {}, {}),
-    "k8s_cluster_info": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
-    "k8s_configmap": Module("kubego", "k8s", {"from_files": "vault-keyed", "from_env_file": "vault", "kubeconfig": "vault-list"}, {}),
-    "k8s_cp": Module("kubego", "k8s", {"local_path": "file", "kubeconfig": "vault-list"}, {"local_path": ("state", "from_pod")}),
-    "k8s_drain": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
-    "k8s_exec": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
-    "k8s_info": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
-    "k8s_job": Module("kubego", "k8s", {"src": "vault", "kubeconfig": "vault-list"}, {}),
-    "k8s_json_patch": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
-    "k8s_log": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
-    "k8s_port_forward": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
-    "k8s_rollback": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
-    "k8s_rollout": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
-    "k8s_scale": Module("kubego", "k8s", {"src": "vault", "kubeconfig": "vault-list"}, {}),
-    "k8s_secret": Module("kubego", "k8s", {"from_files": "vault-keyed", "from_env_file": "vault", "kubeconfig": "vault-list"}, {}),
-    "k8s_service": Module("kubego", "k8s", {"src": "vault", "kubeconfig": "vault-list"}, {}),
-    "k8s_taint": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
-    "k8s_token": Module("kubego", "k8s", {"kubeconfig": "vault-list"}, {}),
+    "k8s_cluster_info": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_configmap": Module("kubego", "k8s", {
+        "from_files": "vault-keyed",
+        "from_env_file": "vault",
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_cp": Module("kubego", "k8s", {
+        "local_path": "file",
+        "kubeconfig": "vault-list",
+    }, {
+        "local_path": ("state", "from_pod"),
+    }),
+    "k8s_drain": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_exec": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_info": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_job": Module("kubego", "k8s", {
+        "src": "vault",
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_json_patch": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_log": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_port_forward": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_rollback": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_rollout": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_scale": Module("kubego", "k8s", {
+        "src": "vault",
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_secret": Module("kubego", "k8s", {
+        "from_files": "vault-keyed",
+        "from_env_file": "vault",
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_service": Module("kubego", "k8s", {
+        "src": "vault",
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_taint": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
+    "k8s_token": Module("kubego", "k8s", {
+        "kubeconfig": "vault-list",
+    }, {}),
     "kubeconfig": Module("kubego", "", {}, {}),
 }

@@ -33,7 +33,6 @@ class Module(NamedTuple):
     destination_if: dict[str, tuple[str, str]]
 
 
-# ruff: noqa: E501
 # fmt: off
 MODULES = {
 `
@@ -46,9 +45,17 @@ func (g *generator) addPlugins() {
 	fmt.Fprintf(&table, tableHead, Notice)
 	for _, m := range g.modules {
 		g.files["plugins/modules/"+m.Name+".py"] = g.ansibleDoc(m)
-		fmt.Fprintf(&table, "    %q: Module(%q, %q, {%s}, {%s}),\n", m.Name, m.binary, m.Group, strings.Join(fileOptions(m), ", "), strings.Join(destinations(m), ", "))
+		fmt.Fprintf(&table, "    %q: Module(%q, %q, %s, %s),\n", m.Name, m.binary, m.Group, pythonDict(fileOptions(m)), pythonDict(destinations(m)))
 	}
 	g.files["plugins/plugin_utils/module_table.py"] = table.String() + "}\n"
+}
+
+// pythonDict gives each entry a line, since ansible-test limits a line's length.
+func pythonDict(entries []string) string {
+	if entries == nil {
+		return "{}"
+	}
+	return "{\n        " + strings.Join(entries, ",\n        ") + ",\n    }"
 }
 
 func fileOptions(m module) []string {

@@ -81,6 +81,6 @@ func TestSanityIgnoresJoinTheProjectsOwn(t *testing.T) {
 	p := projectWith(t, map[string]string{"tests/sanity/ignore-2.19.txt": own})
 	c := &collection.Collection{Files: map[string]collection.File{"plugins/modules/by_hand.py": {}}}
 	require.NoError(t, addSanityIgnores(c, p))
-	assert.Regexp(t, "^"+own+`plugins/modules/__launcher.sh shebang # .*\n$`, string(c.Files["tests/sanity/ignore-2.19.txt"].Data))
+	assert.Regexp(t, "^"+own+`(plugins/modules/__launcher.sh .*\n)+$`, string(c.Files["tests/sanity/ignore-2.19.txt"].Data))
 	assert.NotContains(t, string(c.Files["tests/sanity/ignore-2.20.txt"].Data), "mine")
 }

@@ -42,7 +42,10 @@ func generatedIgnores(c *collection.Collection) string {
 	const noGPL = " validate-modules:missing-gplv3-license # generated, and holds no code under the GPL\n"
 	var lines strings.Builder
 	lines.WriteString("plugins/action/run_module.py action-plugin-docs # the action plugin of every module, and no module itself\n")
-	lines.WriteString(generate.Launcher + " shebang # starts the Go binaries, and is in sh so that hosts need no Python\n")
+	for _, test := range []string{"shebang", "validate-modules:invalid-extension"} {
+		lines.WriteString(generate.Launcher + " " + test + " # starts the Go binaries, and is in sh so that hosts need no Python\n")
+	}
+	lines.WriteString(generate.Launcher + noGPL)
 	for name, file := range c.Files {
 		if path.Dir(name) == "plugins/modules" && path.Ext(name) == ".py" && generate.IsGenerated(string(file.Data)) {
 			lines.WriteString(name + noGPL)

@@ -34,10 +34,17 @@ func checkSanity(t *testing.T, h *harness.H, collectionsPath, name string) {
 	assert.Empty(t, inFolder("python", scripts+"/code-smell/runtime-metadata.py", "meta/runtime.yml").OK().Output)
 
 	h.Env["PYTHONPATH"], h.Env["PYTHONDONTWRITEBYTECODE"] = filepath.Join(h.Checkout, "tests/playbooks/install/testdata/sanity"), "1"
-	ignored := h.ReadFile(folder + "/tests/sanity/ignore-2.20.txt")
+	found, ignored := map[string]bool{}, map[string]bool{}
+	for line := range strings.Lines(h.ReadFile(folder + "/tests/sanity/ignore-2.20.txt")) {
+		entry, reason, _ := strings.Cut(line, " # ")
+		assert.NotEmpty(t, reason, entry)
+		if strings.Contains(entry, " validate-modules:") {
+			ignored[entry] = true
+		}
+	}
 	for _, kind := range []string{"modules", "callback", "connection", "inventory", "lookup"} {
 		args := []string{"python", scripts + "/validate-modules/validate.py", "--format", "json", "--arg-spec", "--collection", "ansible_collections/" + name, "--plugin-type", strings.TrimSuffix(kind, "s")}
-		files := names(t, folder, "plugins", kind, "*.py")
+		files := names(t, folder, "plugins", kind, "*.[ps][yh]")
 		if len(files) == 0 {
 			continue
 		}
@@ -51,14 +58,13 @@ func checkSanity(t *testing.T, h *harness.H, collectionsPath, name string) {
 			for i := range reports.List(path + ".errors") {
 				fault := reports.Map(fmt.Sprint(path, ".errors.", i))
 				entry := path + " validate-modules:" + fault.Text("code")
-				assert.Contains(t, ignored, entry+" #", fault.Text("msg"))
+				found[entry] = true
+				assert.True(t, ignored[entry], "%s: %s", entry, fault.Text("msg"))
 				if fault.Text("code") == "invalid-documentation" {
 					assert.Contains(t, fault.Text("msg"), "secret: extra keys not allowed", "the entry hides nothing else")
 				}
 			}
 		}
 	}
-	for line := range strings.Lines(ignored) {
-		assert.Regexp(t, `^\S+ \S+ # \w`, line, "each entry has its reason")
-	}
+	assert.Equal(t, ignored, found, "ansible-test also fails for an entry that is not needed")
 }
