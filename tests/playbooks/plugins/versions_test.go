@@ -38,12 +38,11 @@ func TestModulesFollowTheVersionOfAnsible(t *testing.T) {
 		- ansible.builtin.assert:
 		    that:
 		      - command is skipped and command is not changed and "would have run" in command.msg
-		      - forward is skipped and forward.local_port == 0
+		      - forward is skipped and forward.local_port == 0 and forward.warnings[0] is search("forwards no port")
 		      - (command | to_json ~ forward | to_json) is not search("_kubego")
 	`)
 	assert.Equal(t, minorVersion(t, h) < 21, run.Task("plain").Has("invocation"))
 	assert.Equal(t, "Service", run.Task("asked").Get("invocation.module_args.kind"))
-	assert.Contains(t, run.Output, "Check mode forwards no port")
 	assert.NotContains(t, run.Output, "DEPRECATION")
 }
 
