@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stretchr/testify/require"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -25,6 +26,8 @@ type helmDifference struct {
 	avoids func(s *step, o *chartObject) bool
 	// prepare returns a JSON patch for the twin's object, or nil. It comes between our turn and the program's.
 	prepare func(s *step, o *chartObject) ([]byte, error)
+	// spares picks the twin's objects to delete at that same moment, which the program could not write.
+	spares func(r *releases, s *step, o *chartObject) bool
 	// amend turns the twin's object into the one that we must have.
 	amend func(c *comparison)
 }
@@ -119,6 +122,25 @@ var helmDifferences = []helmDifference{
 		},
 	},
 	{
+		name:   "fields that exclude each other",
+		reason: "A live field that excludes one of the chart's is removed, another manager's only with force_conflicts. The server refuses Helm 4's apply.",
+		spares: func(r *releases, s *step, o *chartObject) bool {
+			if !s.serverSide || s.ourError != "" || s.target.definition(o) == nil || changeBetween(s.ourBefore.live[o], s.ourAfter.live[o]) == nil {
+				return false
+			}
+			definition := &unstructured.Unstructured{Object: r.corrected(s.target.definition(o), r.theirs)}
+			definition.SetName(o.nameIn(r.theirs))
+			options := metav1.ApplyOptions{DryRun: []string{metav1.DryRunAll}, FieldManager: "helm", Force: s.forceConflicts}
+			_, err := r.collectionIn(r.theirs, o.identity).Apply(r.t.Context(), definition.GetName(), definition, options)
+			return apierrors.IsInvalid(err)
+		},
+		amend: func(c *comparison) {
+			if slices.Contains(c.spared, c.object) {
+				c.theirs = c.ours
+			}
+		},
+	},
+	{
 		name:   "another's object",
 		reason: "An object that now belongs to another release is not deleted.",
 		amend: func(c *comparison) {
@@ -204,6 +226,11 @@ func (r *releases) avoidDifferences(s *step) {
 func (r *releases) prepareTwin(s *step) {
 	for _, d := range helmDifferences {
 		for _, o := range r.objects {
+			if d.spares != nil && o.hook == nil && !r.skipsTwin(s) && d.spares(r, s, o) {
+				r.done.add(d.name)
+				s.spared = append(s.spared, o)
+				require.NoError(r.t, r.collectionIn(r.theirs, o.identity).Delete(r.t.Context(), o.nameIn(r.theirs), metav1.DeleteOptions{}))
+			}
 			if d.prepare == nil || o.hook != nil {
 				continue
 			}
@@ -254,7 +281,7 @@ func (r *releases) compareWithHelm(s *step) {
 	}
 	for _, o := range r.objects {
 		c := &comparison{s, o, content(s.ourAfter.live[o]), content(fromJSON(strings.ReplaceAll(toJSON(s.theirAfter.live[o]), r.theirs, r.ours)))}
-		if originalKeys.Replace(toJSON(c.ours)) == originalKeys.Replace(toJSON(c.theirs)) {
+		if originalKeys.Replace(toJSON(c.ours)) == originalKeys.Replace(toJSON(c.theirs)) && !slices.Contains(s.spared, o) {
 			continue
 		}
 		for _, d := range helmDifferences {

@@ -212,6 +212,8 @@ type step struct {
 	byProgram bool
 
 	ourBefore, ourAfter, theirBefore, theirAfter state
+	// spared were deleted from the twin, so that its program could go on.
+	spared []*chartObject
 	// ourError and theirError are empty unless the step was refused.
 	ourError, theirError string
 }
