@@ -7,10 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"sigs.k8s.io/yaml"
-
-	"kubego/module_utils/kube"
 )
 
 // served has the forms that the server's document uses.
@@ -43,7 +42,7 @@ func parseKind(t *testing.T, version, kind string, strategic bool) *Schema {
 	require.NoError(t, err)
 	fetched := document{strategic: strategic}
 	require.NoError(t, json.Unmarshal(data, &fetched))
-	schema, err := fetched.parse(kube.Resource{Group: "example.com", Version: version, Kind: kind})
+	schema, err := fetched.parse(runtimeschema.GroupVersionKind{Group: "example.com", Version: version, Kind: kind})
 	require.NoError(t, err)
 	return schema
 }

@@ -1,7 +1,6 @@
 package openapi
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -9,16 +8,6 @@ import (
 
 	"kubego/internal/nested"
 )
-
-// FromCRD reads a CRD's openAPIV3Schema, for a kind that the server does not have yet.
-func FromCRD(openAPIV3Schema any) (*Schema, error) {
-	data, err := json.Marshal(openAPIV3Schema)
-	if err != nil {
-		return nil, err
-	}
-	schema := &Schema{root: &spec.Schema{}}
-	return schema, json.Unmarshal(data, schema.root)
-}
 
 // TypesAt returns the JSON types that a field takes, such as "string" and "integer". The path has
 // an index for each list. A free-form or unknown field has none, as has any field of a nil Schema.
@@ -89,12 +78,16 @@ func (s *Schema) resolve(field *spec.Schema) *spec.Schema {
 	if field == nil {
 		return nil
 	}
+	if name := componentOf(field); name != "" {
+		return s.components[name]
+	}
+	return field
+}
+
+func componentOf(field *spec.Schema) string {
 	target := field.Ref.String()
 	if len(field.AllOf) == 1 {
 		target = field.AllOf[0].Ref.String()
 	}
-	if target == "" {
-		return field
-	}
-	return s.components[strings.TrimPrefix(target, referencePrefix)]
+	return strings.TrimPrefix(target, referencePrefix)
 }

@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -37,6 +38,8 @@ type Change struct {
 	Fields []Field  `json:"fields,omitempty"`
 	// Temporary marks the creation of something that only serves the task, such as a hook's Job.
 	Temporary bool `json:"temporary,omitempty"`
+	// Unvalidated marks a predicted change that whatever would judge it has not seen.
+	Unvalidated bool `json:"unvalidated,omitempty"`
 	// Contents is what goes with a deleted subject that holds other things.
 	Contents *Contents `json:"contents,omitempty"`
 }
@@ -63,6 +66,8 @@ type changeList struct {
 	items  []Change
 	// incomplete says that the task makes changes beyond items.
 	incomplete bool
+	// unvalidated has the subjects that MarkUnvalidated was given, as text.
+	unvalidated map[string]bool
 }
 
 // ListsChanges reports whether the run is being summarised. Without that, AddChange does nothing.
@@ -91,6 +96,16 @@ func (t *Task) AmendChange(change Change) {
 	} else if t.ListsChanges() {
 		t.changes.items = append(t.changes.items, change)
 	}
+}
+
+// MarkUnvalidated sets Unvalidated in the task's changes of a subject, also in those that are added later.
+func (t *Task) MarkUnvalidated(subject map[string]string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.changes.unvalidated == nil {
+		t.changes.unvalidated = map[string]bool{}
+	}
+	t.changes.unvalidated[fmt.Sprintf("%q", subject)] = true
 }
 
 // SetChangesIncomplete says that the task cannot list all its changes, so that no one relies on the summary alone.
@@ -135,6 +150,7 @@ func (l changeList) report(changed, failed bool) map[string]any {
 }
 
 func (l changeList) shown(change Change) Change {
+	change.Unvalidated = change.Unvalidated || l.unvalidated[fmt.Sprintf("%q", change.Subject)]
 	subject := map[string]string{}
 	maps.Copy(subject, l.shared)
 	maps.Copy(subject, change.Subject)
@@ -147,5 +163,5 @@ func (l changeList) shown(change Change) Change {
 		return change
 	case onlyActions:
 	}
-	return Change{Action: change.Action, Temporary: change.Temporary}
+	return Change{Action: change.Action, Temporary: change.Temporary, Unvalidated: change.Unvalidated}
 }

@@ -11,7 +11,6 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/applyset"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
@@ -30,16 +29,13 @@ func (o *Options) Converge(ctx context.Context, task *ansible.Task, connection k
 	if err != nil {
 		return reconcile.Outcome{}, err
 	}
-	ref, earlier := target.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name), preview.Open(task, client)
+	ref := target.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
 	var outcome reconcile.Outcome
 	if o.IsAbsent() {
 		outcome, err = reconcile.Absent(ctx, client, ref, nil, metav1.DeleteOptions{})
-		outcome = earlier.Absent(ctx, outcome)
-	} else if err = earlier.RefuseOrphan(ref, nil); err == nil {
+	} else {
 		outcome, err = want.write(ctx, task, client, ref, waiter)
-		outcome, err = earlier.Present(&kube.Object{Object: want.object(nil)}, reconcile.Options{}, outcome, err)
 	}
-	earlier.Note(outcome)
 	outcome.Record(task, nil)
 	return outcome, err
 }

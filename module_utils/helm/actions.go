@@ -14,6 +14,7 @@ import (
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/render"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 )
 
 // The SDK's actions get no context and no atomic flag. On a signal they would return while their work goes on
@@ -30,7 +31,7 @@ func (e executor) install(ctx context.Context) error {
 	if options.AwaitEnd, err = e.Waiter(d.Timeout); err != nil {
 		return err
 	}
-	createNamespace, err := e.checkNamespace(ctx, &options)
+	createNamespace, err := e.checkNamespace(ctx)
 	if err != nil {
 		return err
 	}
@@ -46,28 +47,27 @@ func (e executor) install(ctx context.Context) error {
 	return operation.WithCause(err)
 }
 
-// checkNamespace reports whether the install must create the namespace. Check mode writes no record, which would fail without one.
-func (e executor) checkNamespace(ctx context.Context, options *kubeadapter.Options) (create bool, err error) {
-	ref := kube.Namespaces.Ref("", e.Namespace)
-	if !e.options.CreateNamespace && !e.Task.CheckMode || e.Earlier.Creates(ref) {
+// checkNamespace reports whether the install must create the namespace.
+func (e executor) checkNamespace(ctx context.Context) (create bool, err error) {
+	// With check_mode on a task or play alone, what earlier tasks would have created is not known.
+	mayBeComing := e.Task.CheckMode && !e.Task.InPreview()
+	if !e.options.CreateNamespace && !mayBeComing {
 		return false, nil
 	}
+	ref := kube.Namespaces.Ref("", e.Namespace)
 	live, err := e.Client.GetIfExists(ctx, ref)
 	switch {
 	case apierrors.IsForbidden(err):
 		return false, nil // Helm would fail for a user whose rights end at the namespace, although it exists
-	case err != nil, live != nil && !e.Earlier.Deletes(ref):
+	case err != nil, live != nil:
 		return false, err
 	case e.options.CreateNamespace:
 		return true, nil
-	case e.Task.InPreview():
-		// The release's record goes there before any object is written, so not even the chart can create it.
-		return false, fmt.Errorf("namespaces %q not found; set create_namespace", e.Namespace)
 	}
-	// With check_mode on a task or play alone, what earlier tasks would have created is not known.
 	e.Task.Warn("Namespace %s does not exist. Unless an earlier task creates it, the real run fails; set create_namespace.", e.Namespace)
-	options.Assumed = []kube.Ref{ref}
-	return false, nil
+	assumed := map[string]any{"apiVersion": "v1", "kind": "Namespace", "metadata": map[string]any{"name": e.Namespace}}
+	_, err = e.Client.Create(preview.Opaque(ctx), ref, assumed, kube.WriteOptions{})
+	return false, err
 }
 
 func isMissingNamespace(err error, namespace string) bool {

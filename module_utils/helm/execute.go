@@ -13,7 +13,6 @@ import (
 	"kubego/module_utils/helm/internal/drift"
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
-	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
 
@@ -65,21 +64,13 @@ func (e executor) markFailed(stuck string) error {
 }
 
 // repair restores the stored manifest in place: with no new revision, no hook runs and no random value changes.
-func (e executor) repair(ctx context.Context, report *Report) (err error) {
+func (e executor) repair(ctx context.Context, report *Report) error {
 	defer e.showProgress("repairing drift")()
-	repaired := e.drifts
-	if e.Task.CheckMode {
-		e.Task.SetChanged()
-		for _, found := range repaired {
-			e.Earlier.Note(reconcile.Outcome{Ref: found.Ref, Before: found.Live, After: found.Restored, Changed: true})
-		}
-	} else {
-		var serverSide bool
-		if serverSide, err = e.store.AppliedServerSide(e.history[0]); err != nil {
-			return err
-		}
-		repaired, err = drift.Repair(ctx, e.Cluster, e.drifts, serverSide)
+	serverSide, err := e.store.AppliedServerSide(e.history[0])
+	if err != nil {
+		return err
 	}
+	repaired, err := drift.Repair(ctx, e.Cluster, e.drifts, serverSide)
 	report.Drifted = drift.Names(repaired)
 	for _, found := range repaired {
 		e.RecordObject(found.Ref, "drift", found.Live, found.Restored)
@@ -126,7 +117,6 @@ func (e executor) reportRevision(base, stored *release.Release, failure error) e
 		e.ReportChanges()
 	default:
 		e.Task.SetChanged()
-		e.noteRevision()
 		e.reportRelease(base, stored)
 	}
 	return failure

@@ -16,7 +16,6 @@ import (
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/records"
 	"kubego/module_utils/helm/internal/redact"
-	"kubego/module_utils/preview"
 )
 
 // Listed is a release's newest revision, without its values.
@@ -71,17 +70,9 @@ func (c Connection) List(ctx context.Context, task *ansible.Task, namespace stri
 	})
 	newest := slices.CompactFunc(revisions, func(a, b *release.Release) bool { return a.Name == b.Name && a.Namespace == b.Namespace })
 
-	earlier := preview.Open(task, client)
-	for _, ref := range earlier.CreatedIn(releases.Ref(namespace, "")) {
-		task.Warn("An earlier task would install %s, and check mode has no record of it to read.", ref)
-	}
 	listed := []Listed{}
 	for _, revision := range newest {
-		switch ref := releases.Ref(revision.Namespace, revision.Name); {
-		case revisionIn(records.History{revision}, states) == nil || !selector.Matches(labels.Set(revision.Labels)):
-		case earlier.Deletes(ref):
-			task.Warn("Check mode leaves out %s, which an earlier task would uninstall.", ref)
-		default:
+		if revisionIn(records.History{revision}, states) != nil && selector.Matches(labels.Set(revision.Labels)) {
 			listed = append(listed, listedOf(revision))
 		}
 	}

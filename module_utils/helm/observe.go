@@ -38,7 +38,7 @@ func observe(ctx context.Context, s session, d Deployment, desired *render.Desir
 	// What the chart will ask of the cluster is read side by side with the history.
 	stopCaching := s.CacheReads(kubeadapter.Reads{Version: seen.uses.KubeVersion, APIs: seen.uses.APIs, APIVersions: seen.uses.LookupAPIs})
 	defer stopCaching()
-	if seen.history, err = s.readHistory(); err != nil {
+	if seen.history, err = s.store.Read(); err != nil {
 		return nil, err
 	}
 	s.Mask.AddHistory(seen.history)

@@ -55,18 +55,9 @@ func (r Release) RollBack(ctx context.Context, task *ansible.Task, wanted Rollba
 		if err != nil {
 			return err
 		}
-		history, err := s.readHistory()
+		history, err := s.store.Read()
 		if err != nil {
 			return err
-		}
-		if s.Earlier.Creates(s.revisionRef()) && !s.Earlier.IsGone(s.releaseRef()) {
-			task.Warn("An earlier task would make a revision of %s, so check mode cannot tell what the rollback changes.", s.releaseRef())
-			task.SetChanged()
-			change := s.Change(ansible.Updated)
-			change.Notes = []string{"a rollback follows, whose objects are not listed"}
-			task.AddChange(change)
-			task.SetChangesIncomplete()
-			return nil
 		}
 		target, err := rollbackTarget(history, wanted.Revision)
 		if err != nil {

@@ -18,7 +18,6 @@ import (
 	"kubego/module_utils/helm/internal/redact"
 	"kubego/module_utils/helm/internal/valuemap"
 	"kubego/module_utils/internal/leaves"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/wait"
 )
 
@@ -63,14 +62,11 @@ func (r Release) openSession(ctx context.Context, task *ansible.Task) (s session
 	if err != nil {
 		return s, err
 	}
-	target := kubeadapter.Target{Task: task, Client: client, Name: r.ReleaseName, Namespace: cmp.Or(r.ReleaseNamespace, client.Namespace), Redactor: &redact.Redactor{}, Earlier: preview.Open(task, client)}
+	target := kubeadapter.Target{Task: task, Client: client, Name: r.ReleaseName, Namespace: cmp.Or(r.ReleaseNamespace, client.Namespace), Redactor: &redact.Redactor{}}
 	target.Mask = cmp.Or(r.mask, &mask.Mask{})
 	target.Redactor.Allow(target.Name, target.Namespace)
 	if s.Cluster, err = target.Connect(ctx); err != nil {
 		return s, err
-	}
-	if s.Earlier.Creates(s.releaseRef()) {
-		task.Warn("An earlier task would install %s, and check mode has no record of it to read.", s.releaseRef())
 	}
 	s.store, err = target.OpenStore(ctx)
 	return s, err

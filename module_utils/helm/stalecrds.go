@@ -24,7 +24,7 @@ func (s session) warnOfStaleCRDs(ctx context.Context, crds chartCRDs) {
 	parallel.Each(len(crds), parallel.Requests, func(i int) bool {
 		ref, live, err := s.readLive(ctx, crds[i])
 		switch {
-		case err != nil, !ref.IsCRD(), s.Earlier.Creates(ref):
+		case err != nil, !ref.IsCRD():
 		case live == nil:
 			stale[i] = ref.Name + " is missing"
 		case !s.BelongsToAnother(live) && specsDiffer(crds[i], live):

@@ -63,7 +63,7 @@ func (r Release) Test(ctx context.Context, task *ansible.Task, pace Pace) (*Test
 		if err := s.setPace(Pace{FailFast: pace.FailFast, LogLines: min(pace.LogLines, messageLogLines)}); err != nil {
 			return err
 		}
-		history, err := s.readHistory()
+		history, err := s.store.Read()
 		if err != nil {
 			return err
 		}

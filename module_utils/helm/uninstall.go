@@ -20,17 +20,11 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 		if err := s.setPace(pace); err != nil {
 			return err
 		}
-		history, err := s.readHistory()
+		history, err := s.store.Read()
 		if err != nil {
 			return err
 		}
 		if len(history) == 0 {
-			if s.Earlier.Creates(s.releaseRef()) {
-				report.ChangeReason = "an earlier task would install it"
-				task.SetChanged()
-				task.AddChange(s.Change(ansible.Deleted))
-				s.Earlier.NoteDeleted(s.releaseRef())
-			}
 			return nil
 		}
 		last := history[0]
@@ -58,7 +52,6 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 			return nil
 		}
 		task.SetChanged()
-		s.Earlier.NoteDeleted(s.releaseRef())
 		s.reportRelease(last, nil)
 		if task.CheckMode {
 			report.Status = prediction(last, removed.Release, nil)

@@ -61,9 +61,6 @@ func (s session) previewCRD(ctx context.Context, dryRun *reconcile.Reconciler, c
 	upgrade := crdUpgrade{desired: crd, preview: reconcile.Outcome{Ref: ref}}
 	switch {
 	case live == nil:
-	case s.Earlier.Deletes(ref):
-		upgrade.preview.After, upgrade.preview.Changed = crd, true
-		return upgrade, nil
 	case s.BelongsToAnother(live):
 		// That release writes under the same manager, so no conflict would protect its CRD.
 		s.Task.Warn("%s belongs to release %s, so upgrade_crds leaves it alone.", ref, manifests.ReleaseOf(live))
@@ -81,20 +78,14 @@ func (s session) previewCRD(ctx context.Context, dryRun *reconcile.Reconciler, c
 	return upgrade, err
 }
 
-// upgradeCRDs writes the CRDs and waits until their kinds are served. In check mode it has the rest of the task
-// count them as served. It returns the names of those that it changed, also beside an error.
+// upgradeCRDs writes the CRDs and waits until their kinds are served.
+// It returns the names of those that it changed, also beside an error.
 func (s session) upgradeCRDs(ctx context.Context, upgrades []crdUpgrade, forceConflicts bool) (names []string, err error) {
 	defer s.showProgress("upgrading its CRDs")()
 	reconciler := s.crdReconciler()
 	var written []*wait.Target
 	for _, upgrade := range upgrades {
-		outcome := upgrade.preview
-		if s.Task.CheckMode {
-			s.ExpectKindsOf(upgrade.desired)
-			s.Earlier.Note(outcome)
-		} else {
-			outcome, err = reconciler.Apply(ctx, outcome.Ref, reconcile.Manifest{Desired: upgrade.desired}, forceConflicts)
-		}
+		outcome, err := reconciler.Apply(ctx, upgrade.preview.Ref, reconcile.Manifest{Desired: upgrade.desired}, forceConflicts)
 		if outcome.Changed {
 			s.Task.SetChanged()
 			names = append(names, outcome.Ref.Name)

@@ -15,7 +15,9 @@ import (
 	"k8s.io/klog/v2"
 
 	"kubego/internal/helper"
+	"kubego/internal/openapi"
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/retry"
 )
 
@@ -27,7 +29,7 @@ const defaultRequestTimeout = 60 * time.Second
 func init() { klog.SetLogger(logr.Discard()) }
 
 // Client talks to one API server, and is safe for concurrent use. In check mode it turns every
-// write into a dry run.
+// write into a dry run, and shows the cluster as the dry runs so far would have left it.
 type Client struct {
 	// Config is the address, credentials and proxy in use. It knows nothing of check mode.
 	Config *rest.Config
@@ -41,10 +43,14 @@ type Client struct {
 	// ProxyHeader is what a CONNECT request carries beside the credentials in Config.Proxy's URL.
 	ProxyHeader http.Header
 
-	task           *ansible.Task
-	server         *url.URL
-	http           *http.Client
-	dryRun         bool
+	task     *ansible.Task
+	server   *url.URL
+	http     *http.Client
+	dryRun   bool
+	readOnly bool
+	// previewed keeps what the dry runs returned. It is nil for a client that makes real writes.
+	previewed      *preview.Cluster
+	schemas        *openapi.Cache
 	reached        *atomic.Bool
 	discoveryCache *discoveryCache
 	concealed      *sync.Map
@@ -97,7 +103,10 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 		Config: config, Namespace: cmp.Or(from.namespace, "default"), RequestTimeout: defaultRequestTimeout, ProxyHeader: c.ProxyHeaders.header(task),
 		Context: from.context, KubeconfigPaths: from.paths,
 		task: task, server: server, dryRun: task.CheckMode, reached: &atomic.Bool{}, discoveryCache: newDiscoveryCache(), concealed: &sync.Map{},
-		rotatedToken: &atomic.Pointer[string]{},
+		rotatedToken: &atomic.Pointer[string]{}, readOnly: IsReadOnly(), schemas: &openapi.Cache{},
+	}
+	if task.CheckMode {
+		client.previewed = preview.ForTask(client.previewOptions())
 	}
 	if seconds := c.RequestTimeout; seconds != nil {
 		if client.RequestTimeout, err = retry.Timeout("request_timeout", *seconds); err != nil {
@@ -146,16 +155,6 @@ func (c *Client) buildTransport(from origin, proxy *url.URL) error {
 	c.http = &http.Client{Transport: transport, CheckRedirect: checkRedirect}
 	return err
 }
-
-// DryRun returns a client whose writes are all dry runs.
-func (c *Client) DryRun() *Client {
-	dry := *c
-	dry.dryRun = true
-	return &dry
-}
-
-// IsDryRun reports whether the client's writes are dry runs.
-func (c *Client) IsDryRun() bool { return c.dryRun }
 
 // Warn adds a warning to the client's task.
 func (c *Client) Warn(format string, args ...any) { c.task.Warn(format, args...) }

@@ -46,6 +46,7 @@ func (c *Client) ForgetKinds() {
 	defer c.discoveryCache.mu.Unlock()
 	clear(c.discoveryCache.versions)
 	c.discoveryCache.all = nil
+	c.schemas.Forget()
 }
 
 func (c *Client) groupVersion(ctx context.Context, apiVersion string) (_ []Resource, err error) {

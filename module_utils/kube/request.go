@@ -45,6 +45,10 @@ type Request struct {
 // request that the server did not act on. After a fault it repeats only reads and dry runs: a real
 // write may have landed, which its caller must find out.
 func (c *Client) Do(ctx context.Context, request Request) ([]byte, error) {
+	return c.throughPreview(ctx, request)
+}
+
+func (c *Client) askServer(ctx context.Context, request Request) ([]byte, error) {
 	ctx, _, release := c.withTimeout(ctx)
 	defer release()
 	var data []byte
@@ -84,6 +88,9 @@ func (s stream) Close() error {
 
 func (c *Client) exchange(ctx context.Context, request Request, consume func(*http.Response) error) error {
 	request.Method = cmp.Or(request.Method, http.MethodGet)
+	if err := c.refuseUnlessRead(request); err != nil {
+		return err
+	}
 	writes := request.Method != http.MethodGet
 	if writes && c.dryRun && request.upgrade == nil {
 		// The server reads a delete's options from the body alone when there is one.

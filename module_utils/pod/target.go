@@ -9,9 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
 )
 
 // Selection is the options that say which one pod a task works in.
@@ -126,17 +124,33 @@ func (t Target) Find(ctx context.Context, client *kube.Client) (match Match, err
 }
 
 // IsYetToExist reports, with a warning, that only an earlier task of a --check run would have brought about the target.
-func (t Target) IsYetToExist(ctx context.Context, task *ansible.Task, client *kube.Client) bool {
-	earlier := preview.Open(task, client)
-	if !earlier.MayBring(t.Ref) {
+func (t Target) IsYetToExist(ctx context.Context, client *kube.Client) bool {
+	if !client.IsDryRun() {
 		return false
 	}
+	cause, refs := client.WouldComeFrom(t.Ref, t.Labels), []kube.Ref{t.Ref}
 	if t.Ref.Name == "" {
-		pods, _, err := client.List(ctx, t.Ref, kube.Selector{Labels: t.Labels, MetadataOnly: true, Enough: 1})
-		return err == nil && len(pods) == 0 && earlier.Explains(t.Ref)
+		pods, _, err := client.List(ctx, t.Ref, kube.Selector{Labels: t.Labels, MetadataOnly: true})
+		if refs = nil; err != nil {
+			return false
+		}
+		for _, pod := range pods {
+			refs = append(refs, t.Ref.RefOf(pod))
+		}
 	}
-	live, err := client.GetIfExists(ctx, t.Ref)
-	return err == nil && live == nil && earlier.Explains(t.Ref)
+	for _, ref := range refs {
+		if _, created := client.IsPredicted(ref); created {
+			cause = ref.String()
+		} else if cause == "" {
+			return false
+		} else if live, err := client.GetIfExists(ctx, ref); live != nil || err != nil {
+			return false
+		}
+	}
+	if cause != "" {
+		client.WarnOfNoWait(t.Ref, cause)
+	}
+	return cause != ""
 }
 
 // Container returns the container of that name, or else the Default, in the target's best running pod.

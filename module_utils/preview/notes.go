@@ -1,107 +1,120 @@
 package preview
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"net"
 	"net/url"
 	"os"
-	"strconv"
 	"strings"
-	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sync"
 
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/kube"
-	"kubego/module_utils/reconcile"
 )
 
-// note says that a task would have created or deleted one object. It holds names only.
-type note struct {
-	Cluster string
-	name
-	Plural  string `json:",omitempty"`
-	Deleted bool   `json:",omitempty"`
-	// Serves has, for a CRD, its kind at each version.
-	Serves []kube.Resource `json:",omitempty"`
+// notes passes entries between the tasks of a --check run, and tells the task what its own mean for the plan.
+type notes struct {
+	task    *ansible.Task
+	cluster string
+	// recalled has a func() map[name]*entry for each path that was asked for.
+	recalled sync.Map
 }
 
-// name identifies an object at any version of its kind.
-type name struct{ Group, Kind, Namespace, Name string }
-
-func nameOf(ref kube.Ref) name {
-	if ref.IsNamespace() {
-		return namespaceName(ref.Name)
-	}
-	return name{ref.Group, ref.Kind, ref.Namespace, ref.Name}
-}
-
-func namespaceName(namespace string) name { return name{Kind: "Namespace", Name: namespace} }
-
-func crdName(group, plural string) name {
-	return name{Group: kube.CRDs.Group, Kind: kube.CRDs.Kind, Name: plural + "." + group}
-}
-
-func holdersOf(ref kube.Ref) []name {
-	return []name{namespaceName(ref.Namespace), crdName(ref.Group, ref.Plural)}
-}
-
-func (n name) String() string {
-	return kube.Ref{Resource: kube.Resource{Kind: n.Kind}, Namespace: n.Namespace, Name: n.Name}.String()
-}
-
-// Note tells later tasks of an outcome that creates or deletes its object.
-func (r *Run) Note(outcome reconcile.Outcome) {
-	switch {
-	case !outcome.Changed:
-	case outcome.Before == nil && outcome.After != nil:
-		if outcome.Succeeds {
-			r.NoteDeleted(outcome.Ref)
-		}
-		r.NoteCreated(outcome.Ref, outcome.After)
-	case outcome.Before != nil && outcome.After == nil && metav1.GetControllerOf(outcome.Before) == nil:
-		// A controller would replace what it owns, as when a playbook deletes a pod to restart it.
-		r.NoteDeleted(outcome.Ref)
-	}
-}
-
-// NoteCreated tells later tasks that this one would create an object. The object matters only for a CRD, and may be nil.
-func (r *Run) NoteCreated(ref kube.Ref, object *kube.Object) {
-	created := note{name: nameOf(ref), Plural: ref.Plural}
-	if crd := kube.ReadCRD(object); crd != nil {
-		created.Serves = crd.Served
-	}
-	r.add(created)
-}
-
-// NoteDeleted tells later tasks that this one would delete an object.
-func (r *Run) NoteDeleted(ref kube.Ref) { r.add(note{name: nameOf(ref), Deleted: true}) }
-
-func (r *Run) add(n note) {
-	if !r.task.CheckMode || n.Name == "" {
-		return
-	}
-	n.Cluster = r.cluster
-	line, _ := json.Marshal(n) // text and booleans always encode
-	r.task.AddNote(ansible.Note{Path: []string{"names", strconv.FormatInt(time.Now().UnixNano(), 10)}, Public: line})
+func newNotes(task *ansible.Task, server *url.URL) *notes {
+	return &notes{task: task, cluster: clusterAt(server)}
 }
 
 // clusterAt identifies a cluster by its address. A loopback address means another cluster on each machine.
-func clusterAt(address string) string {
-	if server, err := url.Parse(address); err == nil {
-		host := strings.ToLower(server.Hostname())
-		if host == "localhost" || net.ParseIP(host).IsLoopback() {
-			machine, _ := os.Hostname()
-			host += " on " + machine
-		}
-		port := server.Port()
-		if port == "" && server.Scheme == "https" {
-			port = "443"
-		}
-		address = host + ":" + port + strings.TrimRight(server.Path, "/")
+func clusterAt(server *url.URL) string {
+	host, port := strings.ToLower(server.Hostname()), server.Port()
+	if host == "localhost" || net.ParseIP(host).IsLoopback() {
+		machine, _ := os.Hostname()
+		host += " on " + machine
 	}
-	digest := sha256.Sum256([]byte(address))
-	return hex.EncodeToString(digest[:8])
+	if port == "" && server.Scheme == "https" {
+		port = "443"
+	}
+	return host + ":" + port + strings.TrimRight(server.Path, "/")
+}
+
+func (n *notes) path(kind resource, rest ...string) []string {
+	return append([]string{"cluster " + n.cluster, kind.groupResource().String()}, rest...)
+}
+
+// isPublic reports the kinds whose content every host gets, because all other objects depend on them.
+func isPublic(kind resource) bool { return kind == namespaces || kind == kinds }
+
+// publicPart is what every host gets of an entry.
+type publicPart struct {
+	entry
+	Content json.RawMessage `json:",omitempty"`
+}
+
+// recall returns what earlier tasks have left of a kind, of its objects in a namespace, or of one of those. The result is shared.
+func (n *notes) recall(kind resource, namespaceAndName ...string) map[name]*entry {
+	if !n.task.InPreview() {
+		return nil
+	}
+	path := n.path(kind, namespaceAndName...)
+	once, _ := n.recalled.LoadOrStore(strings.Join(path, "\x00"), sync.OnceValue(func() map[name]*entry {
+		earlier, err := n.task.Notes(path...)
+		if err != nil {
+			n.task.SetChangesIncomplete() // the task has been stopped
+		}
+		found := map[name]*entry{}
+		for _, note := range earlier {
+			var public publicPart
+			_ = json.Unmarshal(note.Public, &public) // add has made it
+			public.content, public.withheld = note.Content, note.Withheld
+			if public.Content != nil {
+				public.content = public.Content
+			}
+			found[public.name] = &public.entry
+		}
+		return found
+	}))
+	return once.(func() map[name]*entry)()
+}
+
+func (n *notes) add(kind resource, e *entry) {
+	if e.Unvalidated && e.Kind != "" {
+		n.task.MarkUnvalidated(map[string]string{"type": "object", "group": kind.Group, "kind": e.Kind, "namespace": e.Namespace, "name": e.Name})
+	}
+	if e.warning != "" {
+		n.task.Warn("%s", e.warning)
+	}
+	if !n.task.InPreview() {
+		return
+	}
+	public := publicPart{entry: *e}
+	note := ansible.Note{Path: n.path(kind, e.Namespace, e.Name), Secret: kind == secrets}
+	switch {
+	case e.returns:
+		public.entry = entry{name: e.name, Void: true}
+	case isPublic(kind):
+		public.Content = e.content
+	default:
+		note.Content = e.content
+	}
+	note.Public = encode(public)
+	n.task.AddNote(note)
+}
+
+// Overtake is for a real write by a task with check_mode: false. Later tasks of a --check run then see the object as it really is.
+func Overtake(options Options, request Request, answer []byte) {
+	at, _ := parse(request.Path)
+	if !options.Task.InPreview() || at.Plural == "" || IsReview(request.Path) || at.subresource == "token" {
+		return
+	}
+	if written, _ := decode(answer); at.Name == "" && written != nil {
+		at.Name = written.GetName()
+	}
+	c := ForTask(options)
+	if c.entry(at.resource, at.name) == nil {
+		return
+	}
+	c.doubt("An earlier task would have written %s %s, which this one really wrote. Check mode no longer knows what becomes of it.", at.Plural, at.name)
+	c.put(at.resource, &entry{name: at.name, Void: true})
+	if at.resource == crds {
+		c.put(kinds, &entry{name: kindName(at.Name), Void: true})
+	}
 }

@@ -1,10 +1,7 @@
 // Package reconcile creates, patches, applies, replaces and deletes objects, and knows what the API
 // server gets wrong or leaves out in doing so.
 //
-// Check mode is the same code with a dry-run client, wherever one request makes the change. A dry run
-// leaves nothing for a second request to build on, so the changes that take several have a preview of
-// their own: recreating an object, adopting its fields, and switching exclusive fields in a server-side
-// apply. A ProjectRequest, which ignores dryRun, is not sent at all.
+// Check mode is the same code with a dry-run client, whose later requests see its earlier ones.
 package reconcile
 
 import (

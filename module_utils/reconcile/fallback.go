@@ -31,9 +31,6 @@ func (r *Reconciler) fallBack(ctx context.Context, ref kube.Ref, patch map[strin
 		}
 		return nil, fmt.Errorf("%w; a merge patch would be accepted, but would drop %s. %s", refusal, nameFields(lost), advice)
 	}
-	if r.client.IsDryRun() {
-		return preview, nil
-	}
 	return r.mergePatch(ctx, ref, patch, live)
 }
 

@@ -74,7 +74,7 @@ func (r *Reconciler) FetchSchemas(ctx context.Context, changing []Read) {
 		}
 	}
 	parallel.Each(len(resources), parallel.Requests, func(i int) bool {
-		_, err := r.schemas.Schema(ctx, r.client, resources[i])
+		_, err := r.client.Schema(ctx, resources[i])
 		return err == nil
 	})
 }

@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"strings"
 
@@ -76,17 +75,6 @@ func (r *Reconciler) Create(ctx context.Context, ref kube.Ref, desired *kube.Obj
 	})
 }
 
-// PreviewCreate is the dry run of a Create whose name is still taken, by an object that the real run would have deleted.
-func (r *Reconciler) PreviewCreate(ctx context.Context, ref kube.Ref, m Manifest) (Outcome, error) {
-	m, err := m.normalized(ref)
-	if err != nil {
-		return Outcome{Ref: ref}, err
-	}
-	desired := m.withZeroValues()
-	_, refusal := r.DryRun().create(ctx, ref, desired.Object)
-	return r.previewSuccessor(ctx, ref, desired, refusal)
-}
-
 // Replace creates the object, or replaces it.
 func (r *Reconciler) Replace(ctx context.Context, ref kube.Ref, m Manifest) (Outcome, error) {
 	return r.writeManifest(ctx, ref, m, func(m Manifest, live *kube.Object) (Method, *kube.Object, error) {
@@ -111,21 +99,6 @@ func (r *Reconciler) Merge(ctx context.Context, ref kube.Ref, m Manifest) (Outco
 		}
 		return MethodUpdate, after, failed("patch", ref, err)
 	})
-}
-
-// Predict is Merge without the server, which would validate the result and add its defaults.
-func Predict(ref kube.Ref, m Manifest, live *kube.Object) (Outcome, error) {
-	m, err := m.normalized(ref)
-	if err != nil {
-		return Outcome{Ref: ref}, err
-	} else if live == nil {
-		return Outcome{Ref: ref, Method: MethodCreate, After: &kube.Object{Object: AsStored(m.withZeroValues())}, Changed: true}, nil
-	}
-	merged, err := m.mergeInto(ref, live)
-	if err != nil {
-		return Outcome{Ref: ref}, fmt.Errorf("%s: %w", ref, err)
-	}
-	return Outcome{Ref: ref, Method: MethodUpdate, Before: live, After: &kube.Object{Object: merged.result}, Changed: !merged.changesNothing}, nil
 }
 
 // AsStored leaves out the metadata that the server sets, and moves a Secret's stringData into data. There a null is an empty text.

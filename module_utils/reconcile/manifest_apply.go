@@ -3,11 +3,8 @@ package reconcile
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
-	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -35,9 +32,7 @@ func (r *Reconciler) Apply(ctx context.Context, ref kube.Ref, m Manifest, forceC
 		if live != nil && m.isApplied(ref, live, r.options.FieldManager) {
 			return MethodApply, live, nil
 		}
-		attempt := m
-		attempt.Desired = desired
-		after, err := applier.applyWithOwnFields(ctx, ref, attempt, live)
+		after, err := applier.applyWithOwnFields(ctx, ref, desired, live)
 		if err == nil && live != nil {
 			after, err = applier.removeDroppedStringData(ctx, ref, m.last(), desired, after)
 		}
@@ -72,9 +67,8 @@ func (m Manifest) isApplied(ref kube.Ref, live *kube.Object, manager string) boo
 func manifestBody(ref kube.Ref, desired, live *kube.Object, manager string) map[string]any {
 	plain := map[string]any{}
 	if live != nil && ref.Is("", "Secret") {
-		_, others := splitFields(live, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager })
 		for key, value := range nested.Map(desired.Object, "stringData") {
-			if nested.Map(others, "f:data", "f:"+key) != nil {
+			if isOwnedByAnother(live, manager, "f:data", "f:"+key) {
 				plain[key], desired = value, &kube.Object{Object: nested.Without(desired.Object, "stringData", key)}
 			}
 		}
@@ -87,58 +81,17 @@ func manifestBody(ref kube.Ref, desired, live *kube.Object, manager string) map[
 	return body
 }
 
-func (r *Reconciler) applyWithOwnFields(ctx context.Context, ref kube.Ref, m Manifest, live *kube.Object) (*kube.Object, error) {
+func (r *Reconciler) applyWithOwnFields(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
 	manager := r.options.FieldManager
-	if live == nil || !isPatchedBy(live, manager) {
-		return r.applyOnServer(ctx, ref, m.Desired, live)
-	}
-	if r.client.IsDryRun() {
-		return r.previewHandover(ctx, ref, m, live)
+	if live == nil {
+		return r.applyOnServer(ctx, ref, desired, nil)
 	}
 	// This changes no value, so it may stay if the apply then fails.
 	live, err := handOver(ctx, r.client, ref, live, manager, manager)
 	if err != nil {
 		return nil, err
 	}
-	return r.applyOnServer(ctx, ref, m.Desired, live)
-}
-
-// previewHandover stands in for the handover and the apply that depends on it. An apply without the handover
-// does the same, but for the patched fields that the manifest lacks, which it leaves.
-func (r *Reconciler) previewHandover(ctx context.Context, ref kube.Ref, m Manifest, live *kube.Object) (*kube.Object, error) {
-	manager, probe := r.options.FieldManager, r.DryRun()
-	body := Pin(r.serverSideBody(ctx, ref, m.Desired, live), live)
-	applied, err := probe.sendApply(ctx, ref, body, live)
-	if apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) {
-		if err := r.conflictsWithOthers(err); err != nil {
-			return nil, err
-		}
-		probe.options.ServerSide = &ServerSide{FieldManager: manager, ForceConflicts: true}
-		applied, err = probe.sendApply(ctx, ref, body, live)
-	}
-	// A value may be invalid only beside one that the real apply removes. The merge is refused for any other.
-	if isInvalid(err) {
-		was, wanted := m.versionsForHandover(ref, live, manager)
-		return r.patchThreeWay(ctx, ref, was, wanted, live, live)
-	} else if err != nil {
-		return nil, err
-	}
-	patched, kept := splitFields(applied, func(entry metav1.ManagedFieldsEntry) bool { return isPatchOf(entry, manager) })
-	// No manager owns the name, and so none may seem to own the metadata.
-	kept = union(kept, map[string]any{"f:metadata": map[string]any{}})
-	// The server validates what is left, and fills in the defaults of the fields that went.
-	return r.patchTo(ctx, ref, nested.Map(withoutFields(applied.Object, patched, kept)), live)
-}
-
-// versionsForHandover returns what a three-way merge needs to do as the apply would. That removes all that the manager
-// alone owns and the manifest lacks, such as the fields of a failed revision, and no field of another's.
-func (m Manifest) versionsForHandover(ref kube.Ref, live *kube.Object, manager string) (was, wanted map[string]any) {
-	own, others := splitFields(live, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager })
-	owned := pickFields(live.Object, own, others)
-	was, wanted = deepCopy(applicable(m.last())), applicable(m.withZeroValues().Object)
-	dropTypedNulls(ref.Resource, was)
-	keepShared(wanted, owned, live.Object)
-	return overlay(owned, was, nullIsStored), wanted
+	return r.applyOnServer(ctx, ref, desired, live)
 }
 
 // last returns the first of Previous, or nil.
@@ -147,34 +100,6 @@ func (m Manifest) last() map[string]any {
 		return nil
 	}
 	return m.Previous[0].Object
-}
-
-// keepShared adds to wanted, empty, each dictionary that it lacks and that holds more than is owned. A merge would remove it whole.
-func keepShared(wanted, owned, live map[string]any) {
-	for field, value := range owned {
-		part := nested.Map(value)
-		if _, isSet := wanted[field]; !isSet && part != nil && !reflect.DeepEqual(value, live[field]) {
-			wanted[field] = map[string]any{}
-		}
-		if inner := nested.Map(wanted, field); inner != nil {
-			keepShared(inner, part, nested.Map(live, field))
-		}
-	}
-}
-
-// conflictsWithOthers returns the conflicts that remain after a handover, or nil.
-func (r *Reconciler) conflictsWithOthers(refusal error) error {
-	var causes []metav1.StatusCause
-	var texts []string
-	for _, cause := range causesOf(refusal) {
-		if !namesAny(cause.Message, []string{r.options.FieldManager}) {
-			causes, texts = append(causes, cause), append(texts, cause.Message+": "+cause.Field)
-		}
-	}
-	if causes == nil {
-		return nil
-	}
-	return fmt.Errorf("%w; %s", apierrors.NewApplyConflict(causes, "Apply failed: "+strings.Join(texts, ", ")), r.conflictAdvice())
 }
 
 // removeDroppedStringData removes a Secret's keys that the manifest has dropped. Where another program applied
@@ -192,14 +117,6 @@ func (r *Reconciler) removeDroppedStringData(ctx context.Context, ref kube.Ref, 
 	}
 	if len(dropped) == 0 {
 		return applied, nil
-	}
-	// A dry run would patch the stored object, which the apply has not changed.
-	if r.client.IsDryRun() {
-		preview := overlay(applied.Object, map[string]any{"data": dropped}, nullRemoves)
-		if isZero(preview["data"]) {
-			delete(preview, "data")
-		}
-		return &kube.Object{Object: preview}, nil
 	}
 	after, err := r.client.Patch(ctx, ref, types.MergePatchType, Pin(map[string]any{"data": dropped}, applied), r.writeOptions())
 	if err != nil {

@@ -49,23 +49,6 @@ metadata:
 	assert.Equal(t, namedObject(t, ref, "{data: {encoded: eA==, mine: eA==}, stringData: {edited: x}}").Object, manifestBody(ref, desired, live, "helm"))
 }
 
-func TestWhatAnApplyRemoves(t *testing.T) {
-	for name, c := range map[string]struct{ object, released, kept, want string }{
-		"a field":             {"{a: 1, b: 1, c: 1}", `{"f:a": {}, "f:b": {}}`, `{"f:b": {}}`, "{b: 1, c: 1}"},
-		"with its defaults":   {"{a: {b: 1, default: 1}}", `{"f:a": {"f:b": {}}}`, "{}", "{}"},
-		"a shared dictionary": {"{a: {b: 1, c: 1}}", `{"f:a": {".": {}, "f:b": {}}}`, `{"f:a": {"f:c": {}}}`, "{a: {c: 1}}"},
-		"an item of a set":    {"{a: [b, c]}", `{"f:a": {'v:"b"': {}}}`, `{"f:a": {'v:"c"': {}}}`, "{a: [c]}"},
-		"an item that another has a field of": {
-			"{a: [{port: 1, b: 1}, {port: 2}]}", `{"f:a": {'k:{"port":1}': {".": {}, "f:port": {}}}}`, `{"f:a": {'k:{"port":1}': {"f:b": {}}}}`, "{a: [{port: 2}]}",
-		},
-		"a field of another's item": {
-			"{a: [{port: 1, b: 1}]}", `{"f:a": {'k:{"port":1}': {"f:b": {}}}}`, `{"f:a": {'k:{"port":1}': {".": {}, "f:port": {}}}}`, "{a: [{port: 1}]}",
-		},
-	} {
-		assert.Equal(t, parse(t, c.want), withoutFields(parse(t, c.object), parse(t, c.released), parse(t, c.kept)), name)
-	}
-}
-
 func TestAManifestWithANullIsNotAppliedAgain(t *testing.T) {
 	ref := configMaps.Ref("", "a")
 	manifest := namedObject(t, ref, "data: {a: null}")
@@ -75,32 +58,6 @@ func TestAManifestWithANullIsNotAppliedAgain(t *testing.T) {
 		live.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: "helm", Operation: metav1.ManagedFieldsOperationApply}})
 		assert.Equal(t, want, m.isApplied(ref, live, "helm"), text)
 	}
-}
-
-func TestPreviewOfDroppedStringDataKeepsWhatTheApplyChanged(t *testing.T) {
-	ref := resourceOf("v1", "Secret").Ref("", "a")
-	r := &Reconciler{client: new(kube.Client).DryRun()}
-	for applied, want := range map[string]string{
-		"{metadata: {labels: {new: x}}, data: {a: eA==, b: eA==}}": "{metadata: {labels: {new: x}}, data: {b: eA==}}",
-		"{metadata: {labels: {new: x}}, data: {a: eA==}}":          "{metadata: {labels: {new: x}}}",
-	} {
-		after, err := r.removeDroppedStringData(t.Context(), ref, namedObject(t, ref, "stringData: {a: x}").Object, namedObject(t, ref, "{}"), namedObject(t, ref, applied))
-		require.NoError(t, err)
-		assert.Equal(t, namedObject(t, ref, want), after)
-	}
-}
-
-func TestPreviewOfAHandoverRemovesWhatTheManagerAloneOwns(t *testing.T) {
-	ref := widgets.Ref("", "a")
-	live := namedObject(t, ref, `
-metadata:
-  managedFields:
-    - {manager: helm, operation: Update, fieldsV1: {"f:spec": {"f:kept": {}, "f:failed": {}, "f:shared": {"f:mine": {}}}}}
-    - {manager: others, operation: Update, fieldsV1: {"f:spec": {"f:shared": {"f:theirs": {}}}}}
-spec: {kept: 1, failed: 1, shared: {mine: 1, theirs: 1}}`)
-	desired := namedObject(t, ref, "spec: {kept: 1}")
-	was, wanted := Manifest{Desired: desired, Previous: []*kube.Object{desired}}.versionsForHandover(ref, live, "helm")
-	assert.Equal(t, namedObject(t, ref, "spec: {kept: 1, shared: {theirs: 1}}").Object["spec"], overlay(live.Object, mergePatchBetween(was, wanted), nullRemoves)["spec"])
 }
 
 func namedObject(t *testing.T, ref kube.Ref, text string) *kube.Object {

@@ -59,10 +59,10 @@ func TestWhatAManifestMakesOfALiveObject(t *testing.T) {
 		for _, text := range c.previous {
 			m.Previous = append(m.Previous, object(text))
 		}
-		outcome, err := Predict(ref, m, object(c.live))
+		merged, err := m.mergeInto(ref, object(c.live))
 		require.NoError(t, err, name)
-		if assert.Equal(t, c.want != "", outcome.Changed, name) && outcome.Changed {
-			assert.Equal(t, object(c.want), outcome.After, name)
+		if assert.Equal(t, c.want == "", merged.changesNothing, name) && c.want != "" {
+			assert.Equal(t, object(c.want).Object, merged.result, name)
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (r *Reconciler) sendStrategic(ctx context.Context, ref kube.Ref, versions *
 		return r.client.Patch(ctx, ref, types.StrategicMergePatchType, patch, r.writeOptions())
 	}
 	// Even with "$patch: replace" the server would sort equal keys together, and the order of variables matters.
-	schema, err := r.schemas.Schema(ctx, r.client, ref.Resource)
+	schema, err := r.client.Schema(ctx, ref.Resource)
 	if err == nil && schema.PatchMeta() == nil {
 		err = errors.New("the server's OpenAPI does not describe this kind")
 	}

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"kubego/internal/openapi"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/wait"
@@ -19,7 +18,6 @@ import (
 type Reconciler struct {
 	client  *kube.Client
 	options Options
-	schemas *openapi.Cache
 	// read takes the place of the first read of its object.
 	read Read
 	// nulls is what a null does in a plain patch.
@@ -46,8 +44,6 @@ type Options struct {
 	Waiter *wait.Waiter
 	// Recreate allows deleting an object whose change is refused as immutable. It needs Waiter.
 	Recreate bool
-	// PreviewDefaults spends a request in a dry run of a recreation, so that its diff has the defaults on both sides.
-	PreviewDefaults bool
 	// FieldValidation is as in kube.WriteOptions.
 	FieldValidation string
 	// Hidden is as for diff.Changed.
@@ -58,14 +54,17 @@ type Options struct {
 
 // New returns a reconciler that writes through client.
 func New(client *kube.Client, options Options) *Reconciler {
-	return &Reconciler{client: client, options: options, schemas: &openapi.Cache{}}
+	return &Reconciler{client: client, options: options}
 }
 
-// DryRun returns a reconciler that writes nothing.
-func (r *Reconciler) DryRun() *Reconciler {
-	dry := *r
-	dry.client, dry.read = r.client.DryRun(), Read{}
-	return &dry
+// DryRun returns a reconciler that writes nothing, through a new client of kube.Client.DryRun.
+func (r *Reconciler) DryRun() *Reconciler { return r.Through(r.client.DryRun()) }
+
+// Through returns a reconciler with the same options and another client.
+func (r *Reconciler) Through(client *kube.Client) *Reconciler {
+	other := *r
+	other.client, other.read = client, Read{}
+	return &other
 }
 
 // Present creates or changes the object at ref, whose kind and namespace it takes over desired's.

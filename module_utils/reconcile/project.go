@@ -49,9 +49,6 @@ func (r *Reconciler) requestInPlaceOfProject(ctx context.Context, ref kube.Ref, 
 	}
 	out, err := r.postProjectRequest(ctx, kube.ProjectRequests.Ref("", ref.Name), request)
 	out.Ref = ref
-	if r.client.IsDryRun() {
-		out.After = project
-	}
 	if !apierrors.IsAlreadyExists(err) {
 		return out, err
 	}
@@ -64,10 +61,6 @@ func (r *Reconciler) requestInPlaceOfProject(ctx context.Context, ref kube.Ref, 
 
 func (r *Reconciler) postProjectRequest(ctx context.Context, ref kube.Ref, request *kube.Object) (Outcome, error) {
 	out := Outcome{Ref: ref, Method: MethodCreate}
-	if r.client.IsDryRun() {
-		out.After, out.Changed = request, true
-		return out, nil
-	}
 	project, err := r.create(ctx, ref, request.Object)
 	out.After, out.Changed = project, err == nil || kube.MaybeWritten(err)
 	return out, failed("create", ref, err)

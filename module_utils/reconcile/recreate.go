@@ -54,13 +54,6 @@ func (r *Reconciler) recreate(ctx context.Context, refused Outcome, desired *kub
 	if out.Changed, err = r.deleteOnce(ctx, ref, live, removal.propagation); err != nil {
 		return out, err
 	}
-	if r.client.IsDryRun() {
-		out.After, out.Changed = &kube.Object{Object: applicable(creatable(ref, desired.Object))}, true
-		if r.options.PreviewDefaults {
-			replacing.preview = r.previewReplacement(ctx, ref, desired.Object)
-		}
-		return out, nil
-	}
 	out.After = nil
 	// A signal must not leave the object deleted, if that can be helped.
 	ctx = ansible.Outlast(ctx, 13*time.Second)

@@ -1,11 +1,8 @@
 package reconcile
 
 import (
-	"context"
-	"crypto/rand"
 	"fmt"
 	"regexp"
-	"strings"
 
 	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
@@ -18,23 +15,6 @@ import (
 type replacement struct {
 	reason     string
 	definition map[string]any
-	// preview is the new object with its defaults, in a dry run that could learn them.
-	preview map[string]any
-}
-
-// maxStandInPrefix leaves room for a suffix in the shortest limit on a name, which is a CronJob's 52.
-const maxStandInPrefix = 40
-
-// previewReplacement returns the object that the server would make of a definition, or nil if it will not say.
-// Its own name is taken, so the dry run goes by another.
-func (r *Reconciler) previewReplacement(ctx context.Context, ref kube.Ref, definition map[string]any) map[string]any {
-	standIn := ref.Name[:min(len(ref.Name), maxStandInPrefix)] + strings.ToLower(rand.Text()[:10])
-	body := nested.With(creatable(ref, definition), standIn, "metadata", "name")
-	created, err := r.client.DryRun().Create(ctx, ref, body, r.writeOptions())
-	if err != nil {
-		return nil
-	}
-	return withTexts(created.Object, func(text string) string { return strings.ReplaceAll(text, standIn, ref.Name) })
 }
 
 func withTexts(object map[string]any, change func(string) string) map[string]any {
@@ -55,9 +35,6 @@ func (o Outcome) AsReplacement(definition *kube.Object, reason string) Outcome {
 // diff shows what the user's definition changes, without what any new object would have anew.
 func (r *replacement) diff(o Outcome, hidden diff.Hidden, checkMode bool) ansible.Diff {
 	after, verb := o.After.Object, "was"
-	if r.preview != nil {
-		after = r.preview
-	}
 	if checkMode {
 		verb = "will be"
 	}

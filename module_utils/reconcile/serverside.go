@@ -10,7 +10,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
 	"kubego/internal/nested"
@@ -41,7 +40,7 @@ func (r *Reconciler) serverSideBody(ctx context.Context, ref kube.Ref, desired, 
 	}
 	// The server drops a null from a field that a CRD declares, but not from an apply to an existing object.
 	if !isBuiltIn(ref.Resource) && hasNullData(ref.Resource, body, nullIsStored) {
-		schema, _ := r.schemas.Schema(ctx, r.client, ref.Resource) // without it, the server judges the nulls
+		schema, _ := r.client.Schema(ctx, ref.Resource) // without it, the server judges the nulls
 		schema.DropUnsetNulls(body)
 	}
 	return body
@@ -67,19 +66,27 @@ func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, l
 	if !isPatchedBy(live, managers...) {
 		return r.applySwitching(ctx, ref, body, live, lockOf(desired, live))
 	}
-	// The handover is not made unless the apply will succeed.
-	preview, err := r.DryRun().previewAdoption(ctx, ref, desired, live, managers)
-	if err != nil || r.client.IsDryRun() {
-		return preview, err
+	if version := desired.GetResourceVersion(); version != "" && version != live.GetResourceVersion() {
+		return r.sendApply(ctx, ref, Pin(body, desired), live) // the server refuses it
 	}
-	if live, err = handOver(ctx, r.client, ref, live, r.options.ServerSide.FieldManager, managers...); err != nil {
+	// The handover is not made unless the apply will succeed.
+	if _, err := r.DryRun().adopt(ctx, ref, body, live, managers); err != nil {
+		return nil, err
+	}
+	return r.adopt(ctx, ref, body, live, managers)
+}
+
+// adopt hands the managers' fields to that of the apply, and then applies.
+func (r *Reconciler) adopt(ctx context.Context, ref kube.Ref, body map[string]any, live *kube.Object, managers []string) (*kube.Object, error) {
+	live, err := handOver(ctx, r.client, ref, live, r.options.ServerSide.FieldManager, managers...)
+	if err != nil {
 		return nil, err
 	}
 	after, err := r.applySwitching(ctx, ref, body, live, live)
-	if err != nil {
+	if err != nil && !r.client.IsDryRun() {
 		return nil, halfDoneError{fmt.Errorf("its fields were handed over to %s, but then: %w", r.options.ServerSide.FieldManager, err)}
 	}
-	return after, nil
+	return after, err
 }
 
 // applyBody leaves out what the definition does not mean to own.
@@ -116,9 +123,6 @@ func (r *Reconciler) applySwitching(ctx context.Context, ref kube.Ref, body map[
 		return nil, fmt.Errorf("%w; the field that stands in the way belongs to %s, so set %s to remove it",
 			refusal, strings.Join(losers, ", "), r.forceOption())
 	}
-	if r.client.IsDryRun() {
-		return preview, nil
-	}
 	if _, err := patcher.strategicMergePatch(ctx, ref, Pin(patch, lock), live); err != nil {
 		return nil, err
 	}
@@ -152,27 +156,6 @@ func managersThatLose(before, after *kube.Object, own string) (losers []string) 
 	return losers
 }
 
-// previewAdoption stands in for two writes, of which the second depends on the first: the apply may
-// conflict only with the managers that hand over, and then removes what a client-side apply would.
-func (r *Reconciler) previewAdoption(ctx context.Context, ref kube.Ref, desired, live *kube.Object, managers []string) (*kube.Object, error) {
-	_, err := r.sendApply(ctx, ref, Pin(applyBody(ref, desired, live), lockOf(desired, live)), live)
-	staying := func(cause metav1.StatusCause) bool { return !namesAny(cause.Message, managers) }
-	// The client-side apply below switches fields that exclude each other, and is refused for any other invalid value.
-	if err != nil && !isInvalid(err) && (!apierrors.HasStatusCause(err, metav1.CauseTypeFieldManagerConflict) || slices.ContainsFunc(causesOf(err), staying)) {
-		return nil, err
-	}
-	preview, err := r.applyOnClient(ctx, ref, desired, live)
-	if err != nil {
-		return nil, err
-	}
-	preview = preview.DeepCopy()
-	unstructured.RemoveNestedField(preview.Object, "metadata", "annotations", diff.LastApplied)
-	if len(preview.GetAnnotations()) == 0 {
-		preview.SetAnnotations(nil)
-	}
-	return preview, nil
-}
-
 func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[string]any, live *kube.Object) (*kube.Object, error) {
 	options := r.writeOptions()
 	options.FieldManager, options.Force = r.options.ServerSide.FieldManager, r.options.ServerSide.ForceConflicts
@@ -186,7 +169,7 @@ func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[strin
 	}
 	// On removing the last field of a dictionary that the definition keeps as {}, the server removes the
 	// dictionary too, and likewise a list. The next apply would put it back: better now than as a change then.
-	if err == nil && !r.client.IsDryRun() && lostEmptied(nil, body, content(live), after.Object) {
+	if err == nil && lostEmptied(nil, body, content(live), after.Object) {
 		if again, err := r.client.Patch(ctx, ref, types.ApplyPatchType, unversioned(body), options); err == nil {
 			return again, nil
 		}

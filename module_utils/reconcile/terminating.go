@@ -3,7 +3,6 @@ package reconcile
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -12,6 +11,7 @@ import (
 	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/wait"
 )
 
@@ -35,12 +35,11 @@ func (r *Reconciler) ensure(ctx context.Context, ref kube.Ref, desired *kube.Obj
 	}
 	for attempt := range maxRetries {
 		var ending *kube.Object
-		var refusal error
 		out, err := r.converge(ctx, ref, desired, func(ctx context.Context, ref kube.Ref, sent, live *kube.Object) (Method, *kube.Object, error) {
 			if live != nil && endsByItself(live) && !editsThisObject(desired, live) {
 				// The server validates and admits an object before it notices that the name is taken.
 				// A definition that lacks a required field is a patch.
-				_, refusal = r.DryRun().create(ctx, ref, desired.Object)
+				_, refusal := r.DryRun().create(ctx, ref, desired.Object)
 				if !apierrors.HasStatusCause(refusal, metav1.CauseTypeFieldValueRequired) {
 					ending = live
 					return "", live, nil
@@ -52,9 +51,6 @@ func (r *Reconciler) ensure(ctx context.Context, ref kube.Ref, desired *kube.Obj
 			out.Succeeds = attempt > 0 && out.Before == nil
 			return out, err
 		}
-		if r.client.IsDryRun() {
-			return r.previewSuccessor(ctx, ref, desired, refusal)
-		}
 		if err := r.options.Waiter.Await(ctx, &wait.Target{Ref: ref, Object: ending}); err != nil {
 			return out, fmt.Errorf("%s is being deleted, and can be created only once it has gone: %w", ref, err)
 		}
@@ -63,14 +59,10 @@ func (r *Reconciler) ensure(ctx context.Context, ref kube.Ref, desired *kube.Obj
 	return Outcome{Ref: ref}, fmt.Errorf("%s is created and deleted again and again by someone else; stop that first", ref)
 }
 
-var kubernetesFinalizer = regexp.MustCompile(`^([^/]+\.)?(kubernetes|k8s)\.io(/|$)`)
-
 // endsByItself reports a terminating object that only Kubernetes' own finalizers hold. Any other may be
 // waiting for this very playbook, as under the Ansible Operator.
 func endsByItself(live *kube.Object) bool {
-	return live.GetDeletionTimestamp() != nil && !slices.ContainsFunc(live.GetFinalizers(), func(finalizer string) bool {
-		return !setsPropagation(finalizer) && !kubernetesFinalizer.MatchString(finalizer)
-	})
+	return live.GetDeletionTimestamp() != nil && !slices.ContainsFunc(live.GetFinalizers(), preview.IsForeignFinalizer)
 }
 
 // editsThisObject reports a definition that is tied to the live object, or removes a finalizer from it.
@@ -84,24 +76,4 @@ func editsThisObject(desired, live *kube.Object) bool {
 		kept := len(nested.Get[[]any](given))
 		return mentioned && (kept == 0 || kept < len(nested.Get[[]any](live.Object, part, "finalizers")))
 	})
-}
-
-// heldByPredecessor matches the refusals of a create that end with the object in its way.
-var heldByPredecessor = regexp.MustCompile(`already allocated|exceeded quota`)
-
-// previewSuccessor predicts the create that follows the wait, from the server's answer to its dry run.
-func (r *Reconciler) previewSuccessor(ctx context.Context, ref kube.Ref, desired *kube.Object, refusal error) (Outcome, error) {
-	out := Outcome{Ref: ref, Method: MethodCreate}
-	if r.options.Apply {
-		out.Method = MethodApply
-	}
-	if refusal != nil && !apierrors.IsAlreadyExists(refusal) && !heldByPredecessor.MatchString(refusal.Error()) {
-		return out, failed("create", ref, refusal)
-	}
-	after := r.previewReplacement(ctx, ref, desired.Object)
-	if after == nil {
-		after = applicable(creatable(ref, desired.Object))
-	}
-	out.After, out.Changed, out.Succeeds = &kube.Object{Object: after}, true, true
-	return out, nil
 }

@@ -41,7 +41,7 @@ func (r *Reconciler) patchThreeWay(ctx context.Context, ref kube.Ref, previous, 
 	if len(patch) == 0 && !replaces {
 		return live, nil
 	}
-	schema, err := r.schemas.Schema(ctx, r.client, ref.Resource)
+	schema, err := r.client.Schema(ctx, ref.Resource)
 	if err != nil {
 		return nil, fmt.Errorf("%w; a three-way merge needs it, and server_side_apply does not", err)
 	}

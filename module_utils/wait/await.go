@@ -55,7 +55,16 @@ func (t *Target) update(object *kube.Object, rule Rule) {
 
 // Await waits for all targets under one deadline, with one watch for each kind and namespace.
 // When one fails for good or time runs out, it returns an *Error that says why.
+// Nothing comes of a dry run, so a client that makes those takes the wait to have succeeded.
 func (w *Waiter) Await(ctx context.Context, targets ...*Target) error {
+	if w.Client.IsDryRun() {
+		for _, target := range targets {
+			if target.Rule == nil {
+				w.Client.AssumeGone(target.Ref, target.Object)
+			}
+		}
+		return nil
+	}
 	deadline := time.Now().Add(w.Timeout)
 	w, release := w.withRecorder(ctx)
 	defer release()

@@ -9,7 +9,6 @@ import (
 	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
@@ -33,20 +32,7 @@ func RollsOut(resource kube.Resource) bool {
 func Patch(ctx context.Context, task *ansible.Task, waiter *wait.Waiter, refs []kube.Ref, plan Plan) ([]Change, error) {
 	var changes []Change
 	var targets []*wait.Target
-	earlier := preview.Open(task, waiter.Client)
 	for _, ref := range refs {
-		if earlier.IsGone(ref) {
-			continue
-		}
-		if earlier.IsPending(ctx, ref) {
-			change, err := predict(earlier, ref, plan)
-			if err != nil {
-				return changes, err
-			}
-			change.Record(task, nil)
-			changes = append(changes, change)
-			continue
-		}
 		change, err := patchOne(ctx, waiter.Client, ref, plan)
 		change.Record(task, nil)
 		if err == nil {
@@ -60,7 +46,7 @@ func Patch(ctx context.Context, task *ansible.Task, waiter *wait.Waiter, refs []
 			targets = append(targets, waiter.Targets(ref, change.After)[0])
 		}
 	}
-	if !waiter.Enabled || task.CheckMode {
+	if !waiter.Enabled {
 		return changes, nil
 	}
 	err := waiter.Await(ctx, targets...)
@@ -68,16 +54,6 @@ func Patch(ctx context.Context, task *ansible.Task, waiter *wait.Waiter, refs []
 		changes[i].After = target.Object
 	}
 	return changes, err
-}
-
-// predict plans for a workload that only an earlier task of a --check run would have created.
-func predict(earlier *preview.Run, ref kube.Ref, plan Plan) (Change, error) {
-	stub := preview.Stub(ref)
-	patch, err := plan(ref, stub)
-	if patch == nil || err != nil {
-		return Change{Outcome: reconcile.Outcome{Ref: ref, Before: stub, After: stub}}, err
-	}
-	return Change{Outcome: earlier.Change(ref, patch), Patch: patch}, nil
 }
 
 // patchOne calls plan only once. Planning again after a lost answer would undo a rollback, or restart twice.

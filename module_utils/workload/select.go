@@ -12,7 +12,6 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
 )
 
 // Selection is the options that pick workloads.
@@ -56,7 +55,7 @@ func (s Selection) Refs(ctx context.Context, task *ansible.Task, client *kube.Cl
 			}
 		}
 	}
-	objects, _, err := client.List(ctx, all, kube.Selector{Labels: s.LabelSelectors, Fields: s.FieldSelectors, MetadataOnly: true})
+	objects, err := client.ListToWrite(ctx, all, kube.Selector{Labels: s.LabelSelectors, Fields: s.FieldSelectors, MetadataOnly: true})
 	if err != nil {
 		return nil, fmt.Errorf("cannot list %s: %w", all, err)
 	}
@@ -64,15 +63,5 @@ func (s Selection) Refs(ctx context.Context, task *ansible.Task, client *kube.Cl
 	for i, object := range objects {
 		refs[i] = resource.RefOf(object)
 	}
-	return s.afterEarlierTasks(ctx, task, preview.Open(task, client), all, refs), nil
-}
-
-// afterEarlierTasks corrects the live matches by what the earlier tasks of a --check run would have done.
-func (s Selection) afterEarlierTasks(ctx context.Context, task *ansible.Task, earlier *preview.Run, all kube.Ref, live []kube.Ref) []kube.Ref {
-	refs := slices.DeleteFunc(live, earlier.Deletes)
-	pending := slices.DeleteFunc(earlier.CreatedIn(all), func(ref kube.Ref) bool { return !earlier.IsPending(ctx, ref) })
-	if len(pending) > 0 && len(s.LabelSelectors)+len(s.FieldSelectors) > 0 {
-		task.Warn("Check mode takes the selectors to match each %s that an earlier task would create, since it knows only their names.", all)
-	}
-	return append(refs, pending...)
+	return refs, nil
 }

@@ -12,13 +12,11 @@ import (
 // awaiter waits for what was written to be ready, and for what was deleted to go.
 type awaiter struct {
 	waiter *wait.Waiter
-	// enabled is false in check mode, in which nothing would come.
-	enabled bool
 }
 
 // await waits for the steps' objects together, and gives each step that is left unready the error.
 func (a awaiter) await(ctx context.Context, steps ...*step) error {
-	if !a.enabled {
+	if !a.waiter.Enabled {
 		return nil
 	}
 	steps = slices.DeleteFunc(slices.Clone(steps), func(s *step) bool { return s.err != nil || s.note != "" })
@@ -35,6 +33,9 @@ func (a awaiter) await(ctx context.Context, steps ...*step) error {
 	}
 	started := time.Now()
 	err := a.waiter.Await(ctx, all...)
+	if a.waiter.Client.IsDryRun() {
+		return err
+	}
 	for _, s := range steps {
 		s.phase, s.waited = awaited, time.Since(started)
 		if slices.ContainsFunc(s.targets, func(t *wait.Target) bool { return t.Verdict.State != wait.Ready }) {
@@ -46,7 +47,7 @@ func (a awaiter) await(ctx context.Context, steps ...*step) error {
 
 // awaitGone waits for objects that belong to no step.
 func (a awaiter) awaitGone(ctx context.Context, targets []*wait.Target) error {
-	if !a.enabled {
+	if !a.waiter.Enabled {
 		return nil
 	}
 	return a.waiter.Await(ctx, targets...)

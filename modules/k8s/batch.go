@@ -19,9 +19,8 @@ const longWait = time.Second
 // batch takes steps through the writer and the awaiter, one by one or in stages.
 type batch struct {
 	*invocation
-	writer    *writer
-	predictor *predictor
-	awaiter   awaiter
+	writer  *writer
+	awaiter awaiter
 	// crds are those of the input, whose kinds may not be served yet.
 	crds []*crd
 	// finished counts steps for progress.
@@ -29,11 +28,7 @@ type batch struct {
 }
 
 func newBatch(in *invocation, steps []*step) *batch {
-	w := newWriter(in)
-	return &batch{
-		invocation: in, writer: w, predictor: w.predictor, crds: crdsIn(steps),
-		awaiter: awaiter{waiter: in.waiter, enabled: in.waiter.Enabled && !in.task.CheckMode},
-	}
+	return &batch{invocation: in, writer: newWriter(in), crds: crdsIn(steps), awaiter: awaiter{waiter: in.waiter}}
 }
 
 // run takes the steps, and stops at the first failure unless told to go on.
@@ -117,7 +112,7 @@ func (b *batch) runInStages(ctx context.Context, steps []*step) error {
 
 // futureRef also knows the kinds that the task's own CRDs will add.
 func (b *batch) futureRef(ctx context.Context, object *kube.Object) (kube.Ref, error) {
-	resource, err := b.earlier.Find(ctx, object.GetAPIVersion(), object.GetKind())
+	resource, err := b.client.Find(ctx, object.GetAPIVersion(), object.GetKind())
 	if own := declaring(b.crds, object); own != nil && kube.IsUnknownKind(err) {
 		resource, err = own.Resource, nil
 	}
@@ -130,13 +125,17 @@ func (b *batch) lookahead(ctx context.Context, steps []*step) *lookahead {
 		dryRunFrom: func(first int) func(int) attempt { return b.writer.dryRunFrom(ctx, steps, first) },
 		perform:    func(i int) attempt { return b.writer.perform(ctx, steps[i]) },
 		forecast:   func(i int) reconcile.Forecast { return steps[i].forecast },
+		follows:    func(i int) bool { return b.task.CheckMode && steps[i].mayDependOn(steps[i-1]) },
 	}
 }
 
 // finish puts its attempt on a step, and waits for it unless all steps are awaited together. It may
 // run for several steps at once.
 func (b *batch) finish(ctx context.Context, s *step, done attempt) {
-	s.phase, s.attempt = attempted, b.writer.requireExisting(b.predictor.correct(ctx, s.object, done))
+	if done.dryRun != nil && b.task.CheckMode {
+		done.dryRun.Commit()
+	}
+	s.phase, s.attempt = attempted, b.writer.requireExisting(done)
 	if s.changed() {
 		b.task.SetChanged()
 	}

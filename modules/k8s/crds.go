@@ -79,7 +79,7 @@ func (c *crd) awaitServed(ctx context.Context, client *kube.Client, apiVersion s
 func (w *writer) awaitChangedCRDs(ctx context.Context) {
 	deadline := time.Now().Add(finalTimeout)
 	for _, changed := range w.changedCRDs {
-		if w.task.CheckMode || len(changed.Served) == 0 {
+		if len(changed.Served) == 0 {
 			continue
 		}
 		if err := changed.awaitServed(ctx, w.client, changed.Served[0].APIVersion(), time.Until(deadline)); err != nil {

@@ -10,7 +10,6 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/wait"
 )
 
@@ -22,7 +21,6 @@ type invocation struct {
 	selector labels.Selector
 	client   *kube.Client
 	waiter   *wait.Waiter
-	earlier  *preview.Run
 }
 
 func newInvocation(task *ansible.Task, o *options) (in *invocation, err error) {
@@ -39,7 +37,6 @@ func newInvocation(task *ansible.Task, o *options) (in *invocation, err error) {
 	if in.client, err = kube.Connect(task, o.Connection); err != nil {
 		return nil, err
 	}
-	in.earlier = preview.Open(task, in.client)
 	if in.waiter, err = o.Waiter(task, in.client); err != nil {
 		return nil, err
 	}

@@ -17,7 +17,6 @@ import (
 // loader turns the task's input into steps. It writes nothing.
 type loader struct {
 	*invocation
-	schemas openapi.Cache
 }
 
 // load reads and checks all input, and makes a step of each document.
@@ -88,7 +87,7 @@ func (l *loader) schemaOf(ctx context.Context, document manifest.Document, crds 
 	} else if err != nil {
 		return nil, err
 	}
-	return l.schemas.Schema(ctx, l.client, resource)
+	return l.client.Schema(ctx, resource)
 }
 
 // concealSecrets spares a value that is also a name in the task, such as a database's user "postgres":

@@ -21,6 +21,8 @@ type lookahead struct {
 	dryRunFrom func(first int) func(step int) attempt
 	perform    func(step int) attempt
 	forecast   func(step int) reconcile.Forecast
+	// follows reports a step whose dry run must see those before it.
+	follows func(step int) bool
 
 	// ready are the dry runs that stand for the next steps.
 	ready []attempt
@@ -62,7 +64,7 @@ func (l *lookahead) discard() { l.ready, l.cutShort = nil, false }
 func (l *lookahead) reach(first int, inStreak bool) int {
 	for step := first; step < l.steps; step++ {
 		forecast := l.forecast(step)
-		if forecast != reconcile.NoWrite && !inStreak || forecast == reconcile.WillWrite && !l.checkMode {
+		if forecast != reconcile.NoWrite && !inStreak || forecast == reconcile.WillWrite && !l.checkMode || step > first && l.follows(step) {
 			return step - first
 		}
 	}

@@ -56,6 +56,7 @@ func TestLookahead(t *testing.T) {
 			forecast: func(step int) reconcile.Forecast {
 				return map[byte]reconcile.Forecast{'n': reconcile.NoWrite, 'C': reconcile.WillWrite}[c.steps[step]]
 			},
+			follows: func(int) bool { return false },
 			perform: func(step int) attempt { return attemptOf(step, "P") },
 		}
 		got := ""

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kubego/internal/nested"
 	"kubego/module_utils/kube"
@@ -43,9 +40,8 @@ func (l *loader) expandToMatches(ctx context.Context, definitions []*step) (step
 	return steps, nil
 }
 
-// matchingNames takes each object that an earlier task of a --check run would create to match, since its labels are unknown.
 func (l *loader) matchingNames(ctx context.Context, definition *kube.Object) (names []string, err error) {
-	resource, err := l.earlier.Find(ctx, definition.GetAPIVersion(), definition.GetKind())
+	resource, err := l.client.Find(ctx, definition.GetAPIVersion(), definition.GetKind())
 	if err != nil {
 		return nil, err
 	}
@@ -53,18 +49,12 @@ func (l *loader) matchingNames(ctx context.Context, definition *kube.Object) (na
 		return nil, errors.New("namespace is empty, so patch_all would patch the objects in the context's; if that is meant, leave the option out")
 	}
 	collection := l.refFor(resource, definition)
-	objects, _, err := l.client.List(ctx, collection, kube.Selector{Labels: l.options.LabelSelectors, MetadataOnly: true})
-	if err != nil && (!apierrors.IsNotFound(err) || !l.earlier.MayBring(collection)) {
+	objects, err := l.client.ListToWrite(ctx, collection, kube.Selector{Labels: l.options.LabelSelectors, MetadataOnly: true})
+	if err != nil {
 		return nil, fmt.Errorf("cannot list %s: %w", collection, err)
 	}
-	for _, object := range l.earlier.Remaining(resource, objects) {
+	for _, object := range objects {
 		names = append(names, object.GetName())
 	}
-	for _, created := range l.earlier.CreatedIn(collection) {
-		if l.earlier.IsPending(ctx, created) {
-			names = append(names, created.Name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return names, nil
 }

@@ -105,12 +105,6 @@ func (p *pruner) addMembers(ctx context.Context, steps []*step, members []kube.R
 	}
 	outcome, err := p.set.Widen(ctx, members)
 	outcome.Record(p.task, nil)
-	if p.task.CheckMode && (p.batch.predictor.lacksOnlyEarlierObject(p.set.Parent, err) || p.earlier.Excuses(p.set.Parent, err)) {
-		err = nil
-	}
-	if err == nil && (!p.set.Exists() || p.earlier.Deletes(p.set.Parent)) {
-		p.earlier.NoteCreated(p.set.Parent, nil)
-	}
 	return steps, err
 }
 
@@ -138,10 +132,7 @@ func (p *pruner) runAndPrune(ctx context.Context, steps []*step) error {
 	if p.options.State == stateAbsent {
 		return p.removeRecord(ctx)
 	}
-	var outcome reconcile.Outcome
-	if !p.task.CheckMode || len(p.batch.predictor.created) == 0 && p.set.Exists() {
-		outcome, err = p.set.Narrow(ctx, append(members, kept...))
-	}
+	outcome, err := p.set.Narrow(ctx, append(members, kept...))
 	outcome.Record(p.task, nil)
 	return err
 }
@@ -175,9 +166,7 @@ func removalRank(set *applyset.Set, member kube.Ref) int {
 
 func (p *pruner) removeRecord(ctx context.Context) error {
 	outcome, err := reconcile.Absent(ctx, p.client, p.set.Parent, p.set.IsRecord, metav1.DeleteOptions{})
-	outcome = p.earlier.Absent(ctx, outcome)
 	outcome.Record(p.task, nil)
-	p.earlier.Note(outcome)
 	return err
 }
 
@@ -187,9 +176,6 @@ func (p *pruner) prune(ctx context.Context, strays []applyset.Stray) (kept []kub
 	request.Preconditions = nil
 	var targets []*wait.Target
 	for _, stray := range strays {
-		if p.earlier.Deletes(stray.Ref) {
-			continue
-		}
 		if stray.Spared != "" {
 			p.task.Warn("%s was not pruned, because %s. Delete it with state: absent, or remove its label %s to take it out of the set.",
 				stray.Ref, stray.Spared, applyset.MemberLabel)
@@ -198,7 +184,6 @@ func (p *pruner) prune(ctx context.Context, strays []applyset.Stray) (kept []kub
 		}
 		outcome, err := reconcile.Delete(ctx, p.client, stray.Ref, stray.Object, request)
 		outcome.Record(p.task, p.hidden)
-		p.earlier.Note(outcome)
 		if outcome.Changed {
 			p.pruned = append(p.pruned, stray.Ref)
 		}

@@ -18,8 +18,10 @@ func (w *writer) readAhead(ctx context.Context, steps []*step) {
 	// A conversion webhook that is down may be brought up by one of the steps.
 	ctx = kube.WithoutWebhookWait(ctx)
 	var changing []reconcile.Read
-	for i, read := range reconcile.ReadAll(ctx, w.client, w.refsToRead(ctx, steps)) {
+	refs := w.refsToRead(ctx, steps)
+	for i, read := range reconcile.ReadAll(ctx, w.client, refs) {
 		s := steps[i]
+		s.distinct = refs[i].Name != ""
 		if s.read = read; w.options.State == stateAbsent {
 			s.forecast = reconcile.ForecastAbsent(read, w.selects)
 		} else if s.forecast = w.reconciler.ForecastPresent(read, s.object); s.forecast == reconcile.WillWrite {

@@ -31,12 +31,20 @@ type step struct {
 	// read is from before the first write, and forecast is what it suggests.
 	read     reconcile.Read
 	forecast reconcile.Forecast
+	// distinct says that the step is about one named object, which no earlier step is about.
+	distinct bool
 	phase    phase
 	attempt
 	// diffs has an item, which may be nil, for each outcome.
 	diffs   []*ansible.Diff
 	targets []*wait.Target
 	waited  time.Duration
+}
+
+// mayDependOn reports whether a step's outcome may depend on the writes up to the step before it, other than by a refusal.
+func (s *step) mayDependOn(before *step) bool {
+	holds := func(s *step) bool { return isNamespace(s.object) || crdIn(s.object) != nil }
+	return !s.distinct || !before.distinct || holds(before) && before.forecast != reconcile.NoWrite && !holds(s)
 }
 
 // attempt has one outcome, except for a delete by selector or of a whole kind.
@@ -46,6 +54,8 @@ type attempt struct {
 	note     string
 	warnings []string
 	err      error
+	// dryRun is the client of an attempt that was made ahead of its turn.
+	dryRun *kube.Client
 }
 
 func (a attempt) changed() bool {

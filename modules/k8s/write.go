@@ -13,7 +13,6 @@ import (
 type writer struct {
 	*invocation
 	reconciler  *reconcile.Reconciler
-	predictor   *predictor
 	changedCRDs []*crd
 	// hasRecord says that prune_set found its record, and so will find the members wherever they are.
 	hasRecord bool
@@ -21,18 +20,18 @@ type writer struct {
 
 func newWriter(in *invocation) *writer {
 	o := in.options
-	return &writer{invocation: in, predictor: &predictor{invocation: in}, reconciler: reconcile.New(in.client, reconcile.Options{
+	return &writer{invocation: in, reconciler: reconcile.New(in.client, reconcile.Options{
 		MergeTypes: o.MergeType, Force: o.Force, Apply: o.Apply, ServerSide: o.ServerSideApply,
 		OnlyExisting: o.onlyExisting(), Subresource: o.Subresource, FieldValidation: o.Validate.directive(), Hidden: in.hidden,
-		Waiter: in.waiter, Recreate: o.RecreateOnImmutable, PreviewDefaults: in.task.CheckMode && in.task.ShowsChanges(),
+		Waiter: in.waiter, Recreate: o.RecreateOnImmutable,
 	})}
 }
 
-// perform takes one step for real, or in check mode as near to that as a dry run comes.
+// perform takes one step.
 func (w *writer) perform(ctx context.Context, s *step) attempt {
 	object := s.object
 	own := declaring(w.changedCRDs, object)
-	if own != nil && !w.task.CheckMode {
+	if own != nil {
 		if err := own.awaitServed(ctx, w.client, object.GetAPIVersion(), servedTimeout); err != nil {
 			return attempt{err: err}
 		}
@@ -42,23 +41,22 @@ func (w *writer) perform(ctx context.Context, s *step) attempt {
 	if own == nil {
 		reconciler = reconciler.WithStaleRead(s.read)
 	}
-	done := w.attempt(ctx, w.client, reconciler, object)
-	if done.err != nil && w.task.CheckMode && w.options.State == statePresent && w.options.Subresource == "" {
-		return w.predictor.afterOwnCreations(object, own, done)
-	}
-	return done
+	return w.attempt(ctx, w.client, reconciler, object)
 }
 
 // dryRunFrom serves the lookahead.
 func (w *writer) dryRunFrom(ctx context.Context, steps []*step, first int) func(step int) attempt {
 	ctx = kube.WithoutWebhookWait(ctx)
-	client, dry := w.client.DryRun(), w.reconciler.DryRun()
 	return func(i int) attempt {
+		client := w.client.DryRun()
+		dry := w.reconciler.Through(client)
 		// A dry run may stand for its step, so after the first step it needs a read of its own.
-		if first > 0 {
-			return w.attempt(ctx, client, dry, steps[i].object)
+		if first == 0 {
+			dry = dry.WithFreshRead(steps[i].read)
 		}
-		return w.attempt(ctx, client, dry.WithFreshRead(steps[i].read), steps[i].object)
+		done := w.attempt(ctx, client, dry, steps[i].object)
+		done.dryRun = client
+		return done
 	}
 }
 
@@ -135,7 +133,7 @@ func (w *writer) remove(ctx context.Context, client *kube.Client, reconciler *re
 		outcome, err := reconciler.Absent(ctx, ref, w.selects, request)
 		return attempt{outcomes: []reconcile.Outcome{outcome}, err: err}
 	}
-	objects, _, err := client.List(ctx, ref, kube.Selector{Labels: w.options.LabelSelectors})
+	objects, err := client.ListToWrite(ctx, ref, kube.Selector{Labels: w.options.LabelSelectors})
 	if err != nil {
 		return attempt{err: fmt.Errorf("cannot list %s: %w", ref, err)}
 	}
@@ -150,7 +148,7 @@ func (w *writer) remove(ctx context.Context, client *kube.Client, reconciler *re
 	return done
 }
 
-// record puts a finished step's warnings, differences and new objects on the task, and notes them for later steps.
+// record puts a finished step's warnings and differences on the task, and notes its CRDs for later steps.
 func (w *writer) record(s *step) {
 	for _, warning := range s.warnings {
 		w.task.Warn("%s", warning)
@@ -163,12 +161,8 @@ func (w *writer) record(s *step) {
 				AllowUnknown: w.options.Validate != nil && !w.options.Validate.Strict,
 			})
 		}
-		w.earlier.Note(outcome)
 		if !outcome.Changed || outcome.After == nil {
 			continue
-		}
-		if outcome.Before == nil {
-			w.predictor.created = append(w.predictor.created, outcome.Ref)
 		}
 		if changed := crdIn(outcome.After); changed != nil {
 			w.changedCRDs = append(w.changedCRDs, changed)

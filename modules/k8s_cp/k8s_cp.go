@@ -89,9 +89,13 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("the copy timed out after %s (timeout)", limit))
 		defer cancel()
 	}
-	if target.IsYetToExist(ctx, task, client) {
+	if target.IsYetToExist(ctx, client) {
 		task.SetChanged()
 		return &result{Result: "the pod does not exist yet, so nothing was compared"}, nil
+	}
+	if task.CheckMode && client.IsReadOnly() {
+		task.SetChanged()
+		return &result{Result: "kubego_read_only allows no command in the pod, so nothing was compared"}, nil
 	}
 	container, guessed, err := target.Container(ctx, client, o.Container)
 	if err != nil {

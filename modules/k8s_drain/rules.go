@@ -53,6 +53,7 @@ type filter struct {
 // podsToRemove lists the node's pods, and fails if one needs an option that is not set.
 func (d *drain) podsToRemove(ctx context.Context) ([]*pod, error) {
 	onNode := fields.OneTermEqualSelector("spec.nodeName", d.Name).String()
+	d.client.CheckForeseen(kube.Pods.Ref("", ""), d.PodSelectors)
 	all, _, err := kube.ListAs[*pod](ctx, d.client, kube.Pods.Ref("", ""), kube.Selector{Labels: d.PodSelectors, Fields: []string{onNode}})
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the pods of node %s: %w", d.Name, err)

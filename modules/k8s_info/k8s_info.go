@@ -10,13 +10,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/wait"
 )
 
@@ -71,8 +69,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	out := &result{Resources: []map[string]any{}}
-	earlier := preview.Open(task, client)
-	resource, err := earlier.Find(ctx, o.APIVersion, o.Kind)
+	resource, err := client.Find(ctx, o.APIVersion, o.Kind)
 	if kube.IsUnknownKind(err) {
 		out.Msg = fmt.Sprintf("Failed to find API for resource with apiVersion %q and kind %q", o.APIVersion, o.Kind)
 		return out, nil
@@ -81,30 +78,39 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	}
 	out.APIFound = true
 	ref := resource.Ref(o.Namespace, o.Name)
-	if o.isYetToExist(ctx, earlier, client, ref) {
-		return out, nil
-	}
-	objects, err := o.read(ctx, waiter, ref)
+	objects, err := o.readOrPredict(ctx, task, waiter, ref)
 	if objects == nil && err != nil {
 		// An empty list would let `until: found.resources | length == 0` pass on a failure.
 		return nil, err
 	}
-	for _, object := range earlier.Remaining(resource, objects) {
+	for _, object := range objects {
 		out.Resources = append(out.Resources, hidden.Shown(o.fieldsOf(resource, object), err))
 	}
 	return out, err
 }
 
-// isYetToExist reports that nothing matches, but would by the doing of an earlier task of a --check run.
-func (o *options) isYetToExist(ctx context.Context, earlier *preview.Run, client *kube.Client, ref kube.Ref) bool {
-	if !earlier.MayBring(ref) {
-		return false
+// readOrPredict does not wait for what only an earlier task of a --check run would have written, or brought about.
+func (o *options) readOrPredict(ctx context.Context, task *ansible.Task, waiter *wait.Waiter, ref kube.Ref) ([]*kube.Object, error) {
+	if !task.CheckMode || !task.InPreview() {
+		return o.read(ctx, waiter, ref)
 	}
+	client := waiter.Client
 	objects, err := o.read(ctx, &wait.Waiter{Client: client}, ref)
-	if len(objects) > 0 || err != nil && kube.StatusCode(err) != http.StatusNotFound {
-		return false
+	cause := ""
+	if err == nil && (len(objects) == 0 || waiter.Enabled) {
+		cause = client.WouldComeFrom(ref, o.LabelSelectors)
 	}
-	return earlier.Explains(ref)
+	for _, object := range objects {
+		if written, _ := client.IsPredicted(ref.RefOf(object)); written && waiter.Enabled {
+			cause = ref.RefOf(object).String()
+		}
+	}
+	if cause != "" {
+		client.WarnOfNoWait(ref, cause)
+	} else if waiter.Enabled {
+		return o.read(ctx, waiter, ref)
+	}
+	return objects, err
 }
 
 // fieldsOf applies metadata_only. The server gives a list of metadata the kind PartialObjectMetadata.

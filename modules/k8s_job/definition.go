@@ -15,7 +15,6 @@ import (
 	"kubego/module_utils/kube"
 	"kubego/module_utils/manifest"
 	"kubego/module_utils/pod"
-	"kubego/module_utils/preview"
 )
 
 const (
@@ -54,28 +53,22 @@ func (c *command) DecodeOption(value any) (err error) {
 	return nil
 }
 
-// definition returns the Job to create. Only its name is known if an earlier task of a --check run would create its CronJob.
-func (o *options) definition(ctx context.Context, task *ansible.Task, client *kube.Client, earlier *preview.Run) (job *kube.Object, known bool, err error) {
-	known = true
-	switch cronJob := cronJobs.Ref(o.Namespace, o.FromCronJob); {
+// definition returns the Job to create.
+func (o *options) definition(ctx context.Context, task *ansible.Task, client *kube.Client) (job *kube.Object, err error) {
+	switch {
 	case o.Image == "" && o.FromCronJob == "":
 		job, err = o.load(ctx, task, client)
 	case o.Namespace == "":
 		err = errors.New("namespace is required")
 	case o.Image != "":
 		job = o.fromImage()
-	case earlier.IsPending(ctx, cronJob):
-		task.Warn("An earlier task would create %s, so the server could not validate its Job.", cronJob)
-		job, known = preview.Stub(jobs.Ref(o.Namespace, o.FromCronJob)), false
 	default:
-		if err = earlier.RefuseGone(cronJob); err == nil {
-			job, err = fromCronJob(ctx, client, cronJob)
-		}
+		job, err = fromCronJob(ctx, client, cronJobs.Ref(o.Namespace, o.FromCronJob))
 	}
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	return job, known, o.prepare(job)
+	return job, o.prepare(job)
 }
 
 func (o *options) fromImage() *kube.Object {
@@ -88,7 +81,8 @@ func (o *options) fromImage() *kube.Object {
 		}
 		container["command"] = words
 	}
-	job := preview.Stub(jobs.Ref(o.Namespace, ""))
+	job := &kube.Object{Object: map[string]any{"apiVersion": jobs.APIVersion(), "kind": jobs.Kind}}
+	job.SetNamespace(o.Namespace)
 	job.Object["spec"] = map[string]any{
 		"backoffLimit": int64(0),
 		"template":     map[string]any{"spec": map[string]any{"restartPolicy": "Never", "containers": []any{container}}},

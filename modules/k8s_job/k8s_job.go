@@ -23,7 +23,6 @@ import (
 	"kubego/module_utils/kube"
 	"kubego/module_utils/manifest"
 	"kubego/module_utils/podlog"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/retry"
 	"kubego/module_utils/wait"
@@ -117,24 +116,20 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	earlier := preview.Open(task, client)
-	desired, known, err := o.definition(ctx, task, client, earlier)
+	desired, err := o.definition(ctx, task, client)
 	if err != nil {
 		return nil, err
 	}
 	j := &job{task: task, client: client, ref: jobs.RefOf(desired)}
-	created := preview.Creation(j.ref, desired, false)
-	if known {
-		created, err = j.create(ctx, earlier, desired)
-	}
+	created, err := j.create(ctx, desired)
 	o.record(task, created)
 	if err != nil && !created.Changed {
 		return nil, err
 	}
 	out := &result{Name: j.ref.Name, LogLines: []string{}}
 	if task.CheckMode {
-		if o.Keep {
-			earlier.Note(created)
+		if !o.Keep {
+			client.AssumeGone(j.ref, created.After)
 		}
 		out.RC = new(int32)
 		return out, err
@@ -172,16 +167,12 @@ type job struct {
 }
 
 // create chooses the name itself, so that a request whose answer is lost can be repeated without running a second Job.
-func (j *job) create(ctx context.Context, earlier *preview.Run, desired *kube.Object) (reconcile.Outcome, error) {
-	how := reconcile.Options{}
-	created, err := reconcile.New(j.client, how).Present(ctx, j.ref, desired)
+func (j *job) create(ctx context.Context, desired *kube.Object) (reconcile.Outcome, error) {
+	created, err := reconcile.New(j.client, reconcile.Options{}).Present(ctx, j.ref, desired)
 	if created.Before != nil {
 		return reconcile.Outcome{}, fmt.Errorf("%s exists already; run the task again for another name", j.ref)
 	}
-	if orphaned := earlier.RefuseOrphan(j.ref, nil); orphaned != nil {
-		return reconcile.Outcome{}, orphaned
-	}
-	return earlier.Present(desired, how, created, err)
+	return created, err
 }
 
 // run waits for the Job's end, and fills in the result however the wait ends.

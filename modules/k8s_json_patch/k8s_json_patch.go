@@ -19,7 +19,6 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
@@ -83,8 +82,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	earlier := preview.Open(task, client)
-	resource, err := earlier.Find(ctx, o.APIVersion, o.Kind)
+	resource, err := client.Find(ctx, o.APIVersion, o.Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -92,13 +90,8 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if ref.Is("", "Secret") {
 		concealValues(task, o.Patch)
 	}
-	if err := cmp.Or(reconcile.CheckSubresource(ref, o.Subresource), earlier.RefuseGone(ref)); err != nil {
+	if err := reconcile.CheckSubresource(ref, o.Subresource); err != nil {
 		return nil, err
-	}
-	if earlier.IsPending(ctx, ref) {
-		predicted := earlier.Change(ref, nil)
-		predicted.Record(task, hidden)
-		return &result{Result: predicted.After.Object}, nil
 	}
 	outcome, err := send(ctx, client, ref, o.Subresource, hidden, o.Patch)
 	outcome.Record(task, hidden)

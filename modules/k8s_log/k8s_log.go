@@ -96,7 +96,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if target.IsYetToExist(ctx, task, client) {
+	if target.IsYetToExist(ctx, client) {
 		return o.resultOf([]containerLog{}), nil
 	}
 	logs, err := o.sources(ctx, task, client, target)

@@ -13,7 +13,6 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/pod"
-	"kubego/module_utils/preview"
 )
 
 // target returns what the task names. Under --check its kind may be one that an earlier task would have added.
@@ -29,7 +28,7 @@ func (o *options) target(ctx context.Context, task *ansible.Task, client *kube.C
 	case o.Kind == kube.Pods.Kind && o.APIVersion == kube.Pods.Version:
 		return pod.ParseTarget(namespace, o.Name)
 	}
-	resource, err := preview.Open(task, client).Find(ctx, o.APIVersion, o.Kind)
+	resource, err := client.Find(ctx, o.APIVersion, o.Kind)
 	return pod.Target{Ref: resource.Ref(namespace, o.Name)}, err
 }
 

@@ -83,7 +83,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if o.State == "absent" {
 		return &result{}, o.stop(ctx, task, daemons.In(group))
 	}
-	if target.IsYetToExist(ctx, task, client) {
+	if target.IsYetToExist(ctx, client) {
 		return &result{Skipped: true}, nil
 	}
 	d := destination{client: client, target: target, port: o.Port}

@@ -13,7 +13,6 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/wait"
 	"kubego/module_utils/workload"
 )
@@ -88,9 +87,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 }
 
 func (o *options) plan(ctx context.Context, task *ansible.Task, client *kube.Client, ref kube.Ref, live *kube.Object) (map[string]any, error) {
-	if preview.Open(task, client).IsPending(ctx, ref) {
-		task.Warn("An earlier task would create %s, so check mode has no revisions to roll back to.", ref)
-		return nil, nil
+	if written, _ := client.IsPredicted(ref); written {
+		task.Warn("An earlier task would write %s, so check mode lacks the revision that its controller may make of that.", ref)
+		task.SetChangesIncomplete()
 	}
 	revisions, err := readHistory(ctx, client, ref, live)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/manifest"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/wait"
 	"kubego/module_utils/workload"
 )
@@ -75,7 +74,7 @@ func (o *options) refs(ctx context.Context, task *ansible.Task, client *kube.Cli
 	var refs []kube.Ref
 	seen := map[string]bool{}
 	for _, document := range documents {
-		resource, err := preview.Open(task, client).Find(ctx, document.GetAPIVersion(), document.GetKind())
+		resource, err := client.Find(ctx, document.GetAPIVersion(), document.GetKind())
 		if err != nil {
 			return nil, err
 		}

@@ -12,7 +12,6 @@ import (
 	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 )
 
@@ -53,13 +52,6 @@ func (s *scaler) scale(ctx context.Context, ref kube.Ref) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	earlier := preview.Open(s.task, s.client)
-	if err := earlier.RefuseGone(ref); err != nil {
-		return nil, err
-	}
-	if earlier.IsPending(ctx, ref) {
-		return s.predicted(earlier.Change(ref, field.objectWith(int64(s.Replicas)).Object)), nil
-	}
 	outcome, err := s.setReplicas(ctx, field)
 	if _, unmet := errors.AsType[preconditionError](err); unmet {
 		s.task.Warn("%s for %s.", err, describe(ref))
@@ -86,25 +78,11 @@ func (s *scaler) scale(ctx context.Context, ref kube.Ref) (*entry, error) {
 	if err != nil {
 		return item, fmt.Errorf("Failed to retrieve requested object: %s: %w", ref, err)
 	}
-	// Check mode predicts the count, unless a custom resource keeps it in another field, which only its CRD names.
-	if spec := nested.Map(object.Object, "spec"); s.task.CheckMode && spec[field.name] == was {
-		spec[field.name] = wanted
-	}
 	item.Result = object.Object
 	if s.waiter.Enabled && !s.task.CheckMode {
 		item.target = s.target(ctx, ref, object)
 	}
 	return item, nil
-}
-
-// predicted is the entry of a workload that only an earlier task of a --check run would have created.
-func (s *scaler) predicted(outcome reconcile.Outcome) *entry {
-	item := s.emptyEntry()
-	item.Changed, item.Result = true, outcome.After.Object
-	if difference := outcome.Record(s.task, nil); difference != nil {
-		item.Diff = difference
-	}
-	return item
 }
 
 // needsWrite decides on an object's count and resourceVersion, and returns a preconditionError if they rule the write out.

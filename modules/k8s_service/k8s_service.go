@@ -17,11 +17,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"kubego/internal/nested"
-	"kubego/internal/openapi"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/manifest"
-	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 )
 
@@ -81,23 +79,16 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	ref, out := services.Ref(o.Namespace, o.Name), &result{Result: map[string]any{}}
-	earlier := preview.Open(task, client)
 	var outcome reconcile.Outcome
 	if o.State == "absent" {
 		outcome, err = reconcile.Absent(ctx, client, ref, nil, metav1.DeleteOptions{})
-		outcome = earlier.Absent(ctx, outcome)
 	} else {
 		how := o.writeOptions(task)
 		if how.Waiter, err = o.Waiter(task, client); err != nil {
 			return nil, err
 		}
-		if err := earlier.RefuseOrphan(ref, nil); err != nil {
-			return nil, err
-		}
 		outcome, err = reconcile.New(client, how).Present(ctx, ref, desired.Unstructured)
-		outcome, err = earlier.Present(desired.Unstructured, how, outcome, err)
 	}
-	earlier.Note(outcome)
 	outcome.Record(task, nil)
 	if err != nil {
 		return nil, err
@@ -153,7 +144,7 @@ func (o *options) service(ctx context.Context, task *ansible.Task, client *kube.
 		return nil, fmt.Errorf("%s: spec must be a dictionary", service.Origin)
 	}
 	if service.HasAmbiguous() {
-		schema, err := new(openapi.Cache).Schema(ctx, client, services)
+		schema, err := client.Schema(ctx, services)
 		if err != nil {
 			return nil, err
 		}

@@ -17,7 +17,6 @@ import (
 	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
-	"kubego/module_utils/preview"
 )
 
 // Module is k8s_token.
@@ -51,14 +50,6 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	ref := kube.ServiceAccounts.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
-	earlier := preview.Open(task, client)
-	if err := earlier.RefuseGone(ref); err != nil {
-		return nil, err
-	}
-	if earlier.IsPending(ctx, ref) {
-		task.Warn("An earlier task would create %s, so the server could not validate the request for its token.", ref)
-		return &result{Audiences: append([]string{}, o.Audiences...)}, nil
-	}
 	answer, err := client.Create(ctx, ref.Sub("token"), map[string]any{
 		"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest",
 		"spec": map[string]any{"audiences": o.Audiences, "expirationSeconds": o.ExpirationSeconds},
@@ -67,7 +58,8 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, fmt.Errorf("cannot issue a token for %s: %w", ref, err)
 	}
 	out := &result{}
-	out.Audiences, _, _ = unstructured.NestedStringSlice(answer.Object, "spec", "audiences")
+	audiences, _, _ := unstructured.NestedStringSlice(answer.Object, "spec", "audiences")
+	out.Audiences = append([]string{}, audiences...)
 	out.ExpirationTimestamp = nested.Get[string](answer.Object, "status", "expirationTimestamp")
 	// The server signs a working token on a dry run too.
 	if !task.CheckMode {

@@ -125,6 +125,12 @@ options:
     type: int
     default: 0
     vars: [{name: ansible_kubectl_inventory_index}]
+  read_only:
+    description: Refuses every command and transfer. The default is false.
+    type: bool
+    version_added: 0.6.0
+    env: [{name: KUBEGO_READ_ONLY}]
+    vars: [{name: kubego_read_only}]
   reuse_connections:
     description: Whether the run keeps connections and credentials between commands. The default is true.
     type: bool
@@ -173,7 +179,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.connection import ConnectionBase
 from ansible.utils.display import Display
 
-from ..plugin_utils.runtime import ansible_private, binaries, envelope, reuse
+from ..plugin_utils.runtime import ansible_private, binaries, envelope, read_only, reuse
 from ..plugin_utils.runtime.channel import Channel
 
 display = Display()
@@ -235,7 +241,7 @@ class Connection(ansible_private.StatelessConnection, ConnectionBase):  # type: 
     def _ask(self, action: dict[str, Any], stdin: bytes | None = None) -> tuple[int, bytes, bytes]:
         variables = {key: str(value) for key, value in self.get_option("kubectl_local_env_vars").items()}
         # As in the modules' launcher, the collector would slow the start of a process that ends soon.
-        variables |= {"GOGC": "400", **self._reuse()}
+        variables |= {"GOGC": "400", **self._reuse(), **read_only.environment(self.get_option("read_only"))}
         binary, pipe = binaries.locate("kubego"), subprocess.PIPE
         with Channel(self._envelope(action, stdin)) as channel, tempfile.TemporaryFile() as report:
             request = channel.request(bool(self.play_context.check_mode), bool(self.play_context.no_log))

@@ -23,10 +23,11 @@ def run(
     attachments: envelope.Attachments | None = None,
     check_mode: bool = False,
     environment: Mapping[str, str] = reuse.OFF,
+    preview: bool = False,
 ) -> str:
-    """Show the command's warnings, and return its result as JSON text."""
+    """Show the command's warnings, and return its result as JSON text. With preview it gets the run's notes."""
     argv = [binaries.locate(binary), command, "-"]
-    with Channel(envelope.pack(plugin, args, attachments or {})) as channel:
+    with Channel(envelope.pack(plugin, args, attachments or {}, preview=preview)) as channel:
         question = channel.request(check_mode)
         done = subprocess.run(argv, input=question, capture_output=True, check=False, env={**os.environ, **environment})
     first, _, result = done.stdout.partition(b"\n")

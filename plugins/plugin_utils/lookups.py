@@ -6,11 +6,12 @@ import json
 import os
 from typing import Any
 
+from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.display import Display
 
 from . import command
-from .runtime import ansible_private, ansible_versions, files, reuse
+from .runtime import ansible_private, ansible_versions, files, notes, reuse
 
 
 class CommandLookup(ansible_private.Lookup, LookupBase):  # type: ignore[misc]
@@ -34,7 +35,10 @@ class CommandLookup(ansible_private.Lookup, LookupBase):  # type: ignore[misc]
         attachments = {"vault": files.decrypt(self.loader, paths) if self.VAULTED else []}
         check_mode = bool(variables.get("ansible_check_mode"))
         environment = reuse.from_variables(variables, self.templar.template)
-        answer = command.run(self.BINARY, f"{self.NAME}-lookup", plugin, options, attachments, check_mode, environment)
+        # A task with check_mode: false really writes, which it must not do from what was only predicted.
+        preview = notes.are_kept() and boolean(self.templar.template(ansible_private.running_task_check_mode()))
+        name = f"{self.NAME}-lookup"
+        answer = command.run(self.BINARY, name, plugin, options, attachments, check_mode, environment, preview)
         return list(json.loads(answer))
 
     def _find(self, path: str, variables: dict[str, Any]) -> str:

@@ -42,6 +42,7 @@ def _change(entry: Entry) -> dict[str, Any]:
         "check_mode": entry.check_mode,
         "failed": entry.failed,
         **({"temporary": True} if entry.temporary else {}),
+        **({"unvalidated": True} if entry.unvalidated else {}),
         **({"contents": entry.contents} if entry.contents else {}),
         "tasks": [_task(task) for task in entry.tasks],
     }

@@ -72,6 +72,8 @@ class Entry:
     tasks: list[Task] = field(default_factory=list)
     failed: bool = False
     temporary: bool = False
+    # The server has not seen it as a dry run.
+    unvalidated: bool = False
     # What goes with a deleted Namespace or CRD.
     contents: dict[str, Any] | None = None
 
@@ -130,6 +132,7 @@ class Plan:
             entry.failed = entry.failed or report["failed"]
             entry.tasks = _distinct([*entry.tasks, task])
             entry.notes = _distinct([*entry.notes, *change.get("notes", [])])
+            entry.unvalidated = entry.unvalidated or change.get("unvalidated", False)
             entry.contents = entry.contents or change.get("contents")
             has_fields = entry.action in ("change", "replace")
             entry.fields = _distinct([*entry.fields, *change.get("fields", [])]) if has_fields else []

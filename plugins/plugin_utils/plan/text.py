@@ -91,6 +91,7 @@ def _headline(entry: Entry, check_mode: bool) -> str:
     notes = [f"in {entry.part_of}"] if entry.part_of else []
     notes += ["temporary"] if entry.temporary else []
     notes += entry.notes
+    notes += ["not validated"] if entry.unvalidated else []
     if entry.check_mode != check_mode:
         notes.append("not done: check mode" if entry.check_mode else "done, in spite of --check")
     if entry.failed:

@@ -9,9 +9,10 @@ from functools import partial
 from typing import Any
 
 from ..module_table import MODULES
-from . import NAME, ansible_private, ansible_versions, binaries, envelope, fallback, files, reports, reuse
+from . import NAME, ansible_private, ansible_versions, binaries, envelope, fallback, files, read_only, reports, reuse
 from .ansible_private import Result
 from .channel import Channel
+from .settings import is_on
 
 PROGRESS_VARIABLE = "kubego_progress"
 # Under its own name Ansible would find a module's documentation.
@@ -53,6 +54,7 @@ class ModuleAction(ansible_private.Action):
         args, attachments = self._arguments(name, local, task_vars)
         variables = {"KUBEGO_BINARY": self._binary(MODULES[name].binary, local, task_vars), "KUBEGO_MODULE": name}
         variables |= reuse.from_variables(task_vars, self.templar.template) if attached else {}
+        variables |= read_only.from_variables(task_vars, self.templar.template)
         if not local and not self.task.async_val:
             # No channel can stop this module. Ansible times a task by an alarm, and this is what is left of it.
             settings["stop_after"] = signal.getitimer(signal.ITIMER_REAL)[0]
@@ -94,7 +96,7 @@ class ModuleAction(ansible_private.Action):
     def _progress(self, task_vars: dict[str, Any]) -> bool:
         """The module sees to no_log."""
         setting = self.templar.template(task_vars[PROGRESS_VARIABLE]) if PROGRESS_VARIABLE in task_vars else None
-        return reuse.is_on(PROGRESS_VARIABLE, setting)
+        return is_on(PROGRESS_VARIABLE, setting)
 
     def _shared_folders(self) -> list[str]:
         return list(self.get_shell_option("system_tmpdirs", ["/tmp"])) if self.is_become_unprivileged() else []

@@ -120,6 +120,12 @@ def worker_loader() -> DataLoader:
     return getattr(multiprocessing.current_process(), "_loader", None) or DataLoader()
 
 
+def running_task_check_mode() -> Any:
+    """Return the keyword check_mode of the task that a lookup serves, which may be a template."""
+    worker: Any = multiprocessing.current_process()
+    return worker._task.check_mode if multiprocessing.parent_process() else True
+
+
 def read_file(loader: DataLoader, path: str) -> bytes:
     """Return a file's content, decrypted if need be."""
     return bytes(loader._get_file_contents(path)[0])

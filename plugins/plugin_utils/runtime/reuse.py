@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import multiprocessing
-import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from ansible import constants
-from ansible.errors import AnsibleError
-from ansible.module_utils.parsing.convert_bool import boolean
+
+from . import settings
 
 CONNECTIONS, CREDENTIALS = "kubego_reuse_connections", "kubego_reuse_credentials"
 OFF = {"KUBEGO_RUN": ""}
@@ -26,25 +25,10 @@ def from_variables(variables: Mapping[str, Any], template: Callable[[Any], Any])
 
 def environment(connections: Any, credentials: Any) -> dict[str, str]:
     """Return what to add to a binary's environment, given the value of each variable or None."""
-    if not is_on(CONNECTIONS, connections):
+    if not settings.is_on(CONNECTIONS, connections):
         return OFF
-    keep = _read(CREDENTIALS, credentials)
+    keep = settings.read(CREDENTIALS, credentials)
     return {"KUBEGO_RUN": _run(), CREDENTIALS.upper(): "" if keep is None else str(keep).lower()}
-
-
-def is_on(variable: str, setting: Any) -> bool:
-    """Read a variable that is true by default."""
-    return _read(variable, setting) is not False
-
-
-def _read(variable: str, setting: Any) -> bool | None:
-    """If the setting is None, the environment may have the variable in upper case."""
-    if setting is None:
-        setting = os.environ.get(variable.upper()) or None
-    try:
-        return None if setting is None else bool(boolean(setting))
-    except TypeError:
-        raise AnsibleError(f"{variable} must be true or false, and is {setting!r}") from None
 
 
 def _run() -> str:

@@ -26,8 +26,8 @@ spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: 
 		- {name: valid, kubego.core.helm: {name: web, chart_ref: ./plain, namespace: "{{ ns }}", values: {replicas: 2}}}
 		- {name: "fails: immutable", kubego.core.helm: {name: web, chart_ref: ./plain, namespace: "{{ ns }}", values: {label: two}}}
 		- {name: "fails: forced", kubego.core.helm: {name: web, chart_ref: ./plain, namespace: "{{ ns }}", values: {label: two}, force: true}}
+		- {name: reader, kubego.core.helm: {name: web, chart_ref: ./plain, namespace: "{{ ns }}", values: {replicas: 3}, kubeconfig: "{{ reader }}"}}
 		- {name: hook, kubego.core.helm: {name: web, chart_ref: ./hooked, namespace: "{{ ns }}", values: {label: two}}}
-		- {name: reader, kubego.core.helm: {name: web, chart_ref: ./plain, namespace: "{{ ns }}", values: {replicas: 2}, kubeconfig: "{{ reader }}"}}
 		- {name: remove, kubego.core.helm: {name: web, namespace: "{{ ns }}", state: absent}}
 		- {name: anew, kubego.core.helm: {name: web, chart_ref: ./plain, namespace: "{{ ns }}", values: {label: two}}}
 	`, "--check")

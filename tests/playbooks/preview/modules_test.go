@@ -30,10 +30,11 @@ func TestPreviewOfTheReadmeExampleAndOfTasksOnItsPods(t *testing.T) {
 		- {name: "fails: gone", kubego.core.k8s_scale: {kind: Deployment, name: web, namespace: "{{ shop }}", replicas: 2}}
 		- {name: "fails: elsewhere", kubego.core.k8s_log: {name: web, namespace: "{{ ns }}"}}
 	`, "--check")
-	for _, name := range []string{"pods", "log", "copy", "copy by workload", "rollback", "release"} {
+	for _, name := range []string{"pods", "log", "copy", "copy by workload", "rollback"} {
 		assert.Contains(t, warnings(run.Task(name)), "An earlier task would", name)
 		assert.Equal(t, strings.HasPrefix(name, "copy"), run.Task(name).Changed(), name)
 	}
+	assert.Equal(t, "deployed", run.Task("release").Get("status.status"))
 	assert.Len(t, run.Task("restart").List("resources"), 2)
 	assert.Len(t, run.Task("all").List("result.results"), 2)
 	assert.NotContains(t, run.Task("secret").Map("diff").JSON(), "hunter22")

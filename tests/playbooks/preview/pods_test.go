@@ -13,7 +13,7 @@ func TestPreviewOfJobsOnAnEmptyCluster(t *testing.T) {
 	h.Vars["shop"] = h.Namespace + "-shop"
 	run := h.Play(`
 		- kubego.core.k8s: {kind: Namespace, name: "{{ shop }}"}
-		- kubego.core.k8s: {api_version: batch/v1, kind: CronJob, name: backup, namespace: "{{ shop }}", definition: {spec: {schedule: "@daily"}}}
+		- kubego.core.k8s: {api_version: batch/v1, kind: CronJob, name: backup, namespace: "{{ shop }}", definition: {spec: {schedule: "@daily", jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: busybox}]}}}}}}}
 		- {name: image, kubego.core.k8s_job: {name: migrate, image: busybox, namespace: "{{ shop }}"}}
 		- {name: cron, kubego.core.k8s_job: {from_cronjob: backup, namespace: "{{ shop }}"}}
 		- {name: "fails: no CronJob", kubego.core.k8s_job: {from_cronjob: typo, namespace: "{{ shop }}"}}
@@ -21,7 +21,7 @@ func TestPreviewOfJobsOnAnEmptyCluster(t *testing.T) {
 	`, "--check")
 	for _, name := range []string{"image", "cron"} {
 		task := run.Task(name)
-		assert.Contains(t, warnings(task), "An earlier task would", name)
+		assert.Contains(t, warnings(task), "could not validate", name)
 		assert.Equal(t, []any{true, 0, ""}, []any{task.Changed(), task.Get("rc"), task.Get("log")}, name)
 	}
 }

@@ -106,7 +106,7 @@ func TestPreviewOfAProjectOnAnEmptyClusterMatchesItsRun(t *testing.T) {
 	assert.Equal(t, statuses(run), statuses(check))
 	require.Len(t, check.Tasks, 23)
 	assert.NotContains(t, check.Output, "_kubego")
-	assert.Contains(t, warnings(check.Task("set")), "would create Namespace "+h.Namespace+"-a, so the server could not validate")
+	assert.Contains(t, warnings(check.Task("set")), "does not create Namespace "+h.Namespace+"-a, so the server could not validate")
 	assert.Equal(t, "Widget", check.Task("widget").Get("diff.after.kind"))
 	assert.Contains(t, check.Task("chart").JSON(), "from-chart")
 	assert.Contains(t, warnings(check.Task("wait")), "to read or wait for")

@@ -10,6 +10,7 @@
         that:
           - found.unresolved == []
           - found.transferred
+          - found.check_mode is false
           - found.decrypted == "plain text"
           - "'k8s' in found.routed"
           - not found.may_set_diff

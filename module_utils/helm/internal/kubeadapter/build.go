@@ -76,7 +76,8 @@ func (o *Operation) locate(object *kube.Object, stored, isHook bool) (ref kube.R
 		return ref, false, errors.New("an object needs an apiVersion and a kind")
 	}
 	// The SDK would drop all labels or annotations if one is not text.
-	if data, _ := json.Marshal(object.Object["metadata"]); !stored {
+	if !stored {
+		data, _ := json.Marshal(object.Object["metadata"])
 		if err := json.Unmarshal(data, &metav1.ObjectMeta{}); err != nil {
 			return ref, false, fmt.Errorf("its metadata: %w; quote a value such as 1 or true where text is wanted", err)
 		}
@@ -118,17 +119,12 @@ func (c *Cluster) find(kind schema.GroupVersionKind) (kube.Resource, error) {
 	return served, err
 }
 
-// findComing returns a kind whose CRD this task or, in check mode, an earlier one has written. Otherwise it returns the error.
+// findComing returns a kind whose CRD this task has written. Otherwise it returns the error.
 func (c *Cluster) findComing(kind schema.GroupVersionKind, unknown error) (kube.Resource, error) {
-	coming := c.comingKinds()
+	coming := c.changes.kinds
 	i := slices.IndexFunc(coming, func(r kube.Resource) bool { return r.Is(kind.Group, kind.Kind) && r.Version == kind.Version })
-	switch {
-	case i < 0:
+	if i < 0 {
 		return kube.Resource{}, unknown
-	case c.Task.CheckMode:
-		readAs, _ := c.servedAtAnotherVersion(kind, unknown)
-		c.objects.unserved.Store(kind, unservedKind{unknown, readAs})
-		return coming[i], nil
 	}
 	// A hook may have created the CRD a moment ago.
 	return coming[i], c.Client.AwaitServed(c.ctx, coming[i].APIVersion(), coming[i].Plural, servedTimeout)

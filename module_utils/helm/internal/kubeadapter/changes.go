@@ -16,8 +16,7 @@ type changeList struct {
 	byKey map[string]*objectChange
 	// unreported are in the order of their first write.
 	unreported []*objectChange
-	// created lists the new objects, and kinds what the CRDs that were written serve.
-	created    []kube.Ref
+	// kinds are those that the written CRDs serve.
 	kinds      []kube.Resource
 	waitFailed bool
 }
@@ -54,29 +53,14 @@ func (c *Cluster) noteOutcome(outcome reconcile.Outcome, definition *kube.Object
 	change.Method, change.After = outcome.Method, outcome.After
 	change.definition, change.isHook, change.unanswered = definition, isHook, err != nil
 	change.wasDeleted = change.wasDeleted || outcome.Method == reconcile.MethodDelete
-	if outcome.Before == nil {
-		l.created = append(l.created, outcome.Ref)
-	}
-	c.ExpectKindsOf(outcome.After)
-}
-
-// ExpectKindsOf takes note of what an object serves, if it is a CRD that the task has written.
-func (c *Cluster) ExpectKindsOf(object *kube.Object) {
-	if crd := kube.ReadCRD(object); crd != nil {
-		c.changes.kinds = append(c.changes.kinds, crd.Served...)
+	if crd := kube.ReadCRD(outcome.After); crd != nil {
+		l.kinds = append(l.kinds, crd.Served...)
 	}
 }
 
-// comingKinds returns the kinds whose CRDs this task has written, and in check mode those of earlier tasks.
-func (c *Cluster) comingKinds() []kube.Resource { return append(c.Earlier.Kinds(), c.changes.kinds...) }
-
-// ReportChanges puts the changes since its last call on the task, and returns how many it shows. In check mode it tells later tasks of them.
+// ReportChanges puts the changes since its last call on the task, and returns how many it shows.
 func (c *Cluster) ReportChanges() (shown int) {
 	for _, change := range c.changes.unreported {
-		// Most hooks delete themselves.
-		if !change.isHook {
-			c.Earlier.Note(change.Outcome)
-		}
 		if c.Task.ShowsChanges() && c.report(*change) {
 			shown++
 		}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"helm.sh/helm/v3/pkg/action"
@@ -33,7 +34,8 @@ type Cluster struct {
 	ctx context.Context
 	*Getter
 	Target
-	objects *liveObjects
+	// objects has a func() state for each object at each version. Each is read once, until a wait or a hook has given others time to write.
+	objects *sync.Map
 	changes *changeList
 }
 
@@ -46,8 +48,6 @@ type Target struct {
 	Redactor *redact.Redactor
 	// Mask hides values in the objects' diffs.
 	Mask *mask.Mask
-	// Earlier is what the earlier tasks of a --check run would have done.
-	Earlier *preview.Run
 	// Waits holds wait_fail_fast and log_lines, which apply to every wait and hook.
 	Waits wait.Options
 	// Recorder, if set, gets the pods and logs of every hook.
@@ -71,11 +71,7 @@ func (t Target) Connect(ctx context.Context) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{ctx: ctx, Getter: getter, Target: t, objects: &liveObjects{}, changes: &changeList{byKey: map[string]*objectChange{}}}
-	if t.Task.CheckMode {
-		getter.discovery.coming = c.comingKinds
-	}
-	return c, nil
+	return &Cluster{ctx: ctx, Getter: getter, Target: t, objects: &sync.Map{}, changes: &changeList{byKey: map[string]*objectChange{}}}, nil
 }
 
 // Reconnect is Connect for more work in the same task. It reads all objects anew, and lists its changes together with those so far.
@@ -106,7 +102,8 @@ func (t Target) OpenStore(ctx context.Context) (*records.Store, error) { return 
 
 // openStore passes the store's requests through narrow, unless that is nil.
 func (t Target) openStore(ctx context.Context, narrow func(http.RoundTripper) http.RoundTripper) (*records.Store, error) {
-	return records.Open(ctx, t.Task, t.Name, func(driverName string, requestContext func() context.Context, wrap func(http.RoundTripper) http.RoundTripper) (driver.Driver, error) {
+	// A dry run of a record would only send all of the release once more.
+	return records.Open(preview.Opaque(ctx), t.Task, t.Namespace, t.Name, func(driverName string, requestContext func() context.Context, wrap func(http.RoundTripper) http.RoundTripper) (driver.Driver, error) {
 		getter, err := t.newGetter(requestContext)
 		if err != nil {
 			return nil, err
@@ -175,7 +172,7 @@ const servedTimeout = 10 * time.Second
 func (c *Cluster) AwaitServed(targets []*wait.Target) error {
 	for _, target := range targets {
 		crd := kube.ReadCRD(target.Object)
-		if crd == nil || c.Task.CheckMode {
+		if crd == nil {
 			continue
 		}
 		for _, served := range crd.Served {
@@ -191,13 +188,15 @@ func (c *Cluster) AwaitServed(targets []*wait.Target) error {
 
 const pollInterval = 2 * time.Second
 
-// Await waits until the targets meet their rules. Check mode has nothing to wait for.
+// Await waits until the targets meet their rules.
 func (c *Cluster) Await(targets []*wait.Target, timeout time.Duration) error {
-	if len(targets) == 0 || c.Task.CheckMode {
+	if len(targets) == 0 {
 		return nil
 	}
 	// A hook or a controller may write meanwhile.
-	defer c.objects.states.Clear()
+	if !c.Client.IsDryRun() {
+		defer c.objects.Clear()
+	}
 	waiter, err := c.Waiter(timeout)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"kubego/module_utils/applyset"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 )
 
@@ -58,20 +59,15 @@ func (o *Operation) deleteIfOwn(info *resource.Info) (outcome reconcile.Outcome,
 		_, refusal := c.Client.DryRun().Delete(c.ctx, ref, metav1.DeleteOptions{})
 		return outcome, errors.Join(known.err, refusal)
 	case known.object == nil:
-		if c.Earlier.Creates(ref) && !o.isHook[info] {
-			c.Earlier.NoteDeleted(ref)
-		}
 		return outcome, known.err
 	}
 	if holder := o.heldByAnother(objectOf(info), known.object); holder != "" {
 		c.Task.Warn("%s now belongs to %s, so it is kept: release %s/%s does not delete it.", ref, holder, c.Namespace, c.Name)
 		return outcome, nil
 	}
-	if !known.predicted {
-		outcome, err = reconcile.Delete(c.ctx, c.Client, ref, known.object, metav1.DeleteOptions{})
-	}
-	if known.predicted || err != nil && o.excuses(ref, err) {
-		outcome, err = reconcile.Outcome{Ref: ref, Method: reconcile.MethodDelete, Before: known.object, Changed: true}, nil
+	outcome, err = reconcile.Delete(c.ctx, c.Client, ref, known.object, metav1.DeleteOptions{})
+	if err != nil && o.excuses(err) {
+		outcome, err = reconcile.Delete(preview.Unsent(c.ctx), c.Client, ref, known.object, metav1.DeleteOptions{})
 	}
 	// An object that was terminating already is as good as gone.
 	if err == nil {

@@ -6,15 +6,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
-
-	"kubego/module_utils/kube"
 )
 
 // steadyDiscovery is the discovery from which .Capabilities.APIVersions is made.
 type steadyDiscovery struct {
 	discovery.CachedDiscoveryInterface
-	// coming returns the kinds that would be served by now, were this not check mode.
-	coming func() []kube.Resource
 }
 
 // Invalidate does nothing, so that the SDK renders with the APIs that the task has planned for.
@@ -28,10 +24,6 @@ func (d steadyDiscovery) ServerGroupsAndResources() ([]*metav1.APIGroup, []*meta
 	down, _ := discovery.GroupDiscoveryFailedErrorGroups(err)
 	for api := range down {
 		groups = append(groups, &metav1.APIGroup{Name: api.Group, Versions: []metav1.GroupVersionForDiscovery{{GroupVersion: api.String(), Version: api.Version}}})
-	}
-	for _, kind := range d.coming() {
-		groups = append(groups, &metav1.APIGroup{Name: kind.Group, Versions: []metav1.GroupVersionForDiscovery{{GroupVersion: kind.APIVersion(), Version: kind.Version}}})
-		resources = append(resources, &metav1.APIResourceList{GroupVersion: kind.APIVersion(), APIResources: []metav1.APIResource{{Kind: kind.Kind}}})
 	}
 	return groups, resources, err
 }

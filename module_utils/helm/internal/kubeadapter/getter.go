@@ -9,8 +9,6 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-
-	"kubego/module_utils/kube"
 )
 
 // placeholderHost is the address in the SDK's requests. kube.Client knows the real one.
@@ -35,7 +33,7 @@ func (t Target) newGetter(requestContext func() context.Context) (*Getter, error
 		return nil, err
 	}
 	cached := memory.NewMemCacheClient(direct)
-	return &Getter{transport: shared, config: config, discovery: steadyDiscovery{cached, func() []kube.Resource { return nil }}}, nil
+	return &Getter{transport: shared, config: config, discovery: steadyDiscovery{cached}}, nil
 }
 
 // Config returns a copy of the client configuration.

@@ -23,29 +23,11 @@ import (
 // readsAtOnce is more than for writes, since a read costs the server little and no kind waits for another.
 const readsAtOnce = 2 * parallel.Requests
 
-// liveObjects is what a task knows of the objects in the cluster. Each is read once, until a wait or a hook has given others time to write.
-type liveObjects struct {
-	// states has a func() state for each object at each version.
-	states sync.Map
-	// unserved has an unservedKind for each kind that, in check mode, would only now be served.
-	unserved sync.Map
-}
-
-type unservedKind struct {
-	err error
-	// readAs is the version that is served, if there is one.
-	readAs kube.Resource
-}
-
 // state is one object as the task last read or wrote it.
 type state struct {
 	// object is nil if it is missing.
 	object *kube.Object
 	err    error
-	// predicted says that object is not what the cluster has, but what it would have were this not check mode.
-	predicted bool
-	// nameTaken says that the cluster has an object of that name all the same.
-	nameTaken bool
 }
 
 // KeyOf identifies an object at any version.
@@ -68,37 +50,27 @@ func (c *Cluster) ReadAll(refs []kube.Ref) {
 }
 
 func (c *Cluster) stateOf(ref kube.Ref) state {
-	known, _ := c.objects.states.LoadOrStore(stateKey(ref), sync.OnceValue(func() state { return c.read(ref) }))
+	known, _ := c.objects.LoadOrStore(stateKey(ref), sync.OnceValue(func() state { return c.read(ref) }))
 	return known.(func() state)()
 }
 
-func (c *Cluster) read(ref kube.Ref) (found state) {
-	readAs := ref
-	if kind, unserved := c.objects.unserved.Load(kindOf(ref)); unserved {
-		readAs.Resource = kind.(unservedKind).readAs
+func (c *Cluster) read(ref kube.Ref) state {
+	if ref.Name == "" || ref.IsProjectRequest() {
+		return state{}
 	}
-	if ref.Name == "" || ref.IsProjectRequest() || readAs.Kind == "" {
-		return found
-	}
-	live, err := c.Client.GetIfExists(c.ctx, readAs)
+	live, err := c.Client.GetIfExists(c.ctx, ref)
 	if err != nil {
 		return state{err: fmt.Errorf("cannot read %s: %w", ref, err)}
-	} else if live == nil {
-		return found
+	} else if live != nil {
+		c.Redactor.AddSecret(live.Object)
 	}
-	c.Redactor.AddSecret(live.Object)
-	if c.Earlier.Deletes(ref) {
-		return state{predicted: true, nameTaken: true}
-	}
-	live.SetAPIVersion(ref.APIVersion())
-	return state{object: live, nameTaken: true}
+	return state{object: live}
 }
 
 // remember takes an object as a write has left it.
 func (c *Cluster) remember(ref kube.Ref, object *kube.Object) {
 	if ref.Name != "" {
-		next := state{object: object, predicted: c.Task.CheckMode, nameTaken: c.Task.CheckMode && c.stateOf(ref).nameTaken}
-		c.objects.states.Store(stateKey(ref), func() state { return next })
+		c.objects.Store(stateKey(ref), func() state { return state{object: object} })
 	}
 }
 

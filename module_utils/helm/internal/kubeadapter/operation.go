@@ -14,7 +14,6 @@ import (
 	"k8s.io/cli-runtime/pkg/resource"
 
 	"kubego/module_utils/helm/internal/records"
-	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
@@ -45,9 +44,7 @@ type Options struct {
 	// AlsoApplied are the other manifests of which the live objects may hold parts.
 	AlsoApplied []string
 	// Hooks are those of an operation that makes no revision.
-	Hooks []*release.Hook
-	// Assumed are missing objects that a dry run takes to exist.
-	Assumed  []kube.Ref
+	Hooks    []*release.Hook
 	Criteria Criteria
 	// AwaitEnd, if set, awaits the end of an object that is being deleted, which is then created anew.
 	AwaitEnd *wait.Waiter

@@ -51,7 +51,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	code, contentType := http.StatusOK, "application/json"
 	if err != nil {
 		code, body = asStatus(err)
-	} else if bytes.Contains(body[:min(len(body), 64)], []byte("APIGroupDiscoveryList")) {
+	} else if bytes.Contains(body[:min(len(body), 96)], []byte(`"apidiscovery.k8s.io/`)) {
 		contentType = discovery.AcceptV2
 	}
 	return &http.Response{
@@ -63,7 +63,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 func (t *transport) send(call kube.Request) ([]byte, error) {
 	for try := 1; ; try++ {
 		body, err := t.Client.Do(t.context(), call)
-		if call.Method != http.MethodGet && (err == nil || kube.MaybeWritten(err)) {
+		if call.Method != http.MethodGet && !t.Client.IsDryRun() && (err == nil || kube.MaybeWritten(err)) {
 			t.Task.SetChanged()
 		}
 		if call.Method != http.MethodPut || !kube.IsTransient(err) || try == maxPutTries {

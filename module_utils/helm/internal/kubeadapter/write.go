@@ -16,6 +16,7 @@ import (
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/parallel"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/reconcile"
 )
 
@@ -151,33 +152,32 @@ func (o *Operation) chooseMethod(onClient method) method {
 	return onClient
 }
 
-// write sends one object, in check mode as a dry run.
+// write sends one object.
 func (o *Operation) write(ref kube.Ref, m reconcile.Manifest, how method) (outcome reconcile.Outcome, err error) {
-	c := o.cluster
-	known := c.stateOf(ref)
-	reconciler := o.reconciler.Having(ref, known.object)
-	kind, unserved := c.objects.unserved.Load(kindOf(ref))
-	switch {
-	case unserved:
-		err = kind.(unservedKind).err
-	case known.predicted && known.object == nil && known.nameTaken:
-		outcome, err = reconciler.PreviewCreate(c.ctx, ref, m)
-	case o.awaitsItsCRD(ref) && (how != create || known.object == nil):
-		// The old schema would refuse the new fields, or drop them.
-		err = errOldSchema
-	case how == create:
-		outcome, err = reconciler.Create(c.ctx, ref, m.Desired)
-	case known.predicted && known.object != nil:
-		outcome, err = reconcile.Predict(ref, m, known.object)
-	case how == apply:
-		outcome, err = reconciler.Apply(c.ctx, ref, m, o.options.ServerSide.ForceConflicts)
-	case how == replace:
-		outcome, err = reconciler.Replace(c.ctx, ref, m)
-	default:
-		outcome, err = reconciler.Merge(c.ctx, ref, m)
+	send := func(ctx context.Context, reconciler *reconcile.Reconciler) (reconcile.Outcome, error) {
+		switch how {
+		case create:
+			return reconciler.Create(ctx, ref, m.Desired)
+		case apply:
+			return reconciler.Apply(ctx, ref, m, o.options.ServerSide.ForceConflicts)
+		case replace:
+			return reconciler.Replace(ctx, ref, m)
+		default:
+			return reconciler.Merge(ctx, ref, m)
+		}
 	}
-	if err != nil && !apierrors.IsAlreadyExists(err) && o.excuses(ref, err) {
-		return reconcile.Predict(ref, m, known.object)
+	c := o.cluster
+	reconciler := o.reconciler.Having(ref, c.stateOf(ref).object)
+	outcome, err = send(c.ctx, reconciler)
+	if err != nil && o.excuses(err) {
+		if reconcile.IsImmutable(err) {
+			// All that the hook can do about it is to delete the object.
+			c.Client.AssumeGone(ref, outcome.Before)
+			reconciler = o.reconciler
+		}
+		before := outcome.Before
+		outcome, err = send(preview.Unsent(c.ctx), reconciler)
+		outcome.Before = before
 	}
 	outcome.Ref.Resource = ref.Resource
 	return outcome, err

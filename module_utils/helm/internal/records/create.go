@@ -32,7 +32,7 @@ func (s *Store) Create(key string, revision *release.Release) error {
 	if errors.Is(err, driver.ErrReleaseExists) {
 		return fmt.Errorf("%w: revision %d already exists; run the task again, or on one host only", errOvertaken, revision.Version)
 	}
-	if err != nil || s.task.CheckMode {
+	if err != nil || s.inDatabase && s.task.CheckMode {
 		return err
 	}
 	history, err := s.fetch()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/lib/pq"
@@ -23,8 +24,8 @@ const writeGrace = 5 * time.Second
 type Connect func(driverName string, requestContext func() context.Context, wrap func(http.RoundTripper) http.RoundTripper) (driver.Driver, error)
 
 // Open connects to the storage that HELM_DRIVER names.
-func Open(ctx context.Context, task *ansible.Task, name string, connect Connect) (*Store, error) {
-	store := &Store{task: task, name: name, methods: applyMethods{serverSide: map[int]bool{}}}
+func Open(ctx context.Context, task *ansible.Task, namespace, name string, connect Connect) (*Store, error) {
+	store := &Store{task: task, namespace: namespace, name: name, methods: applyMethods{serverSide: map[int]bool{}}}
 	// Once a write to the records has begun, a signal must not keep its outcome from being recorded.
 	requestContext := func() context.Context {
 		if store.written {
@@ -38,6 +39,14 @@ func Open(ctx context.Context, task *ansible.Task, name string, connect Connect)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("HELM_DRIVER: %w", err)
+	}
+	if store.inDatabase = os.Getenv("HELM_DRIVER") == "sql"; store.inDatabase && task.CheckMode {
+		earlier, err := task.Notes(slices.DeleteFunc(store.notePath(), func(part string) bool { return part == "" })...)
+		if len(earlier) > 0 {
+			task.Warn("An earlier task would change release %s/%s, whose records check mode cannot write in a database.", earlier[0].Path[1], earlier[0].Path[2])
+			task.SetChangesIncomplete()
+		}
+		return store, err
 	}
 	return store, nil
 }

@@ -11,15 +11,19 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
 )
 
 // Store holds the records of one release for one task. It is the storage driver of the SDK's actions,
 // so that it knows what they write, and can finish what they leave half done.
 type Store struct {
 	driver.Driver
-	task    *ansible.Task
-	name    string
-	methods applyMethods
+	task      *ansible.Task
+	name      string
+	namespace string
+	methods   applyMethods
+	// inDatabase says that the records are not objects of the cluster, so that check mode cannot write them.
+	inDatabase bool
 
 	// read is the history as Read last found it. The SDK is given it again until something is written.
 	read          History
@@ -45,9 +49,6 @@ func (s *Store) Read() (History, error) {
 	s.read, s.readIsCurrent = history, err == nil
 	return history, err
 }
-
-// Forget has the store go on as if the release had no records.
-func (s *Store) Forget() { s.read, s.readIsCurrent = nil, true }
 
 func (s *Store) fetch() (History, error) {
 	revisions, err := storage.Init(s.Driver).History(s.name)
@@ -110,20 +111,30 @@ func (s *Store) Delete(key string) (removed *release.Release, err error) {
 	return removed, err
 }
 
-// write sends nothing in check mode. It reports the change itself, since the SQL driver does not go through kube.Client.
+// write reports the change itself, since the SQL driver does not go through kube.Client. In check mode that one gets nothing.
 func (s *Store) write(send func() error) error {
-	if s.task.CheckMode {
+	switch {
+	case s.inDatabase && s.task.CheckMode:
+		s.task.AddNote(ansible.Note{Path: s.notePath()})
 		s.changed = true
 		return nil
+	case s.inDatabase && kube.IsReadOnly():
+		return kube.ErrReadOnly
 	}
 	s.written, s.readIsCurrent = true, false
 	if err := send(); err != nil {
 		return err
 	}
 	s.changed = true
-	s.task.SetChanged()
+	// A preview that fails has changed nothing.
+	if !s.task.CheckMode {
+		s.task.SetChanged()
+	}
 	return nil
 }
+
+// notePath is where a task of a --check run says that it would have written the release's records in a database.
+func (s *Store) notePath() []string { return []string{"helm database", s.namespace, s.name} }
 
 // Changed reports whether any write of this task to the records succeeded, or in check mode was due.
 func (s *Store) Changed() bool { return s.changed }
@@ -131,7 +142,7 @@ func (s *Store) Changed() bool { return s.changed }
 // Attempt returns the revision that the task has tried to create, or nil if it has not got that far.
 func (s *Store) Attempt() *release.Release { return s.attempt }
 
-// MarkFailed sets the status of a revision that Read returned. Check mode sets it in memory only.
+// MarkFailed sets the status of a revision that Read returned.
 func (s *Store) MarkFailed(revision *release.Release, description string) error {
 	revision.SetStatus(release.StatusFailed, description)
 	wasCurrent := s.readIsCurrent

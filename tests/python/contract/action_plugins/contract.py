@@ -49,6 +49,7 @@ class ActionModule(ansible_private.Action):  # type: ignore[misc]
                 *unresolved(connection, ansible_private.StatelessConnection),
             ],
             "transferred": pong == "pong" and len(transfers) == 1,
+            "check_mode": ansible_private.running_task_check_mode(),
             "decrypted": ansible_private.read_file(ansible_private.worker_loader(), vaulted).decode(),
             "routed": list(ansible_private.plugin_routing(sys.modules["ansible_collections.kubego.core"])["modules"]),
             "marker": "hidden at -v",
