@@ -157,7 +157,7 @@ func (w *walk) value(value any, field *spec.Schema, at string) any {
 	switch typed := value.(type) {
 	case tree:
 		// The schema of a field that takes any JSON has no type.
-		if len(described.Type) > 0 {
+		if len(described.Type)+len(described.Properties) > 0 {
 			w.fields(typed, described, componentOf(field), at)
 		}
 	case []any:

@@ -15,7 +15,7 @@ import (
 	"kubego/module_utils/pod"
 )
 
-// target returns what the task names. Under --check its kind may be one that an earlier task would have added.
+// target returns what the task names.
 func (o *options) target(ctx context.Context, task *ansible.Task, client *kube.Client) (pod.Target, error) {
 	namespace := cmp.Or(o.Namespace, client.Namespace)
 	switch {

@@ -92,7 +92,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	}
 	reached, err := d.probe(ctx, task)
 	if task.CheckMode && errors.Is(err, pod.ErrNoneRunning) {
-		// Check mode does not know of an earlier task that would scale or repair the workload.
+		// No pod comes of an earlier task that would scale or repair the workload.
 		task.Warn("Check mode forwards no port to %v.", err)
 		return &result{Skipped: true}, nil
 	} else if err != nil {

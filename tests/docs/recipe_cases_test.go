@@ -188,3 +188,9 @@ func runHistory(t *testing.T, r recipe) {
 	require.Len(t, failures, 1)
 	assert.Contains(t, failures[0], "spec.replicas")
 }
+
+func runPreview(t *testing.T, r recipe) {
+	h := harness.New(t)
+	r = recipe(shop.ReplaceAllString(string(r), "$1: "+h.Namespace+"-new"))
+	assert.Equal(t, []bool{true, true, false, true, false}, changes(r.run(h, "", "--check").OK()))
+}

@@ -26,6 +26,7 @@ var recipeTests = map[string]func(*testing.T, recipe){
 	"docs/objects.md: Approving a certificate":                 runApproval,
 	"docs/objects.md: Debugging a container that has no shell": runDebugging,
 	"docs/getting-started.md: Write a playbook":                runGettingStarted,
+	"docs/preview.md: Previewing a playbook":                   runPreview,
 	"docs/pods.md: Working with pods":                          runPodTasks,
 	"docs/pods.md: Forwarding a port":                          runPortForward,
 	"docs/pods.md: The connection":                             runConnection,
