@@ -1,21 +1,18 @@
 package helm
 
-import (
-	"kubego/module_utils/helm"
-	"kubego/module_utils/wait"
-)
+import "kubego/module_utils/wait"
 
-type options struct {
-	helm.Release
+// Options say what is to become of a release. The module helm takes them, and helm_releases for each of its releases.
+type Options struct {
 	// Whether the release should be installed. After an uninstall that stopped half way, `absent` finishes it and `present` upgrades.
 	ReleaseState string `opt:"release_state" aliases:"state" default:"present" choices:"present,absent"`
 	// The chart: a folder, an archive, a URL, an `oci://` address, `repository/chart`, or with `chart_repo_url` its name.
 	// Over a local connection, a relative path that is neither in the playbook's folder nor in a repository is searched like `files/`.
 	ChartRef string `opt:"chart_ref,path,file,fallback"`
-	helm.Chart
+	Chart
 	// Whether to skip the check of the repository's or registry's certificate.
 	InsecureSkipTLSVerify bool `opt:"insecure_skip_tls_verify" aliases:"skip_tls_certs_check" default:"false"`
-	helm.Values
+	Values
 	// Whether an upgrade forgets the deployed values. An explicit `true` overrides the next two options.
 	// With `false` alone, they stay as long as the task gives no values at all.
 	ResetValues bool `opt:"reset_values" default:"true"`
@@ -94,5 +91,5 @@ type options struct {
 	//
 	//kubego:added 0.6.0
 	HiddenFields []string `opt:"hidden_fields"`
-	helm.Downloads
+	Downloads
 }
