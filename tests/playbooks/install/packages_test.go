@@ -30,7 +30,8 @@ func withGo(t *testing.T, h *harness.H) {
 	output, err := exec.Command("go", "env", "-json", "GOROOT", "GOCACHE", "GOMODCACHE").Output()
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(output, &h.Env))
-	maps.Copy(h.Env, map[string]string{"PATH": h.Env["GOROOT"] + "/bin:" + h.Path(), "GOPROXY": "off"})
+	// Nothing is downloaded, but `go mod tidy` would ask the checksum database about a module that only the cache has.
+	maps.Copy(h.Env, map[string]string{"PATH": h.Env["GOROOT"] + "/bin:" + h.Path(), "GOPROXY": "off", "GOSUMDB": "off"})
 	// Its counters would be written to HOME while that is being removed.
 	h.Command("go", "telemetry", "off").OK()
 }
