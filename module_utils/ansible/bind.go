@@ -159,7 +159,7 @@ func (t *Task) store(name string, option Option, value any, target reflect.Value
 	case nil:
 		return nil, nil
 	case string:
-		shown = t.maskURL(typed)
+		shown = t.maskOption(option, typed)
 	case time.Duration:
 		shown = typed.String()
 	case fs.FileMode:

@@ -39,7 +39,7 @@ type deprecationNotice struct {
 // Deprecate has Ansible tell, once, that the task relies on something that is to be removed. Options and
 // aliases with a deprecated tag need no call.
 func (t *Task) Deprecate(removal Removal, format string, args ...any) {
-	notice := deprecationNotice{Message: t.Scrub(fmt.Sprintf(format, args...)), Version: removal, Collection: t.collection}
+	notice := deprecationNotice{Message: fmt.Sprintf(format, args...), Version: removal, Collection: t.collection}
 	if removal.IsDate() {
 		notice.Version, notice.Date = "", removal
 	}
@@ -48,6 +48,14 @@ func (t *Task) Deprecate(removal Removal, format string, args ...any) {
 	if !slices.Contains(t.deprecations, notice) {
 		t.deprecations = append(t.deprecations, notice)
 	}
+}
+
+func (t *Task) maskedDeprecations() []deprecationNotice {
+	notices := slices.Clone(t.deprecations)
+	for i := range notices {
+		notices[i].Message = t.scrub(notices[i].Message)
+	}
+	return notices
 }
 
 // noteDeprecations uses Ansible's words, which name a sub-option as parent["child"] and its alias as parent[0].alias.

@@ -43,3 +43,10 @@ func TestADeprecatedModuleSaysWhenAndWhy(t *testing.T) {
 	assert.ErrorContains(t, module.Check(), `and has "soon"`)
 	assert.ErrorContains(t, module.Check(), "it needs Why and Alternative")
 }
+
+func TestANoticeHidesWhatIsConcealedLater(t *testing.T) {
+	task := NewTask("sample")
+	task.Deprecate("2.0.0", "the form %q is deprecated", "marker")
+	task.Conceal("marker")
+	assert.Contains(t, string(task.Render(nil, nil)), `the form \"********\" is deprecated`)
+}

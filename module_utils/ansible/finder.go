@@ -3,6 +3,7 @@ package ansible
 import (
 	"cmp"
 	"encoding/base64"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,6 +55,11 @@ func (f *valueFinder) index() {
 			continue
 		}
 		forms := []string{trimmed, base64.StdEncoding.EncodeToString([]byte(value))}
+		for _, encoded := range []string{url.QueryEscape(trimmed), url.PathEscape(trimmed)} {
+			if !slices.Contains(forms, encoded) {
+				forms = append(forms, encoded)
+			}
+		}
 		if !utf8.ValidString(trimmed) {
 			// This conversion turns each byte that is not UTF-8 into U+FFFD, as a JSON encoder does.
 			forms = append(forms, string([]rune(trimmed)))

@@ -28,7 +28,7 @@ func (t *Task) Secret(values ...string) {
 }
 
 // Conceal keeps values out of msg and warnings, but not out of the data that the user asked for.
-// A value is also found in base64, and escaped once or several times as JSON or Go's %q escape it.
+// A value is also found in base64, percent-encoded, and escaped once or several times as JSON or Go's %q escape it.
 func (t *Task) Conceal(values ...string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

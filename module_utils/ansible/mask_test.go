@@ -57,6 +57,7 @@ func TestScrub(t *testing.T) {
 		"a short credential":               {[]string{"pw"}, nil, "bad pw", "bad " + Stars},
 		"a URL as the value":               {nil, []string{"db://me:word@host/app"}, "at db://me:word@host/app", "at " + Stars},
 		"a URL's scheme as the value":      {nil, []string{"postgres"}, "postgres://me:word@host", Stars + "://me:" + Stars + "@host"},
+		"percent-encoded":                  {[]string{"a+b/c d="}, nil, "/a+b%2Fc%20d=?k=a%2Bb%2Fc+d%3D", "/" + Stars + "?k=" + Stars},
 		"broken escapes":                   {nil, []string{`a"bc`}, `\u12 \ud83d \q a\"bc \`, `\u12 \ud83d \q ` + Stars + ` \`},
 	} {
 		task := NewTask("sample")
@@ -76,4 +77,14 @@ func TestThousandsOfConcealedValues(t *testing.T) {
 	for i, warning := range task.Warnings() {
 		assert.Equal(t, fmt.Sprintf("%d: %q", i, strconv.Quote(Stars)), warning)
 	}
+}
+
+func TestAProxyWithNoSchemeHidesItsPassword(t *testing.T) {
+	module := moduleOf[struct {
+		Proxy string `opt:"proxy"`
+		Image string `opt:"image"`
+	}]()
+	result := resultOf(t, module, `{"proxy": "me:marker@proxy:3128", "image": "app:v1@sha256:00"}`)
+	assert.NotContains(t, result, "marker")
+	assert.Contains(t, result, `{"image":"app:v1@sha256:00","proxy":"me:********@proxy:3128"}`)
 }

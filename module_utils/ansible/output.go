@@ -90,7 +90,7 @@ func (t *Task) commonFields(failure error) map[string]any {
 		out["warnings"] = t.maskedWarnings()
 	}
 	if len(t.deprecations) > 0 {
-		out["deprecations"] = t.deprecations
+		out["deprecations"] = t.maskedDeprecations()
 	}
 	if len(t.diffs) == 1 {
 		out["diff"] = t.diffs[0]

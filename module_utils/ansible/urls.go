@@ -46,6 +46,15 @@ func URLTokens(address string) (found []string) {
 	return found
 }
 
+// maskOption is maskURL, but knows that a proxy's address may lack its scheme. In other text, such as an image's
+// name:tag@digest, that shape holds no password.
+func (t *Task) maskOption(option Option, text string) string {
+	if strings.HasSuffix(option.Name, "proxy") && !strings.Contains(text, "://") {
+		return strings.TrimPrefix(t.maskURL("http://"+text), "http://")
+	}
+	return t.maskURL(text)
+}
+
 // maskURL notes the credentials in an option's text, and returns that as invocation shows it. What only
 // looks like one is kept out of messages, but not out of results: there it may be a name that a command printed.
 func (t *Task) maskURL(text string) string {
