@@ -2,9 +2,10 @@ package httpclient
 
 import (
 	"context"
-	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -45,19 +46,22 @@ func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, ErrCheckMode
 	}
 	response, err := g.next.RoundTrip(request)
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
 		err = fmt.Errorf("%w; ca_path names the authority to trust", err)
 	}
 	return response, err
 }
 
-var credentialHeader = regexp.MustCompile(`(?i)authorization|cookie|token|secret|password|api-?key`)
+var credentialHeader = regexp.MustCompile(`(?i)auth|cookie|credential|key|password|secret|session|signature|token`)
 
 // conceal covers the credentials that no option holds, such as the token from a login. Errors quote URLs, and servers echo headers.
 func (g guard) conceal(request *http.Request) {
 	address := request.URL.String()
 	_, password, _ := request.BasicAuth()
 	g.task.Conceal(slices.Concat(ansible.URLPasswords(address), ansible.URLTokens(address), []string{password})...)
+	for _, cookie := range request.Cookies() {
+		g.task.Conceal(cookie.Value)
+	}
 	for name, values := range request.Header {
 		if !credentialHeader.MatchString(name) {
 			continue
@@ -68,6 +72,9 @@ func (g guard) conceal(request *http.Request) {
 		}
 	}
 }
+
+// forwardedHeaders are all that another server gets, because a credential's header can have any name.
+var forwardedHeaders = []string{"Accept", "Accept-Encoding", "Accept-Language", "If-Range", "Range", "User-Agent"}
 
 // checkRedirect keeps credentials and bodies with the server that the module named. By itself net/http withholds
 // only Authorization and Cookie, and not from another port, a subdomain or plain HTTP.
@@ -83,13 +90,11 @@ func (g guard) checkRedirect(next *http.Request, via []*http.Request) error {
 		return nil
 	case via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme != "https":
 		return errors.New("the server redirects from HTTPS to this plain address")
-	case !isRead(next):
+	case !isRead(next) || next.ContentLength != 0:
 		return fmt.Errorf("%s redirects a %s to this other server; name that one in the task if it is meant", first.Host, next.Method)
 	}
-	for name, values := range next.Header {
-		if text := strings.Join(values, " "); credentialHeader.MatchString(name) || g.task.Scrub(text) != text {
-			next.Header.Del(name)
-		}
-	}
+	maps.DeleteFunc(next.Header, func(name string, _ []string) bool {
+		return !slices.Contains(forwardedHeaders, http.CanonicalHeaderKey(name))
+	})
 	return nil
 }

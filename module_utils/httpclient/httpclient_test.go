@@ -30,7 +30,7 @@ type options struct {
 	URL      string            `opt:"url"`
 	Method   string            `opt:"method"`
 	Headers  map[string]string `opt:"headers,private"`
-	Tenant   string            `opt:"tenant,secret"`
+	Body     string            `opt:"body"`
 	ReadOnly bool              `opt:"read_only"`
 	httpclient.Options
 }
@@ -44,7 +44,7 @@ var fetch = ansible.Define(ansible.Spec{Name: "fetch"}, func(ctx context.Context
 	if o.ReadOnly {
 		ctx = httpclient.ReadOnly(ctx)
 	}
-	request, err := http.NewRequestWithContext(ctx, o.Method, o.URL, http.NoBody)
+	request, err := http.NewRequestWithContext(ctx, o.Method, o.URL, strings.NewReader(o.Body))
 	if err != nil {
 		return nil, err
 	}
@@ -171,9 +171,10 @@ func TestMessagesHoldNoCredentials(t *testing.T) {
 			http.Redirect(w, r, "/?signature=signed-marker-value", http.StatusFound)
 			return
 		}
-		http.Error(w, fmt.Sprint("refused ", strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), r.Header["X-Api-Key"], r.URL), http.StatusUnauthorized)
+		token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+		http.Error(w, fmt.Sprint("refused ", token, r.Header["X-Auth-Key"], r.Cookies()[0].Value, r.URL), http.StatusUnauthorized)
 	})
-	headers := map[string]string{"Authorization": "Bearer bearer-marker", "X-API-Key": "key-marker"}
+	headers := map[string]string{"Authorization": "Bearer bearer-marker", "X-Auth-Key": "key-marker", "Cookie": "id=cookie-marker; theme=dark"}
 	assert.NotContains(t, ansibletest.Fails(t, fetch, args{"url": s.URL + "/moved", "headers": headers}, "refused").Msg, "marker")
 	assert.NotContains(t, ansibletest.Fails(t, fetch, args{"url": s.URL + "/moved", "method": "POST"}, "turn it into a GET").Msg, "marker")
 }
@@ -189,12 +190,13 @@ func TestRedirects(t *testing.T) {
 	}
 	plain, secure := serve(t, nil, handler), serve(t, &tls.Config{}, handler)
 	ansibletest.Fails(t, fetch, args{"url": plain.URL + "/away", "method": "PUT"}, "redirects a PUT to this other server")
+	ansibletest.Fails(t, fetch, args{"url": plain.URL + "/away", "body": "query"}, "redirects a GET to this other server")
 	ansibletest.Fails(t, fetch, args{"url": secure.URL + "/away", "validate_certs": false}, "from HTTPS to this plain address")
 	assert.Zero(t, other.requests.Load())
 
 	headers := map[string]string{"Authorization": "Bearer first", "Private-Token": "second", "X-Tenant": "third", "Accept": "text/plain"}
-	near := ansibletest.Run(t, fetch, args{"url": plain.URL + "/near", "method": "PUT", "headers": headers, "tenant": "third"}).Get("body")
-	away := ansibletest.Run(t, fetch, args{"url": plain.URL + "/away", "headers": headers, "tenant": "third"}).Get("body")
+	near := ansibletest.Run(t, fetch, args{"url": plain.URL + "/near", "method": "PUT", "headers": headers}).Get("body")
+	away := ansibletest.Run(t, fetch, args{"url": plain.URL + "/away", "headers": headers}).Get("body")
 	assert.Contains(t, away, "Accept: text/plain")
 	for _, name := range []string{"Authorization", "Private-Token", "X-Tenant"} {
 		assert.Contains(t, near, name)
