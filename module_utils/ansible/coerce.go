@@ -27,9 +27,6 @@ func coerce(kind string, value any) (any, error) {
 		}
 		return text, nil
 	case "bool":
-		if _, isText := value.(string); !isText {
-			text = strings.TrimSuffix(text, ".0")
-		}
 		if b, ok := parseBool(text); ok {
 			return b, nil
 		}
@@ -79,9 +76,9 @@ func scalarText(value any) (string, bool) {
 
 func parseBool(text string) (value, ok bool) {
 	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "y", "yes", "on", "1", "true", "t":
+	case "y", "yes", "on", "1", "1.0", "true", "t":
 		return true, true
-	case "n", "no", "off", "0", "false", "f":
+	case "n", "no", "off", "0", "0.0", "false", "f":
 		return false, true
 	}
 	return false, false

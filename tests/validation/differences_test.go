@@ -20,13 +20,16 @@ const (
 	single        = "one number or boolean for a list"
 	notText       = "a list, a dictionary or a null item for a string"
 	notNumber     = "a boolean, `nan`, `inf` or too many digits for a number"
+	floatText     = "`\"1.0\"` or `\"0.0\"` for a boolean"
 	openQuote     = "`a='b` for a dictionary"
 	trueAndFalse  = "`\"yes\"` or `1` where the choices hold both `true` and `false`"
 	omittedStruct = "an omitted struct that is no pointer"
 	jsonSpelling  = "a list or a dictionary for `ansible.JSON`"
 )
 
-var differences = []string{null, overridden, emptyVariable, emptyText, literalText, single, notText, notNumber, openQuote, trueAndFalse, omittedStruct, jsonSpelling}
+var differences = []string{
+	null, overridden, emptyVariable, emptyText, literalText, single, notText, notNumber, floatText, openQuote, trueAndFalse, omittedStruct, jsonSpelling,
+}
 
 // translation turns a task into the one that means to Ansible what the original means to us.
 type translation struct {
@@ -139,6 +142,10 @@ func (tr *translation) element(o *option, declared dict, value any, env map[stri
 		}
 	case "int", "float", "bytes", "bits":
 		tr.refuses(notNumber, isBool || unrepresentable.MatchString(text) && (o.kind != "float" || isText && text != "1Z"))
+	case "bool":
+		if tr.uses(floatText, isText && text == "1.0") {
+			return true
+		}
 	case "jsonarg":
 		if tr.uses(jsonSpelling, isCollection) {
 			return text
