@@ -160,7 +160,7 @@ func (c *checker) checkOptions(prefix string, owner reflect.Type, options []Opti
 		if prefix != "" && !c.isPlugin && slices.ContainsFunc([]string{"file", "vault", "template"}, option.Is) {
 			c.fault(where, "the controller finds no file for a sub-option: drop the flag, or make it an option of the module")
 		}
-		if other, _, cut := strings.Cut(option.DestinationIf, "="); option.DestinationIf != "" && !(cut && hasOption(options, other)) {
+		if other, _, cut := strings.Cut(option.DestinationIf, "="); option.DestinationIf != "" && (!cut || findOption(options, other) == nil) {
 			c.fault(where, "destinationif must be another option's name, = and a value")
 		}
 		if option.Options != nil {
@@ -205,6 +205,9 @@ func (c *checker) checkChoices(where string, option Option, element reflect.Type
 }
 
 func (c *checker) checkDeprecations(where string, option Option) {
+	if c.isPlugin && (option.Deprecated != "" || option.DeprecatedAliases != nil) {
+		c.fault(where, "only a module gives deprecation notices, and a plugin has this option")
+	}
 	if option.Deprecated != "" {
 		c.checkRemoval(where, option.Deprecated)
 	}
@@ -241,8 +244,15 @@ func (c *checker) checkRules(rules Rules, options []Option) {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if !hasOption(options, name) {
+		if findOption(options, name) == nil {
 			c.fault("Spec.Rules", "%s is not the main name of an option", name)
+		}
+	}
+	for _, rule := range slices.Concat(rules.RequiredIf, rules.RequiredOneOfIf) {
+		if option := findOption(options, rule.Option); option != nil {
+			if _, err := option.read(rule.Value); err != nil {
+				c.fault("Spec.Rules", "%s can never be %q: %v", rule.Option, rule.Value, err)
+			}
 		}
 	}
 }
@@ -258,10 +268,15 @@ func (c *checker) checkResult(t reflect.Type) {
 	}
 }
 
-// hasOption takes "parent.child" for a sub-option.
-func hasOption(options []Option, name string) bool {
+// findOption takes "parent.child" for a sub-option, and returns nil if there is none.
+func findOption(options []Option, name string) *Option {
 	name, rest, nested := strings.Cut(name, ".")
-	return slices.ContainsFunc(options, func(option Option) bool {
-		return option.Name == name && (!nested || hasOption(option.Options, rest))
-	})
+	i := slices.IndexFunc(options, func(option Option) bool { return option.Name == name })
+	switch {
+	case i < 0:
+		return nil
+	case nested:
+		return findOption(options[i].Options, rest)
+	}
+	return &options[i]
 }

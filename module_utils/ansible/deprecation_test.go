@@ -50,3 +50,10 @@ func TestANoticeHidesWhatIsConcealedLater(t *testing.T) {
 	task.Conceal("marker")
 	assert.Contains(t, string(task.Render(nil, nil)), `the form \"********\" is deprecated`)
 }
+
+func TestAPluginCannotDeprecateAnOption(t *testing.T) {
+	module := withField[string](`opt:"a" deprecated:"2.0.0"`)
+	require.NoError(t, module.Check())
+	module.lenient = true
+	assert.ErrorContains(t, module.Check(), "only a module gives deprecation notices")
+}

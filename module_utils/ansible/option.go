@@ -28,6 +28,8 @@ type Option struct {
 	Source string `json:"source"`
 
 	index []int
+	// kind is the conversion of the whole value, which Type only comes near to.
+	kind string
 }
 
 // Is reports whether the option's tag has the flag.
@@ -86,7 +88,8 @@ func optionOf(owner reflect.Type, field reflect.StructField, tag string) Option 
 	}
 	option.addDeprecatedAliases(field.Tag.Get("deprecatedaliases"))
 	t := indirect(field.Type)
-	option.Type = documentedType(option.kindOf(t))
+	option.kind = option.kindOf(t)
+	option.Type = documentedType(option.kind)
 	if option.Type == "list" {
 		t = indirect(t.Elem())
 		option.Elements = documentedType(option.kindOf(t))

@@ -2,6 +2,7 @@ package ansible
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -132,8 +133,20 @@ func (o boundOption) equals(text string) bool {
 		return false
 	}
 	have := fmt.Sprint(o.value)
-	want, err := coerce(o.Type, text)
-	return have == text || err == nil && have == fmt.Sprint(want)
+	want, err := o.read(text)
+	return have == text || err == nil && have == want
+}
+
+// read returns a rule's value as the option's own is printed, so that 60 equals 1m for a duration.
+func (o Option) read(text string) (string, error) {
+	value, err := coerce(o.kind, text)
+	if err == nil {
+		value, err = choose(o.Name, o, o.kind, value)
+	}
+	if mode, ok := value.(fs.FileMode); ok {
+		value = modeText(mode)
+	}
+	return fmt.Sprint(value), err
 }
 
 func (b boundStruct) unset(names []string) []string {

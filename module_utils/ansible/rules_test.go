@@ -1,7 +1,10 @@
 package ansible
 
 import (
+	"fmt"
+	"io/fs"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -86,4 +89,25 @@ func TestASubOptionIsGivenIfAnyItemHasIt(t *testing.T) {
 	require.NoError(t, task.Bind(map[string]any{"backends": []any{"port=80", "host=a"}}, &balancer{}, Rules{}))
 	assert.True(t, task.Given("backends.port"))
 	assert.False(t, task.Given("backends.socket"))
+}
+
+func TestARulesValueIsReadAsTheOptionIs(t *testing.T) {
+	module := moduleOf[struct {
+		TTL    time.Duration `opt:"ttl"`
+		Mode   fs.FileMode   `opt:"mode"`
+		Status string        `opt:"status" choices:"True,False,Unknown"`
+		Name   string        `opt:"name"`
+	}]()
+	requireNameIf := func(option, value string) { module.spec.Rules.RequiredIf = []RequiredIf{{option, value, []string{"name"}}} }
+	for _, c := range []struct{ option, value, equal, other string }{
+		{"ttl", "60", "1m", "1h"}, {"mode", "600", "0600", "0644"}, {"status", "true", "True", "False"},
+	} {
+		requireNameIf(c.option, c.value)
+		require.NoError(t, module.Check())
+		assert.Contains(t, resultOf(t, module, fmt.Sprintf(`{%q: %q}`, c.option, c.equal)), "are missing: name")
+		assert.NotContains(t, resultOf(t, module, fmt.Sprintf(`{%q: %q}`, c.option, c.other)), "failed")
+
+		requireNameIf(c.option, "typo")
+		assert.ErrorContains(t, module.Check(), c.option+` can never be "typo"`)
+	}
 }
