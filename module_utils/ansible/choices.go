@@ -57,7 +57,7 @@ func booleanChoice(option Option, text string) (string, bool) {
 	}
 	meant := slices.DeleteFunc(slices.Clone(option.Choices), func(choice string) bool {
 		have, ok := parseBool(choice)
-		return !ok || have != want || choice != strings.ToLower(choice)
+		return !ok || have != want || choice != strings.ToLower(choice) || strings.HasSuffix(choice, ".0")
 	})
 	if len(meant) != 1 {
 		return "", false

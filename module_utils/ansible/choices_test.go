@@ -11,6 +11,7 @@ func TestChoices(t *testing.T) {
 		Heading string         `opt:"heading" choices:"n,s,e,w"`
 		Answer  string         `opt:"answer" choices:"yes,no,ask"`
 		Status  string         `opt:"status" choices:"True,False,Unknown"`
+		Release string         `opt:"release" choices:"1.0,2.0"`
 		Version uint16         `opt:"version" choices:"4,6"`
 		Any     any            `opt:"any" choices:"auto,1"`
 		Map     map[string]any `opt:"map" choices:"a"`
@@ -21,6 +22,7 @@ func TestChoices(t *testing.T) {
 		`{"heading": "off"}`:  "got: off",
 		`{"answer": false}`:   `"Answer":"no"`,
 		`{"status": "true"}`:  `"Status":"True"`,
+		`{"release": true}`:   "got: True",
 		`{"version": "06"}`:   `"Version":6`,
 		`{"version": 5}`:      "value of version must be one of: 4, 6, got: 5",
 		`{"any": 1}`:          `"Any":1`,

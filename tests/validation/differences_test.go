@@ -122,7 +122,7 @@ func (tr *translation) value(o *option, declared dict, value any, env map[string
 var (
 	unrepresentable = regexp.MustCompile(`^-?(nan|inf|\d{20,}|1Z)$`)
 	booleans        = map[string]string{
-		"true": "true", "yes": "true", "1": "true", "false": "false", "f": "false", "n": "false", "0": "false", "off": "false",
+		"true": "true", "yes": "true", "1": "true", "1.0": "true", "false": "false", "f": "false", "n": "false", "0": "false", "off": "false",
 	}
 )
 
