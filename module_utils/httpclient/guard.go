@@ -93,8 +93,9 @@ func (g guard) checkRedirect(next *http.Request, via []*http.Request) error {
 	case !isRead(next) || next.ContentLength != 0:
 		return fmt.Errorf("%s redirects a %s to this other server; name that one in the task if it is meant", first.Host, next.Method)
 	}
-	maps.DeleteFunc(next.Header, func(name string, _ []string) bool {
-		return !slices.Contains(forwardedHeaders, http.CanonicalHeaderKey(name))
+	maps.DeleteFunc(next.Header, func(name string, values []string) bool {
+		text := strings.Join(values, " ")
+		return !slices.Contains(forwardedHeaders, http.CanonicalHeaderKey(name)) || g.task.Scrub(text) != text
 	})
 	return nil
 }

@@ -194,11 +194,11 @@ func TestRedirects(t *testing.T) {
 	ansibletest.Fails(t, fetch, args{"url": secure.URL + "/away", "validate_certs": false}, "from HTTPS to this plain address")
 	assert.Zero(t, other.requests.Load())
 
-	headers := map[string]string{"Authorization": "Bearer first", "Private-Token": "second", "X-Tenant": "third", "Accept": "text/plain"}
+	headers := map[string]string{"Authorization": "Bearer first", "Private-Token": "second", "X-Tenant": "third", "User-Agent": "app/second", "Accept": "text/plain"}
 	near := ansibletest.Run(t, fetch, args{"url": plain.URL + "/near", "method": "PUT", "headers": headers}).Get("body")
 	away := ansibletest.Run(t, fetch, args{"url": plain.URL + "/away", "headers": headers}).Get("body")
 	assert.Contains(t, away, "Accept: text/plain")
-	for _, name := range []string{"Authorization", "Private-Token", "X-Tenant"} {
+	for _, name := range []string{"Authorization", "Private-Token", "X-Tenant", "app/second"} {
 		assert.Contains(t, near, name)
 		assert.NotContains(t, away, name)
 	}
