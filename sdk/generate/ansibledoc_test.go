@@ -68,3 +68,9 @@ func TestRawStringChoosesItsQuotes(t *testing.T) {
 func TestCredits(t *testing.T) {
 	assert.Equal(t, []string{"Ada (@ada)", "The team (!UNKNOWN)", "Bo <bo@example.com> (!UNKNOWN)"}, credits([]string{"Ada (@ada)", "The team", "Bo <bo@example.com>"}))
 }
+
+func TestADefaultIsShownAsATaskWouldGiveIt(t *testing.T) {
+	for want, value := range map[string]any{`{"a": "<b>"}`: `{"a": "<b>"}`, `a\n`: "a\n", `["a"]`: []any{"a"}} {
+		assert.Equal(t, want, defaultText(ansible.Option{Default: value}))
+	}
+}

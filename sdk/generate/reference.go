@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"kubego/module_utils/ansible"
 )
@@ -99,8 +100,7 @@ func (g *generator) rows(prefix string, options []ansible.Option, since string) 
 			words = append(words, "One of `"+strings.Join(option.Choices, "`, `")+"`.")
 		}
 		if option.Default != nil {
-			value, _ := json.Marshal(option.Default)
-			words = append(words, "Default: `"+strings.Trim(string(value), `"`)+"`.")
+			words = append(words, "Default: `"+defaultText(option)+"`.")
 		}
 		if option.Aliases != nil {
 			words = append(words, "Also spelt `"+strings.Join(option.Aliases, "`, `")+"`.")
@@ -119,4 +119,13 @@ func (g *generator) rows(prefix string, options []ansible.Option, since string) 
 		out.WriteString(g.rows(prefix+option.Name+".", option.Options, added))
 	}
 	return out.String()
+}
+
+// defaultText leaves text of one line as it is, since a reader would take JSON's escapes for part of the value.
+func defaultText(option ansible.Option) string {
+	if text, ok := option.Default.(string); ok && !strings.ContainsFunc(text, unicode.IsControl) {
+		return text
+	}
+	value, _ := json.Marshal(option.Default)
+	return strings.Trim(string(value), `"`)
 }
