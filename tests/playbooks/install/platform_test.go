@@ -14,7 +14,7 @@ import (
 	"kubego/tests/harness"
 )
 
-// makePlatform builds the modules of examples/platform in a Go module of their own, beside a deprecated one.
+// makePlatform builds the modules of examples/platform in a Go module of their own, beside a deprecated one with a deprecated option.
 func makePlatform(t *testing.T, h *harness.H) (installed string) {
 	withSharedBuilds(t, h)
 	sdk := filepath.Join(h.Checkout, "build/kubego-sdk")
@@ -24,6 +24,7 @@ func makePlatform(t *testing.T, h *harness.H) (installed string) {
 	const hello = "source/modules/hello/module.go"
 	h.WriteFile(hello, strings.Replace(h.ReadFile(hello), "Diff: true",
 		`Diff: true, Deprecated: &ansible.Deprecation{Removal: "2031-12-31", Why: "Nobody reads it.", Alternative: "Use copy."}`, 1))
+	h.WriteFile(hello, strings.Replace(h.ReadFile(hello), `opt:"name"`, `opt:"name" deprecated:"2.0.0"`, 1))
 	h.Command("go", "-C", "source", "mod", "tidy", "-e").OK()
 	h.Command(sdk, "install", "--dir", "source", "--collections-path", "collections").OK()
 	return filepath.Join(h.Dir, "collections")
@@ -123,12 +124,13 @@ func setAFlag(t *testing.T, h *harness.H) {
 func useWhatIsDeprecated(t *testing.T, h *harness.H) {
 	run := h.Play(`
 		- {name: renamed, db: {namespace: "{{ ns }}", name: shop, version: 17, size: 2GB}, collections: [example.platform]}
-		- {name: module, example.platform.hello: {path: greeting}}
+		- {name: module, example.platform.hello: {path: greeting, name: you}}
 	`)
 	assert.EqualValues(t, 2<<30, h.Get("databases.platform.example.com", "shop").Get("spec.storageBytes"))
 	notices := strings.Join(strings.Fields(run.Stderr), " ")
 	for _, notice := range []string{
 		`Alias 'size' is deprecated[^\[]*removed from (collection ')?example\.platform'? (in )?version 1\.0\.0`,
+		`Param 'name' is deprecated[^\[]*removed from (collection ')?example\.platform'? (in )?version 2\.0\.0`,
 		`example\.platform\.db has been deprecated\. Use example\.platform\.database[^\[]*version 1\.0\.0`,
 		`example\.platform\.hello has been deprecated\. Nobody reads it\. Use copy[^\[]*after 2031-12-31`,
 	} {
