@@ -98,7 +98,9 @@ func TestARulesValueIsReadAsTheOptionIs(t *testing.T) {
 		Status string        `opt:"status" choices:"True,False,Unknown"`
 		Name   string        `opt:"name"`
 	}]()
-	requireNameIf := func(option, value string) { module.spec.Rules.RequiredIf = []RequiredIf{{option, value, []string{"name"}}} }
+	requireNameIf := func(option, value string) {
+		module.spec.Rules.RequiredIf = []RequiredIf{{option, value, []string{"name"}}}
+	}
 	for _, c := range []struct{ option, value, equal, other string }{
 		{"ttl", "60", "1m", "1h"}, {"mode", "600", "0600", "0644"}, {"status", "true", "True", "False"},
 	} {
