@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
 )
 
 // keepMarks are the annotations by which Helm, Flux and Argo CD are told not to delete an object. Flux also takes
@@ -24,6 +25,9 @@ var keepMarks = []struct {
 // keepMark returns the mark that says to keep an object, as "key: value", or "" if it has none.
 func keepMark(object *kube.Object) string {
 	annotations, labels := object.GetAnnotations(), object.GetLabels()
+	if reconcile.IsProtected(object) {
+		return reconcile.ProtectAnnotation + ": " + annotations[reconcile.ProtectAnnotation]
+	}
 	for _, mark := range keepMarks {
 		given := strings.Split(annotations[mark.key], ",")
 		if mark.asLabel {

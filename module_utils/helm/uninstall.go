@@ -10,6 +10,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/kubeadapter"
+	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
 
@@ -36,7 +37,10 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 		s.Mask.AddHistory(history)
 		report.ChangeReason = "it is installed"
 		removed, err := uninstall(s, last, pace, purge)
-		if err != nil {
+		if reconcile.IsProtectedError(err) && !s.store.Changed() {
+			report.ChangeReason = ""
+			return err
+		} else if err != nil {
 			change := s.Change(ansible.Updated)
 			change.Notes = []string{"its uninstall failed"}
 			task.AddChange(change)
@@ -70,6 +74,9 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 func uninstall(s session, last *release.Release, pace Pace, purge bool) (*release.UninstallReleaseResponse, error) {
 	defer s.showProgress("uninstalling")()
 	operation := s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Uninstall, Hooks: last.Hooks})
+	if err := operation.RefuseProtected(last.Manifest); err != nil {
+		return nil, err
+	}
 	command := action.NewUninstall(operation.Config)
 	command.Wait, command.Timeout, command.DisableHooks, command.KeepHistory = pace.Wait, pace.Timeout, pace.NoHooks, !purge
 	removed, err := command.Run(s.Name)

@@ -23,6 +23,9 @@ func says(err error, pattern *regexp.Regexp) bool {
 // a denial may look like a fault, a conflict or throttling.
 func IsDenial(err error) bool { return says(err, denial) }
 
+// IsConversionFailure reports whether a custom resource could not be read because its CRD's conversion webhook is down.
+func IsConversionFailure(err error) bool { return says(err, conversionWebhookDown) }
+
 type noWebhookWaitKey struct{}
 
 // WithoutWebhookWait is for requests that are only made ahead of their turn. They fail at once on a webhook

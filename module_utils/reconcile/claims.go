@@ -49,6 +49,9 @@ func (r *Reconciler) planRemoval(ctx context.Context, ref kube.Ref, live *kube.O
 func (r *Reconciler) planOrphaning(ctx context.Context, ref kube.Ref, live *kube.Object) (removal, error) {
 	pods, _, err := r.client.List(ctx, kube.Pods.Ref(ref.Namespace, ""), kube.Selector{MetadataOnly: true})
 	pods = slices.DeleteFunc(pods, func(pod *kube.Object) bool { return !metav1.IsControlledBy(pod, live) })
+	if i := slices.IndexFunc(pods, staysProtected); i >= 0 {
+		return removal{}, &ProtectedError{ref, kube.Pods.RefOf(pods[i])}
+	}
 	if err == nil && len(pods) > 0 {
 		_, err = Delete(ctx, r.client.DryRun(), kube.Pods.RefOf(pods[0]), pods[0], metav1.DeleteOptions{})
 	}
@@ -60,11 +63,16 @@ func (r *Reconciler) planOrphaning(ctx context.Context, ref kube.Ref, live *kube
 
 // claimsOwnedBy returns the claims that any of the owners has, directly or through other objects. It
 // passes over a claim that belongs to a Pod, which is an ephemeral volume.
-func (r *Reconciler) claimsOwnedBy(ctx context.Context, namespace string, owners sets.Set[types.UID]) (owned []*kube.Object, err error) {
+func (r *Reconciler) claimsOwnedBy(ctx context.Context, namespace string, owners sets.Set[types.UID]) ([]*kube.Object, error) {
 	found, _, err := r.client.List(ctx, claims.Ref(namespace, ""), kube.Selector{MetadataOnly: true})
 	if err != nil {
 		return nil, err
 	}
+	return r.ownedAmong(ctx, found, owners)
+}
+
+// ownedAmong is claimsOwnedBy for claims that were listed already.
+func (r *Reconciler) ownedAmong(ctx context.Context, found []*kube.Object, owners sets.Set[types.UID]) (owned []*kube.Object, err error) {
 	read := map[types.UID][]metav1.OwnerReference{}
 	for _, claim := range found {
 		queue := slices.DeleteFunc(claim.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return o.APIVersion == "v1" && o.Kind == "Pod" })

@@ -2,8 +2,6 @@ package reconcile
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -47,16 +45,21 @@ func IsStored(resource kube.Resource) bool {
 	return slices.Contains(resource.Verbs, "list") && slices.Contains(resource.Verbs, "delete")
 }
 
+// unservedError says why the server has objects that it lists for nobody.
+type unservedError string
+
+func (e unservedError) Error() string { return string(e) }
+
 func collectionsIn(container kube.Ref, served *kube.Discovery) (collections []kube.Ref, err error) {
 	if container.IsCRD() {
 		i := slices.IndexFunc(served.Resources, func(r kube.Resource) bool { return r.Plural+"."+r.Group == container.Name })
 		if i < 0 {
-			return nil, errors.New("no version of it is served")
+			return nil, unservedError("no version of it is served")
 		}
 		return []kube.Ref{served.Resources[i].Ref("", "")}, nil
 	}
 	if len(served.Unavailable) > 0 {
-		err = fmt.Errorf("the API %s is unavailable", served.Unavailable[0])
+		err = unservedError("the API " + served.Unavailable[0] + " is unavailable")
 	}
 	seen := sets.New(schema.GroupKind{Kind: "Event"}, schema.GroupKind{Group: "events.k8s.io", Kind: "Event"})
 	for _, resource := range served.Resources {

@@ -55,13 +55,16 @@ func (r *Reconciler) Absent(ctx context.Context, ref kube.Ref, selected func(*ku
 }
 
 // Delete deletes the very object that was read as live, and never a successor of the same name.
-// That also makes it safe to repeat after a fault.
+// That also makes it safe to repeat after a fault. It refuses what CheckDeletable does.
 func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.Object, options metav1.DeleteOptions) (Outcome, error) {
 	out := Outcome{Ref: ref, Method: MethodDelete, Before: live, After: live}
 	terminating := live.GetDeletionTimestamp() != nil
 	if terminating && reflect.ValueOf(options).IsZero() {
 		out.Response = live
 		return out, nil
+	}
+	if err := CheckDeletable(ctx, client, ref, live, options); err != nil {
+		return out, err
 	}
 	// The server's own default leaves the pods of a Job or a ReplicationController running. A finalizer
 	// that asks for a policy still wins, since naming another would remove it.

@@ -64,6 +64,11 @@ func (r *Reconciler) DryRun() *Reconciler { return r.Through(r.client.DryRun()) 
 func (r *Reconciler) Through(client *kube.Client) *Reconciler {
 	other := *r
 	other.client, other.read = client, Read{}
+	// A real wait for the end of an object that only a dry run has deleted would never end.
+	if r.options.Waiter != nil {
+		other.options.Waiter = new(*r.options.Waiter)
+		other.options.Waiter.Client = client
+	}
 	return &other
 }
 

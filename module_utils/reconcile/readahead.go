@@ -28,6 +28,9 @@ type Read struct {
 	stale bool
 }
 
+// Found returns the address that was read, and the object. That is nil if it is missing or could not be read.
+func (read Read) Found() (kube.Ref, *kube.Object) { return read.ref, read.object }
+
 func (read Read) made() bool { return read.ref.Name != "" }
 
 func (read Read) missing() bool { return read.made() && read.object == nil && read.err == nil }

@@ -84,6 +84,8 @@ func (r *Reconciler) mayRecreate(ctx context.Context, ref kube.Ref, desired, liv
 	switch advice := subresourceAdvice(ref, desired, live); {
 	case slices.Contains(neverRecreated, ref.Kind):
 		return fmt.Errorf("%w; %s cannot change, and recreate_on_immutable never deletes a %s, since data would go with it", refusal, fields, ref.Kind)
+	case allowed && IsProtected(live):
+		return fmt.Errorf("%w; it was not recreated, because %w", refusal, &ProtectedError{ref, ref})
 	case !allowed && advice != "":
 		return fmt.Errorf("%w; %s", refusal, advice)
 	case !allowed:

@@ -37,6 +37,11 @@ func (b *batch) run(ctx context.Context, steps []*step) error {
 		return fmt.Sprintf("%d of %d objects done", b.finished.Load(), len(steps))
 	})()
 	b.writer.readAhead(ctx, steps)
+	if len(steps) > 1 {
+		if err := b.writer.refuseProtected(ctx, steps...); err != nil {
+			return err
+		}
+	}
 	write := b.runInOrder
 	if b.options.Concurrency > 1 {
 		write = b.runInStages

@@ -28,6 +28,7 @@ const maxConcurrency = 100
 
 type options struct {
 	// `present` creates or changes each object, `patched` changes only those that exist, and `absent` deletes.
+	// An object with the annotation `kubego.core/protect: "true"` is never deleted, nor is the Namespace or CRD that holds it.
 	// If an object is being deleted and only Kubernetes' own finalizers hold it, `present` waits up to `wait_timeout`
 	// for its end and creates it, unless the definition is partial or removes a finalizer.
 	State state `opt:"state" default:"present" choices:"present,absent,patched"`

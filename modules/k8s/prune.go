@@ -59,6 +59,9 @@ func (p *pruner) run(ctx context.Context, steps []*step) (err error) {
 		}
 	} else if last := steps[len(steps)-1]; p.isSetNamespace(last) {
 		// The record goes with its namespace, so the members elsewhere must go first.
+		if err := p.batch.writer.refuseProtected(ctx, last); err != nil {
+			return err
+		}
 		if err := p.runAndPrune(ctx, steps[:len(steps)-1]); err != nil {
 			return err
 		}
@@ -177,12 +180,21 @@ func (p *pruner) prune(ctx context.Context, strays []applyset.Stray) (kept []kub
 	var targets []*wait.Target
 	for _, stray := range strays {
 		if stray.Spared != "" {
-			p.task.Warn("%s was not pruned, because %s. Delete it with state: absent, or remove its label %s to take it out of the set.",
-				stray.Ref, stray.Spared, applyset.MemberLabel)
+			wayOut := "Delete it with state: absent"
+			if reconcile.IsProtected(stray.Object) {
+				wayOut = "Remove that annotation"
+			}
+			p.task.Warn("%s was not pruned, because %s. %s, or remove its label %s to take it out of the set.",
+				stray.Ref, stray.Spared, wayOut, applyset.MemberLabel)
 			kept = append(kept, stray.Ref)
 			continue
 		}
 		outcome, err := reconcile.Delete(ctx, p.client, stray.Ref, stray.Object, request)
+		if reconcile.IsProtectedError(err) {
+			p.task.Warn("%s was not pruned, because %s.", stray.Ref, err)
+			kept = append(kept, stray.Ref)
+			continue
+		}
 		outcome.Record(p.task, p.hidden)
 		if outcome.Changed {
 			p.pruned = append(p.pruned, stray.Ref)

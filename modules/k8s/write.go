@@ -137,6 +137,9 @@ func (w *writer) remove(ctx context.Context, client *kube.Client, reconciler *re
 	if err != nil {
 		return attempt{err: fmt.Errorf("cannot list %s: %w", ref, err)}
 	}
+	if err := w.refuseProtectedMatches(ctx, client, ref.Resource, objects); err != nil {
+		return attempt{err: err}
+	}
 	var done attempt
 	for _, object := range objects {
 		outcome, err := reconcile.Delete(ctx, client, ref.RefOf(object), object, request)

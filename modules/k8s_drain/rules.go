@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 
 	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
 )
 
 // maxNamed bounds the pods in one message.
@@ -74,6 +75,7 @@ func (o deleteOptions) filterPods(all []*pod, daemonSetExists func(namespace str
 	local := &filter{"cannot delete Pods with local storage (use option delete_emptydir_data set to yes)", "Deleting Pods with local storage", o.DeleteEmptyDirData, nil}
 	daemons := &filter{"cannot delete DaemonSet-managed Pods (use option ignore_daemonsets set to yes)", "Ignoring DaemonSet-managed Pods", o.IgnoreDaemonSets, nil}
 	mirrors := &filter{"", "Ignoring mirror Pods, which the API server cannot delete", true, nil}
+	protected := &filter{"cannot delete protected Pods (first remove their annotation " + reconcile.ProtectAnnotation + ")", "", false, nil}
 	for _, p := range all {
 		owner := metav1.GetControllerOf(p)
 		running := p.Status.Phase != "Succeeded" && p.Status.Phase != "Failed"
@@ -98,10 +100,13 @@ func (o deleteOptions) filterPods(all []*pod, daemonSetExists func(namespace str
 		if running && owner == nil {
 			unmanaged.pods = append(unmanaged.pods, p)
 		}
+		if reconcile.IsProtected(p) {
+			protected.pods = append(protected.pods, p)
+		}
 		pods = append(pods, p)
 	}
 	var refusals []string
-	for _, f := range []*filter{unmanaged, local, daemons, mirrors} {
+	for _, f := range []*filter{protected, unmanaged, local, daemons, mirrors} {
 		switch {
 		case f.pods == nil:
 		case f.allowed:

@@ -49,6 +49,8 @@ func TestFilterPods(t *testing.T) {
 		"its DaemonSet is gone":        {orphan, "", deleteOptions{IgnoreDaemonSets: true}, false, "", "force set to yes"},
 		"its DaemonSet is gone, force": {orphan, "", all, true, "Deleting Pods not managed", ""},
 		"a mirror stays":               {"annotations: {kubernetes.io/config.mirror: ''}", "status: {phase: Failed}", all, false, "Ignoring mirror Pods", ""},
+		"protected":                    {replica + ", annotations: {kubego.core/protect: 'true'}", "", all, false, "", "annotation kubego.core/protect): shop/app."},
+		"protected, and left anyway":   {daemon + ", annotations: {kubego.core/protect: 'true'}", "", all, false, "Ignoring DaemonSet-managed Pods", ""},
 		"succeeded":                    {"", emptyDir + ", status: {phase: Succeeded}", none, true, "", ""},
 		"a DaemonSet's that failed":    {daemon, "status: {phase: Failed}", none, true, "", ""},
 	} {

@@ -337,10 +337,12 @@ options:
     - patched
     default: present
     description:
-    - C(present) creates or changes each object, C(patched) changes only those that
-      exist, and C(absent) deletes. If an object is being deleted and only Kubernetes'
-      own finalizers hold it, C(present) waits up to C(wait_timeout) for its end and
-      creates it, unless the definition is partial or removes a finalizer.
+    - 'C(present) creates or changes each object, C(patched) changes only those that
+      exist, and C(absent) deletes. An object with the annotation C(kubego.core/protect:
+      "true") is never deleted, nor is the Namespace or CRD that holds it. If an object
+      is being deleted and only Kubernetes'' own finalizers hold it, C(present) waits
+      up to C(wait_timeout) for its end and creates it, unless the definition is partial
+      or removes a finalizer.'
     type: str
   subresource:
     choices:

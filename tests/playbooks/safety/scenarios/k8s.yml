@@ -58,6 +58,17 @@
           - {kind: Secret, metadata: {name: "${name}"}, stringData: {key0: "${data}"}}
           - &kept {kind: ConfigMap, metadata: {name: "${name}"}}
   args: {namespace: "${ns}", prune_set: "${name}-set", resource_definition: *kept}
+- name: prune beside a protected member
+  setup:
+    - k8s:
+        namespace: ${ns}
+        prune_set: ${name}-set
+        resource_definition:
+          - {kind: Secret, metadata: {name: "${name}-protected", annotations: {kubego.core/protect: "true"}}, stringData: {key0: "${data}"}}
+          - {kind: Secret, metadata: {name: "${name}"}, stringData: {key0: "${data}"}}
+          - *kept
+  args: {namespace: "${ns}", prune_set: "${name}-set", resource_definition: *kept}
+  shows: -protected was not pruned
 - name: remove a set
   setup: *set
   args: {state: absent, namespace: "${ns}", prune_set: "${name}-set"}
