@@ -41,7 +41,7 @@ func (o *operation) write() ([]byte, error) {
 		o.Name = sent.GetName()
 		// OpenShift ignores dryRun for a ProjectRequest.
 		if o.resource == projectRequests {
-			o.resource, unsent = projects, true
+			o.resource, o.ctx, unsent = projects, Opaque(o.ctx), true
 			o.Body = encode(map[string]any{"apiVersion": sent.GetAPIVersion(), "kind": "Project", "metadata": sent.Object["metadata"]})
 		}
 	}

@@ -29,7 +29,7 @@ func (r *Reconciler) ForecastPresent(read Read, desired *kube.Object) Forecast {
 		return NoWrite
 	case read.missing():
 		return WillWrite
-	case live == nil, o.Subresource != "", o.Apply && o.ServerSide != nil, o.Force && !o.Apply:
+	case live == nil, live.GetDeletionTimestamp() != nil, o.Subresource != "", o.Apply && o.ServerSide != nil, o.Force && !o.Apply:
 		return Uncertain
 	}
 	desired, err := normalized(ref, desired)

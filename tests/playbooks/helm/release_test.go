@@ -2,6 +2,7 @@ package helm
 
 import (
 	"encoding/base64"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -117,12 +118,12 @@ func TestNamespaceAndCRDs(t *testing.T) {
 	assert.Contains(t, res.Task("skip").Msg(), "no widgets")
 	assert.Contains(t, res.Task("no namespace").Msg(), "; set create_namespace")
 	assert.Contains(t, res.Task("install").Check.Strings("diff.*.after_header"), "CustomResourceDefinition widgets."+group)
-	unvalidated := "The server could not validate all of release " + namespace + "/shop, because its "
+	unvalidated := "Check mode does not create %s, so the server could not validate the objects that need it."
 	assert.ElementsMatch(t, []string{
-		unvalidated + "Namespace " + namespace + " must come first.", unvalidated + "CRD for Widget." + group + " must come first.",
+		fmt.Sprintf(unvalidated, "Namespace "+namespace), fmt.Sprintf(unvalidated, "CustomResourceDefinition widgets."+group),
 	}, res.Task("install").Check.Warnings())
 	assert.Equal(t, "helm", h.Get("widgets."+group, "one", "-n", namespace, "--show-managed-fields").Get("metadata.managedFields.0.manager"))
-	for _, request := range h.Requests() {
+	for _, request := range res.Task("install").Requests() {
 		assert.NotContains(t, request.URI, "openapi")
 	}
 }

@@ -192,17 +192,14 @@ func TestRollbackInAPreview(t *testing.T) {
 		    - kubego.core.helm: {chart_ref: ./app, values: {colour: blue}}
 		    - {name: upgraded, kubego.core.helm_rollback: {}}
 		    - kubego.core.helm: {name: new, chart_ref: ./app}
-		    - {name: installed, kubego.core.helm_rollback: {name: new}}
+		    - {name: "fails: installed", kubego.core.helm_rollback: {name: new}}
 		    - kubego.core.helm: {state: absent}
 		    - {name: "fails: removed", kubego.core.helm_rollback: {}}
 	`, "--check")
-	for _, name := range []string{"upgraded", "installed"} {
-		assert.True(t, res.Task(name).Changed(), name)
-		assert.Contains(t, fmt.Sprint(res.Task(name).Warnings()), "An earlier task would make a revision", name)
-	}
+	assert.JSONEq(t, `{"colour": "red"}`, res.Task("upgraded").Text("diff.after.data.values"))
+	assert.Contains(t, res.Task("installed").Msg(), "no good revision before revision 1")
 	assert.Contains(t, res.Task("removed").Msg(), "it is not installed")
-	assert.Regexp(t, `release \S+/new \(.*a rollback follows, whose objects are not listed`, res.Stdout)
-	assert.Contains(t, res.Stdout, "Incomplete: the task 'upgraded' on localhost")
+	assert.NotContains(t, res.Stdout, "Incomplete: the task 'upgraded'")
 }
 
 func TestRollbackLeavesOthersFieldsInAnObjectThatTheNewestRevisionLacks(t *testing.T) {

@@ -55,7 +55,8 @@ func TestRequestsWaitForAWebhookThatIsNotUpYet(t *testing.T) {
 	// As right after an operator is installed, the webhook's Service leads nowhere.
 	requireWebhook(t, h, "service: {name: hook, namespace: "+h.Namespace+"}")
 
-	for _, checkMode := range []bool{false, true} {
+	// Check mode comes first: the real run's last request may reach the audit log after its task has given up.
+	for _, checkMode := range []bool{true, false} {
 		late := fails(t, h, fmt.Sprintf("request_timeout: 1, _ansible_check_mode: %t, definition: %s", checkMode, checkedMap("name: late")))
 		assert.Contains(t, late.Msg(), `failed calling webhook "check.example.com"`)
 		assert.Contains(t, late.Msg(), "timed out after 1s (request_timeout)")
