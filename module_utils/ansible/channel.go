@@ -30,6 +30,8 @@ type frame struct {
 	Note *Note `json:"note,omitempty"`
 	// Recall asks for the notes of earlier tasks under a path. The answer is {"notes": [...]}.
 	Recall []string `json:"recall,omitempty"`
+	// Review is the report of the task's Reviewer.
+	Review json.RawMessage `json:"review,omitempty"`
 	// Sensitive asks that Ansible does not print the result at -v.
 	Sensitive bool `json:"sensitive,omitempty"`
 }
@@ -123,7 +125,7 @@ func (c *channel) write(frames []frame) bool {
 
 // deliver sends the task's last frames, or else adds them to its rendered result.
 func (t *Task) deliver(result []byte, sensitive, failed bool) []byte {
-	var frames []frame
+	frames := t.reviewFrames()
 	if t.ListsChanges() {
 		// Without this frame the plan says that the task did not report.
 		if report, err := marshal(t.changes.withValues(t.maskNumbers).report(t.changed, failed)); err == nil {

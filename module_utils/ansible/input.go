@@ -30,6 +30,8 @@ type envelope struct {
 	// Preview says that the run has --check. Notes are then those of its earlier tasks, if there is no channel.
 	Preview bool   `json:"preview"`
 	Notes   []Note `json:"notes"`
+	// Review is for the task's Reviewer.
+	Review json.RawMessage `json:"review"`
 	// Progress asks for the lines of Task.Progress.
 	Progress bool `json:"progress"`
 	// StopAfter is the number of seconds until the timeout of a remote task, or 0.
@@ -123,6 +125,7 @@ func (t *Task) adopt(e *envelope) {
 	}
 	t.attachments, t.changes.detail = e.Attachments, e.Changes
 	t.notes.start(e.Preview, e.Notes)
+	t.review.request = e.Review
 	if e.StopAfter > 0 && t.interrupt != nil {
 		time.AfterFunc(time.Duration(e.StopAfter*float64(time.Second)), func() { t.interrupt(errTaskEnded) })
 	}

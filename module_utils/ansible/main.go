@@ -160,5 +160,5 @@ func bindAndRun(ctx context.Context, module Module, task *Task, values map[strin
 	if task.CheckMode && module.spec.SkipInCheckMode {
 		return map[string]any{"skipped": true, "msg": module.spec.Name + " would have run if not in check mode"}, nil
 	}
-	return module.run(ctx, task, options)
+	return task.withRefusal(module.run(ctx, task, options))
 }

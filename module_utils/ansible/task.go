@@ -28,6 +28,7 @@ type Task struct {
 	progress  progress
 	channel   channel
 	notes     notebook
+	review    reviewState
 
 	hasActionPlugin, noLog, noInvocation, sensitive bool
 

@@ -10,6 +10,7 @@ import (
 	"kubego/internal/nested"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/review"
 )
 
 // The two kinds that hold such data.
@@ -40,6 +41,7 @@ type desired struct {
 	content             map[string]string
 	labels, annotations map[string]any
 	exclusive           bool
+	check               *review.Check
 }
 
 // object returns the definition that takes the place of live, which is nil for a missing object.
@@ -54,7 +56,9 @@ func (d desired) object(live map[string]any) map[string]any {
 	}
 	for _, key := range d.Generate {
 		if data[key] = stored[key]; nested.Get[string](stored, key) == "" {
-			data[key] = encode(randomText(d.Length))
+			value := randomText(d.Length)
+			d.check.Generated(value)
+			data[key] = encode(value)
 		}
 	}
 	for key, value := range d.content {

@@ -12,6 +12,7 @@ import (
 	"kubego/module_utils/applyset"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
+	"kubego/module_utils/review"
 	"kubego/module_utils/wait"
 )
 
@@ -48,7 +49,7 @@ func (o *Options) desired(task *ansible.Task, target Target) (want desired, err 
 	if err != nil {
 		return want, err
 	}
-	want = desired{Target: target, name: o.Name, content: given.content, exclusive: o.Exclusive}
+	want = desired{Target: target, name: o.Name, content: given.content, exclusive: o.Exclusive, check: review.Of(task)}
 	if want.labels, err = metadataText("labels", o.Labels); err != nil {
 		return want, err
 	}

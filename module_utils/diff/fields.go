@@ -52,15 +52,15 @@ func fieldsOfMaps(path string, before, after map[string]any) (fields []ansible.F
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		fields = append(fields, fieldsAt(childPath(path, key), before[key], after[key])...)
+		fields = append(fields, fieldsAt(ChildPath(path, key), before[key], after[key])...)
 	}
 	return fields
 }
 
 var plainKey = regexp.MustCompile(`^[\w-]+$`)
 
-// childPath spells a path as hidden_fields does.
-func childPath(path, key string) string {
+// ChildPath spells a path as hidden_fields does.
+func ChildPath(path, key string) string {
 	switch {
 	case !plainKey.MatchString(key):
 		return path + "[" + key + "]"

@@ -13,12 +13,15 @@ import (
 type Hidden [][]string
 
 // ParseHidden reads paths such as a.b, a[0].b and a[key.with/dots].
-func ParseHidden(paths []string) (Hidden, error) {
+func ParseHidden(paths []string) (Hidden, error) { return ParsePaths("hidden_fields", paths) }
+
+// ParsePaths is ParseHidden for a setting of another name.
+func ParsePaths(setting string, paths []string) (Hidden, error) {
 	var hidden Hidden
 	for _, path := range paths {
 		keys, ok := splitPath(path)
 		if !ok {
-			return nil, fmt.Errorf("hidden_fields: %q is not a path such as a.b, a[0].b or a[key.with/dots]", path)
+			return nil, fmt.Errorf("%s: %q is not a path such as a.b, a[0].b or a[key.with/dots]", setting, path)
 		}
 		hidden = append(hidden, keys)
 	}

@@ -48,13 +48,17 @@ func maskSide(own, other map[string]any, label string) map[string]any {
 	}
 	annotations := func(object map[string]any) map[string]any { return nested.Map(object, "metadata", "annotations") }
 	for key, value := range annotations(own) {
-		// Other tools keep copies of the object too, and OpenShift one of the token.
-		text, _ := value.(string)
-		if key == LastApplied || strings.HasPrefix(text, "{") || key == "openshift.io/token-secret.value" {
+		if MayCopySecret(key, nested.Get[string](value)) {
 			out = nested.With(out, mask(value, annotations(other)[key]), "metadata", "annotations", key)
 		}
 	}
 	return out
+}
+
+// MayCopySecret reports whether an annotation of a Secret may hold its values. Other tools than kubectl keep copies
+// of the object too, and OpenShift one of the token.
+func MayCopySecret(key, value string) bool {
+	return key == LastApplied || strings.HasPrefix(value, "{") || key == "openshift.io/token-secret.value"
 }
 
 // SecretValues returns a Secret's values, encoded and plain, for Task.Conceal. Other kinds have none.

@@ -35,7 +35,7 @@ func (e executor) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	operation := e.newOperation(options)
+	operation := e.newOperation(ctx, options)
 	install := action.NewInstall(operation.Config)
 	install.ReleaseName, install.Namespace = e.Name, e.Namespace
 	install.Wait, install.WaitForJobs, install.Timeout, install.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
@@ -95,7 +95,7 @@ func (e executor) upgrade(ctx context.Context) error {
 	if !d.UpgradeCRDs && !d.SkipCRDs {
 		e.warnOfStaleCRDs(ctx, crds)
 	}
-	operation := e.newOperation(kubeadapter.Options{Kind: kubeadapter.Upgrade, LastWasApplied: e.lastWasApplied()})
+	operation := e.newOperation(ctx, kubeadapter.Options{Kind: kubeadapter.Upgrade, LastWasApplied: e.lastWasApplied()})
 	upgrade := action.NewUpgrade(operation.Config)
 	upgrade.Namespace = e.Namespace
 	upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout, upgrade.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
@@ -110,7 +110,7 @@ func (e executor) upgrade(ctx context.Context) error {
 }
 
 // newOperation prepares an install or upgrade, whose record gets the labels that let the next run skip comparisons.
-func (e executor) newOperation(options kubeadapter.Options) *kubeadapter.Operation {
+func (e executor) newOperation(ctx context.Context, options kubeadapter.Options) *kubeadapter.Operation {
 	recorder := render.NewRecorder(e.uses)
 	options.ThreeWay, options.ServerSide, options.Criteria, options.WrapLookups = e.options.RepairDrift, e.options.serverSide, e.criteria, recorder.Wrap
 	operation := e.NewOperation(e.store, options)
@@ -127,6 +127,7 @@ func (e executor) newOperation(options kubeadapter.Options) *kubeadapter.Operati
 		}
 		revision.Labels = labels
 		e.Mask.AddNew(revision, e.history.Base())
+		e.noteRandomParts(ctx, revision, operation)
 		// The namespace and crds/ are listed before the release.
 		e.ReportChanges()
 	})

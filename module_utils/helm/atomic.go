@@ -11,6 +11,7 @@ import (
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/records"
+	"kubego/module_utils/review"
 )
 
 // undoGrace fits in the time that a module has left after a signal.
@@ -21,6 +22,7 @@ func (e executor) undo(ctx context.Context, failed plan.Action, cause error) err
 	if errors.Is(cause, records.ErrNotRecorded) || errors.Is(cause, kubeadapter.ErrWaitUnauthorized) {
 		return fmt.Errorf("%w\natomic left the release as it is, since it may well be healthy; run the task again", cause)
 	}
+	review.Of(e.Task).Undo()
 	s, d := e.session, e.options
 	d.Wait = true
 	// What ended the wait may still show on the objects while they are put back.

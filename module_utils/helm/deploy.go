@@ -105,26 +105,30 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 		if err != nil {
 			return unlessWithheld(task, err)
 		}
-
-		defer s.showProgress("comparing it with the chart")()
-		seen, err := observe(ctx, s, d, desired)
-		if err != nil {
-			return err
-		}
-		next := plan.Decide(seen.state, d.planOptions())
-		defer func(note string) { explainChange(s.Target, next, note) }(seen.crdNote)
-		if next.Action != plan.Refuse && seen.state.CRDsDiffer {
-			if report.UpgradedCRDs, err = s.upgradeCRDs(ctx, seen.crds, d.ForceConflicts); err != nil {
-				return err
-			}
-			if seen, err = observeAfterCRDs(ctx, s, d, desired); err != nil {
-				return err
-			}
-			next = plan.Decide(seen.state, d.planOptions())
-		}
-		return executor{session: s, observation: seen, options: d, criteria: criteria}.execute(ctx, next, report)
+		return rehearsed(ctx, s, report, func(s session) error { return d.converge(ctx, s, new(*desired), criteria, report) })
 	})
 	return report, err
+}
+
+// converge may edit desired.
+func (d Deployment) converge(ctx context.Context, s session, desired *render.Desired, criteria kubeadapter.Criteria, report *Report) error {
+	defer s.showProgress("comparing it with the chart")()
+	seen, err := observe(ctx, s, d, desired)
+	if err != nil {
+		return err
+	}
+	next := plan.Decide(seen.state, d.planOptions())
+	defer func(note string) { explainChange(s.Target, next, note) }(seen.crdNote)
+	if next.Action != plan.Refuse && seen.state.CRDsDiffer {
+		if report.UpgradedCRDs, err = s.upgradeCRDs(ctx, seen.crds, d.ForceConflicts); err != nil {
+			return err
+		}
+		if seen, err = observeAfterCRDs(ctx, s, d, desired); err != nil {
+			return err
+		}
+		next = plan.Decide(seen.state, d.planOptions())
+	}
+	return executor{session: s, observation: seen, options: d, criteria: criteria}.execute(ctx, next, report)
 }
 
 func (d Deployment) loadDesired(ctx context.Context, s session, files *home.Home) (*render.Desired, error) {

@@ -47,7 +47,7 @@ type RollbackReport struct {
 // RollBack makes a new revision from an earlier one, unless the deployed one holds the same. The report is never nil.
 func (r Release) RollBack(ctx context.Context, task *ansible.Task, wanted Rollback) (*RollbackReport, error) {
 	report := &RollbackReport{}
-	err := r.withSession(ctx, task, func(s session) error {
+	err := withRehearsedSession(ctx, r, task, report, func(s session) error {
 		if err := s.setPace(wanted.Pace); err != nil {
 			return err
 		}

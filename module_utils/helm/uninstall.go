@@ -17,7 +17,7 @@ import (
 // Uninstall removes the release if it is installed, and with purge its history too. The report is never nil.
 func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, purge bool) (*Report, error) {
 	report := &Report{}
-	err := r.withSession(ctx, task, func(s session) error {
+	err := withRehearsedSession(ctx, r, task, report, func(s session) error {
 		if err := s.setPace(pace); err != nil {
 			return err
 		}

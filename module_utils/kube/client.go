@@ -55,6 +55,7 @@ type Client struct {
 	discoveryCache *discoveryCache
 	concealed      *sync.Map
 	route          route
+	plan           *planCheck
 	dropsWarnings  bool
 	// withheld says why the kubeconfig's credential is not sent, if it is not.
 	withheld string
@@ -75,7 +76,7 @@ func Connect(task *ansible.Task, options Connection) (*Client, error) {
 		subject["context"] = client.Context
 	}
 	task.ShareSubject(subject)
-	return client, nil
+	return client, client.startPlanCheck()
 }
 
 func (c Connection) newClient(task *ansible.Task) (*Client, error) {

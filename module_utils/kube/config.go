@@ -80,16 +80,17 @@ func isSameCluster(own, other *rest.Config) bool {
 	if err == nil && (server.String() == own.Host || strings.HasPrefix(server.Hostname()+".", "kubernetes.default.")) {
 		return true
 	}
-	authorities := func(config *rest.Config) []*x509.Certificate {
-		data := config.CAData
-		if data == nil {
-			data, _ = os.ReadFile(config.CAFile)
-		}
-		certificates, _ := cert.ParseCertsPEM(data)
-		return certificates
-	}
 	trusted := authorities(own)
 	return slices.ContainsFunc(authorities(other), func(authority *x509.Certificate) bool { return slices.ContainsFunc(trusted, authority.Equal) })
+}
+
+func authorities(config *rest.Config) []*x509.Certificate {
+	data := config.CAData
+	if data == nil {
+		data, _ = os.ReadFile(config.CAFile)
+	}
+	certificates, _ := cert.ParseCertsPEM(data)
+	return certificates
 }
 
 // emptyOption names kubeconfig or context if it was given as empty text, which is what a missing variable often becomes.

@@ -17,7 +17,7 @@ import (
 // DryRun returns a client whose writes are all dry runs. Its own later requests see them, and nobody else's unless it commits.
 func (c *Client) DryRun() *Client {
 	dry := *c
-	dry.dryRun, dry.previewed = true, preview.New(c.previewOptions())
+	dry.dryRun, dry.previewed, dry.plan = true, preview.New(c.previewOptions()), c.plan.layer()
 	if c.previewed != nil {
 		dry.previewed = c.previewed.Layer()
 	}
@@ -28,7 +28,10 @@ func (c *Client) DryRun() *Client {
 func (c *Client) IsDryRun() bool { return c.dryRun }
 
 // Commit is for a client from DryRun in check mode. Its writes become those of the task.
-func (c *Client) Commit() { c.previewed.Commit() }
+func (c *Client) Commit() {
+	c.previewed.Commit()
+	c.plan.commit()
+}
 
 func (c *Client) previewOptions() preview.Options {
 	return preview.Options{Task: c.task, Server: c.server, FieldManager: FieldManager, ReadOnly: c.readOnly, Schemas: c.schemas}

@@ -39,16 +39,18 @@ type Request struct {
 	upgrade http.Header
 	// onWarning, if set, is called for each of the server's warnings.
 	onWarning func()
+	// cleared says that a reviewed plan has the write.
+	cleared bool
 }
 
 // Do sends a request and returns the answer's body, all within the request timeout. It repeats a
 // request that the server did not act on. After a fault it repeats only reads and dry runs: a real
 // write may have landed, which its caller must find out.
 func (c *Client) Do(ctx context.Context, request Request) ([]byte, error) {
-	return c.throughPreview(ctx, request)
+	return c.throughPlanCheck(ctx, request)
 }
 
-func (c *Client) askServer(ctx context.Context, request Request) ([]byte, error) {
+func (c *Client) fetch(ctx context.Context, request Request) ([]byte, error) {
 	ctx, _, release := c.withTimeout(ctx)
 	defer release()
 	var data []byte
@@ -103,6 +105,9 @@ func (c *Client) exchange(ctx context.Context, request Request, consume func(*ht
 		query := url.Values{"dryRun": {"All"}}
 		maps.Copy(query, request.Query)
 		request.Query, writes = query, false
+	}
+	if err := c.refuseUncleared(ctx, request, writes); err != nil {
+		return err
 	}
 	// Even as a GET, an upgrade may start a command.
 	writes = writes || request.upgrade != nil

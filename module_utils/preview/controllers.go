@@ -38,6 +38,13 @@ func (c *Cluster) Wrote(path string) (written, created bool) {
 	return written, written && e.New
 }
 
+// IsUnvalidated reports whether the server has not seen the last write to the object at a path.
+func (c *Cluster) IsUnvalidated(path string) bool {
+	at, _ := parse(path)
+	e := c.entry(at.resource, at.name)
+	return e != nil && e.Unvalidated
+}
+
 // Source names an object that dry runs have written, and of which a controller would make the object at a path, or ones of
 // that collection that the label selector matches. It returns "" if there is none.
 func (c *Cluster) Source(path, selector string) string {

@@ -78,6 +78,7 @@ func Delete(ctx context.Context, client *kube.Client, ref kube.Ref, live *kube.O
 	if own && live.GetUID() != "" {
 		options.Preconditions = metav1.NewUIDPreconditions(string(live.GetUID()))
 	}
+	client.BaseOn(ref, live)
 	for attempt := 0; ; attempt++ {
 		response, err := client.Delete(ctx, ref, options)
 		switch {

@@ -4,6 +4,7 @@ import (
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/review"
 )
 
 // Method is how an object was written. Results show it as `method`.
@@ -47,6 +48,7 @@ func (o Outcome) Record(task *ansible.Task, hidden diff.Hidden) *ansible.Diff {
 		return nil
 	}
 	task.SetChanged()
+	review.Of(task).Hide(hidden)
 	if !task.ShowsChanges() {
 		return nil
 	}

@@ -54,6 +54,7 @@ type Options struct {
 
 // New returns a reconciler that writes through client.
 func New(client *kube.Client, options Options) *Reconciler {
+	client.Hide(options.Hidden)
 	return &Reconciler{client: client, options: options}
 }
 

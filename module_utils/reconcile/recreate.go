@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -49,6 +50,16 @@ func (r *Reconciler) recreate(ctx context.Context, refused Outcome, desired *kub
 	removal, err := r.planRemoval(ctx, ref, live)
 	if err != nil {
 		return refused, fmt.Errorf("%w; it was not recreated, because %w", refusal, err)
+	}
+	if err := r.client.ClearAhead(ctx, func(ctx context.Context) error {
+		_, _, err := r.write(ctx, ref, &kube.Object{Object: unversioned(desired.Object)}, nil)
+		for _, pod := range removal.pods {
+			_, refusal := Delete(ctx, r.client, kube.Pods.RefOf(pod), pod, metav1.DeleteOptions{})
+			err = cmp.Or(err, refusal)
+		}
+		return err
+	}); err != nil {
+		return refused, err
 	}
 	out := Outcome{Ref: ref, Method: MethodRecreate, Before: live, After: live, replacement: replacing}
 	if out.Changed, err = r.deleteOnce(ctx, ref, live, removal.propagation); err != nil {

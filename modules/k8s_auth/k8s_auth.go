@@ -93,7 +93,7 @@ func logOut(ctx context.Context, task *ansible.Task, client *kube.Client, token 
 	if task.CheckMode {
 		request.Method = http.MethodGet
 	}
-	_, err = client.Do(ctx, request)
+	_, err = client.Do(kube.OutsidePlan(ctx), request)
 	switch code := kube.StatusCode(err); {
 	case code == http.StatusUnauthorized:
 		return nil

@@ -25,6 +25,7 @@ import (
 	"kubego/module_utils/podlog"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/retry"
+	"kubego/module_utils/review"
 	"kubego/module_utils/wait"
 )
 
@@ -120,6 +121,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
+	review.Of(task).Generated(desired.GetName()[len(desired.GetName())-suffixLength:])
 	j := &job{task: task, client: client, ref: jobs.RefOf(desired)}
 	created, err := j.create(ctx, desired)
 	o.record(task, created)

@@ -13,6 +13,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/review"
 	"kubego/module_utils/wait"
 	"kubego/module_utils/workload"
 )
@@ -60,7 +61,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	}
 	changes, err := workload.Patch(ctx, task, waiter, refs, func(ref kube.Ref, live *kube.Object) (map[string]any, error) {
 		if o.State == "restarted" {
-			return restart(), workload.ExpectRollout(task, ref, live)
+			return restart(task), workload.ExpectRollout(task, ref, live)
 		}
 		return pausePatch(o.State == "paused", live), nil
 	})
@@ -87,7 +88,9 @@ func pausePatch(pause bool, live *kube.Object) map[string]any {
 }
 
 // restart keeps the fraction of a second, or two restarts in a row would be one.
-func restart() map[string]any {
-	annotations := map[string]any{"kubectl.kubernetes.io/restartedAt": time.Now().UTC().Format(time.RFC3339Nano)}
+func restart(task *ansible.Task) map[string]any {
+	now := time.Now().UTC().Format(time.RFC3339Nano)
+	review.Of(task).Generated(now)
+	annotations := map[string]any{"kubectl.kubernetes.io/restartedAt": now}
 	return map[string]any{"spec": map[string]any{"template": map[string]any{"metadata": map[string]any{"annotations": annotations}}}}
 }

@@ -9,7 +9,19 @@ from functools import partial
 from typing import Any
 
 from ..module_table import MODULES
-from . import NAME, ansible_private, ansible_versions, binaries, envelope, fallback, files, read_only, reports, reuse
+from . import (
+    NAME,
+    ansible_private,
+    ansible_versions,
+    binaries,
+    envelope,
+    fallback,
+    files,
+    read_only,
+    reports,
+    reuse,
+    review,
+)
 from .ansible_private import Result
 from .channel import Channel
 from .settings import is_on
@@ -49,7 +61,7 @@ class ModuleAction(ansible_private.Action):
         # An async task may outlast the run, and so its helper and its channel.
         attached = local and not wrap_async
         host = task_vars.get("inventory_hostname", "")
-        settings = reports.requests(self, host)
+        settings = reports.requests(self, host) | review.request(self, task_vars, reports.detail(self))
         settings |= {"async": wrap_async, "progress": attached and self._progress(task_vars)}
         args, attachments = self._arguments(name, local, task_vars)
         variables = {"KUBEGO_BINARY": self._binary(MODULES[name].binary, local, task_vars), "KUBEGO_MODULE": name}

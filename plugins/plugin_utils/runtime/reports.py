@@ -10,7 +10,7 @@ from typing import Any
 
 from ansible import constants, context
 
-from . import ansible_private, envelope, notes, store
+from . import ansible_private, envelope, notes, review, store
 from .ansible_private import Action, Result
 
 Frames = Iterable[Mapping[str, Any]]
@@ -20,7 +20,7 @@ def requests(action: Action, host: str) -> dict[str, Any]:
     """Return the envelope's keys that ask for changes and notes."""
     wanted: dict[str, Any] = {}
     if store.exists(store.CHANGES):
-        wanted["changes"] = _detail(action)
+        wanted["changes"] = detail(action)
     if notes.are_kept() and not action.task.async_val:
         wanted["preview"] = True
         if (machine := _machine(action, host)) != notes.CONTROLLER:
@@ -55,6 +55,8 @@ def keep_from_job(result: Result) -> None:
 
 def _apply(result: Result, frames: Frames) -> dict[str, Any]:
     received = {key: value for frame in frames for key, value in frame.items()}
+    if "review" in received:
+        review.keep(received["review"])
     if received.get("sensitive") and result:
         ansible_private.hide_when_verbose(result)
     return received
@@ -68,7 +70,7 @@ def _has_no_log(action: Action) -> bool:
     return bool(action.task.no_log or action.play_context.no_log)
 
 
-def _detail(action: Action) -> str:
+def detail(action: Action) -> str:
     task = action.task
     if _has_no_log(action):
         return "actions"

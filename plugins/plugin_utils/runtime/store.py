@@ -17,6 +17,12 @@ from . import locks
 CHANGES = "changes"
 # The reports that arrive later, by the id of an async task's job.
 JOBS = "jobs"
+# Each task's writes, for a plan's file. Tasks record them only once the callback has created this.
+RECORDING = "recording"
+# What each task has done of a reviewed plan, and in a preview the values that it has made up.
+REVIEWS = "reviews"
+# Exists once a run under a reviewed plan has printed its summary.
+SUMMARISED = "summarised"
 
 
 def exists(topic: str) -> bool:

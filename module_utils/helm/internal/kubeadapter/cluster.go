@@ -102,8 +102,8 @@ func (t Target) OpenStore(ctx context.Context) (*records.Store, error) { return 
 
 // openStore passes the store's requests through narrow, unless that is nil.
 func (t Target) openStore(ctx context.Context, narrow func(http.RoundTripper) http.RoundTripper) (*records.Store, error) {
-	// A dry run of a record would only send all of the release once more.
-	return records.Open(preview.Opaque(ctx), t.Task, t.Namespace, t.Name, func(driverName string, requestContext func() context.Context, wrap func(http.RoundTripper) http.RoundTripper) (driver.Driver, error) {
+	// A dry run of a record would only send all of the release once more. The store clears its writes with a reviewed plan itself.
+	store, err := records.Open(kube.OutsidePlan(preview.Opaque(ctx)), t.Task, t.Namespace, t.Name, func(driverName string, requestContext func() context.Context, wrap func(http.RoundTripper) http.RoundTripper) (driver.Driver, error) {
 		getter, err := t.newGetter(requestContext)
 		if err != nil {
 			return nil, err
@@ -116,6 +116,10 @@ func (t Target) openStore(ctx context.Context, narrow func(http.RoundTripper) ht
 		}
 		return config.Releases.Driver, nil
 	})
+	if err == nil {
+		store.Cluster = t.Client.Cluster()
+	}
+	return store, err
 }
 
 // Reconciler writes the release's objects under Helm's name.

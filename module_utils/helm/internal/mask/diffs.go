@@ -11,6 +11,7 @@ import (
 
 	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
 )
 
 // labels tell two masked values apart, as in the diff of a Secret.
@@ -29,6 +30,14 @@ func (m *Mask) Diff(difference ansible.Diff) ansible.Diff {
 	}
 	return difference
 }
+
+// Text masks one text.
+func (m *Mask) Text(text string) string {
+	return replace(text, m.texts.find(text), func(string) string { return ansible.Stars })
+}
+
+// Fields returns the paths of hidden_fields.
+func (m *Mask) Fields() diff.Hidden { return m.fields }
 
 // mask takes what is left of the hidden fields' paths at this place.
 func (m *Mask) mask(values sides, fields [][]string) (masked sides) {
@@ -70,7 +79,7 @@ func (m *Mask) maskMaps(values sides, fields [][]string) (masked sides) {
 	both := [2]map[string]any{nested.Map(values[0]), nested.Map(values[1])}
 	out, taken := [2]map[string]any{{}, {}}, sets.New[string]()
 	for _, key := range sets.List(sets.KeySet(both[0]).Union(sets.KeySet(both[1]))) {
-		stem := replace(key, m.texts.find(key), func(string) string { return ansible.Stars })
+		stem := m.Text(key)
 		shown := stem
 		for count := 2; taken.Has(shown); count++ {
 			shown = fmt.Sprintf("%s (%d)", stem, count)

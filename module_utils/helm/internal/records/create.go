@@ -8,6 +8,8 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 	"helm.sh/helm/v3/pkg/storage"
 	"helm.sh/helm/v3/pkg/storage/driver"
+
+	"kubego/module_utils/review"
 )
 
 // errOvertaken says that another run has changed the release since this one read its history.
@@ -25,6 +27,9 @@ func (s *Store) BeforeCreate(label func(*release.Release)) { s.label = label }
 func (s *Store) Create(key string, revision *release.Release) error {
 	if s.label != nil {
 		s.label(revision)
+	}
+	if err := s.clear(review.Create, revision); err != nil {
+		return err
 	}
 	s.attempt, s.attemptIsFinal, s.label = revision, false, nil
 	s.methods.serverSide[revision.Version] = s.methods.applying

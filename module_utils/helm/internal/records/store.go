@@ -12,12 +12,16 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/review"
 )
 
 // Store holds the records of one release for one task. It is the storage driver of the SDK's actions,
 // so that it knows what they write, and can finish what they leave half done.
 type Store struct {
 	driver.Driver
+	// Cluster is part of the release's name in a plan.
+	Cluster string
+
 	task      *ansible.Task
 	name      string
 	namespace string
@@ -30,6 +34,8 @@ type Store struct {
 	readIsCurrent bool
 	// written says that a write has begun, and changed that one has succeeded.
 	written, changed bool
+	// cleared says that a reviewed plan, if there is one, has allowed the task to write.
+	cleared bool
 	// These are set by LimitHistory and BeforeCreate.
 	maxHistory int
 	label      func(*release.Release)
@@ -88,6 +94,9 @@ func (s *Store) Update(key string, revision *release.Release) error {
 		return nil
 	}
 	if status == release.StatusUninstalling {
+		if err := s.clear(review.Delete, nil); err != nil {
+			return err
+		}
 		s.removal = revision
 	}
 	err := s.write(func() error { return s.Driver.Update(key, revision) })
@@ -113,6 +122,11 @@ func (s *Store) Delete(key string) (removed *release.Release, err error) {
 
 // write reports the change itself, since the SQL driver does not go through kube.Client. In check mode that one gets nothing.
 func (s *Store) write(send func() error) error {
+	if !s.cleared {
+		if err := s.clear(review.Change, nil); err != nil {
+			return err
+		}
+	}
 	switch {
 	case s.inDatabase && s.task.CheckMode:
 		s.task.AddNote(ansible.Note{Path: s.notePath()})

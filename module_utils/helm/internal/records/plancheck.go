@@ -1,0 +1,24 @@
+package records
+
+import (
+	"helm.sh/helm/v3/pkg/release"
+
+	"kubego/module_utils/review"
+)
+
+// clear holds a write of the records to the reviewed plan, or lists it for one. That happens here rather than for each request,
+// since a plan knows only the release, and the SQL driver sends no request.
+func (s *Store) clear(action review.Action, revision *release.Release) error {
+	chart := ""
+	if revision != nil && revision.Chart != nil && revision.Chart.Metadata != nil {
+		chart = revision.Chart.Metadata.Name + "-" + revision.Chart.Metadata.Version
+	}
+	check, write := review.Of(s.task), review.Release(s.Cluster, s.namespace, s.name, action, chart)
+	permit, err := check.Clear(write)
+	if err != nil {
+		return check.Refuse(err)
+	}
+	check.Wrote(write, permit)
+	s.cleared = true
+	return nil
+}
