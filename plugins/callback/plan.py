@@ -50,15 +50,18 @@ EXAMPLES = """
 #   file = plan.json
 """
 
+import contextlib
 from typing import Any
 
 from ansible import constants, context
+from ansible.errors import AnsibleError
 from ansible.plugins.callback import CallbackBase
 from ansible.utils.display import Display
 
 from ..plugin_utils.plan import files, json_file, markdown, masking, outcomes, text
 from ..plugin_utils.plan.merge import Plan, Task
-from ..plugin_utils.runtime import envelope, reports, store
+from ..plugin_utils.plan.review import Review
+from ..plugin_utils.runtime import envelope, reports, reviewed_plan, store
 from ..plugin_utils.runtime.ansible_private import result_data, result_origin, task_id
 
 
@@ -80,6 +83,8 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         store.append(store.CHANGES)
 
     def v2_playbook_on_start(self, playbook: Any) -> None:
+        if self.get_option("file") and context.CLIARGS.get("check"):
+            store.append(store.RECORDING)
         # A run that is cut short must not leave an earlier run's plan to be taken for its own.
         self._pending_playbooks = self._pending_playbooks or ["of this command"]
         self._write(self._plan(finished=True))
@@ -145,12 +150,17 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
             outcomes.add(plan, Task(self._task_names.get(identifier, ""), host, identifier), outcome)
         plan.pending_playbooks = list(self._pending_playbooks)
         plan.sort(several_hosts=len(self._hosts) > 1)
+        if store.exists(store.RECORDING):
+            # A key that is too short has failed the tasks.
+            with contextlib.suppress(AnsibleError):
+                plan.review = Review.gather(store.read(store.RECORDING), self._task_names, reviewed_plan.key())
         masking.apply(plan)
         return plan
 
     def _write(self, plan: Plan) -> None:
         for option, render in (("file", json_file.render), ("markdown", markdown.render)):
-            if path := self.get_option(option):
+            # ansible.cfg may name one file for every run.
+            if (path := self.get_option(option)) and not reviewed_plan.is_at(path):
                 try:
                     files.write(render(plan), path)
                 except OSError as error:

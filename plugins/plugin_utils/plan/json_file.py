@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from ..runtime import reviewed_plan
 from .merge import Entry, Plan, Task, totals
 
 # A new key leaves this as it is. A key that goes, or that changes its meaning, raises it.
@@ -12,7 +13,11 @@ FORMAT_VERSION = 1
 
 
 def render(plan: Plan) -> str:
-    return json.dumps(_document(plan), indent=2) + "\n"
+    document = _document(plan)
+    if plan.review:
+        document["review"] = {"version": reviewed_plan.VERSION, **plan.review.document()}
+        document["review"]["checksum"] = reviewed_plan.checksum(document, plan.review.key)
+    return json.dumps(document, indent=2) + "\n"
 
 
 def _document(plan: Plan) -> dict[str, Any]:

@@ -40,6 +40,8 @@ def apply(plan: Plan) -> None:
             entry.contents = {**values(entry.contents), "objects": entry.contents["objects"]}
         entry.fields = [values(changed) for changed in entry.fields]
         entry.tasks = [task(item) for item in entry.tasks]
+    if plan.review:
+        plan.review.hide(value)
     plan.gaps = {(gap, task(item)) for gap, item in plan.gaps}
     plan.not_previewed = {key: task(item) for key, item in plan.not_previewed.items()}
     plan.pending_playbooks = value(plan.pending_playbooks)

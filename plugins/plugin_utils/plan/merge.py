@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+from .review import Review
+
 # In the order of Action in module_utils/ansible/changes.go.
 ACTIONS = ("create", "change", "replace", "delete")
 
@@ -95,6 +97,8 @@ class Plan:
         self.not_previewed: dict[tuple[str, str], Task] = {}
         # The kubeconfig's contexts by which tasks reached each cluster.
         self.contexts: dict[str, set[str]] = {}
+        # Set in a preview that writes a file.
+        self.review: Review | None = None
         self._latest: dict[tuple[bool, str], Entry] = {}
 
     @property

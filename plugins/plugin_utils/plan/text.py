@@ -76,6 +76,8 @@ def _summary_lines(plan: Plan) -> Iterator[Line]:
     yield from _totals(plan)
     if count := len({identifier for identifier, _ in plan.not_previewed}):
         yield Line(f"Not previewed: {count} {'task' if count == 1 else 'tasks'} that check mode skipped.")
+    if plan.review:
+        yield from map(Line, plan.review.remarks())
     for reason in plan.reasons:
         yield Line(f"Incomplete: {reason.message}.", "delete")
 

@@ -116,6 +116,7 @@ func TestPlanPredictsTheRun(t *testing.T) {
 
 		preview := h.Playbook(planned, "--check").OK()
 		assert.Equal(t, plannedLines+"3 to create, 6 to change, 1 to replace, 2 to delete.\n"+
+			"Without KUBEGO_PLAN_KEY, 3 hidden values are held only to which keys change.\n"+
 			"Incomplete: the task 'goes on' on localhost could not list all its changes.\n"+
 			"Incomplete: the task 'half done' on localhost failed in the preview, so the real run may do more.\n", printedPlan(t, h, preview, "PLAN"))
 		for _, task := range preview.Tasks {
@@ -142,6 +143,7 @@ func TestPlanPredictsTheRun(t *testing.T) {
 		assert.JSONEq(t, `{"type": "release", "cluster": "SERVER", "group": "", "kind": "", "namespace": "NS", "name": "shop"}`, plan.Map("changes.8.subject").JSON())
 		assert.Equal(t, "handler", plan.Get("changes.11.tasks.0.name"))
 		delete(plan, "changes")
+		delete(plan, "review")
 		assert.JSONEq(t, `{
 			"format_version": 1, "check_mode": true, "complete": false, "unreported_tasks": [{"name": "goes on", "host": "localhost"}], "not_previewed_tasks": [],
 			"incomplete_reasons": [{
