@@ -1,4 +1,4 @@
-# `make demo` runs this on a throwaway cluster: as a preview, for real twice, and as a preview with other variables.
+# `make demo` runs this on a throwaway cluster: as a preview, for real twice, and with other variables under a reviewed plan.
 - name: Deploy a small shop
   hosts: localhost
   gather_facts: false

@@ -32,6 +32,7 @@ var recipeTests = map[string]func(*testing.T, recipe){
 	"docs/pods.md: The connection":                             runConnection,
 	"docs/reuse.md: Reusing connections":                       runReuse,
 	"docs/releases.md: History":                                runHistory,
+	"docs/review.md: Review, then apply":                       runReview,
 	"docs/waiting.md: Waiting for something else":              runWaitFor,
 	"docs/workloads.md: Roll out and back":                     runRollback,
 	"docs/workloads.md: Drain":                                 runDrain,

@@ -1,0 +1,71 @@
+package review_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
+)
+
+func TestHelmIsRefusedBeforeItsFirstWrite(t *testing.T) {
+	h := harness.New(t)
+	h.Env["KUBEGO_PLAN_KEY"] = key
+	h.Playbook(newSite(t, h, `
+		- kubego.core.helm: {name: "{{ item }}", namespace: "{{ ns }}", chart_ref: "{{ chart }}"}
+		  loop: [value, hook, dropped, secret, kept]`).playbook, "-i", "localhost,", "-c", "local").OK()
+	s := newSite(t, h, `
+		- name: install
+		  kubego.core.helm: {name: new, namespace: "{{ ns }}-new", create_namespace: true, chart_ref: "{{ chart }}", values: {replicas: "{{ 1 if mutated else 0 }}"}}
+		- name: value
+		  tags: value
+		  kubego.core.helm: {name: value, namespace: "{{ ns }}", chart_ref: "{{ chart }}", disable_hook: true, values: {color: "{{ color | default('blue') }}", replicas: "{{ 2 if mutated else 1 }}"}}
+		- name: hook
+		  kubego.core.helm: {name: hook, namespace: "{{ ns }}", chart_ref: "{{ chart }}", values: {color: blue, hookColor: "{{ 'pink' if mutated else 'red' }}"}}
+		- name: dropped
+		  kubego.core.helm: {name: dropped, namespace: "{{ ns }}", chart_ref: "{{ chart }}", values: {color: blue, extra: "{{ not mutated }}"}}
+		- name: secret
+		  kubego.core.helm: {name: secret, namespace: "{{ ns }}", chart_ref: "{{ chart }}", values: {database: "{{ 'theirs' if mutated else 'ours' }}"}}
+		- name: uninstall
+		  kubego.core.helm: {name: "{{ 'value' if mutated else 'kept' }}", namespace: "{{ ns }}", state: absent}`)
+	s.preview()
+	s.refused(s.apply(mutated...), map[string]string{
+		"install":   "spec.replicas: planned 0, actual 1",
+		"value":     "spec.replicas: planned 0 -> 1, actual 0 -> 2",
+		"hook":      "data.color: planned (digest",
+		"dropped":   "delete ConfigMap " + h.Namespace + "/dropped-extra",
+		"secret":    "data.url: planned ******** -> ********",
+		"uninstall": "delete release " + h.Namespace + "/value",
+	})
+	ended := s.allPassed(s.apply())
+	assert.Contains(t, summaryOf(ended), "All that was planned was done.")
+	assert.Equal(t, "blue", h.Get("configmap", "value").Get("data.color"))
+
+	// Three objects change. Two of them have random parts, so the rehearsal's dry run is not theirs. Three reads are the rehearsal's own.
+	unchecked := s.run(nil, "--tags", "value", "-e", "color=green")
+	assert.LessOrEqual(t, len(ended.Task("value").Requests()), len(unchecked.Task("value").Requests())+3+2+3, "%v against %v", ended.Task("value").Requests(), unchecked.Task("value").Requests())
+}
+
+func TestAFailedUpgradeIsUndoneAndRepeatedUnderItsPlan(t *testing.T) {
+	h := harness.New(t)
+	s := newSite(t, h, `
+		- kubego.core.helm: {name: app, namespace: "{{ ns }}", chart_ref: "{{ chart }}"}
+		  when: first is defined
+		- name: upgrade
+		  kubego.core.helm:
+		    name: app
+		    namespace: "{{ ns }}"
+		    chart_ref: "{{ chart }}"
+		    values: {color: blue, replicas: 1}
+		    atomic: "{{ mutated }}"
+		    timeout: 1s
+		  when: first is not defined`)
+	s.allPassed(s.run(nil, "-e", "first=1"))
+	assert.Contains(t, s.preview().Stdout, "Without KUBEGO_PLAN_KEY")
+	ended := s.apply(mutated...)
+	assert.NotContains(t, ended.Task("upgrade").Msg(), "reviewed plan")
+	assert.Equal(t, "red", h.Get("configmap", "app").Get("data.color"))
+	assert.Contains(t, summaryOf(ended), "change ConfigMap "+h.Namespace+"/app\n")
+	s.allPassed(s.apply())
+	assert.Equal(t, "blue", h.Get("configmap", "app").Get("data.color"))
+}

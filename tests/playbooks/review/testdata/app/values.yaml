@@ -1,0 +1,4 @@
+color: red
+hookColor: red
+replicas: 0
+extra: true
