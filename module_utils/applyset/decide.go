@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"kubego/internal/nested"
+	"kubego/module_utils/configstamp"
 	"kubego/module_utils/kube"
 )
 
@@ -118,7 +119,8 @@ func (c contents) firstSurvivor(setID string, deleted sets.Set[types.UID]) *foun
 }
 
 // madeByKubernetes reports an object that Kubernetes makes without giving it an owner: the two in every
-// namespace, and the Endpoints of a member Service, which get the Service's labels. One that is marked to be kept is the user's.
+// namespace, and the Endpoints of a member Service, which get the Service's labels. The key of restart_on_config counts too.
+// One that is marked to be kept is the user's.
 func madeByKubernetes(item found, setID string) bool {
 	if keepMark(item.object) != "" {
 		return false
@@ -127,5 +129,5 @@ func madeByKubernetes(item found, setID string) bool {
 	if item.ref.Is("", "Endpoints") {
 		return set == setID
 	}
-	return set == "" && (item.ref.Is("", "ConfigMap") && item.ref.Name == "kube-root-ca.crt" || item.ref.Is("", "ServiceAccount") && item.ref.Name == "default")
+	return set == "" && (configstamp.IsKey(item.ref) || item.ref.Is("", "ConfigMap") && item.ref.Name == "kube-root-ca.crt" || item.ref.Is("", "ServiceAccount") && item.ref.Name == "default")
 }

@@ -108,6 +108,7 @@ func (o *Options) deployment(task *ansible.Task, input Input, pace Pace) (Deploy
 		SkipCRDs: o.SkipCRDs, SkipSchemaValidation: o.SkipSchemaValidation, TakeOwnership: o.TakeOwnership, WaitForJobs: o.WaitForJobs,
 		WaitFor: o.WaitFor, WaitStrategy: o.WaitStrategy, ApplyMethod: o.applyMethod(), ForceConflicts: o.ForceConflicts, UpgradeCRDs: o.UpgradeCRDs,
 	}
+	d.RestartOnConfig = o.RestartOnConfig
 	// A task with auto overwrites others' edits, whichever method that comes to.
 	d.Overwrite = o.ServerSide == "auto" && !task.Given("force_conflicts")
 	d.Wait = d.Wait || len(o.WaitFor) > 0 && !task.Given("wait")

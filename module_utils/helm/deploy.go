@@ -52,6 +52,8 @@ type Deployment struct {
 	ForceConflicts, UpgradeCRDs                                bool
 	// Overwrite is ForceConflicts for the release's objects alone, and not for its crds/.
 	Overwrite bool
+	// RestartOnConfig rolls the release's pods when a ConfigMap or Secret that they use has changed.
+	RestartOnConfig bool
 
 	// serverSide is what ApplyMethod came to for this release. It is nil for the client's side.
 	serverSide *kubeadapter.ServerSide
@@ -93,6 +95,7 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 		if err := s.setPace(d.Pace); err != nil {
 			return err
 		}
+		s.RestartOnConfig = d.RestartOnConfig
 		criteria, err := s.NewCriteria(d.WaitFor, d.WaitStrategy)
 		if err != nil {
 			return err

@@ -50,6 +50,11 @@ func (e executor) execute(ctx context.Context, next plan.Plan, report *Report) (
 			return err
 		}
 	}
+	if e.RestartOnConfig {
+		if err := e.restart(ctx, report); err != nil {
+			return err
+		}
+	}
 	report.Status = statusOf(e.history[0], e.history[0].Config)
 	return nil
 }

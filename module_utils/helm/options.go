@@ -74,6 +74,12 @@ type Options struct {
 	// restored whole. Left alone are hooks, `crds/`, expired Jobs, objects that another release took over, and fields that
 	// controllers fill in, such as an empty `caBundle`. An object that is being deleted fails the task.
 	RepairDrift bool `opt:"repair_drift" default:"false"`
+	// Whether the pods of each Deployment, StatefulSet and DaemonSet roll when the content of a ConfigMap or Secret that they use
+	// changes, be it the release's or not. The pod template gets a digest in the annotation `kubego.core/config`, so turning this on rolls them once.
+	// A restart alone makes no new revision, runs no hook, and is not undone by `atomic`. It needs `get` on all that the pods use,
+	// and for Secrets creates the Secret `kubego-config-key` in the namespace, which keeps the digest from giving them away.
+	//kubego:added 0.6.0
+	RestartOnConfig bool `opt:"restart_on_config" default:"false"`
 	// Marks a revision that has been pending for longer than this, such as `15m`, as failed, and
 	// carries on. Choose more than any real run takes: a younger one fails the task.
 	RecoverPending string `opt:"recover_pending"`

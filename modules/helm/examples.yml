@@ -29,6 +29,13 @@
     upgrade_crds: true
     server_side: true
 
+- name: Roll the pods when a Secret that they use has changed, also one from outside the chart
+  kubego.core.helm:
+    name: shop
+    namespace: shop
+    chart_ref: ./charts/shop
+    restart_on_config: true
+
 - name: Uninstall a release
   kubego.core.helm:
     name: shop

@@ -64,3 +64,20 @@
     label_selectors: [app=migrate]
     delete_options: {propagationPolicy: Background}
     wait: true
+
+- name: Deploy, and roll the pods whose ConfigMaps or Secrets have changed
+  kubego.core.k8s:
+    src: manifests/
+    namespace: shop
+    apply: true
+    restart_on_config: true
+
+- name: Keep every module from deleting a claim, or its namespace
+  kubego.core.k8s:
+    state: patched
+    kind: PersistentVolumeClaim
+    name: orders
+    namespace: shop
+    definition:
+      metadata:
+        annotations: {kubego.core/protect: "true"}

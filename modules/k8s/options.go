@@ -76,6 +76,12 @@ type options struct {
 	Subresource string `opt:"subresource" choices:"status,approval,resize,ephemeralcontainers"`
 	// Whether to add a hash of its data to the name of each ConfigMap and Secret.
 	AppendHash bool `opt:"append_hash" default:"false"`
+	// Whether the pods of each Deployment, StatefulSet and DaemonSet roll when the content of a ConfigMap or Secret that they use
+	// changes, whoever changed it. The pod template gets a digest in the annotation `kubego.core/config`, so turning this on rolls them once.
+	// The task's own ConfigMaps and Secrets are written first. It needs `get` on all that the pods use, and for Secrets creates the
+	// Secret `kubego-config-key` in the namespace, which keeps the digest from giving them away.
+	//kubego:added 0.6.0
+	RestartOnConfig bool `opt:"restart_on_config" default:"false"`
 	// How the server treats unknown fields. Without it they give a warning.
 	Validate *validation `opt:"validate"`
 
@@ -164,6 +170,9 @@ func (o *options) check(task *ansible.Task) error {
 	if o.Subresource != "" && (o.State == stateAbsent || o.PruneSet != "" || o.RecreateOnImmutable || o.takesWholeObject()) {
 		return errors.New("subresource changes a part of an existing object, so it cannot go with state: absent, prune_set, " +
 			"recreate_on_immutable, force, or apply without server_side_apply")
+	}
+	if o.Subresource != "" && o.RestartOnConfig {
+		return errors.New("restart_on_config writes the pod template, which no subresource has; leave out one of them")
 	}
 	return o.checkPatchAll()
 }

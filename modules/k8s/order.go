@@ -14,10 +14,13 @@ type order struct {
 	// namespace is that of a document with none. setNamespace, if there is a prune_set, is that of its record.
 	namespace, setNamespace string
 	deleting                bool
+	// configFirst is for restart_on_config, which stamps a workload with the ConfigMaps and Secrets that it finds.
+	configFirst bool
 }
 
 func (in *invocation) order() order {
 	o := order{namespace: in.client.Namespace, deleting: in.options.State == stateAbsent}
+	o.configFirst = in.options.RestartOnConfig && !o.deleting
 	if in.options.PruneSet != "" {
 		o.setNamespace = in.setNamespace()
 	}
@@ -49,7 +52,11 @@ func (o order) sequence(steps []*step) []*step {
 	if o.setNamespace != "" {
 		place(providers["namespace "+o.setNamespace])
 	}
-	for _, s := range steps {
+	var config []*step
+	if o.configFirst {
+		config = slices.DeleteFunc(slices.Clone(steps), func(s *step) bool { return !isConfig(s.object) })
+	}
+	for _, s := range slices.Concat(config, steps) {
 		place(providers["namespace "+cmp.Or(s.object.GetNamespace(), o.namespace)], providers[kindKey(s.object)], s)
 	}
 	if o.deleting {

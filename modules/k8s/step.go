@@ -50,6 +50,8 @@ func (s *step) mayDependOn(before *step) bool {
 // attempt has one outcome, except for a delete by selector or of a whole kind.
 type attempt struct {
 	outcomes []reconcile.Outcome
+	// key is the creation of the Secret that restart_on_config needs.
+	key reconcile.Outcome
 	// note says why nothing was done.
 	note     string
 	warnings []string
@@ -64,7 +66,7 @@ func (a attempt) changed() bool {
 
 // writes also counts a difference that hidden_fields keeps from being a change, which must still be written.
 func (a attempt) writes() bool {
-	return slices.ContainsFunc(a.outcomes, func(o reconcile.Outcome) bool {
+	return a.key.Changed || slices.ContainsFunc(a.outcomes, func(o reconcile.Outcome) bool {
 		return o.Changed || o.Before != nil && o.After != nil && diff.Changed(o.Before.Object, o.After.Object, nil)
 	})
 }

@@ -79,12 +79,17 @@ func (w *writer) attempt(ctx context.Context, client *kube.Client, reconciler *r
 	if absent {
 		return w.remove(ctx, client, reconciler, resource.RefOf(object))
 	}
-	outcome, err := reconciler.Present(ctx, w.refFor(resource, object), object)
+	ref := w.refFor(resource, object)
+	stamp, err := w.stamp(ctx, client, ref, object)
+	if err != nil {
+		return attempt{key: stamp.Key, err: err}
+	}
+	outcome, err := reconciler.Present(ctx, ref, stamp.On(object))
 	var done attempt
 	if err == nil && outcome.After == nil {
 		done = notPatched(outcome.Ref)
 	}
-	done.outcomes, done.err = []reconcile.Outcome{outcome}, err
+	done.outcomes, done.key, done.err = []reconcile.Outcome{outcome}, stamp.Key, err
 	return done
 }
 
@@ -156,6 +161,7 @@ func (w *writer) record(s *step) {
 	for _, warning := range s.warnings {
 		w.task.Warn("%s", warning)
 	}
+	s.key.Record(w.task, nil)
 	for _, outcome := range s.outcomes {
 		s.diffs = append(s.diffs, outcome.Record(w.task, w.hidden))
 		if (s.err == nil || s.phase == awaited) && w.options.State != stateAbsent {

@@ -57,6 +57,8 @@ type Target struct {
 	// SparesCRDs is for a rollback. Its target may have had a CRD in a subchart's crds/, of which
 	// the record holds nothing, and deleting a CRD deletes all objects of its kind.
 	SparesCRDs bool
+	// RestartOnConfig has each workload stamped as it is written.
+	RestartOnConfig bool
 }
 
 // spares reports whether an object must not be deleted, at any version.

@@ -23,7 +23,7 @@ import (
 // Create creates objects: those of crds/ and the namespace unless they exist, a hook's, or all of a new release.
 func (o *Operation) Create(resources helmkube.ResourceList) (*helmkube.Result, error) {
 	o.cluster.ReadAll(refsOf(resources))
-	return &helmkube.Result{Created: resources}, o.inOrder(resources, func(info *resource.Info) (reconcile.Outcome, error) {
+	return &helmkube.Result{Created: resources}, o.inOrder(o.configFirst(resources), func(info *resource.Info) (reconcile.Outcome, error) {
 		ref := refOf(info)
 		m := reconcile.Manifest{Desired: objectOf(info), NewTyped: manifests.GoType(kindOf(ref))}
 		live := o.cluster.stateOf(ref).object
@@ -69,7 +69,7 @@ func (o *Operation) update(original, target helmkube.ResourceList, force bool) e
 	if force {
 		how = replace
 	}
-	err := o.inOrder(target, func(info *resource.Info) (reconcile.Outcome, error) {
+	err := o.inOrder(o.configFirst(target), func(info *resource.Info) (reconcile.Outcome, error) {
 		ref := refOf(info)
 		m := reconcile.Manifest{Desired: objectOf(info), Previous: previous[KeyOf(ref)], NewTyped: manifests.GoType(kindOf(ref)), TwoWay: !o.options.ThreeWay}
 		m.Unchanged = o.options.LastWasApplied && len(m.Previous) == 1 && reflect.DeepEqual(o.asSent(m.Previous[0]), m.Desired)
@@ -154,6 +154,9 @@ func (o *Operation) chooseMethod(onClient method) method {
 
 // write sends one object.
 func (o *Operation) write(ref kube.Ref, m reconcile.Manifest, how method) (outcome reconcile.Outcome, err error) {
+	if m.Desired, err = o.stamped(ref, m.Desired); err != nil {
+		return reconcile.Outcome{Ref: ref}, err
+	}
 	send := func(ctx context.Context, reconciler *reconcile.Reconciler) (reconcile.Outcome, error) {
 		switch how {
 		case create:

@@ -21,6 +21,13 @@
   args: {<<: *old, server_side: "true", release_values: {password: "${data}"}}
   reads: [status]
   exclusive: *locked
+- name: restart on config
+  setup:
+    - helm: &stamped {release_name: "${name}", release_namespace: "${ns}", chart_ref: "${dir}/web", restart_on_config: true}
+    - k8s_secret: {namespace: "${ns}", name: "${name}", generate: [password], exclusive: true}
+    - k8s: {namespace: "${ns}", kind: Deployment, name: "${name}", resource_definition: {spec: {template: {metadata: {annotations: {kubego.core/config: old}}}}}}
+  args: *stamped
+  reads: [status]
 - name: uninstall
   setup: [helm: *remove, helm: *old]
   args: *remove

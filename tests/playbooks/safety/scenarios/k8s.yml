@@ -72,6 +72,24 @@
 - name: remove a set
   setup: *set
   args: {state: absent, namespace: "${ns}", prune_set: "${name}-set"}
+- name: restart on config
+  setup:
+    - k8s: &stamped
+        namespace: ${ns}
+        restart_on_config: true
+        resource_definition:
+          apiVersion: apps/v1
+          kind: Deployment
+          metadata: {name: "${name}"}
+          spec:
+            replicas: 0
+            selector: {matchLabels: {app: "${name}"}}
+            template:
+              metadata: {labels: {app: "${name}"}}
+              spec: {containers: [{name: app, image: nginx, envFrom: [secretRef: {name: "${name}"}]}]}
+    - k8s: {state: absent, kind: Deployment, namespace: "${ns}", name: "${name}"}
+    - k8s: *secret
+  args: *stamped
 - name: status
   setup:
     - k8s: {state: absent, kind: Service, namespace: "${ns}", name: "${name}"}
