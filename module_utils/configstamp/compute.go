@@ -17,12 +17,21 @@ import (
 	"kubego/module_utils/review"
 )
 
-// Path is where a workload has its stamp.
-var Path = []string{"spec", "template", "metadata", "annotations", Annotation}
+// path is where a workload has its stamp.
+var path = []string{"spec", "template", "metadata", "annotations", Annotation}
 
 var resources = map[string]kube.Resource{
 	"ConfigMap": {Version: "v1", Kind: "ConfigMap", Plural: "configmaps", Namespaced: true},
 	"Secret":    {Version: "v1", Kind: "Secret", Plural: "secrets", Namespaced: true},
+}
+
+// ParseIgnored reads ignore_fields, which must not keep restart_on_config from writing its stamp.
+func ParseIgnored(items []any, restartOnConfig bool) (reconcile.Ignored, error) {
+	ignored, err := reconcile.ParseIgnored(items)
+	if restartOnConfig && ignored.Covers(path...) {
+		return nil, fmt.Errorf("ignore_fields covers the pod template's annotation %s, which restart_on_config sets; name single fields instead", Annotation)
+	}
+	return ignored, err
 }
 
 // Stamp is what Compute found.
@@ -38,7 +47,7 @@ func (s Stamp) On(definition *kube.Object) *kube.Object {
 	if s.Value == "" {
 		return definition
 	}
-	return &kube.Object{Object: nested.With(definition.Object, s.Value, Path...)}
+	return &kube.Object{Object: nested.With(definition.Object, s.Value, path...)}
 }
 
 // Of returns the stamp that a workload has, or "". The workload may be nil.
@@ -46,7 +55,7 @@ func Of(workload *kube.Object) string {
 	if workload == nil {
 		return ""
 	}
-	return nested.Get[string](workload.Object, Path...)
+	return nested.Get[string](workload.Object, path...)
 }
 
 // Compute reads the ConfigMaps and Secrets of a workload's pod template, so a task must have written its own by then.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/configstamp"
 )
 
 // Conflicts lists the Options that may not be combined, each name after prefix.
@@ -123,6 +124,9 @@ func (o *Options) deployment(task *ansible.Task, input Input, pace Pace) (Deploy
 		return d, errors.New("force replaces objects, which a server-side apply does not; use force_conflicts, or leave out server_side")
 	}
 	var err error
+	if d.Ignored, err = configstamp.ParseIgnored(o.IgnoreFields, o.RestartOnConfig); err != nil {
+		return d, err
+	}
 	d.RecoverPending, err = ParseRecoverPending(o.RecoverPending)
 	return d, err
 }

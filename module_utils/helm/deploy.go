@@ -9,6 +9,7 @@ import (
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/render"
+	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
 
@@ -54,6 +55,7 @@ type Deployment struct {
 	Overwrite bool
 	// RestartOnConfig rolls the release's pods when a ConfigMap or Secret that they use has changed.
 	RestartOnConfig bool
+	Ignored         reconcile.Ignored
 
 	// serverSide is what ApplyMethod came to for this release. It is nil for the client's side.
 	serverSide *kubeadapter.ServerSide
@@ -95,7 +97,7 @@ func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (
 		if err := s.setPace(d.Pace); err != nil {
 			return err
 		}
-		s.RestartOnConfig = d.RestartOnConfig
+		s.RestartOnConfig, s.Ignored = d.RestartOnConfig, d.Ignored
 		criteria, err := s.NewCriteria(d.WaitFor, d.WaitStrategy)
 		if err != nil {
 			return err

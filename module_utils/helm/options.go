@@ -74,6 +74,11 @@ type Options struct {
 	// restored whole. Left alone are hooks, `crds/`, expired Jobs, objects that another release took over, and fields that
 	// controllers fill in, such as an empty `caBundle`. An object that is being deleted fails the task.
 	RepairDrift bool `opt:"repair_drift" default:"false"`
+	// Fields that are set when an object is created and then left to others, such as `spec.replicas` under an autoscaler. An item is a path
+	// as in `hidden_fields`, or `{kind: Deployment, name: web, paths: [...]}`, of which `kind` and `name` are optional.
+	// It holds for upgrades, `force`, `repair_drift`, `upgrade_crds` and a rollback by `atomic`. Give `helm_rollback` the same list.
+	//kubego:added 0.6.0
+	IgnoreFields []any `opt:"ignore_fields"`
 	// Whether the pods of each Deployment, StatefulSet and DaemonSet roll when the content of a ConfigMap or Secret that they use
 	// changes, be it the release's or not. The pod template gets a digest in the annotation `kubego.core/config`, so turning this on rolls them once.
 	// A restart alone makes no new revision, runs no hook, and is not undone by `atomic`. It needs `get` on all that the pods use,

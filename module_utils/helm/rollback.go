@@ -17,6 +17,7 @@ import (
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/helm/internal/records"
+	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
 
@@ -30,6 +31,7 @@ type Rollback struct {
 	WaitStrategy string
 	// RecoverPending is off when nil.
 	RecoverPending *time.Duration
+	Ignored        reconcile.Ignored
 }
 
 // RollbackReport is what became of a release that was to be rolled back.
@@ -51,6 +53,7 @@ func (r Release) RollBack(ctx context.Context, task *ansible.Task, wanted Rollba
 		if err := s.setPace(wanted.Pace); err != nil {
 			return err
 		}
+		s.Ignored = wanted.Ignored
 		criteria, err := s.NewCriteria(wanted.WaitFor, wanted.WaitStrategy)
 		if err != nil {
 			return err

@@ -25,7 +25,7 @@ type crdUpgrade struct {
 }
 
 func (s session) crdReconciler() *reconcile.Reconciler {
-	return reconcile.New(s.Client, reconcile.Options{FieldManager: kubeadapter.FieldManager, Hidden: kubeadapter.NotContent})
+	return reconcile.New(s.Client, reconcile.Options{FieldManager: kubeadapter.FieldManager, Hidden: kubeadapter.NotContent, Ignored: s.Ignored})
 }
 
 // previewCRDs finds what upgrade_crds would change.

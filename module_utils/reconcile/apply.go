@@ -17,10 +17,10 @@ import (
 )
 
 // applyOnClient merges three ways, as kubectl apply does: what the last-applied annotation has and
-// the definition no longer has is removed, and what others added stays.
-func (r *Reconciler) applyOnClient(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {
+// the definition no longer has is removed, and what others added stays. Recorded is for that annotation.
+func (r *Reconciler) applyOnClient(ctx context.Context, ref kube.Ref, recorded map[string]any, desired, live *kube.Object) (*kube.Object, error) {
 	wanted := applicable(desired.Object)
-	annotation, err := json.Marshal(recordable(desired.Object))
+	annotation, err := json.Marshal(recordable(recorded))
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func (r *Reconciler) applyOnClient(ctx context.Context, ref kube.Ref, desired, l
 		return nil, err
 	}
 	// Tools spell the same JSON differently, and rewriting it would be a change.
-	if reflect.DeepEqual(previous, wanted) {
+	if reflect.DeepEqual(previous, applicable(recorded)) {
 		annotation = []byte(live.GetAnnotations()[diff.LastApplied])
 		if isBuiltIn(ref.Resource) {
 			return r.reapply(ctx, ref, wanted, live, lockOf(desired, live))

@@ -36,6 +36,7 @@ func (r *Reconciler) ForecastPresent(read Read, desired *kube.Object) Forecast {
 	if err != nil {
 		return Uncertain
 	}
+	desired.Object = o.Ignored.Cut(ref, desired.Object)
 	wanted := withEncodedStringData(desired.Object)
 	if o.Apply {
 		wanted = applicable(desired.Object)

@@ -60,7 +60,7 @@ func (r *Reconciler) writeManifest(ctx context.Context, ref kube.Ref, m Manifest
 		if live != nil && unanswered {
 			return MethodCreate, live, nil
 		} else if live != nil {
-			return update(m, live)
+			return update(m.ignoring(r.options.Ignored, ref, live), live)
 		}
 		created, err := r.client.Create(ctx, ref, m.Desired.Object, r.writeOptions())
 		unanswered = unanswered || kube.IsTransient(err) && !r.client.IsDryRun()

@@ -29,6 +29,7 @@ func (r *Reconciler) Apply(ctx context.Context, ref kube.Ref, m Manifest, forceC
 	applier.ofManifest, applier.options.Apply = true, true
 	applier.options.ServerSide = &ServerSide{FieldManager: r.options.FieldManager, ForceConflicts: forceConflicts}
 	return applier.ensure(ctx, ref, m.Desired, func(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (Method, *kube.Object, error) {
+		m, desired := m.ignoring(r.options.Ignored, ref, live), r.options.Ignored.asLive(ref, desired, live)
 		if live != nil && m.isApplied(ref, live, r.options.FieldManager) {
 			return MethodApply, live, nil
 		}

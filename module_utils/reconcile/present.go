@@ -48,6 +48,8 @@ type Options struct {
 	FieldValidation string
 	// Hidden is as for diff.Changed.
 	Hidden diff.Hidden
+	// Ignored are left as they are in an existing object.
+	Ignored Ignored
 	// FieldManager is recorded in place of our own name. ServerSide has its own.
 	FieldManager string
 }
@@ -175,12 +177,13 @@ func deepCopy[T any](value T) T {
 }
 
 func (r *Reconciler) write(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (method Method, after *kube.Object, err error) {
+	given, desired := desired, r.options.Ignored.asLive(ref, desired, live)
 	switch {
 	case r.options.Apply && r.options.ServerSide != nil:
 		after, err = r.applyOnServer(ctx, ref, desired, live)
 		return MethodApply, after, failed("apply", ref, err)
 	case r.options.Apply:
-		after, err = r.applyOnClient(ctx, ref, desired, live)
+		after, err = r.applyOnClient(ctx, ref, r.options.Ignored.Cut(ref, given.Object), desired, live)
 		return MethodApply, after, failed("apply", ref, err)
 	case live == nil:
 		after, err = r.create(ctx, ref, desired.Object)

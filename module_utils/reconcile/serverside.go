@@ -43,7 +43,7 @@ func (r *Reconciler) serverSideBody(ctx context.Context, ref kube.Ref, desired, 
 		schema, _ := r.client.Schema(ctx, ref.Resource) // without it, the server judges the nulls
 		schema.DropUnsetNulls(body)
 	}
-	return body
+	return r.withoutOthersFields(ref, body, live)
 }
 
 func (r *Reconciler) applyOnServer(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (*kube.Object, error) {

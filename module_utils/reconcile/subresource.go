@@ -33,10 +33,10 @@ func CheckSubresource(ref kube.Ref, subresource string) error {
 
 // writeSubresource is a writer for an object that exists. Each of these subresources takes and returns the whole object.
 func (r *Reconciler) writeSubresource(ctx context.Context, ref kube.Ref, desired, live *kube.Object) (method Method, after *kube.Object, err error) {
-	ref = ref.Sub(r.options.Subresource)
+	ref, desired = ref.Sub(r.options.Subresource), r.options.Ignored.asLive(ref, desired, live)
 	switch {
 	case r.options.Apply && r.options.ServerSide != nil:
-		after, err = r.sendApply(ctx, ref, Pin(applyBody(ref, desired, live), lockOf(desired, live)), live)
+		after, err = r.sendApply(ctx, ref, Pin(r.withoutOthersFields(ref, applyBody(ref, desired, live), live), lockOf(desired, live)), live)
 		return MethodApply, after, failed("apply", ref, err)
 	case ref.Subresource == "approval" && len(r.options.MergeTypes) == 0:
 		after, err = r.updateApproval(ctx, ref, desired, live)

@@ -36,6 +36,14 @@
     chart_ref: ./charts/shop
     restart_on_config: true
 
+- name: Undo edits by hand, but leave the number of replicas to an autoscaler
+  kubego.core.helm:
+    name: shop
+    namespace: shop
+    chart_ref: ./charts/shop
+    repair_drift: true
+    ignore_fields: [spec.replicas]
+
 - name: Uninstall a release
   kubego.core.helm:
     name: shop

@@ -12,6 +12,7 @@ import (
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm"
+	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
 
@@ -49,6 +50,9 @@ type options struct {
 	//
 	//kubego:added 0.6.0
 	HiddenFields []string `opt:"hidden_fields"`
+	// Fields of the objects to leave as they are, as for `helm`, such as `spec.replicas` under an autoscaler.
+	//kubego:added 0.6.0
+	IgnoreFields []any `opt:"ignore_fields"`
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (_ *helm.RollbackReport, err error) {
@@ -64,6 +68,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (_ *helm.RollbackR
 		return nil, err
 	}
 	if wanted.RecoverPending, err = helm.ParseRecoverPending(o.RecoverPending); err != nil {
+		return nil, err
+	}
+	if wanted.Ignored, err = reconcile.ParseIgnored(o.IgnoreFields); err != nil {
 		return nil, err
 	}
 	if err := o.Hide(task, o.HiddenFields); err != nil {

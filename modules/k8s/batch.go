@@ -130,7 +130,7 @@ func (b *batch) lookahead(ctx context.Context, steps []*step) *lookahead {
 		dryRunFrom: func(first int) func(int) attempt { return b.writer.dryRunFrom(ctx, steps, first) },
 		perform:    func(i int) attempt { return b.writer.perform(ctx, steps[i]) },
 		forecast:   func(i int) reconcile.Forecast { return steps[i].forecast },
-		follows:    func(i int) bool {
+		follows: func(i int) bool {
 			return b.task.CheckMode && (steps[i].mayDependOn(steps[i-1]) || b.writer.needsEarlierWrites(steps[i]))
 		},
 	}

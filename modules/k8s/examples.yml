@@ -81,3 +81,11 @@
     definition:
       metadata:
         annotations: {kubego.core/protect: "true"}
+
+- name: Leave the number of replicas to an autoscaler
+  kubego.core.k8s:
+    src: manifests/
+    namespace: shop
+    apply: true
+    ignore_fields:
+      - {kind: Deployment, name: web, paths: [spec.replicas]}

@@ -8,8 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/configstamp"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
 )
 
@@ -18,6 +20,7 @@ type invocation struct {
 	task     *ansible.Task
 	options  *options
 	hidden   diff.Hidden
+	ignored  reconcile.Ignored
 	selector labels.Selector
 	client   *kube.Client
 	waiter   *wait.Waiter
@@ -29,6 +32,9 @@ func newInvocation(task *ansible.Task, o *options) (in *invocation, err error) {
 		return nil, err
 	}
 	if in.hidden, err = diff.ParseHidden(o.HiddenFields); err != nil {
+		return nil, err
+	}
+	if in.ignored, err = configstamp.ParseIgnored(o.IgnoreFields, o.RestartOnConfig); err != nil {
 		return nil, err
 	}
 	if in.selector, err = labels.Parse(strings.Join(o.LabelSelectors, ",")); err != nil {

@@ -76,6 +76,11 @@ type options struct {
 	Subresource string `opt:"subresource" choices:"status,approval,resize,ephemeralcontainers"`
 	// Whether to add a hash of its data to the name of each ConfigMap and Secret.
 	AppendHash bool `opt:"append_hash" default:"false"`
+	// Fields that are set when an object is created and then left to others, such as `spec.replicas` under an autoscaler. An item is a path
+	// as in `hidden_fields`, or `{kind: Deployment, name: web, paths: [...]}`, of which `kind` and `name` are optional.
+	// An index counts in the definition's list.
+	//kubego:added 0.6.0
+	IgnoreFields []any `opt:"ignore_fields"`
 	// Whether the pods of each Deployment, StatefulSet and DaemonSet roll when the content of a ConfigMap or Secret that they use
 	// changes, whoever changed it. The pod template gets a digest in the annotation `kubego.core/config`, so turning this on rolls them once.
 	// The task's own ConfigMaps and Secrets are written first. It needs `get` on all that the pods use, and for Secrets creates the

@@ -23,7 +23,7 @@ func newWriter(in *invocation) *writer {
 	return &writer{invocation: in, reconciler: reconcile.New(in.client, reconcile.Options{
 		MergeTypes: o.MergeType, Force: o.Force, Apply: o.Apply, ServerSide: o.ServerSideApply,
 		OnlyExisting: o.onlyExisting(), Subresource: o.Subresource, FieldValidation: o.Validate.directive(), Hidden: in.hidden,
-		Waiter: in.waiter, Recreate: o.RecreateOnImmutable,
+		Waiter: in.waiter, Recreate: o.RecreateOnImmutable, Ignored: in.ignored,
 	})}
 }
 
@@ -166,7 +166,7 @@ func (w *writer) record(s *step) {
 		s.diffs = append(s.diffs, outcome.Record(w.task, w.hidden))
 		if (s.err == nil || s.phase == awaited) && w.options.State != stateAbsent {
 			outcome.WarnOfDropped(w.task, reconcile.Expectation{
-				Definition: s.object.Object, Saved: s.saved, Patching: w.options.State == statePatched,
+				Definition: w.ignored.Cut(outcome.Ref, s.object.Object), Saved: s.saved, Patching: w.options.State == statePatched,
 				AllowUnknown: w.options.Validate != nil && !w.options.Validate.Strict,
 			})
 		}

@@ -59,6 +59,8 @@ type Target struct {
 	SparesCRDs bool
 	// RestartOnConfig has each workload stamped as it is written.
 	RestartOnConfig bool
+	// Ignored are the fields that every write leaves to others.
+	Ignored reconcile.Ignored
 }
 
 // spares reports whether an object must not be deleted, at any version.
@@ -126,7 +128,7 @@ func (t Target) openStore(ctx context.Context, narrow func(http.RoundTripper) ht
 
 // Reconciler writes the release's objects under Helm's name.
 func (t Target) Reconciler() *reconcile.Reconciler {
-	return reconcile.New(t.Client, reconcile.Options{FieldManager: FieldManager})
+	return reconcile.New(t.Client, reconcile.Options{FieldManager: FieldManager, Ignored: t.Ignored})
 }
 
 // RefOf says where an object of the release lives. For an unknown kind it still gives a name for messages.

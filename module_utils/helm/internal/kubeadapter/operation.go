@@ -82,7 +82,7 @@ type Operation struct {
 func (c *Cluster) NewOperation(store *records.Store, options Options) *Operation {
 	o := &Operation{
 		cluster: c, store: store, options: options, isHook: map[*resource.Info]bool{},
-		reconciler: reconcile.New(c.Client, reconcile.Options{FieldManager: FieldManager, Waiter: options.AwaitEnd}),
+		reconciler: reconcile.New(c.Client, reconcile.Options{FieldManager: FieldManager, Waiter: options.AwaitEnd, Ignored: c.Ignored}),
 	}
 	forTemplates := *c.Getter
 	forTemplates.config = c.Config()

@@ -21,6 +21,11 @@
   args: {<<: *old, server_side: "true", release_values: {password: "${data}"}}
   reads: [status]
   exclusive: *locked
+- name: ignore fields
+  setup: [helm: *old]
+  args: {<<: *old, ignore_fields: [data.password], repair_drift: true, release_values: {password: "${data}", pin: "${data}-pin"}}
+  reads: [status]
+  exclusive: *locked
 - name: restart on config
   setup:
     - helm: &stamped {release_name: "${name}", release_namespace: "${ns}", chart_ref: "${dir}/web", restart_on_config: true}

@@ -37,6 +37,10 @@
   setup: [*remove]
   args: {<<: *secret, apply: true, server_side_apply: {field_manager: "fork${fork}"}}
   reads: [result]
+- name: ignore fields
+  setup: *old
+  args: {<<: *secret, apply: true, ignore_fields: [data.key0], resource_definition: {stringData: {key0: "${data}", other: "${data}"}}}
+  reads: [result]
 - name: adopt
   setup:
     - *remove
