@@ -16,3 +16,11 @@
     kind: Node
     wait: true
     wait_condition: {type: Ready}
+
+- name: Read a password, as db.resources[0].stringData.password
+  kubego.core.k8s_info:
+    kind: Secret
+    name: db
+    namespace: shop
+    decode_secrets: true
+  register: db

@@ -8,10 +8,13 @@ package k8sinfo
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"time"
+	"unicode/utf8"
 
+	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
@@ -38,6 +41,10 @@ type options struct {
 	HiddenFields []string `opt:"hidden_fields"`
 	// Whether to return only each object's `apiVersion`, `kind` and `metadata`.
 	MetadataOnly bool `opt:"metadata_only" default:"false"`
+	// Whether each Secret also gets `stringData`, with those values of its `data` that are UTF-8 text, decoded.
+	// They are as secret as `data`, and a key that `hidden_fields` cuts from it is left out.
+	//kubego:added 0.6.0
+	DecodeSecrets bool `opt:"decode_secrets" default:"false"`
 	wait.Options
 	kube.Connection
 }
@@ -84,9 +91,24 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	for _, object := range objects {
-		out.Resources = append(out.Resources, hidden.Shown(o.fieldsOf(resource, object), err))
+		fields := o.fieldsOf(resource, object)
+		if o.DecodeSecrets && !o.MetadataOnly && resource.Is("", "Secret") {
+			fields = nested.With(fields, textValues(hidden.Cut(fields)), "stringData")
+		}
+		out.Resources = append(out.Resources, hidden.Shown(fields, err))
 	}
 	return out, err
+}
+
+// textValues decodes a Secret's data, and leaves out what is not text.
+func textValues(secret map[string]any) map[string]any {
+	texts := map[string]any{}
+	for key, encoded := range nested.Map(secret, "data") {
+		if value, err := base64.StdEncoding.DecodeString(nested.Get[string](encoded)); err == nil && utf8.Valid(value) {
+			texts[key] = string(value)
+		}
+	}
+	return texts
 }
 
 // readOrPredict does not wait for what only an earlier task of a --check run would have written, or brought about.
