@@ -24,6 +24,11 @@
     apply: true
     server_side_apply: {field_manager: ansible}
 
+- name: Render every manifest in a folder of templates/
+  kubego.core.k8s:
+    template: shop/
+    namespace: shop
+
 - name: Add a label to an object that must already exist
   kubego.core.k8s:
     state: patched

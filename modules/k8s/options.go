@@ -36,6 +36,8 @@ type options struct {
 	// A Jinja template of the objects, always rendered on the controller: a path, a dictionary, or a
 	// list of those. A dictionary has `path` and any of `variable_start_string`, `block_start_string`,
 	// `comment_start_string`, their `_end_` counterparts, `trim_blocks`, `lstrip_blocks` and `newline_sequence`.
+	// A path may be a glob or a folder. A folder gives, in order of name and with its subfolders, each `.yml`, `.yaml` and `.json`
+	// file, with or without `.j2` after that, and each `NAME.j2`. Hidden files are left out, and so are others, such as `nginx.conf.j2`.
 	Template any `opt:"template,template"`
 	// The API version, for a definition that has none. With `v1`, a kind that the core group lacks is
 	// looked for in every group.

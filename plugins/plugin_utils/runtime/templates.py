@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import codecs
+import glob
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import ansible.template
@@ -19,6 +20,7 @@ DELIMITERS = {f"{part}_{end}_string" for part in ("block", "variable", "comment"
 SWITCHES = {"trim_blocks", "lstrip_blocks"}
 SETTINGS = DELIMITERS | SWITCHES | {"newline_sequence"}
 NEWLINES = {"\\n": "\n", "\\r": "\r", "\\r\\n": "\r\n"}
+EXTENSIONS = (".yml", ".yaml", ".json")
 
 
 def render(action: Action, value: Any, task_vars: dict[str, Any]) -> list[tuple[str, bytes]]:
@@ -26,12 +28,55 @@ def render(action: Action, value: Any, task_vars: dict[str, Any]) -> list[tuple[
     rendered = []
     for item in value if isinstance(value, list) else [value]:
         path, settings = _parse(item)
-        source = action.find_file("templates", path)
-        try:
-            rendered.append((source, envelope.to_raw_bytes(_render(action, source, settings, task_vars))))
-        except (AnsibleError, UnicodeError) as error:
-            raise AnsibleError(f"cannot render the template {source}: {error}") from None
+        sources = [source for match in _find(action, path) for source in _expand(match)]
+        if not sources:
+            raise AnsibleError(f"template: {path} has no manifest files ({', '.join(EXTENSIONS)}, .j2)")
+        for source in sources:
+            try:
+                rendered.append((source, envelope.to_raw_bytes(_render(action, source, settings, task_vars))))
+            except (AnsibleError, UnicodeError) as error:
+                raise AnsibleError(f"cannot render the template {source}: {error}") from None
     return rendered
+
+
+def _find(action: Action, path: str) -> list[str]:
+    """Return the file or folder of that name, or else a glob's matches in the first place that has any."""
+    # A variable that came out empty must not stand for all of templates/.
+    if not path.strip():
+        raise AnsibleError("template has an empty path")
+    try:
+        return [str(action.find_file("templates", path))]
+    except AnsibleError:
+        if not any(character in path for character in "*?["):
+            raise
+    for folder in [*action.task.get_search_path(), action.loader.get_basedir()]:
+        for base in (os.path.join(folder, "templates"), folder):
+            if matches := glob.glob(os.path.join(glob.escape(base), os.path.expanduser(path))):
+                return sorted(matches)
+    return []
+
+
+def _expand(path: str) -> Iterator[str]:
+    """Yield a file, or a folder's manifests in the order in which src takes them."""
+    if not os.path.isdir(path):
+        yield path
+        return
+    try:
+        entries = sorted(os.scandir(path), key=lambda entry: entry.name)
+    except OSError as error:
+        raise AnsibleError(f"cannot read the templates in {path}: {error.strerror}") from None
+    for entry in entries:
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _expand(entry.path)
+        elif _is_manifest(entry.name.lower()):
+            yield entry.path
+
+
+def _is_manifest(name: str) -> bool:
+    stem = name.removesuffix(".j2")
+    return stem.endswith(EXTENSIONS) or (stem != name and "." not in stem)
 
 
 def _parse(item: Any) -> tuple[str, dict[str, Any]]:
