@@ -145,6 +145,16 @@ options:
     - The API server's URL.
     - Falls back to C(K8S_AUTH_HOST).
     type: str
+  ignore_fields:
+    description:
+    - 'Fields that are set when an object is created and then left to others, such
+      as C(spec.replicas) under an autoscaler. An item is a path as in C(hidden_fields),
+      or C({kind: Deployment, name: web, paths: [...]}), of which C(kind) and C(name)
+      are optional. It holds for upgrades, C(force), C(repair_drift), C(upgrade_crds)
+      and a rollback by C(atomic). Give C(helm_rollback) the same list.'
+    elements: raw
+    type: list
+    version_added: 0.6.0
   impersonate_groups:
     description:
     - The groups to act in. Needs a user to act as.
@@ -306,6 +316,18 @@ options:
       the next two options. With C(false) alone, they stay as long as the task gives
       no values at all.
     type: bool
+  restart_on_config:
+    default: false
+    description:
+    - Whether the pods of each Deployment, StatefulSet and DaemonSet roll when the
+      content of a ConfigMap or Secret that they use changes, be it the release's
+      or not. The pod template gets a digest in the annotation C(kubego.core/config),
+      so turning this on rolls them once. A restart alone makes no new revision, runs
+      no hook, and is not undone by C(atomic). It needs C(get) on all that the pods
+      use, and for Secrets creates the Secret C(kubego-config-key) in the namespace,
+      which keeps the digest from giving them away.
+    type: bool
+    version_added: 0.6.0
   reuse_values:
     description:
     - Whether an upgrade lays the task's values over the deployed ones and the deployed
@@ -503,6 +525,21 @@ EXAMPLES = r"""
     chart_ref: ./charts/operator
     upgrade_crds: true
     server_side: true
+
+- name: Roll the pods when a Secret that they use has changed, also one from outside the chart
+  kubego.core.helm:
+    name: shop
+    namespace: shop
+    chart_ref: ./charts/shop
+    restart_on_config: true
+
+- name: Undo edits by hand, but leave the number of replicas to an autoscaler
+  kubego.core.helm:
+    name: shop
+    namespace: shop
+    chart_ref: ./charts/shop
+    repair_drift: true
+    ignore_fields: [spec.replicas]
 
 - name: Uninstall a release
   kubego.core.helm:

@@ -74,6 +74,13 @@ options:
     - The API server's URL.
     - Falls back to C(K8S_AUTH_HOST).
     type: str
+  ignore_fields:
+    description:
+    - Fields of the objects to leave as they are, as for C(helm), such as C(spec.replicas)
+      under an autoscaler.
+    elements: raw
+    type: list
+    version_added: 0.6.0
   impersonate_groups:
     description:
     - The groups to act in. Needs a user to act as.

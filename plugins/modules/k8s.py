@@ -156,6 +156,15 @@ options:
     - The API server's URL.
     - Falls back to C(K8S_AUTH_HOST).
     type: str
+  ignore_fields:
+    description:
+    - 'Fields that are set when an object is created and then left to others, such
+      as C(spec.replicas) under an autoscaler. An item is a path as in C(hidden_fields),
+      or C({kind: Deployment, name: web, paths: [...]}), of which C(kind) and C(name)
+      are optional. An index counts in the definition''s list.'
+    elements: raw
+    type: list
+    version_added: 0.6.0
   impersonate_groups:
     description:
     - The groups to act in. Needs a user to act as.
@@ -298,6 +307,18 @@ options:
     - 'The objects: a dictionary, YAML text with any number of documents, or a list
       of either. Empty documents are dropped, and a C(List) stands for its items.'
     type: raw
+  restart_on_config:
+    default: false
+    description:
+    - Whether the pods of each Deployment, StatefulSet and DaemonSet roll when the
+      content of a ConfigMap or Secret that they use changes, whoever changed it.
+      The pod template gets a digest in the annotation C(kubego.core/config), so turning
+      this on rolls them once. The task's own ConfigMaps and Secrets are written first.
+      It needs C(get) on all that the pods use, and for Secrets creates the Secret
+      C(kubego-config-key) in the namespace, which keeps the digest from giving them
+      away.
+    type: bool
+    version_added: 0.6.0
   server_side_apply:
     description:
     - Makes C(apply) a server-side apply.
@@ -364,7 +385,10 @@ options:
     - 'A Jinja template of the objects, always rendered on the controller: a path,
       a dictionary, or a list of those. A dictionary has C(path) and any of C(variable_start_string),
       C(block_start_string), C(comment_start_string), their C(_end_) counterparts,
-      C(trim_blocks), C(lstrip_blocks) and C(newline_sequence).'
+      C(trim_blocks), C(lstrip_blocks) and C(newline_sequence). A path may be a glob
+      or a folder. A folder gives, in order of name and with its subfolders, each
+      C(.yml), C(.yaml) and C(.json) file, with or without C(.j2) after that, and
+      each C(NAME.j2). Hidden files are left out, and so are others, such as C(nginx.conf.j2).'
     type: raw
   tls_server_name:
     description:
@@ -515,6 +539,11 @@ EXAMPLES = r"""
     apply: true
     server_side_apply: {field_manager: ansible}
 
+- name: Render every manifest in a folder of templates/
+  kubego.core.k8s:
+    template: shop/
+    namespace: shop
+
 - name: Add a label to an object that must already exist
   kubego.core.k8s:
     state: patched
@@ -555,6 +584,31 @@ EXAMPLES = r"""
     label_selectors: [app=migrate]
     delete_options: {propagationPolicy: Background}
     wait: true
+
+- name: Deploy, and roll the pods whose ConfigMaps or Secrets have changed
+  kubego.core.k8s:
+    src: manifests/
+    namespace: shop
+    apply: true
+    restart_on_config: true
+
+- name: Keep every module from deleting a claim, or its namespace
+  kubego.core.k8s:
+    state: patched
+    kind: PersistentVolumeClaim
+    name: orders
+    namespace: shop
+    definition:
+      metadata:
+        annotations: {kubego.core/protect: "true"}
+
+- name: Leave the number of replicas to an autoscaler
+  kubego.core.k8s:
+    src: manifests/
+    namespace: shop
+    apply: true
+    ignore_fields:
+      - {kind: Deployment, name: web, paths: [spec.replicas]}
 """
 
 RETURN = r"""

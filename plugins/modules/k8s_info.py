@@ -58,6 +58,14 @@ options:
     - The kubeconfig context to use in place of the current one.
     - Falls back to C(K8S_AUTH_CONTEXT).
     type: str
+  decode_secrets:
+    default: false
+    description:
+    - Whether each Secret also gets C(stringData), with those values of its C(data)
+      that are UTF-8 text, decoded. They are as secret as C(data), and a key that
+      C(hidden_fields) cuts from it is left out.
+    type: bool
+    version_added: 0.6.0
   field_selectors:
     default: []
     description:
@@ -297,6 +305,14 @@ EXAMPLES = r"""
     kind: Node
     wait: true
     wait_condition: {type: Ready}
+
+- name: Read a password, as db.resources[0].stringData.password
+  kubego.core.k8s_info:
+    kind: Secret
+    name: db
+    namespace: shop
+    decode_secrets: true
+  register: db
 """
 
 RETURN = r"""
