@@ -12,14 +12,20 @@ import (
 
 // This file has what Kubernetes does to its built-in kinds and leaves out of their schemas.
 
-// optionalTexts are the fields in which "" differs from no value.
-var optionalTexts = []string{"storageClassName", "volumeAttributesClassName", "runtimeClassName", "ingressClassName"}
+// optionalScalars are the fields, by Go type, in which "", false or 0 is valid and differs from no value, although it does not in
+// other texts or in plainScalars of that name.
+var optionalScalars = strings.Fields(`PersistentVolumeClaimSpec.storageClassName PersistentVolumeClaimSpec.volumeAttributesClassName
+	TypedLocalObjectReference.apiGroup TypedObjectReference.apiGroup TypedObjectReference.namespace
+	PodSpec.priority PodSpec.runtimeClassName PodDNSConfigOption.value CSIVolumeSource.readOnly CSIVolumeSource.fsType LocalVolumeSource.fsType
+	AzureDiskVolumeSource.fsType ISCSIVolumeSource.initiatorName ISCSIPersistentVolumeSource.initiatorName IngressSpec.ingressClassName
+	ServiceReference.path Endpoint.zone LeaseSpec.holderIdentity LeaseSpec.preferredHolder DeviceAttribute.string`)
 
 // plainScalars are the fields in which false or 0 does not differ from no value.
 var plainScalars = strings.Fields(`hostNetwork hostPID hostIPC readOnly stdin stdinOnce tty paused publishNotReadyAddresses unschedulable
 	minReadySeconds initialDelaySeconds periodSeconds timeoutSeconds successThreshold failureThreshold hostPort nodePort healthCheckNodePort
 	globalDefault deprecated preserveUnknownFields nullable uniqueItems exclusiveMinimum exclusiveMaximum priority
-	x-kubernetes-int-or-string x-kubernetes-embedded-resource insecureSkipTLSVerify`)
+	x-kubernetes-int-or-string x-kubernetes-embedded-resource insecureSkipTLSVerify
+	number partition chapAuthDiscovery chapAuthSession sslEnabled clusterScope`)
 
 // constantDefaults are by the name of the Go type.
 var constantDefaults = sync.OnceValue(func() (all tree) {
@@ -124,7 +130,8 @@ func addDefaults(typeName string, value tree, at string) {
 		}
 		setMissing(value, tree{"policyTypes": types})
 	case "Subject":
-		if value["kind"] == "User" || value["kind"] == "Group" {
+		// That of a FlowSchema has neither a name nor a group.
+		if value["name"] != nil && (value["kind"] == "User" || value["kind"] == "Group") {
 			setMissing(value, tree{"apiGroup": "rbac.authorization.k8s.io"})
 		}
 	case "HorizontalPodAutoscalerBehavior":
@@ -182,7 +189,7 @@ func keepAssigned(object, earlier tree) {
 		return
 	}
 	for _, field := range []string{"clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy", "healthCheckNodePort"} {
-		if spec[field] == "" {
+		if spec[field] == "" || spec[field] == int64(0) {
 			delete(spec, field)
 		}
 		setMissing(spec, tree{field: was[field]})
@@ -191,6 +198,9 @@ func keepAssigned(object, earlier tree) {
 	for _, port := range nested.Maps(spec, "ports") {
 		i := slices.IndexFunc(ports, func(other tree) bool { return nested.Get[string](other, "name") == nested.Get[string](port, "name") })
 		if i >= 0 && (spec["type"] == "NodePort" || spec["type"] == "LoadBalancer") {
+			if port["nodePort"] == int64(0) {
+				delete(port, "nodePort")
+			}
 			setMissing(port, tree{"nodePort": ports[i]["nodePort"]})
 		}
 	}

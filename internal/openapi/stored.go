@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -99,7 +100,7 @@ func (w *walk) fields(value tree, described *spec.Schema, component, at string) 
 	// A Go type has made the field, so the server cannot tell its zero value from none.
 	typed := w.strategic || strings.HasPrefix(at, ".metadata")
 	for key, inner := range value {
-		if field, declared := described.Properties[key]; declared && (inner == nil && !field.Nullable || typed && w.isUnset(key, inner, &field)) {
+		if field, declared := described.Properties[key]; declared && (inner == nil && !field.Nullable || typed && w.isUnset(typeName, key, inner, &field)) {
 			delete(value, key)
 		}
 	}
@@ -107,11 +108,11 @@ func (w *walk) fields(value tree, described *spec.Schema, component, at string) 
 		addDefaults(typeName, value, at)
 	}
 	for key, field := range described.Properties {
-		if _, given := value[key]; !given && field.Default != nil && (!typed || !w.isUnset(key, field.Default, &field)) {
+		if _, given := value[key]; !given && field.Default != nil && (!typed || !w.isUnset(typeName, key, field.Default, &field)) {
 			value[key] = fromJSON(field.Default)
 		}
 	}
-	keepsUnknown, _ := described.Extensions.GetBool("x-kubernetes-preserve-unknown-fields")
+	keepsUnknown, _ := described.Extensions.GetBool(preservesUnknown)
 	embeds, _ := described.Extensions.GetBool("x-kubernetes-embedded-resource")
 	for key, inner := range value {
 		field, declared := described.Properties[key]
@@ -119,10 +120,13 @@ func (w *walk) fields(value tree, described *spec.Schema, component, at string) 
 		case embeds && (key == "apiVersion" || key == "kind" || key == "metadata"):
 		case declared:
 			value[key] = w.value(inner, &field, at+"."+key)
+		case more != nil && more.Schema != nil && isQuantity(more.Schema):
+			// The server rounds only the quantities in a list of resources.
+			amount := w.quantity(cmp.Or[any](inner, "0"), at+"."+key)
+			amount.RoundUp(resource.Milli)
+			value[key] = amount.String()
 		case more != nil && more.Schema != nil:
-			if inner == nil && isQuantity(more.Schema) {
-				inner = "0"
-			} else if inner == nil && typed && more.Schema.Type.Contains("string") {
+			if inner == nil && typed && more.Schema.Type.Contains("string") {
 				inner = ""
 			}
 			value[key] = w.value(inner, more.Schema, at+"."+key)
@@ -147,27 +151,52 @@ func (w *walk) value(value any, field *spec.Schema, at string) any {
 		return value
 	}
 	if isQuantity(field) {
-		parsed, err := resource.ParseQuantity(fmt.Sprint(value))
-		if err != nil {
-			w.err = fmt.Errorf("%s: %w", at[1:], err)
-		}
-		parsed.RoundUp(resource.Milli)
-		return parsed.String()
+		return w.quantity(value, at).String()
 	}
 	switch typed := value.(type) {
+	case string:
+		// The server decodes base64, which may have line breaks, and encodes it again.
+		if w.strategic && described.Format == "byte" {
+			return lineBreaks.Replace(typed)
+		}
 	case tree:
 		// The schema of a field that takes any JSON has no type.
 		if len(described.Type)+len(described.Properties) > 0 {
 			w.fields(typed, described, componentOf(field), at)
 		}
 	case []any:
-		for i := range typed {
-			if described.Items != nil && described.Items.Schema != nil {
-				typed[i] = w.value(typed[i], described.Items.Schema, at)
+		if item := itemOf(described); item != nil {
+			for i := range typed {
+				typed[i] = w.value(typed[i], item, at)
 			}
 		}
 	}
 	return value
+}
+
+var lineBreaks = strings.NewReplacer("\r", "", "\n", "")
+
+const preservesUnknown = "x-kubernetes-preserve-unknown-fields"
+
+// itemOf returns the schema of a list's items, or nil. They keep their unknown fields if the list says so.
+func itemOf(list *spec.Schema) *spec.Schema {
+	if list.Items == nil || list.Items.Schema == nil {
+		return nil
+	}
+	if keepsUnknown, _ := list.Extensions.GetBool(preservesUnknown); !keepsUnknown {
+		return list.Items.Schema
+	}
+	item := *list.Items.Schema
+	item.Extensions = nested.With(item.Extensions, true, preservesUnknown)
+	return &item
+}
+
+func (w *walk) quantity(value any, at string) *resource.Quantity {
+	parsed, err := resource.ParseQuantity(fmt.Sprint(value))
+	if err != nil {
+		w.err = fmt.Errorf("%s: %w", at[1:], err)
+	}
+	return &parsed
 }
 
 func isQuantity(field *spec.Schema) bool { return strings.HasSuffix(componentOf(field), ".Quantity") }
@@ -189,20 +218,21 @@ func typeOf(value any) string {
 }
 
 // isUnset reports a value that a Go type stores as it does none.
-func (w *walk) isUnset(key string, value any, field *spec.Schema) bool {
+func (w *walk) isUnset(typeName, key string, value any, field *spec.Schema) bool {
 	described := w.resolve(field)
 	if described == nil || len(described.Type) == 0 {
 		return false
 	}
 	switch value := value.(type) {
 	case string:
-		return value == "" && !slices.Contains(optionalTexts, key)
+		return value == "" && !slices.Contains(optionalScalars, typeName+"."+key)
 	case []any:
 		return len(value) == 0 && described.Type.Contains("array")
 	case tree:
 		return len(value) == 0 && described.AdditionalProperties != nil
 	}
-	return reflect.ValueOf(value).IsZero() && (slices.Contains(plainScalars, key) || field.Default != nil && reflect.ValueOf(field.Default).IsZero())
+	return reflect.ValueOf(value).IsZero() && !slices.Contains(optionalScalars, typeName+"."+key) &&
+		(slices.Contains(plainScalars, key) || field.Default != nil && reflect.ValueOf(field.Default).IsZero())
 }
 
 // fromJSON returns a private copy of a value, in the types that the server's answers have.
