@@ -66,7 +66,7 @@ func (r Release) openSession(ctx context.Context, task *ansible.Task) (s session
 	target := kubeadapter.Target{Task: task, Client: client, Name: r.ReleaseName, Namespace: cmp.Or(r.ReleaseNamespace, client.Namespace), Redactor: &redact.Redactor{}}
 	target.Mask = cmp.Or(r.mask, &mask.Mask{})
 	client.Hide(target.Mask.Fields())
-	review.Of(task).Mask(target.Mask.Text)
+	review.Of(task).ForRelease(target.Mask.Text)
 	target.Redactor.Allow(target.Name, target.Namespace)
 	if s.Cluster, err = target.Connect(ctx); err != nil {
 		return s, err

@@ -81,20 +81,21 @@ type Check struct {
 	byObject  map[string][]int
 	generated []int
 
-	mu       sync.Mutex
-	hidden   diff.Hidden
-	masks    []func(string) string
-	clusters []cluster
-	recorded []recorded
-	families []family
+	mu     sync.Mutex
+	hidden diff.Hidden
+	// releaseMask is set in a Helm task.
+	releaseMask func(string) string
+	clusters    []cluster
+	recorded    []recorded
+	families    []family
 	// placeholders start with the inherited ones of earlier tasks.
-	placeholders []placeholder
+	placeholders placeholders
 	inherited    int
 	progress
 	// names has the name that each step with a generated one was given.
-	names                 map[int]string
-	writesRelease, undone bool
-	refusal               error
+	names   map[int]string
+	undone  bool
+	refusal error
 }
 
 // Of returns the task's check, or nil if the run neither makes a plan's file nor is held to one.
@@ -111,16 +112,16 @@ func Of(task *ansible.Task) *Check {
 func newCheck(task *ansible.Task, asked json.RawMessage) *Check {
 	c := &Check{task: task, byObject: map[string][]int{}, names: map[int]string{}, progress: progress{Done: map[int][]string{}}}
 	if asked == nil {
-		c.unusable = errors.New("KUBEGO_PLAN_EXPECT is set, but the module was started without its action plugin, which brings the plan; call it by its collection's name")
+		c.unusable = errors.New("KUBEGO_PLAN_EXPECT is set, but no plan came with the task; set it for ansible-playbook itself, and call the module by its collection's name")
 	} else if err := json.Unmarshal(asked, &c.request); err != nil {
 		c.unusable = fmt.Errorf("the plan in KUBEGO_PLAN_EXPECT is damaged: %w", err)
 	} else if c.unknown, err = diff.ParsePaths("kubego_plan_unknown", c.request.Unknown); err != nil {
 		c.unusable = err
 	}
 	for _, earlier := range c.request.Earlier {
-		c.placeholders = append(c.placeholders, earlier.Placeholders...)
+		c.placeholders.add(earlier.Placeholders...)
 	}
-	c.inherited = len(c.placeholders)
+	c.inherited = len(c.placeholders.all)
 	if c.request.Plan == nil {
 		return c
 	}
@@ -164,22 +165,21 @@ func (c *Check) Hide(hidden diff.Hidden) {
 	}
 }
 
-// Mask hides each value that mask alters, as the task's credentials are hidden.
-func (c *Check) Mask(mask func(string) string) {
+// ForRelease says that the task works on a Helm release. Each value that mask alters is hidden, as the task's credentials are.
+func (c *Check) ForRelease(mask func(string) string) {
 	if c != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.masks = append(c.masks, mask)
+		c.releaseMask = mask
 	}
 }
 
-func (c *Check) withMasks(first func(string) string) func(string) string {
+func (c *Check) withReleaseMask(first func(string) string) func(string) string {
+	if c.releaseMask == nil {
+		return first
+	}
 	return func(text string) string {
-		text = first(text)
-		for _, mask := range c.masks {
-			text = mask(text)
-		}
-		return text
+		return c.releaseMask(first(text))
 	}
 }
 
@@ -200,7 +200,6 @@ func (c *Check) Clear(w Write) (Permit, error) {
 	mask := c.task.Masker()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.writesRelease = c.writesRelease || w.Resource == releases
 	steps, objection := c.match(w)
 	switch {
 	case objection == nil && c.refusal != nil:
@@ -210,7 +209,7 @@ func (c *Check) Clear(w Write) (Permit, error) {
 	case c.request.Exempt:
 		return Permit{unplanned: true}, nil
 	}
-	return Permit{}, c.explain(w, *objection, c.withMasks(mask))
+	return Permit{}, c.explain(w, *objection, c.withReleaseMask(mask))
 }
 
 // Refuse makes the task fail with a refusal, and refuses its further writes, even if its module carries on. It returns its argument.
@@ -293,10 +292,10 @@ func (c *Check) Report(mask func(string) string) any {
 	out.Clusters = c.clusters
 	// What a task with check_mode: false has generated is real.
 	if c.task.CheckMode {
-		out.Placeholders = c.placeholders[c.inherited:]
+		out.Placeholders = c.placeholders.all[c.inherited:]
 	}
 	for _, r := range c.recorded {
-		out.Steps = append(out.Steps, c.stepOf(r, c.withMasks(mask)))
+		out.Steps = append(out.Steps, c.stepOf(r, c.withReleaseMask(mask)))
 	}
 	return out
 }

@@ -53,7 +53,7 @@ func (c *Check) hasCreated(id string) bool {
 func (c *Check) isLeftoverHook(w Write, planned []int) bool {
 	const hook = "helm.sh/hook"
 	id := c.fieldID(path{}.key("metadata").key("annotations").key(hook))
-	return c.writesRelease && nested.Get[string](w.Before, "metadata", "annotations", hook) != "" &&
+	return c.releaseMask != nil && nested.Get[string](w.Before, "metadata", "annotations", hook) != "" &&
 		slices.ContainsFunc(planned, func(i int) bool { return c.step(i).Action == Create && c.step(i).field(id) != nil })
 }
 

@@ -118,7 +118,7 @@ func (c *Check) record(w Write) {
 	if w.Action == Create {
 		c.noteAssigned(w)
 		if f.nameGaps != nil {
-			c.placeholders = append(c.placeholders, placeholder{w.Name, f.nameGaps[0].Head})
+			c.placeholders.add(placeholder{w.Name, f.nameGaps[0].Head})
 		}
 	}
 }

@@ -20,6 +20,39 @@ type placeholder struct {
 	Fixed int `json:"fixed,omitempty"`
 }
 
+// placeholders is a set. Each new object adds a UID, so those are looked up rather than searched for.
+type placeholders struct {
+	all, withoutUIDs []placeholder
+	has              map[placeholder]bool
+}
+
+var uid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+
+func (p *placeholders) add(more ...placeholder) {
+	if p.has == nil {
+		p.has = map[placeholder]bool{}
+	}
+	for _, made := range more {
+		if p.has[made] {
+			continue
+		}
+		if p.has[made], p.all = true, append(p.all, made); made.Fixed > 0 || uid.FindString(made.Text) != made.Text {
+			p.withoutUIDs = append(p.withoutUIDs, made)
+		}
+	}
+}
+
+// candidates returns those that a text may hold.
+func (p *placeholders) candidates(text string) []placeholder {
+	found := slices.Clip(p.withoutUIDs)
+	for _, word := range uid.FindAllString(text, -1) {
+		if made := (placeholder{Text: word}); p.has[made] {
+			found = append(found, made)
+		}
+	}
+	return found
+}
+
 // Generated says that the task has made up a value. Wherever a preview writes it, in this task or a later one, the real run may have another.
 func (c *Check) Generated(value string) {
 	if !c.Records() {
@@ -29,7 +62,7 @@ func (c *Check) Generated(value string) {
 	defer c.mu.Unlock()
 	encoded := base64.StdEncoding.EncodeToString([]byte(value))
 	for _, form := range []string{value, encoded, fmt.Sprintf("%x", sha256.Sum256([]byte(value))), fmt.Sprintf("%x", sha256.Sum256([]byte(encoded)))} {
-		c.placeholders = append(c.placeholders, placeholder{Text: form})
+		c.placeholders.add(placeholder{Text: form})
 	}
 }
 
@@ -41,7 +74,7 @@ func (c *Check) noteAssigned(w Write) {
 			if at[1] == "name" {
 				made.Fixed = max(0, len(value)-serverSuffix)
 			}
-			c.placeholders = append(c.placeholders, made)
+			c.placeholders.add(made)
 		}
 	}
 }
@@ -50,8 +83,8 @@ func (c *Check) noteAssigned(w Write) {
 const serverSuffix = 5
 
 func (c *Check) placeholderGaps(lines []string) (gaps []gap) {
-	for _, made := range c.placeholders {
-		for number, line := range lines {
+	for number, line := range lines {
+		for _, made := range c.placeholders.candidates(line) {
 			for end := 0; made.Text != ""; {
 				start := strings.Index(line[end:], made.Text)
 				if start < 0 {
@@ -73,7 +106,7 @@ func (c *Check) placeholderGaps(lines []string) (gaps []gap) {
 func (c *Check) Varied(text string, round int) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, made := range c.placeholders {
+	for _, made := range c.placeholders.candidates(text) {
 		if length := len(made.Text) - made.Fixed; net.ParseIP(made.Text) == nil && strings.Contains(text, made.Text) {
 			other := strings.Repeat(fmt.Sprintf("%x", sha256.Sum256([]byte(strconv.Itoa(round)+made.Text))), length/64+1)
 			text = strings.ReplaceAll(text, made.Text, made.Text[:made.Fixed]+other[:length])
@@ -157,8 +190,8 @@ func (c *Check) unknownPart(changed field, f family) (gaps []gap, whole path) {
 			return nil, changed.path
 		}
 		for _, g := range merged(lines, random) {
-			if word := lines[g.Line][g.Head : len(lines[g.Line])-g.Tail]; randomWord.MatchString(word) && !slices.Contains(c.placeholders, placeholder{Text: word}) {
-				c.placeholders = append(c.placeholders, placeholder{Text: word})
+			if word := lines[g.Line][g.Head : len(lines[g.Line])-g.Tail]; randomWord.MatchString(word) {
+				c.placeholders.add(placeholder{Text: word})
 			}
 		}
 		gaps = append(gaps, widened(linesOf(samples[0]), random)...)

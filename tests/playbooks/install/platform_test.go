@@ -44,6 +44,7 @@ func TestThePlatformExample(t *testing.T) {
 	}
 	subtest("custom resource", manageADatabase)
 	subtest("reuse and plan", planDatabasesWithOneLogin)
+	subtest("reviewed plan", holdADatabaseToItsPlan)
 	subtest("REST", setAFlag)
 	for _, set := range ansibles {
 		subtest("deprecations on "+set, func(t *testing.T, h *harness.H) {
@@ -95,6 +96,16 @@ func planDatabasesWithOneLogin(t *testing.T, h *harness.H) {
 	assert.Equal(t, true, plan.Get("complete"))
 	assert.EqualValues(t, 5, plan.Get("totals.create"))
 	assert.Equal(t, "Database "+h.Namespace+"/a", plan.Get("changes.0.title"))
+}
+
+func holdADatabaseToItsPlan(t *testing.T, h *harness.H) {
+	const play = `[{hosts: localhost, gather_facts: false, tasks: [example.platform.database: {namespace: "{{ ns }}", name: shop, version: "{{ v }}"}]}]`
+	h.Env["ANSIBLE_CALLBACKS_ENABLED"], h.Env["KUBEGO_PLAN_FILE"] = "kubego.core.plan", "plan.json"
+	h.Playbook(play, "-e", "v=17", "--check").OK()
+	h.Env["ANSIBLE_CALLBACKS_ENABLED"], h.Env["KUBEGO_PLAN_EXPECT"] = "default", "plan.json"
+	assert.Contains(t, h.Playbook(play, "-e", "v=18").Output, "spec.version: planned")
+	assert.Empty(t, harness.Writes(h.Requests()))
+	assert.Contains(t, h.Playbook(play, "-e", "v=17").OK().Output, "All that was planned was done.")
 }
 
 func setAFlag(t *testing.T, h *harness.H) {

@@ -69,3 +69,38 @@ func TestAFailedUpgradeIsUndoneAndRepeatedUnderItsPlan(t *testing.T) {
 	s.allPassed(s.apply())
 	assert.Equal(t, "blue", h.Get("configmap", "app").Get("data.color"))
 }
+
+func TestAChartWithCRDsAndACertificateIsHeld(t *testing.T) {
+	h := harness.New(t)
+	h.Env["KUBEGO_PLAN_KEY"] = key
+	group := h.Namespace + ".example.com"
+	t.Cleanup(func() { h.Kubectl("delete", "crd", "things."+group, "--ignore-not-found", "--wait=false") })
+	h.WriteFile("chart/Chart.yaml", "{apiVersion: v2, name: things, version: 1.0.0}")
+	h.WriteFile("chart/crds/things.yaml", `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.`+group+`}, spec: {
+  group: `+group+`, scope: Namespaced, names: {kind: Thing, plural: things},
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)
+	h.WriteFile("chart/templates/thing.yaml", `{{- $ca := genCA "things" 1 }}
+apiVersion: `+group+`/v1
+kind: Thing
+metadata: {name: one}
+spec:
+  size: {{ .Values.size }}
+  caBundle: {{ $ca.Cert | b64enc }}
+  config: |
+    mode: {{ .Values.mode }}
+    {{- $ca.Key | nindent 4 }}`)
+	s := newSite(t, h, `
+		- name: install
+		  kubego.core.helm:
+		    name: things
+		    namespace: "{{ ns }}"
+		    chart_ref: ./chart
+		    values: {size: 1, mode: "{{ 'open' if mutated else 'closed' }}"}
+		    wait_for: "{{ [{'kind': 'Thing', 'jsonpath': '.status.never'}] if stuck is defined else omit }}"
+		    wait: "{{ stuck is defined }}"
+		    timeout: 1s`)
+	s.preview()
+	s.refused(s.apply(mutated...), map[string]string{"install": "spec.config"})
+	assert.Contains(t, s.apply("-e", "stuck=1").Task("install").Msg(), "status.never")
+	s.allPassed(s.apply())
+}

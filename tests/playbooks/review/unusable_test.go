@@ -49,7 +49,7 @@ func TestAnUnusablePlanFailsTheFirstTask(t *testing.T) {
 	// A module that is started without the action plugin has no plan.
 	h.Env["KUBEGO_PLAN_EXPECT"] = s.file
 	alone := h.Module("k8s", map[string]any{"kind": "ConfigMap", "namespace": h.Namespace, "name": "new"})
-	assert.Contains(t, alone.Msg(), "without its action plugin")
+	assert.Contains(t, alone.Msg(), "no plan came with the task")
 	require.Nil(t, h.Get("configmap", "new"))
 
 	// Another layout is the same plan, and the callback leaves the file alone.

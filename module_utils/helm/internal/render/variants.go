@@ -12,7 +12,7 @@ import (
 	"kubego/module_utils/internal/leaves"
 )
 
-// Variants renders a new revision's chart repeatedly, at other times and with vary applied to the values' texts. For each
+// Variants renders a new revision's chart repeatedly, at other times, as later revisions, and with vary applied to the values' texts. For each
 // object that comes out differently it returns all its versions. A chart that does not vary is rendered twice.
 func (d *Desired) Variants(ctx context.Context, revision *release.Release, capabilities *chartutil.Capabilities, cluster *rest.Config,
 	vary func(text string, round int) string,
@@ -28,6 +28,10 @@ func (d *Desired) Variants(ctx context.Context, revision *release.Release, capab
 			}
 			return leaf
 		}).(map[string]any)
+		// An upgrade that is repeated after a failure has a later number. An install's is 1, on which a chart may rely.
+		if !installs {
+			s.env.release.Revision = revision.Version + 11*round
+		}
 		// What is not found to vary is held to its value, which is the safe side.
 		if !s.draw(ctx, round+1) || len(s.samples[round]) != len(s.samples[0]) || round == 1 && reflect.DeepEqual(s.samples[0].inOrder(), s.samples[1].inOrder()) {
 			return nil

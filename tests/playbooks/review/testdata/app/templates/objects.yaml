@@ -32,6 +32,7 @@ spec:
       labels: {app: {{ .Release.Name }}}
       annotations:
         checksum/secret: {{ sha256sum $password }}
+        revision: {{ .Release.Revision | quote }}
         rendered: {{ now | date "2006-01-02 15:04:05" | quote }}
     spec:
       schedulerName: none
