@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -70,4 +71,20 @@ func TestAsStoredChangesWhatTheServerWould(t *testing.T) {
 		assert.Empty(t, unknown, name)
 		assert.Equal(t, c.changes, !reflect.DeepEqual(earlier, stored), name)
 	}
+}
+
+func TestAnEmbeddedObjectCanBeApplied(t *testing.T) {
+	crd, err := json.Marshal(parseTree(t, `spec: {versions: [{name: v1, schema: {openAPIV3Schema: {type: object, properties: {
+		templates: {type: array, x-kubernetes-list-type: atomic, items: &embedded {type: object, x-kubernetes-embedded-resource: true, properties: {size: {type: integer}}}},
+		template: *embedded}}}}]}`))
+	require.NoError(t, err)
+	kind := schema.GroupVersionKind{Group: "a.test", Version: "v1", Kind: "Flow"}
+	described, err := (&Cache{}).OfCRD(crd, kind)
+	require.NoError(t, err)
+	manager, err := described.FieldManager(kind, "")
+	require.NoError(t, err)
+	empty, _ := oneVersion{}.New(kind)
+	sent := parseTree(t, `{apiVersion: a.test/v1, kind: Flow, template: &pod {apiVersion: v1, kind: Pod, metadata: {name: a}, size: 1}, templates: [*pod]}`)
+	_, err = manager.Apply(empty, &unstructured.Unstructured{Object: sent}, "ci", false)
+	require.NoError(t, err)
 }

@@ -36,7 +36,25 @@ func FromCRD(openAPIV3Schema any) (*Schema, error) {
 	if err := json.Unmarshal(data, described.root); err != nil {
 		return nil, err
 	}
-	return described, json.Unmarshal([]byte(commonFields), &described.root.Properties)
+	declareCommonFields(described.root, true)
+	return described, nil
+}
+
+// declareCommonFields adds them to the schema of an object, and to those of the objects that it embeds.
+func declareCommonFields(field *spec.Schema, isRoot bool) {
+	for key, inner := range field.Properties {
+		declareCommonFields(&inner, false)
+		field.Properties[key] = inner
+	}
+	if field.Items != nil && field.Items.Schema != nil {
+		declareCommonFields(field.Items.Schema, false)
+	}
+	if field.AdditionalProperties != nil && field.AdditionalProperties.Schema != nil {
+		declareCommonFields(field.AdditionalProperties.Schema, false)
+	}
+	if embeds, _ := field.Extensions.GetBool("x-kubernetes-embedded-resource"); embeds || isRoot {
+		_ = json.Unmarshal([]byte(commonFields), &field.Properties) // it is a constant
+	}
 }
 
 // OfCRD is FromCRD for one version of a whole CRD, which it reads once. It returns nil if that lacks the version.
