@@ -61,7 +61,7 @@ func (o *operation) delete() (answer []byte, err error) {
 	case answer == nil && !meets(current, options.Preconditions):
 		return nil, o.failedPrecondition()
 	}
-	if policy := options.PropagationPolicy; policy == nil || *policy != metav1.DeletePropagationOrphan {
+	if !orphans(current, options.PropagationPolicy) {
 		o.put(deletedOwners, &entry{name: ownerName(current.GetUID())})
 	}
 	if i := slices.IndexFunc(current.GetFinalizers(), IsForeignFinalizer); i >= 0 {
@@ -75,6 +75,14 @@ func (o *operation) delete() (answer []byte, err error) {
 		})
 	}
 	return answer, nil
+}
+
+// orphans reports whether a delete leaves an object's dependents.
+func orphans(current *object, policy *metav1.DeletionPropagation) bool {
+	if policy == nil {
+		return slices.Contains(current.GetFinalizers(), metav1.FinalizerOrphanDependents)
+	}
+	return *policy == metav1.DeletePropagationOrphan
 }
 
 func (o *operation) failedPrecondition() error {

@@ -21,6 +21,10 @@ var prerequisites = map[resource]bool{
 
 // excuse reports whether the refusal of a dry run says nothing of the real run, with the warning for that.
 func (o *operation) excuse(err error) (warning string, excused bool) {
+	// A real run makes a dry run to have the server's word, such as before it deletes an object to create it anew.
+	if !o.Task.CheckMode {
+		return "", false
+	}
 	if apierrors.IsBadRequest(err) && strings.Contains(err.Error(), "does not support dry run") {
 		return "An admission webhook does not support dry runs, so the server could not validate the objects that it sees.", true
 	}

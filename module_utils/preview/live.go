@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -58,7 +59,7 @@ func (r *liveReads) unpackLists(at address) {
 		for _, data := range list.Items {
 			if item, err := decode(data); err == nil {
 				// The items of a built-in kind do not name it.
-				item.SetKind(strings.TrimSuffix(list.Kind, "List"))
+				item.SetKind(cmp.Or(item.GetKind(), strings.TrimSuffix(list.Kind, "List")))
 				item.SetAPIVersion(at.apiVersion())
 				r.objects[address{resource: at.resource, name: nameOf(item), version: at.version}] = encode(item.Object)
 			}

@@ -43,6 +43,11 @@ func (n *notes) path(kind resource, rest ...string) []string {
 // isPublic reports the kinds whose content every host gets, because all other objects depend on them.
 func isPublic(kind resource) bool { return kind == namespaces || kind == kinds }
 
+// isSecret also knows a release's record in a ConfigMap, whose manifest has the release's Secrets.
+func isSecret(kind resource, e *entry) bool {
+	return kind == secrets || kind == configMaps && e.Labels["owner"] == "helm"
+}
+
 // publicPart is what every host gets of an entry.
 type publicPart struct {
 	entry
@@ -86,7 +91,7 @@ func (n *notes) add(kind resource, e *entry) {
 		return
 	}
 	public := publicPart{entry: *e}
-	note := ansible.Note{Path: n.path(kind, e.Namespace, e.Name), Secret: kind == secrets}
+	note := ansible.Note{Path: n.path(kind, e.Namespace, e.Name), Secret: isSecret(kind, e)}
 	switch {
 	case e.returns:
 		public.entry = entry{name: e.name, Void: true}

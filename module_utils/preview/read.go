@@ -89,9 +89,7 @@ func (o *operation) get() ([]byte, error) {
 	case e.exists():
 		return encode(o.objectOf(e).Object), nil
 	case e != nil:
-		if e.Finalizer != "" {
-			o.doubt("An earlier task would delete %s %s, which stays until its finalizer %s is removed. Check mode takes it for gone; set wait on that task.", e.Kind, e.name, e.Finalizer)
-		}
+		o.doubtIfHeld(e)
 		return nil, o.notFound(e)
 	}
 	data, err := o.fetch()
@@ -101,6 +99,13 @@ func (o *operation) get() ([]byte, error) {
 		}
 	}
 	return data, err
+}
+
+// doubtIfHeld takes the entry of an object that the request would have found, were it not deleted.
+func (o *operation) doubtIfHeld(e *entry) {
+	if e.Finalizer != "" {
+		o.doubt("An earlier task would delete %s %s, which stays until its finalizer %s is removed. Check mode takes it for gone; set wait on that task.", e.Kind, e.name, e.Finalizer)
+	}
 }
 
 func (o *operation) list() ([]byte, error) {
@@ -138,6 +143,9 @@ func (o *operation) list() ([]byte, error) {
 		selected := e.exists() && byLabels.Matches(labels.Set(e.Labels))
 		if !o.holdersOf(o.resource, n.Namespace).hold(e) || selected && e.withheld && o.lacksContent(e) {
 			continue
+		}
+		if found[n] != nil {
+			o.doubtIfHeld(e)
 		}
 		delete(found, n)
 		if !selected {
@@ -180,7 +188,7 @@ func (o *operation) liveList(metadataOnly bool) (map[string]any, error) {
 		o.read.addList(o.address, data)
 	}
 	list, err := decode(data)
-	if err != nil || !strings.HasSuffix(list.GetKind(), "List") {
+	if err != nil || list.Object["items"] == nil && !strings.HasSuffix(list.GetKind(), "List") {
 		return nil, fmt.Errorf("the API server's answer for %s is not a list", o.Plural)
 	}
 	return list.Object, nil
