@@ -131,7 +131,7 @@ func (b *batch) lookahead(ctx context.Context, steps []*step) *lookahead {
 		perform:    func(i int) attempt { return b.writer.perform(ctx, steps[i]) },
 		forecast:   func(i int) reconcile.Forecast { return steps[i].forecast },
 		follows: func(i int) bool {
-			return b.task.CheckMode && (steps[i].mayDependOn(steps[i-1]) || b.writer.needsEarlierWrites(steps[i]))
+			return b.task.CheckMode && (steps[i].mayDependOn(steps[:i]) || b.writer.needsEarlierWrites(steps[i]))
 		},
 	}
 }

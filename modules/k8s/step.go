@@ -41,10 +41,22 @@ type step struct {
 	waited  time.Duration
 }
 
-// mayDependOn reports whether a step's outcome may depend on the writes up to the step before it, other than by a refusal.
-func (s *step) mayDependOn(before *step) bool {
+// mayDependOn reports whether a step's outcome may depend on the writes of the steps before it, other than by a refusal.
+// Of a row of Namespaces and CRDs, it is the first step after them that does.
+func (s *step) mayDependOn(before []*step) bool {
+	if !s.distinct || !before[len(before)-1].distinct {
+		return true
+	}
 	holds := func(s *step) bool { return isNamespace(s.object) || crdIn(s.object) != nil }
-	return !s.distinct || !before.distinct || holds(before) && before.forecast != reconcile.NoWrite && !holds(s)
+	for _, earlier := range slices.Backward(before) {
+		if holds(s) || !holds(earlier) {
+			break
+		}
+		if earlier.forecast != reconcile.NoWrite {
+			return true
+		}
+	}
+	return false
 }
 
 // attempt has one outcome, except for a delete by selector or of a whole kind.
