@@ -36,7 +36,6 @@ func Detect(ctx context.Context, cluster *kubeadapter.Cluster, deployed *release
 		return nil, err
 	}
 	cluster.Redactor.AddObjects(objects...)
-	dryRun := cluster.Reconciler().DryRun()
 	all, drifted, errs := make([]Drift, len(objects)), make([]bool, len(objects)), make([]error, len(objects))
 	parallel.Each(len(objects), parallel.Requests, func(i int) bool {
 		all[i].desired = cluster.WithReleaseMetadata(objects[i])
@@ -44,7 +43,8 @@ func Detect(ctx context.Context, cluster *kubeadapter.Cluster, deployed *release
 		all[i].desired.SetResourceVersion("")
 		errs[i] = all[i].read(ctx, cluster)
 		if errs[i] == nil {
-			drifted[i], errs[i] = all[i].compare(ctx, cluster, dryRun)
+			// A shared dry run would show an object its CRD's repair or not, as the goroutines happen to run.
+			drifted[i], errs[i] = all[i].compare(ctx, cluster, cluster.Reconciler().DryRun())
 		}
 		return true
 	})
