@@ -57,7 +57,7 @@ type result struct {
 	//kubego:returned when a port is forwarded
 	//kubego:sample db-0
 	Pod string `json:"pod,omitempty"`
-	// Whether check mode found no running pod, and so forwards nothing.
+	// Whether check mode forwards nothing, because no pod is running or `kubego_read_only` is set.
 	//kubego:returned when it is true
 	Skipped bool `json:"skipped,omitempty"`
 }
@@ -84,6 +84,10 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return &result{}, o.stop(ctx, task, daemons.In(group))
 	}
 	if target.IsYetToExist(ctx, client) {
+		return &result{Skipped: true}, nil
+	}
+	if task.CheckMode && client.IsReadOnly() {
+		task.Warn("Check mode forwards no port to %s, because kubego_read_only is set.", target)
 		return &result{Skipped: true}, nil
 	}
 	d := destination{client: client, target: target, port: o.Port}

@@ -87,7 +87,8 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 }
 
 func (o *options) plan(ctx context.Context, task *ansible.Task, client *kube.Client, ref kube.Ref, live *kube.Object) (map[string]any, error) {
-	if written, _ := client.IsPredicted(ref); written {
+	written, _ := client.IsPredicted(ref)
+	if written {
 		task.Warn("An earlier task would write %s, so check mode lacks the revision that its controller may make of that.", ref)
 		task.SetChangesIncomplete()
 	}
@@ -97,6 +98,8 @@ func (o *options) plan(ctx context.Context, task *ansible.Task, client *kube.Cli
 	}
 	wanted := revisions.find(o.ToRevision)
 	switch {
+	case wanted == nil && written:
+		return nil, nil
 	case wanted == nil && o.ToRevision != 0:
 		return nil, fmt.Errorf("%s has no revision %d (revisions: %s)", ref, o.ToRevision, revisions)
 	case wanted == nil:

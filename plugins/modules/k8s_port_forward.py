@@ -224,7 +224,8 @@ pod:
   type: str
 skipped:
   description:
-  - Whether check mode found no running pod, and so forwards nothing.
+  - Whether check mode forwards nothing, because no pod is running or C(kubego_read_only)
+    is set.
   returned: when it is true
   type: bool
 """

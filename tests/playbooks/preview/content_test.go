@@ -121,7 +121,7 @@ func TestAPreviewSaysWhatItCannotKnow(t *testing.T) {
 		- k8s: {src: web.yml}
 		- {name: other pods, k8s: {state: absent, kind: Pod, label_selectors: [app=other]}}
 		- {name: its pods, k8s: {state: absent, kind: Pod, label_selectors: [app=web]}}
-		- {name: its revisions, k8s_rollback: {kind: Deployment, name: web}}
+		- {name: its revisions, k8s_rollback: {kind: Deployment, name: web, to_revision: 1}}
 		- k8s: {state: absent, kind: ConfigMap, name: held}
 		- {name: finalizer, k8s: {state: patched, kind: ConfigMap, name: held, definition: {metadata: {finalizers: null}}}}
 		- k8s_configmap: {name: both, data: {a: predicted}}

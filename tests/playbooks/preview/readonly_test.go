@@ -99,12 +99,14 @@ func TestReadOnlyRefusesEveryWriteAndCommand(t *testing.T) {
 		  ignore_unreachable: true
 		  vars: {ansible_connection: kubego.core.kubectl, ansible_kubectl_pod: one, ansible_kubectl_namespace: "{{ ns }}"}
 		- {name: copy, check_mode: true, kubego.core.k8s_cp: {pod: one, namespace: "{{ ns }}", content: text, remote_path: /file}}
+		- {name: forward, check_mode: true, kubego.core.k8s_port_forward: {target: one, namespace: "{{ ns }}", port: 80}}
 		- {name: "fails: no namespace", check_mode: true, kubego.core.k8s_configmap: {name: app, namespace: "{{ ns }}-typo", data: {a: b}}}
 	`)
 	for _, name := range []string{"create", "delete", "install", "token", "exec", "raw"} {
 		assert.Contains(t, run.Task(name).Msg(), "kubego_read_only is set", name)
 		assert.False(t, run.Task(name).Changed(), name)
 	}
+	assert.Contains(t, warnings(run.Task("forward")), "kubego_read_only is set")
 	assert.Contains(t, run.Task("no namespace").Msg(), "not found")
 	assertOnlyReads(t, run)
 }
