@@ -50,6 +50,7 @@ func without(items, others []string) []string {
 var (
 	jobSuffix  = regexp.MustCompile(`once-\w*`)
 	timestamp  = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+(Z|\+00:00)`)
+	nodePort   = regexp.MustCompile(`("nodePort":|nodePort \{"from":\w+,"to":|nodePort \{"from":)\d+`)
 	taintIndex = regexp.MustCompile(`^spec\.taints\[\d+\]`)
 )
 
@@ -66,7 +67,7 @@ func lines(p plan) (result []string) {
 			// The node controller adds and removes taints of its own, which moves ours.
 			path := taintIndex.ReplaceAllString(f.Path, "spec.taints[*]")
 			values := timestamp.ReplaceAllString(harness.Object{"from": f.Before, "to": f.After}.JSON(), "TIME")
-			result = append(result, fmt.Sprintf("%s: %s %s", subject, path, values))
+			result = append(result, nodePort.ReplaceAllString(fmt.Sprintf("%s: %s %s", subject, path, values), "${1}N"))
 		}
 	}
 	return result

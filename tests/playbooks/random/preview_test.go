@@ -17,6 +17,7 @@ var (
 	firstSeed = flag.Uint64("seed", 1, "the first seed")
 	seedCount = flag.Uint64("seeds", 4, "how many seeds to take")
 	rounds    = flag.Int("rounds", 2, "how many playbooks each seed draws, one after another")
+	readOnly  = flag.Bool("read-only", false, "whether to preview with KUBEGO_READ_ONLY")
 )
 
 // seedsInARun share one ansible-playbook.
@@ -35,7 +36,7 @@ func previewAndRun(t *testing.T, first, count uint64) {
 		assert.LessOrEqual(t, 3*done.incompletes, done.playbooks, "incomplete plans prove little")
 	})
 	eachRound(t, first, count, func(t *testing.T, h *harness.H, _ []*drawer, playbooks []*playbook) {
-		previews, _ := run(t, h, playbooks, nil, "--check")
+		previews, _ := run(t, h, playbooks, map[string]string{"KUBEGO_READ_ONLY": fmt.Sprint(*readOnly)}, "--check")
 		reals, _ := run(t, h, playbooks, nil)
 		for i, p := range playbooks {
 			done.add(previews[i], reals[i])

@@ -152,6 +152,9 @@ func service(d *drawer) []task {
 	if d.oneIn(5) {
 		return one("k8s_service", with(args, "state", "absent"))
 	}
+	if d.oneIn(3) {
+		args["type"] = pick(d, "NodePort", "NodePort", "ClusterIP")
+	}
 	return one("k8s_service", with(args, "ports", d.ports(), "selector", object{"app": d.name()}, "apply", d.oneIn(2)))
 }
 
