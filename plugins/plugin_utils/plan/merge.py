@@ -139,7 +139,7 @@ class Plan:
             entry.unvalidated = entry.unvalidated or change.get("unvalidated", False)
             entry.contents = entry.contents or change.get("contents")
             has_fields = entry.action in ("change", "replace")
-            entry.fields = _distinct([*entry.fields, *change.get("fields", [])]) if has_fields else []
+            entry.fields = _without_repeats([*entry.fields, *change.get("fields", [])]) if has_fields else []
 
     def sort(self, several_hosts: bool) -> None:
         """Group by cluster. Hosts race, even for which of them changes an object, so with several only names count."""
@@ -165,6 +165,9 @@ class Plan:
             self.contexts.setdefault(subject["cluster"], set()).add(subject.pop("context"))
         key = check_mode, json.dumps(subject, sort_keys=True)
         earlier = self._latest.get(key)
+        # A temporary object does not take the place of a deleted one.
+        if earlier and earlier.action == "delete" and change.get("temporary"):
+            earlier = None
         if earlier and (earlier.action, action) in _COMBINED:
             earlier.action = _COMBINED[earlier.action, action]
             earlier.temporary = earlier.temporary and change.get("temporary", False)
@@ -188,6 +191,17 @@ def _by_name(entry: Entry) -> tuple[Any, ...]:
 def totals(entries: Iterable[Entry]) -> dict[str, int]:
     actions = [entry.action for entry in entries]
     return {action: actions.count(action) for action in ACTIONS}
+
+
+def _without_repeats(fields: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Drop an edit that several hosts report, but not one that is undone and then made again."""
+    kept: list[dict[str, Any]] = []
+    latest: dict[str, dict[str, Any]] = {}
+    for changed in fields:
+        if latest.get(changed["path"]) != changed:
+            kept.append(changed)
+        latest[changed["path"]] = changed
+    return kept
 
 
 def _distinct(items: list[Any]) -> list[Any]:

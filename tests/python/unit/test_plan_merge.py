@@ -37,6 +37,15 @@ class MergeTest(unittest.TestCase):
                 plan = merged(*map(report, actions.split()))
                 self.assertEqual([entry.action for entry in plan.entries], expected.split())
 
+    def test_a_temporary_object_replaces_no_deleted_one(self) -> None:
+        plan = merged(report("delete"), report("create", temporary=True))
+        self.assertEqual([(e.action, e.temporary) for e in plan.entries], [("delete", False), ("create", True)])
+
+    def test_an_edit_that_is_made_again_is_listed_again(self) -> None:
+        on, off = {"path": "p", "after": "on"}, {"path": "p", "before": "on"}
+        plan = merged(*(report("change", fields=[changed]) for changed in (on, on, off, on)))
+        self.assertEqual(plan.entries[0].fields, [on, off, on])
+
     def test_other_and_nameless_objects_stay_apart(self) -> None:
         plan = merged(*(report("delete", name) for name in ("a", "b", "", "", None, None)))
         self.assertEqual(totals(plan.entries), {"create": 0, "change": 0, "replace": 0, "delete": 6})
