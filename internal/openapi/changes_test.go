@@ -24,6 +24,8 @@ components:
         option: {$ref: "#/components/schemas/PodDNSConfigOption"}
         claim: {$ref: "#/components/schemas/PersistentVolumeClaimSpec"}
         volume: {$ref: "#/components/schemas/PersistentVolumeSpec"}
+        scratch: {$ref: "#/components/schemas/Volume"}
+        scaler: {$ref: "#/components/schemas/HorizontalPodAutoscalerSpec"}
         subject: {$ref: "#/components/schemas/Subject"}
         average: {$ref: "#/components/schemas/core.Quantity"}
         limits: {type: object, additionalProperties: {$ref: "#/components/schemas/core.Quantity"}}
@@ -34,6 +36,8 @@ components:
     PodDNSConfigOption: {type: object, properties: {value: {type: string}}}
     PersistentVolumeClaimSpec: {type: object, properties: {storageClassName: {type: string}, volumeMode: {type: string}}}
     PersistentVolumeSpec: {type: object, properties: {storageClassName: {type: string}, volumeMode: {type: string}, persistentVolumeReclaimPolicy: {type: string}}}
+    Volume: {type: object, properties: {name: {type: string}, emptyDir: {type: object}}}
+    HorizontalPodAutoscalerSpec: {type: object, properties: {minReplicas: {type: integer}}}
     Subject: {type: object, properties: {kind: {type: string}}}
     core.Quantity: {oneOf: [{type: string}, {type: number}]}
 `
@@ -63,6 +67,8 @@ func TestAsStoredChangesWhatTheServerWould(t *testing.T) {
 		"base64 in lines":                {builtIn, "{data: {a: YWJjZGVm}}", `{data: {a: "YWJj\nZGVm\n"}}`, false},
 		"node port 0 keeps the assigned": {builtIn, "{kind: Service, spec: {type: NodePort, ports: [{nodePort: 30001}]}}", "{kind: Service, spec: {type: NodePort, ports: [{nodePort: 0}]}}", false},
 		"a FlowSchema's subject":         {builtIn, "{subject: {kind: User}}", "{subject: {kind: User}}", false},
+		"a volume without a source":      {builtIn, "{scratch: {name: a, emptyDir: {}}}", "{scratch: {name: a, emptyDir: null}}", false},
+		"a default of another version":   {builtIn, "{scaler: {minReplicas: 1}}", "{scaler: {}}", false},
 		"a list of free-form items":      {custom, "{steps: [{run: a}]}", "{steps: [{run: b}]}", true},
 	} {
 		earlier := parseTree(t, c.earlier)

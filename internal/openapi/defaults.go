@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/yaml"
 
 	"kubego/internal/nested"
@@ -63,10 +64,13 @@ PersistentVolumeClaimSpec: {volumeMode: Filesystem}
 PersistentVolumeClaimStatus: {phase: Pending}
 PersistentVolumeSpec: {volumeMode: Filesystem, persistentVolumeReclaimPolicy: Retain}
 StorageClass: {reclaimPolicy: Delete, volumeBindingMode: Immediate}
+CSIDriverSpec: {attachRequired: true, podInfoOnMount: false, requiresRepublish: false, seLinuxMount: false, storageCapacity: false,
+  fsGroupPolicy: ReadWriteOnceWithFSType, volumeLifecycleModes: [Persistent]}
+IngressClassParametersReference: {scope: Cluster}
 PriorityClass: {preemptionPolicy: PreemptLowerPriority}
 NetworkPolicyPort: {protocol: TCP}
 RoleRef: {apiGroup: rbac.authorization.k8s.io}
-HorizontalPodAutoscalerSpec: {minReplicas: 1}
+HorizontalPodAutoscalerSpec: {minReplicas: 1, metrics: [{type: Resource, resource: {name: cpu, target: {type: Utilization, averageUtilization: 80}}}]}
 HPAScalingRules: {selectPolicy: Max}
 ValidatingWebhook: &webhook {failurePolicy: Fail, matchPolicy: Equivalent, namespaceSelector: {}, objectSelector: {}, timeoutSeconds: 10}
 MutatingWebhook: {<<: *webhook, reinvocationPolicy: Never}
@@ -92,8 +96,13 @@ func setMissing(value, defaults tree) {
 }
 
 // addDefaults takes a value of a Go type, at a path in its object.
-func addDefaults(typeName string, value tree, at string) {
-	setMissing(value, nested.Map(constantDefaults(), typeName))
+func addDefaults(typeName string, declared map[string]spec.Schema, value tree, at string) {
+	for key, fallback := range nested.Map(constantDefaults(), typeName) {
+		// The type may lack the field at another version.
+		if _, has := declared[key]; has {
+			setMissing(value, tree{key: fallback})
+		}
+	}
 	text := func(path ...string) string { return nested.Get[string](value, path...) }
 	switch typeName {
 	case "Container":
@@ -102,6 +111,10 @@ func addDefaults(typeName string, value tree, at string) {
 		setMissing(value, tree{"serviceAccountName": value["serviceAccount"]})
 		if value["serviceAccountName"] != nil {
 			value["serviceAccount"] = value["serviceAccountName"]
+		}
+	case "Volume":
+		if len(value) == 1 {
+			dictionary(value, "emptyDir")
 		}
 	case "StatefulSetUpdateStrategy":
 		if value["type"] == nil {

@@ -105,7 +105,7 @@ func (w *walk) fields(value tree, described *spec.Schema, component, at string) 
 		}
 	}
 	if w.strategic {
-		addDefaults(typeName, value, at)
+		addDefaults(typeName, described.Properties, value, at)
 	}
 	for key, field := range described.Properties {
 		if _, given := value[key]; !given && field.Default != nil && (!typed || !w.isUnset(typeName, key, field.Default, &field)) {
