@@ -57,7 +57,7 @@ func (o *operation) merge(described *openapi.Schema, current *object) (*object, 
 	data := o.Body
 	var err error
 	if o.Method == http.MethodPatch {
-		data, err = patch(types.PatchType(o.ContentType), encode(current.Object), o.Body, described)
+		data, err = patch(types.PatchType(o.ContentType), encode(o.patchable(current)), o.Body, described)
 	}
 	if _, refused := errors.AsType[*apierrors.StatusError](err); err != nil && !refused {
 		err = apierrors.NewGenericServerResponse(http.StatusUnprocessableEntity, "", o.groupResource(), o.Name, "", 0, false)
@@ -66,6 +66,14 @@ func (o *operation) merge(described *openapi.Schema, current *object) (*object, 
 		return nil, err
 	}
 	return decode(data)
+}
+
+// patchable gives a Deployment the annotations to which its controller would have added the revision by now, and a JSON patch may add more.
+func (o *operation) patchable(current *object) map[string]any {
+	if o.resource == deployments && o.ContentType == string(types.JSONPatchType) && current.GetAnnotations() == nil {
+		return nested.With(current.Object, map[string]any{}, "metadata", "annotations")
+	}
+	return current.Object
 }
 
 func patch(kind types.PatchType, target, body []byte, described *openapi.Schema) ([]byte, error) {

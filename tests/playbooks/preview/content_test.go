@@ -119,6 +119,7 @@ func TestAPreviewSaysWhatItCannotKnow(t *testing.T) {
 	t.Cleanup(func() { h.Kubectl("patch", "configmap", "held", "-p", `{"metadata": {"finalizers": null}}`) })
 	h.Playbook(play(`
 		- k8s: {src: web.yml}
+		- k8s_json_patch: {kind: Deployment, name: web, patch: [{op: add, path: /metadata/annotations/team, value: shop}]}
 		- {name: other pods, k8s: {state: absent, kind: Pod, label_selectors: [app=other]}}
 		- {name: its pods, k8s: {state: absent, kind: Pod, label_selectors: [app=web]}}
 		- {name: its revisions, k8s_rollback: {kind: Deployment, name: web, to_revision: 1}}
