@@ -19,7 +19,11 @@ type Source struct {
 	// Settings covers whether a post-renderer ran, and which values were integers. A record holds every number
 	// as a float, but a million renders as 1000000 from set_values and as 1e+06 from a file.
 	Settings string
+	// Patches is the digest of the option patches, or empty. In the label it follows Settings without a dot.
+	Patches string
 }
+
+const settingsLength = 8
 
 // NewSource takes the digest that Chart gave.
 func NewSource(chartDigest string, values map[string]any, postRendered bool) Source {
@@ -29,11 +33,19 @@ func NewSource(chartDigest string, values map[string]any, postRendered bool) Sou
 		}
 		return nil
 	})
-	return Source{Chart: chartDigest, Settings: hash([]any{postRendered, integers})[:8]}
+	return Source{Chart: chartDigest, Settings: hash([]any{postRendered, integers})[:settingsLength]}
+}
+
+// WithPatches adds the digest of patches, unless there are none.
+func (s Source) WithPatches(content []any) Source {
+	if len(content) > 0 {
+		s.Patches = hash(content)[:8] // more would not leave a label room for the revision
+	}
+	return s
 }
 
 // Label is the value of ChartLabel for a revision.
-func (s Source) Label(revision int) string { return label(revision, s.Chart, s.Settings) }
+func (s Source) Label(revision int) string { return label(revision, s.Chart, s.Settings+s.Patches) }
 
 // SourceOf reads ChartLabel. It finds nothing in a revision that the helm program made.
 func SourceOf(revision *release.Release) (source Source, found bool) {
@@ -41,7 +53,8 @@ func SourceOf(revision *release.Release) (source Source, found bool) {
 	if len(parts) != 2 {
 		return Source{}, false
 	}
-	return Source{Chart: parts[0], Settings: parts[1]}, true
+	end := min(settingsLength, len(parts[1]))
+	return Source{Chart: parts[0], Settings: parts[1][:end], Patches: parts[1][end:]}, true
 }
 
 // label starts with the revision's number, because Helm copies a record's labels to later revisions.
