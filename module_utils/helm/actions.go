@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 
 	"helm.sh/helm/v3/pkg/action"
 	"helm.sh/helm/v3/pkg/release"
@@ -39,7 +38,7 @@ func (e executor) install(ctx context.Context) error {
 	install := action.NewInstall(operation.Config)
 	install.ReleaseName, install.Namespace = e.Name, e.Namespace
 	install.Wait, install.WaitForJobs, install.Timeout, install.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
-	install.SkipSchemaValidation, install.TakeOwnership, install.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
+	install.SkipSchemaValidation, install.TakeOwnership, install.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.patches.Before(e.desired.PostRenderer)
 	install.SkipCRDs, install.Force, install.Replace, install.CreateNamespace = !d.installsCRDs(), d.Force, len(e.history) > 0, createNamespace
 	if _, err = install.Run(c, e.desired.Values); isMissingNamespace(err, e.Namespace) {
 		err = fmt.Errorf("%w; set create_namespace", err)
@@ -99,7 +98,7 @@ func (e executor) upgrade(ctx context.Context) error {
 	upgrade := action.NewUpgrade(operation.Config)
 	upgrade.Namespace = e.Namespace
 	upgrade.Wait, upgrade.WaitForJobs, upgrade.Timeout, upgrade.DisableHooks = d.waits(), d.WaitForJobs, d.Timeout, d.NoHooks
-	upgrade.SkipSchemaValidation, upgrade.TakeOwnership, upgrade.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.desired.PostRenderer
+	upgrade.SkipSchemaValidation, upgrade.TakeOwnership, upgrade.PostRenderer = d.SkipSchemaValidation, d.TakeOwnership, e.patches.Before(e.desired.PostRenderer)
 	upgrade.Force, upgrade.ResetValues = d.Force, true
 	e.store.LimitHistory(*d.MaxHistory)
 	if d.serverSide == nil {
@@ -117,9 +116,11 @@ func (e executor) newOperation(ctx context.Context, options kubeadapter.Options)
 	// The SDK asks for these one after the other.
 	e.CacheReads(kubeadapter.Reads{Version: true, APIs: true})
 	source := e.desired.Source()
-	e.store.BeforeCreate(func(revision *release.Release) {
-		labels := map[string]string{}
-		maps.Copy(labels, revision.Labels)
+	e.store.BeforeCreate(func(revision *release.Release) error {
+		if err := e.patches.Finish(revision); err != nil {
+			return err
+		}
+		labels := e.options.relabelled(revision.Labels)
 		labels[fingerprint.ChartLabel] = source.Label(revision.Version)
 		delete(labels, fingerprint.AnswersLabel)
 		if answers, complete := recorder.Answers(operation.Config.Capabilities); complete && e.uses.Cluster() {
@@ -130,6 +131,7 @@ func (e executor) newOperation(ctx context.Context, options kubeadapter.Options)
 		e.noteRandomParts(ctx, revision, operation)
 		// The namespace and crds/ are listed before the release.
 		e.ReportChanges()
+		return nil
 	})
 	return operation
 }

@@ -21,6 +21,8 @@ import (
 	"kubego/module_utils/helm/home/plugins"
 	"kubego/module_utils/helm/home/repository"
 	"kubego/module_utils/helm/home/staging"
+	"kubego/module_utils/helm/internal/patch"
+	"kubego/module_utils/helm/internal/redact"
 )
 
 // Chart is the options that say, beside chart_ref, where a chart comes from.
@@ -39,12 +41,28 @@ type Chart struct {
 	PlainHTTP bool `opt:"plain_http" default:"false"`
 }
 
+// Patching is the option patches.
+type Patching struct {
+	// Edits to what the chart renders, hooks included, as in a kustomization. They apply in order. One that matches no object fails the task.
+	//kubego:added 0.6.0
+	Patches []patch.Option `opt:"patches"`
+}
+
+func (p Patching) parsePatches(redactor *redact.Redactor) (patch.List, error) {
+	patches, err := patch.Parse(p.Patches)
+	for _, value := range patches.Values() {
+		redactor.AddValues(map[string]any{"patches": value})
+	}
+	return patches, err
+}
+
 // Input is all that decides what a chart renders to, beside the cluster.
 type Input struct {
 	// Ref is a folder, an archive, or whatever repository.Source takes.
 	Ref string
 	Chart
 	Values
+	Patching
 	// Insecure skips the check of the repository's certificate.
 	Insecure bool
 

@@ -46,7 +46,7 @@ type request struct {
 }
 
 func (r Release) newRequest(task *ansible.Task, o Options) (*request, error) {
-	input := Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Insecure: o.InsecureSkipTLSVerify}
+	input := Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Patching: o.Patching, Insecure: o.InsecureSkipTLSVerify}
 	if err := o.readShellSyntax(task, &input, &r.ReleaseName); err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func (o *Options) deployment(task *ansible.Task, input Input, pace Pace) (Deploy
 	d := Deployment{
 		Downloads: o.Downloads,
 		Input:     input,
-		Pace:      pace, Policy: o.policy(task), PostRenderer: o.PostRenderer, MaxHistory: o.HistoryMax,
+		Pace:      pace, Policy: o.policy(task), PostRenderer: o.PostRenderer, Labels: o.Labels, MaxHistory: o.HistoryMax,
 		Atomic: o.Atomic, CreateNamespace: o.CreateNamespace, Force: o.Force, RepairDrift: o.RepairDrift, Replace: o.Replace,
 		SkipCRDs: o.SkipCRDs, SkipSchemaValidation: o.SkipSchemaValidation, TakeOwnership: o.TakeOwnership, WaitForJobs: o.WaitForJobs,
 		WaitFor: o.WaitFor, WaitStrategy: o.WaitStrategy, ApplyMethod: o.applyMethod(), ForceConflicts: o.ForceConflicts, UpgradeCRDs: o.UpgradeCRDs,
@@ -123,7 +123,10 @@ func (o *Options) deployment(task *ansible.Task, input Input, pace Pace) (Deploy
 	case o.Force && d.ApplyMethod == ServerSide:
 		return d, errors.New("force replaces objects, which a server-side apply does not; use force_conflicts, or leave out server_side")
 	}
-	var err error
+	err := checkLabels(o.Labels)
+	if err != nil {
+		return d, err
+	}
 	if d.Ignored, err = configstamp.ParseIgnored(o.IgnoreFields, o.RestartOnConfig); err != nil {
 		return d, err
 	}

@@ -42,6 +42,8 @@ type Deployment struct {
 	Policy       ValuesPolicy
 	ApplyMethod  ApplyMethod
 	PostRenderer string
+	// Labels is nil to leave them as they are.
+	Labels       map[string]string
 	WaitFor      []wait.Field
 	WaitStrategy string
 	// MaxHistory is Helm's default when nil, and RecoverPending is off.
@@ -57,6 +59,8 @@ type Deployment struct {
 	RestartOnConfig bool
 	Ignored         reconcile.Ignored
 
+	// set is the ID of the prune_set that the release joins, or empty.
+	set string
 	// serverSide is what ApplyMethod came to for this release. It is nil for the client's side.
 	serverSide *kubeadapter.ServerSide
 }
@@ -146,6 +150,9 @@ func (d Deployment) loadDesired(ctx context.Context, s session, files *home.Home
 	s.Mask.AddGiven(values)
 	s.Redactor.Allow(d.Ref, loaded.Name())
 	desired := render.NewDesired(loaded, values)
+	if desired.Patches, err = d.parsePatches(s.Redactor); err != nil {
+		return nil, err
+	}
 	if d.PostRenderer != "" {
 		desired.PostRenderer, err = newPostRenderer(ctx, files, d.PostRenderer)
 	}

@@ -1,6 +1,8 @@
 package helm
 
 import (
+	"maps"
+
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/ansible"
@@ -11,7 +13,7 @@ import (
 
 // reportRelease lists the release, which went from one revision to another, and then what became of its objects. Either revision may be nil.
 func (s session) reportRelease(before, after *release.Release) {
-	difference := ansible.Diff{BeforeHeader: s.Title(), AfterHeader: s.Title(), Before: outline(before), After: outline(after)}
+	difference := s.outlineDiff(before, after)
 	change := s.Change(ansible.Updated)
 	switch {
 	case after == nil:
@@ -22,7 +24,9 @@ func (s session) reportRelease(before, after *release.Release) {
 		change.Fields = diff.Fields(difference)
 	}
 	s.Task.AddChange(change)
-	if s.ReportChanges() == 0 {
+	// No object shows a change of the release's labels.
+	relabelled := before != nil && after != nil && !maps.Equal(shownLabels(before), shownLabels(after))
+	if s.ReportChanges() == 0 || relabelled {
 		s.Task.AddDiff(difference)
 	}
 	s.warnOfUnmatchedFields()
@@ -32,7 +36,7 @@ func (s session) reportRelease(before, after *release.Release) {
 // revision to show for it, as after a repair or atomic's undoing.
 func explainChange(target kubeadapter.Target, next plan.Plan, note string) {
 	change := target.Change(ansible.Updated)
-	if next.Action == plan.Upgrade || next.Action == plan.Repair || next.Action == plan.UpgradeCRDs {
+	if next.Action == plan.Upgrade || next.Action == plan.Repair || next.Action == plan.UpgradeCRDs || next.Action == plan.Relabel {
 		change.Notes = []string{next.Reason}
 	}
 	if note != "" {
@@ -43,9 +47,17 @@ func explainChange(target kubeadapter.Target, next plan.Plan, note string) {
 	}
 }
 
+func (s session) outlineDiff(before, after *release.Release) ansible.Diff {
+	return ansible.Diff{BeforeHeader: s.Title(), AfterHeader: s.Title(), Before: outline(before), After: outline(after)}
+}
+
 func outline(revision *release.Release) map[string]any {
 	if revision == nil {
 		return map[string]any{}
 	}
-	return map[string]any{"revision": revision.Version, "chart": chartName(revision)}
+	outlined := map[string]any{"revision": revision.Version, "chart": chartName(revision)}
+	if labels := shownLabels(revision); len(labels) > 0 {
+		outlined["labels"] = labels
+	}
+	return outlined
 }

@@ -12,6 +12,7 @@ import (
 
 	"kubego/module_utils/helm/internal/drift"
 	"kubego/module_utils/helm/internal/kubeadapter"
+	"kubego/module_utils/helm/internal/patch"
 	"kubego/module_utils/helm/internal/plan"
 	"kubego/module_utils/wait"
 )
@@ -22,6 +23,8 @@ type executor struct {
 	*observation
 	options  Deployment
 	criteria kubeadapter.Criteria
+	// patches is set by makeRevision.
+	patches *patch.Pass
 }
 
 func (e executor) execute(ctx context.Context, next plan.Plan, report *Report) (err error) {
@@ -44,6 +47,11 @@ func (e executor) execute(ctx context.Context, next plan.Plan, report *Report) (
 	report.ChangeReason = next.Reason
 	if next.MakesRevision() {
 		return e.makeRevision(ctx, next.Action, report)
+	}
+	if e.state.LabelsDiffer {
+		if err := e.relabel(); err != nil {
+			return err
+		}
 	}
 	if next.Action == plan.Repair {
 		if err := e.repair(ctx, report); err != nil {
@@ -93,6 +101,7 @@ func (e executor) repair(ctx context.Context, report *Report) error {
 func (e executor) makeRevision(ctx context.Context, how plan.Action, report *Report) error {
 	// An upgrade makes the repairs itself.
 	report.Drifted = drift.Names(e.drifts)
+	e.patches = e.desired.Patches.NewPass(e.Namespace)
 	run, doing := e.upgrade, "upgrading"
 	if how == plan.Install {
 		run, doing = e.install, "installing"

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"helm.sh/helm/v3/pkg/chart"
@@ -74,6 +75,8 @@ func observe(ctx context.Context, s session, d Deployment, desired *render.Desir
 	seen.state.VersionDiffers = !desired.SameVersion(deployed)
 	seen.state.ValuesDiffer = !desired.SameValues(deployed)
 	seen.state.ContentDiffers = !desired.SameContent(deployed, prepared)
+	seen.state.PatchesDiffer = !desired.SamePatches(deployed)
+	seen.state.LabelsDiffer, seen.state.LabelsNeedRevision = !maps.Equal(deployed.Labels, d.relabelled(deployed.Labels)), !s.store.CanRelabel()
 	if seen.state.CRDsDiffer {
 		return seen, nil // the rest is for observeAfterCRDs
 	}
@@ -101,7 +104,10 @@ func (o *observation) prepareChart() (*chart.Chart, error) {
 
 // compareWithCluster makes the two comparisons that need more requests, side by side: of the rendering, and of the live objects.
 func (o *observation) compareWithCluster(ctx context.Context, s session, d Deployment) error {
-	unchanged := func() bool { return plan.Decide(o.state, d.planOptions()).Action == plan.None }
+	unchanged := func() bool {
+		action := plan.Decide(o.state, d.planOptions()).Action
+		return action == plan.None || action == plan.Relabel
+	}
 	var comparisons []func()
 	var renderErr, driftErr error
 	var rendering render.Comparison

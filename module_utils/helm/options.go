@@ -22,8 +22,13 @@ type Options struct {
 	ResetThenReuseValues bool `opt:"reset_then_reuse_values" default:"false"`
 	// Whether to skip the check of the values against the chart's `values.schema.json`.
 	SkipSchemaValidation bool `opt:"skip_schema_validation" default:"false"`
-	// A program that reads the rendered manifest and prints the one to use. It runs in check mode too, and may run several times.
+	Patching
+	// A program that reads the rendered manifest, after any `patches`, and prints the one to use. It runs in check mode too, and may run several times.
 	PostRenderer string `opt:"post_renderer"`
+	// The release's own labels, by which `helm_list` and `helm list` select. They do not reach its objects. Other labels are removed;
+	// when unset, all stay. A change to them alone makes no new revision, except with the SQL driver.
+	//kubego:added 0.6.0
+	Labels map[string]string `opt:"labels"`
 	// Whether an install creates the namespace.
 	CreateNamespace bool `opt:"create_namespace" default:"false"`
 	// Whether an install skips the chart's `crds/`. An upgrade always does, and with this it does not warn of stale CRDs.

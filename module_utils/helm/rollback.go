@@ -155,7 +155,15 @@ func (e executor) rollBackTo(ctx context.Context, target *release.Release) (*Sta
 
 // runRollback runs the SDK's action. Like FinishRevision, it returns the new revision also beside an error.
 func runRollback(s session, operation *kubeadapter.Operation, d Deployment, target *release.Release) (*release.Release, error) {
-	s.store.BeforeCreate(func(revision *release.Release) { fingerprint.Relabel(revision, target) })
+	s.store.BeforeCreate(func(revision *release.Release) error {
+		fingerprint.Relabel(revision, target)
+		// A rollback moves no release into or out of a prune_set.
+		delete(revision.Labels, fingerprint.SetLabel)
+		if set := s.store.Newest().Labels[fingerprint.SetLabel]; set != "" {
+			revision.Labels[fingerprint.SetLabel] = set
+		}
+		return nil
+	})
 	rollback := action.NewRollback(operation.Config)
 	rollback.Version, rollback.Force = target.Version, d.Force
 	rollback.Wait, rollback.WaitForJobs, rollback.Timeout, rollback.DisableHooks = d.Wait, d.WaitForJobs, d.Timeout, d.NoHooks

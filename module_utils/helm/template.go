@@ -23,6 +23,7 @@ import (
 	"kubego/module_utils/helm/home"
 	"kubego/module_utils/helm/home/staging"
 	"kubego/module_utils/helm/internal/manifests"
+	"kubego/module_utils/helm/internal/patch"
 	"kubego/module_utils/helm/internal/redact"
 	"kubego/module_utils/kube"
 )
@@ -84,8 +85,17 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 	redactor.AddValues(values)
 	redactor.Allow(t.Ref, loaded.Name(), install.ReleaseName, install.Namespace)
 	defer redactor.Apply(task)
+	patches, err := t.parsePatches(&redactor)
+	if err != nil {
+		return "", err
+	}
+	pass := patches.NewPass(install.Namespace)
 	if t.OutputDir == "" {
+		install.PostRenderer = pass.Before(nil)
 		rendered, err := install.RunWithContext(ctx, loaded, values)
+		if err == nil {
+			err = pass.Finish(rendered)
+		}
 		if err != nil {
 			return "", err
 		}
@@ -100,7 +110,7 @@ func (t Template) Render(ctx context.Context, task *ansible.Task) (output string
 		install.OutputDir = folder
 		rendered, err := install.RunWithContext(ctx, loaded, values)
 		if err == nil {
-			output, err = t.save(files, folder, rendered)
+			output, err = t.save(files, folder, rendered, pass)
 		}
 		return err
 	})
@@ -115,9 +125,19 @@ func (t Template) hooks(rendered *release.Release) []*release.Hook {
 
 func isTest(hook *release.Hook) bool { return slices.Contains(hook.Events, release.HookTest) }
 
-func (t Template) save(files *home.Home, folder string, rendered *release.Release) (output string, err error) {
+func (t Template) save(files *home.Home, folder string, rendered *release.Release, pass *patch.Pass) (output string, err error) {
 	tree, err := staging.ReadTree(folder)
 	if err != nil {
+		return "", err
+	}
+	for name, content := range tree {
+		patched, err := pass.Manifest(string(content))
+		if err != nil {
+			return "", err
+		}
+		tree[name] = []byte(patched)
+	}
+	if err := pass.Finish(rendered); err != nil {
 		return "", err
 	}
 	for _, hook := range t.hooks(rendered) {

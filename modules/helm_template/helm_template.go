@@ -34,6 +34,7 @@ type options struct {
 	// The release's namespace; that of the kubeconfig's context when unset.
 	ReleaseNamespace string `opt:"release_namespace"`
 	helm.Values
+	helm.Patching
 	// The Kubernetes version that templates see; the one that the Helm SDK was built for when unset.
 	KubeVersion string `opt:"kube_version"`
 	// API versions that templates see beside the built-in ones, such as `monitoring.coreos.com/v1`.
@@ -53,7 +54,7 @@ type options struct {
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*helm.Outcome, error) {
 	template := helm.Template{
-		Input: helm.Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Insecure: o.InsecureRegistry},
+		Input: helm.Input{Ref: o.ChartRef, Chart: o.Chart, Values: o.Values, Patching: o.Patching, Insecure: o.InsecureRegistry},
 		Name:  o.ReleaseName, Namespace: o.ReleaseNamespace, KubeVersion: o.KubeVersion, APIVersions: o.APIVersions,
 		IncludeCRDs: o.IncludeCRDs, NoHooks: o.DisableHook, ShowOnly: o.ShowOnly, OutputDir: o.OutputDir, Downloads: o.Downloads,
 	}

@@ -183,6 +183,13 @@ options:
       then in-cluster credentials.'
     - Falls back to C(K8S_AUTH_KUBECONFIG).
     type: raw
+  labels:
+    description:
+    - The release's own labels, by which C(helm_list) and C(helm list) select. They
+      do not reach its objects. Other labels are removed; when unset, all stay. A
+      change to them alone makes no new revision, except with the SQL driver.
+    type: dict
+    version_added: 0.6.0
   log_lines:
     default: 0
     description:
@@ -196,6 +203,59 @@ options:
     - Hosts, domains and CIDR ranges to reach without the proxy, separated by commas.
     - Falls back to C(K8S_AUTH_NO_PROXY).
     type: str
+  patches:
+    description:
+    - Edits to what the chart renders, hooks included, as in a kustomization. They
+      apply in order. One that matches no object fails the task.
+    elements: dict
+    suboptions:
+      patch:
+        description:
+        - A strategic merge patch, which is a dictionary, or a JSON patch, which is
+          a list of operations. Either may be given as YAML or JSON text.
+        required: true
+        type: raw
+      target:
+        description:
+        - The objects to patch, which must match all that it gives. A strategic merge
+          patch without it is for the object of its own C(kind) and C(metadata.name).
+        suboptions:
+          annotation_selector:
+            aliases:
+            - annotationSelector
+            description:
+            - The same for its annotations.
+            type: str
+          group:
+            description:
+            - The API group, such as C(apps). This and the next four are regular expressions,
+              which must match the whole text.
+            type: str
+          kind:
+            description:
+            - The kind.
+            type: str
+          label_selector:
+            aliases:
+            - labelSelector
+            description:
+            - A selector for the object's labels, such as C(app=web,tier!=cache).
+            type: str
+          name:
+            description:
+            - The name.
+            type: str
+          namespace:
+            description:
+            - The namespace. An object that names none counts as in the release's.
+            type: str
+          version:
+            description:
+            - The API version without the group, such as C(v1).
+            type: str
+        type: dict
+    type: list
+    version_added: 0.6.0
   persist_config:
     description:
     - Whether to save refreshed OIDC tokens to the kubeconfig file. Check mode never
@@ -209,8 +269,8 @@ options:
     type: bool
   post_renderer:
     description:
-    - A program that reads the rendered manifest and prints the one to use. It runs
-      in check mode too, and may run several times.
+    - A program that reads the rendered manifest, after any C(patches), and prints
+      the one to use. It runs in check mode too, and may run several times.
     type: str
   proxy:
     description:

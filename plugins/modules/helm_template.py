@@ -84,6 +84,59 @@ options:
       A file that holds a Secret gets mode 0600 when it is new, or if everyone may
       read it.
     type: path
+  patches:
+    description:
+    - Edits to what the chart renders, hooks included, as in a kustomization. They
+      apply in order. One that matches no object fails the task.
+    elements: dict
+    suboptions:
+      patch:
+        description:
+        - A strategic merge patch, which is a dictionary, or a JSON patch, which is
+          a list of operations. Either may be given as YAML or JSON text.
+        required: true
+        type: raw
+      target:
+        description:
+        - The objects to patch, which must match all that it gives. A strategic merge
+          patch without it is for the object of its own C(kind) and C(metadata.name).
+        suboptions:
+          annotation_selector:
+            aliases:
+            - annotationSelector
+            description:
+            - The same for its annotations.
+            type: str
+          group:
+            description:
+            - The API group, such as C(apps). This and the next four are regular expressions,
+              which must match the whole text.
+            type: str
+          kind:
+            description:
+            - The kind.
+            type: str
+          label_selector:
+            aliases:
+            - labelSelector
+            description:
+            - A selector for the object's labels, such as C(app=web,tier!=cache).
+            type: str
+          name:
+            description:
+            - The name.
+            type: str
+          namespace:
+            description:
+            - The namespace. An object that names none counts as in the release's.
+            type: str
+          version:
+            description:
+            - The API version without the group, such as C(v1).
+            type: str
+        type: dict
+    type: list
+    version_added: 0.6.0
   plain_http:
     default: false
     description:

@@ -23,6 +23,8 @@ const (
 	Repair
 	// UpgradeCRDs applies the chart's crds/, and leaves the release as it is. Any other write also comes after that.
 	UpgradeCRDs
+	// Relabel edits the labels of the newest revision. A Repair or UpgradeCRDs does so too, if they differ.
+	Relabel
 	// Refuse fails the task before any write.
 	Refuse
 	// Rollback makes the next revision from an earlier one. Decide never chooses it.
@@ -61,7 +63,9 @@ type State struct {
 	EverDeployed bool
 
 	// These compare the task with the newest revision, if that is deployed.
-	VersionDiffers, ValuesDiffer, ContentDiffers bool
+	VersionDiffers, ValuesDiffer, ContentDiffers, PatchesDiffer, LabelsDiffer bool
+	// LabelsNeedRevision says that the storage cannot edit a revision's labels.
+	LabelsNeedRevision bool
 	// RenderingDiffers is costly to learn, so it need only be set where the plan would otherwise make no revision.
 	RenderingDiffers bool
 	// WouldLose names what an upgrade would delete or generate anew, where the release's own objects make the rendering differ.
@@ -141,6 +145,8 @@ func choose(state State, options Options) Plan {
 		return Plan{Action: Repair, Reason: "its objects have drifted"}
 	case reason == "" && state.CRDsDiffer:
 		return Plan{Action: UpgradeCRDs, Reason: "its CRDs differ"}
+	case reason == "" && state.LabelsDiffer:
+		return Plan{Action: Relabel, Reason: "its labels differ"}
 	case reason == "":
 		return Plan{Action: None}
 	case !state.installed(), options.Replace && !state.EverDeployed:
@@ -164,6 +170,10 @@ func revisionReason(state State, options Options) string {
 		return "the values differ"
 	case state.ContentDiffers:
 		return "the chart's content differs"
+	case state.PatchesDiffer:
+		return "the patches differ"
+	case state.LabelsDiffer && state.LabelsNeedRevision:
+		return "its labels differ"
 	case state.RenderingDiffers:
 		return "the rendered manifest differs"
 	}

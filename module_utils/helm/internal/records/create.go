@@ -19,19 +19,21 @@ var errOvertaken = errors.New("another operation (install/upgrade/rollback) is i
 // must stay unset: it removes them before it creates its record, so a run that loses a race removes the winner's.
 func (s *Store) LimitHistory(count int) { s.maxHistory = count }
 
-// BeforeCreate has the next Create call label on its revision. By then the SDK has rendered the chart.
-func (s *Store) BeforeCreate(label func(*release.Release)) { s.label = label }
+// BeforeCreate has the next Create call prepare on its revision. By then the SDK has rendered the chart.
+func (s *Store) BeforeCreate(prepare func(*release.Release) error) { s.prepare = prepare }
 
 // Create stores a new revision. That is Helm's lock: of the runs that read the same history, one gets the next
 // number. Nothing else is written unless this run is the one.
 func (s *Store) Create(key string, revision *release.Release) error {
-	if s.label != nil {
-		s.label(revision)
+	if s.prepare != nil {
+		if err := s.prepare(revision); err != nil {
+			return err
+		}
 	}
 	if err := s.clear(review.Create, revision); err != nil {
 		return err
 	}
-	s.attempt, s.attemptIsFinal, s.label = revision, false, nil
+	s.attempt, s.attemptIsFinal, s.prepare = revision, false, nil
 	s.methods.serverSide[revision.Version] = s.methods.applying
 	err := s.write(func() error { return s.Driver.Create(key, revision) })
 	if errors.Is(err, driver.ErrReleaseExists) {

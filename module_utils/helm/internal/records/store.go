@@ -38,7 +38,7 @@ type Store struct {
 	cleared bool
 	// These are set by LimitHistory and BeforeCreate.
 	maxHistory int
-	label      func(*release.Release)
+	prepare    func(*release.Release) error
 	// attempt is the newest revision that this task tried to create, and removal the one that it began to uninstall.
 	attempt, removal *release.Release
 	// attemptIsFinal says that attempt is stored with its outcome.
@@ -55,6 +55,9 @@ func (s *Store) Read() (History, error) {
 	s.read, s.readIsCurrent = history, err == nil
 	return history, err
 }
+
+// Newest is the first revision of what Read last found, which must be something.
+func (s *Store) Newest() *release.Release { return s.read[0] }
 
 func (s *Store) fetch() (History, error) {
 	revisions, err := storage.Init(s.Driver).History(s.name)
@@ -163,6 +166,21 @@ func (s *Store) MarkFailed(revision *release.Release, description string) error 
 	err := storage.Init(s).Update(revision)
 	s.readIsCurrent = wasCurrent
 	return err
+}
+
+// CanRelabel is false for the SQL driver, which stores labels only with a new revision.
+func (s *Store) CanRelabel() bool { return !s.inDatabase }
+
+// Relabel writes a revision that Read returned again, with other labels.
+func (s *Store) Relabel(revision *release.Release) error {
+	// Helm's updates are unconditional, and this one must not bring back the status of a revision that was since superseded.
+	history, err := s.fetch()
+	if err != nil {
+		return err
+	} else if !history.endsLike(s.read) {
+		return errOvertaken
+	}
+	return storage.Init(s).Update(revision)
 }
 
 // reread returns nil for a revision that is gone, or whose number another run has taken.

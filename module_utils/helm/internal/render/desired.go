@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/helm/internal/fingerprint"
+	"kubego/module_utils/helm/internal/patch"
 	"kubego/module_utils/helm/internal/valuemap"
 )
 
@@ -21,6 +22,8 @@ type Desired struct {
 	Values map[string]any
 	// PostRenderer is nil if there is none.
 	PostRenderer postrender.PostRenderer
+	// Patches come before the post-renderer.
+	Patches patch.List
 
 	// loaded is never handed to the SDK, which edits a chart while it prepares it.
 	loaded *chart.Chart
@@ -71,7 +74,13 @@ func (d *Desired) Prepared() (*chart.Chart, error) {
 
 // Source is what the label of a revision made from d says.
 func (d *Desired) Source() fingerprint.Source {
-	return fingerprint.NewSource(d.digest, d.Values, d.PostRenderer != nil)
+	return fingerprint.NewSource(d.digest, d.Values, d.PostRenderer != nil).WithPatches(d.Patches.Content())
+}
+
+// SamePatches reports whether a revision was made with the task's patches. One that the helm program made had none.
+func (d *Desired) SamePatches(deployed *release.Release) bool {
+	source, _ := fingerprint.SourceOf(deployed)
+	return source.Patches == d.Source().Patches
 }
 
 // SameVersion reports whether a revision has the chart's version.

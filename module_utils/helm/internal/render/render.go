@@ -71,10 +71,12 @@ func (d *Desired) render(env environment) (string, []*release.Hook, error) {
 	for _, document := range documents {
 		output.WriteString(manifests.Document(document.Name, document.Content))
 	}
-	if d.PostRenderer != nil {
-		if output, err = d.PostRenderer.Run(output); err != nil {
+	patches := d.Patches.NewPass(env.release.Namespace)
+	if postRenderer := patches.Before(d.PostRenderer); postRenderer != nil {
+		if output, err = postRenderer.Run(output); err != nil {
 			return "", nil, err
 		}
 	}
-	return output.String(), hooks, nil
+	hooks, err = patches.Hooks(hooks)
+	return output.String(), hooks, err
 }

@@ -33,6 +33,16 @@
     - k8s: {namespace: "${ns}", kind: Deployment, name: "${name}", resource_definition: {spec: {template: {metadata: {annotations: {kubego.core/config: old}}}}}}
   args: *stamped
   reads: [status]
+- name: patches
+  setup: [helm: *old]
+  args: {<<: *old, patches: [{target: {kind: Secret}, patch: {stringData: {added: "${data}"}}}]}
+  reads: [status]
+  exclusive: *locked
+- name: labels
+  setup: [helm: {<<: *old, labels: {team: old}}]
+  args: {<<: *old, labels: {team: new}}
+  reads: [status]
+  exclusive: *locked
 - name: uninstall
   setup: [helm: *remove, helm: *old]
   args: *remove

@@ -1,0 +1,74 @@
+package helm
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/storage/driver"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
+	"kubego/module_utils/helm/internal/fingerprint"
+)
+
+// isReserved reports the labels of a record that Helm or this collection keeps.
+func isReserved(label string) bool {
+	return slices.Contains(driver.GetSystemLabels(), label) || strings.HasPrefix(label, "kubego.core/")
+}
+
+func checkLabels(labels map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(labels)) {
+		faults := append(validation.IsQualifiedName(name), validation.IsValidLabelValue(labels[name])...)
+		switch {
+		case isReserved(name):
+			return fmt.Errorf("labels: %s is reserved for the release's records; choose another name", name)
+		case labels[name] == "null":
+			return fmt.Errorf("labels: Helm drops a label whose value is null; to remove %s, leave it out", name)
+		case len(faults) > 0:
+			return fmt.Errorf("labels: %s is not a valid label: %s", name, faults[0])
+		}
+	}
+	return nil
+}
+
+// relabelled returns a record's labels as the task wants them.
+func (d Deployment) relabelled(current map[string]string) map[string]string {
+	labels := map[string]string{}
+	for name, value := range current {
+		if d.Labels == nil || isReserved(name) {
+			labels[name] = value
+		}
+	}
+	maps.Copy(labels, d.Labels)
+	if d.set != "" {
+		labels[fingerprint.SetLabel] = d.set
+	}
+	return labels
+}
+
+// shownLabels are those that a task chooses.
+func shownLabels(revision *release.Release) map[string]any {
+	shown := map[string]any{}
+	for name, value := range revision.Labels {
+		if !isReserved(name) || name == fingerprint.SetLabel {
+			shown[name] = value
+		}
+	}
+	return shown
+}
+
+// relabel edits the newest record, so that no hook runs and no random value changes.
+func (e executor) relabel() error {
+	before, after := e.history[0], *e.history[0]
+	after.Labels = e.options.relabelled(before.Labels)
+	if err := e.store.Relabel(&after); err != nil {
+		return fmt.Errorf("cannot write its labels: %w", err)
+	}
+	e.Task.SetChanged()
+	diff.Record(e.Task, e.Change(ansible.Updated), e.outlineDiff(before, &after))
+	return nil
+}
