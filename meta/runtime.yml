@@ -7,6 +7,7 @@ action_groups:
   - helm_list
   - helm_plugin
   - helm_plugin_info
+  - helm_releases
   - helm_repository
   - helm_rollback
   - helm_test
@@ -44,6 +45,8 @@ plugin_routing:
     helm_pull:
       action_plugin: kubego.core.run_module
     helm_registry_auth:
+      action_plugin: kubego.core.run_module
+    helm_releases:
       action_plugin: kubego.core.run_module
     helm_repository:
       action_plugin: kubego.core.run_module

@@ -12,6 +12,7 @@ import (
 	helmplugininfo "kubego/modules/helm_plugin_info"
 	helmpull "kubego/modules/helm_pull"
 	helmregistryauth "kubego/modules/helm_registry_auth"
+	helmreleases "kubego/modules/helm_releases"
 	helmrepository "kubego/modules/helm_repository"
 	helmrollback "kubego/modules/helm_rollback"
 	helmtemplate "kubego/modules/helm_template"
@@ -27,6 +28,7 @@ func main() {
 		helmplugininfo.Module,
 		helmpull.Module,
 		helmregistryauth.Module,
+		helmreleases.Module,
 		helmrepository.Module,
 		helmrollback.Module,
 		helmtemplate.Module,

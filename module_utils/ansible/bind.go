@@ -63,6 +63,9 @@ func (t *Task) bindFields(prefix string, options []Option, args map[string]any, 
 		if value == nil {
 			value = option.Default
 		}
+		if value != nil && option.Is("inherits") {
+			value = inherit(option, value, args)
+		}
 		var err error
 		if value != nil {
 			bound[i].value, err = t.bindValue(name, option, value, field)

@@ -100,6 +100,7 @@ func (t *Task) AmendChange(change Change) {
 
 // MarkUnvalidated sets Unvalidated in the task's changes of a subject, also in those that are added later.
 func (t *Task) MarkUnvalidated(subject map[string]string) {
+	t = t.root()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.changes.unvalidated == nil {

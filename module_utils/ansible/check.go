@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	knownFlags = []string{"required", "secret", "notsecret", "private", "bytes", "path", "file", "vault", "keyed", "fallback", "template"}
+	knownFlags = []string{"required", "secret", "notsecret", "private", "bytes", "path", "file", "vault", "keyed", "fallback", "template", "inherits"}
 	// longTags leaves out opt and env, which any short tag of another package is near to.
 	longTags = []string{"aliases", "default", "choices", "destinationif", "deprecated", "deprecatedaliases"}
 	// encodingTags let an option's field be sent on as it is.
@@ -44,7 +44,7 @@ func (m Module) Check() error {
 		c.fault("the options", "%s is not a struct", m.options)
 	} else if c.checkStruct(m.options, nil); !c.unbindable {
 		options := optionsOf(m.options)
-		c.checkOptions("", m.options, options)
+		c.checkOptions("", m.options, options, false)
 		c.checkRules(m.spec.Rules, options)
 	}
 	return errors.Join(c.faults...)
@@ -139,7 +139,8 @@ func (c *checker) checkType(t reflect.Type, outer []reflect.Type, mayBeStruct bo
 	return ""
 }
 
-func (c *checker) checkOptions(prefix string, owner reflect.Type, options []Option) {
+// checkOptions takes inherited for the sub-options of a module's list that has the flag inherits.
+func (c *checker) checkOptions(prefix string, owner reflect.Type, options []Option, inherited bool) {
 	seen := map[string]bool{}
 	for _, option := range options {
 		where := "option " + prefix + option.Name
@@ -157,14 +158,17 @@ func (c *checker) checkOptions(prefix string, owner reflect.Type, options []Opti
 		c.checkSecrecy(where, option, innermost(t))
 		c.checkDeprecations(where, option)
 		c.checkDefault(where, option, t)
-		if prefix != "" && !c.isPlugin && slices.ContainsFunc([]string{"file", "vault", "template"}, option.Is) {
+		if option.Is("inherits") && (prefix != "" || option.Type != "list" || option.Options == nil) {
+			c.fault(where, "the flag inherits is for a module's own list of structs")
+		}
+		if prefix != "" && !c.isPlugin && !(inherited && option.Is("fallback")) && slices.ContainsFunc([]string{"file", "vault", "template"}, option.Is) {
 			c.fault(where, "the controller finds no file for a sub-option: drop the flag, or make it an option of the module")
 		}
 		if other, _, cut := strings.Cut(option.DestinationIf, "="); option.DestinationIf != "" && (!cut || findOption(options, other) == nil) {
 			c.fault(where, "destinationif must be another option's name, = and a value")
 		}
 		if option.Options != nil {
-			c.checkOptions(prefix+option.Name+".", innermost(t), option.subOptions())
+			c.checkOptions(prefix+option.Name+".", innermost(t), option.subOptions(), option.Is("inherits"))
 		}
 	}
 }

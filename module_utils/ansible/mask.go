@@ -52,8 +52,12 @@ func (t *Task) ConcealAs(name, value string) {
 // Scrub masks a message as msg is masked, for one that is returned under another key.
 func (t *Task) Scrub(message string) string {
 	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.scrub(message)
+	message = t.scrub(message)
+	t.mu.Unlock()
+	if t.whole != nil {
+		return t.whole.Scrub(message)
+	}
+	return message
 }
 
 func (t *Task) scrub(message string) string {

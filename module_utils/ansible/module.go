@@ -25,6 +25,8 @@
 //	keyed      beside vault, for a list: each item is PATH or KEY=PATH
 //	fallback   with file or vault: searched only for a path that the task's host lacks, and the value stays as
 //	           it is. Task.Attachments has where a file was found, and Task.Vaulted a vault's text, on any host
+//	inherits   for a list of structs: a sub-option that an item leaves out gets the module's option of that name,
+//	           and may have the flag fallback. See Task.ItemPart
 //	template   rendered on the controller: read it with Task.Attachments
 //
 // An option is a string, a bool, an integer or a float of any size, a time.Duration ("1m30s", or a

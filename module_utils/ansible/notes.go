@@ -36,11 +36,11 @@ type notebook struct {
 }
 
 // InPreview reports whether the run has --check. The task itself may still have check_mode: false.
-func (t *Task) InPreview() bool { return t.notes.open }
+func (t *Task) InPreview() bool { return t.root().notes.open }
 
 // Notes returns the notes of earlier tasks whose path is, or starts with, the given one, in no order.
 func (t *Task) Notes(path ...string) (found []Note, err error) {
-	if !t.InPreview() {
+	if t = t.root(); !t.InPreview() {
 		return nil, nil
 	}
 	if t.notes.earlier == nil {
@@ -66,6 +66,7 @@ func (t *Task) Notes(path ...string) (found []Note, err error) {
 
 // AddNote leaves a note for the later tasks of a --check run. In any other run it does nothing.
 func (t *Task) AddNote(note Note) {
+	t = t.root()
 	t.notes.mu.Lock()
 	defer t.notes.mu.Unlock()
 	if t.InPreview() {

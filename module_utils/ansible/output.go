@@ -19,6 +19,7 @@ const skippedKey = "_kubego_skipped"
 // Render returns the task's result as one line of masked JSON in ASCII. The fields of result,
 // a struct or a map, join it. A non-nil failure fails it.
 func (t *Task) Render(result any, failure error) []byte {
+	t.joinParts()
 	fields, err := fieldsOf(result, failure)
 	if err != nil {
 		fields, failure = map[string]json.RawMessage{}, fmt.Errorf("cannot encode the module's result: %w", err)

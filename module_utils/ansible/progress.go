@@ -50,18 +50,21 @@ type progress struct {
 // Once the task has run for ten seconds, and only if someone is watching, another goroutine calls describe every few
 // seconds, and the controller prints each new answer, masked. Of several activities, the latest that answers is shown.
 func (t *Task) Progress(limit time.Duration, describe func(context.Context) string) (end func()) {
+	if t.whole != nil {
+		return t.whole.Progress(limit, t.titled(describe))
+	}
 	return t.progress.begin(&activity{time.Now(), limit, describe})
 }
 
 // Announce has the controller print each line of a message at once, masked. It is for what the user must act on, such
 // as a login prompt, so kubego_progress does not turn it off. A task that is remote, async or no_log prints nothing.
 func (t *Task) Announce(message string) {
-	if t.noLog {
+	if t.root().noLog {
 		return
 	}
 	for line := range strings.Lines(t.printable(message)) {
 		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
-			t.channel.send(frame{Progress: line})
+			t.root().channel.send(frame{Progress: line})
 		}
 	}
 }

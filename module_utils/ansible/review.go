@@ -48,16 +48,19 @@ func (t *Task) changeMasker() func(string) string {
 	return func(text string) string { return text }
 }
 
-func (t *Task) reviewFrames() []frame {
-	reviewer := t.Reviewer(nil)
-	if reviewer == nil || t.review.request == nil {
-		return nil
+// reviewFrames has one for the task, and one for each of its parts.
+func (t *Task) reviewFrames() (frames []frame) {
+	for _, task := range append([]*Task{t}, t.parts...) {
+		reviewer := task.Reviewer(nil)
+		if reviewer == nil || t.review.request == nil {
+			continue
+		}
+		// After an error the plan lacks the task's writes, and refuses them.
+		if report, err := marshal(reviewer.Report(t.changeMasker())); err == nil {
+			frames = append(frames, frame{Review: rewriteStrings(report, nil)})
+		}
 	}
-	report, err := marshal(reviewer.Report(t.changeMasker()))
-	if err != nil {
-		return nil // the plan then lacks the task's writes, and refuses them
-	}
-	return []frame{{Review: rewriteStrings(report, nil)}}
+	return frames
 }
 
 func (t *Task) withRefusal(result any, err error) (any, error) {

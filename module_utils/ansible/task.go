@@ -30,10 +30,15 @@ type Task struct {
 	notes     notebook
 	review    reviewState
 
+	// whole and title are set for a Part.
+	whole *Task
+	title string
+
 	hasActionPlugin, noLog, noInvocation, sensitive bool
 
 	mu             sync.Mutex
 	changed        bool
+	parts          []*Task
 	invocation     boundStruct
 	warnings       []string
 	warned         map[string]bool
@@ -65,6 +70,13 @@ func (t *Task) SetChanged() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.changed = true
+}
+
+// Changed reports whether SetChanged has been called.
+func (t *Task) Changed() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.changed
 }
 
 // Warn adds a warning, once.

@@ -68,6 +68,9 @@ type Input struct {
 
 	// login is what flags inside the options gave for the chart's repository.
 	login download.Access
+	// cache and loaded are for a task with many releases, which loads them all before it runs any.
+	cache  *chartCache
+	loaded *loadedInput
 }
 
 // Flags returns the helm program's flags for the input, less the values.
@@ -79,6 +82,10 @@ func (in Input) Flags() Flags {
 }
 
 func (in Input) load(ctx context.Context, task *ansible.Task, files *home.Home) (*chart.Chart, map[string]any, error) {
+	if in.loaded != nil {
+		return in.loaded.chart, in.loaded.values, in.loaded.err
+	}
+	loadChart := func() (*chart.Chart, error) { return in.loadChart(ctx, task, files) }
 	values, err := in.merge(ctx, task, files)
 	if err == nil && in.UpdateRepoCache {
 		needed, _, _ := strings.Cut(in.Ref, "/")
@@ -87,10 +94,10 @@ func (in Input) load(ctx context.Context, task *ansible.Task, files *home.Home) 
 	if err != nil {
 		return nil, nil, err
 	}
-	loaded, err := in.loadChart(ctx, task, files)
+	loaded, err := in.cache.get(in, loadChart)
 	if found := foundChart(task); found != "" && (errors.Is(err, errNoPath) || errors.Is(err, repository.ErrNoRepository)) {
 		in.Ref = found
-		loaded, err = in.loadChart(ctx, task, files)
+		loaded, err = in.cache.get(in, loadChart)
 	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("chart %s: %w", in.Ref, err)

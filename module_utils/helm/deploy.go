@@ -59,6 +59,8 @@ type Deployment struct {
 	RestartOnConfig bool
 	Ignored         reconcile.Ignored
 
+	// awaitTurn is the release's.
+	awaitTurn func()
 	// set is the ID of the prune_set that the release joins, or empty.
 	set string
 	// serverSide is what ApplyMethod came to for this release. It is nil for the client's side.
@@ -97,6 +99,7 @@ type Report struct {
 // If upgrade_crds has work to do, that comes first, and the release is then observed again.
 func (r Release) Deploy(ctx context.Context, task *ansible.Task, d Deployment) (*Report, error) {
 	report := &Report{}
+	d.awaitTurn = r.awaitTurn
 	err := r.withSession(ctx, task, func(s session) error {
 		if err := s.setPace(d.Pace); err != nil {
 			return err
@@ -127,6 +130,9 @@ func (d Deployment) converge(ctx context.Context, s session, desired *render.Des
 		return err
 	}
 	next := plan.Decide(seen.state, d.planOptions())
+	if next.Action != plan.None {
+		d.awaitTurn()
+	}
 	defer func(note string) { explainChange(s.Target, next, note) }(seen.crdNote)
 	if next.Action != plan.Refuse && seen.state.CRDsDiffer {
 		if report.UpgradedCRDs, err = s.upgradeCRDs(ctx, seen.crds, d.ForceConflicts); err != nil {

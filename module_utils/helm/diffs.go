@@ -9,6 +9,7 @@ import (
 	"kubego/module_utils/diff"
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/helm/internal/plan"
+	"kubego/module_utils/helm/internal/records"
 )
 
 // reportRelease lists the release, which went from one revision to another, and then what became of its objects. Either revision may be nil.
@@ -25,7 +26,7 @@ func (s session) reportRelease(before, after *release.Release) {
 	}
 	s.Task.AddChange(change)
 	// No object shows a change of the release's labels.
-	relabelled := before != nil && after != nil && !maps.Equal(shownLabels(before), shownLabels(after))
+	relabelled := before != nil && after != nil && !maps.Equal(records.ChosenLabels(before), records.ChosenLabels(after))
 	if s.ReportChanges() == 0 || relabelled {
 		s.Task.AddDiff(difference)
 	}
@@ -56,7 +57,7 @@ func outline(revision *release.Release) map[string]any {
 		return map[string]any{}
 	}
 	outlined := map[string]any{"revision": revision.Version, "chart": chartName(revision)}
-	if labels := shownLabels(revision); len(labels) > 0 {
+	if labels := records.ChosenLabels(revision); len(labels) > 0 {
 		outlined["labels"] = labels
 	}
 	return outlined

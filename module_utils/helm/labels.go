@@ -4,27 +4,20 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/storage/driver"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/diff"
 	"kubego/module_utils/helm/internal/fingerprint"
+	"kubego/module_utils/helm/internal/records"
 )
-
-// isReserved reports the labels of a record that Helm or this collection keeps.
-func isReserved(label string) bool {
-	return slices.Contains(driver.GetSystemLabels(), label) || strings.HasPrefix(label, "kubego.core/")
-}
 
 func checkLabels(labels map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(labels)) {
 		faults := append(validation.IsQualifiedName(name), validation.IsValidLabelValue(labels[name])...)
 		switch {
-		case isReserved(name):
+		case records.IsReserved(name):
 			return fmt.Errorf("labels: %s is reserved for the release's records; choose another name", name)
 		case labels[name] == "null":
 			return fmt.Errorf("labels: Helm drops a label whose value is null; to remove %s, leave it out", name)
@@ -39,7 +32,7 @@ func checkLabels(labels map[string]string) error {
 func (d Deployment) relabelled(current map[string]string) map[string]string {
 	labels := map[string]string{}
 	for name, value := range current {
-		if d.Labels == nil || isReserved(name) {
+		if d.Labels == nil || records.IsReserved(name) {
 			labels[name] = value
 		}
 	}
@@ -48,17 +41,6 @@ func (d Deployment) relabelled(current map[string]string) map[string]string {
 		labels[fingerprint.SetLabel] = d.set
 	}
 	return labels
-}
-
-// shownLabels are those that a task chooses.
-func shownLabels(revision *release.Release) map[string]any {
-	shown := map[string]any{}
-	for name, value := range revision.Labels {
-		if !isReserved(name) || name == fingerprint.SetLabel {
-			shown[name] = value
-		}
-	}
-	return shown
 }
 
 // relabel edits the newest record, so that no hook runs and no random value changes.

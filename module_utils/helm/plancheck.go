@@ -20,7 +20,7 @@ func rehearsed[Report any](ctx context.Context, s session, report *Report, work 
 	saved := *report
 	err := s.Client.Rehearse(func(dry *kube.Client) (err error) {
 		target, rehearsal := s.Target, session{}
-		target.Client = dry
+		target.Client, target.NamespaceTask = dry, nil
 		if rehearsal.Cluster, err = target.Connect(ctx); err != nil {
 			return err
 		}

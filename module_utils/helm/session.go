@@ -18,6 +18,7 @@ import (
 	"kubego/module_utils/helm/internal/redact"
 	"kubego/module_utils/helm/internal/valuemap"
 	"kubego/module_utils/internal/leaves"
+	"kubego/module_utils/kube"
 	"kubego/module_utils/review"
 	"kubego/module_utils/wait"
 )
@@ -32,6 +33,13 @@ type Release struct {
 
 	// mask is set by Hide.
 	mask *mask.Mask
+	// The rest is set for one of a task's many releases. See kubeadapter.Target for namespaceTask.
+	client        *kube.Client
+	namespaceTask *ansible.Task
+	// earlier are closed when the releases are done whose dry runs must come before this one's.
+	earlier []chan struct{}
+	// onlyInSet, unless empty, is the ID of the prune_set that the release must be in to be uninstalled.
+	onlyInSet string
 }
 
 // session is one task's access to one release: its objects through the cluster, and its records through the store.
@@ -59,12 +67,14 @@ func (r Release) openSession(ctx context.Context, task *ansible.Task) (s session
 	if err := chartutil.ValidateReleaseName(r.ReleaseName); err != nil {
 		return s, fmt.Errorf("release name %q: %w", r.ReleaseName, err)
 	}
-	client, err := r.connect(task)
-	if err != nil {
-		return s, err
+	client := r.client
+	if client == nil {
+		if client, err = r.connect(task); err != nil {
+			return s, err
+		}
 	}
 	target := kubeadapter.Target{Task: task, Client: client, Name: r.ReleaseName, Namespace: cmp.Or(r.ReleaseNamespace, client.Namespace), Redactor: &redact.Redactor{}}
-	target.Mask = cmp.Or(r.mask, &mask.Mask{})
+	target.Mask, target.NamespaceTask = cmp.Or(r.mask, &mask.Mask{}), r.namespaceTask
 	client.Hide(target.Mask.Fields())
 	review.Of(task).ForRelease(target.Mask.Text)
 	target.Redactor.Allow(target.Name, target.Namespace)
@@ -73,6 +83,13 @@ func (r Release) openSession(ctx context.Context, task *ansible.Task) (s session
 	}
 	s.store, err = target.OpenStore(ctx)
 	return s, err
+}
+
+// awaitTurn comes before the first write.
+func (r Release) awaitTurn() {
+	for _, done := range r.earlier {
+		<-done
+	}
 }
 
 // setPace checks the options for waits, before anything is written.

@@ -9,6 +9,7 @@ import (
 	"helm.sh/helm/v3/pkg/release"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/helm/internal/fingerprint"
 	"kubego/module_utils/helm/internal/kubeadapter"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
@@ -32,6 +33,16 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 		if !history.Installed() {
 			report.Status = statusOf(last, last.Config)
 			return nil
+		}
+		if r.onlyInSet != "" && last.Labels[fingerprint.SetLabel] != r.onlyInSet {
+			task.Warn("Release %s/%s is kept: it has left the prune_set, as by moving to another or being installed anew.", s.Namespace, s.Name)
+			return nil
+		}
+		r.awaitTurn()
+		if r.onlyInSet != "" {
+			if err := s.RefuseSharedContainers(last.Manifest); err != nil {
+				return err
+			}
 		}
 		s.Redactor.AddValues(last.Config)
 		s.Mask.AddHistory(history)

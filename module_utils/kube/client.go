@@ -79,6 +79,15 @@ func Connect(task *ansible.Task, options Connection) (*Client, error) {
 	return client, client.startPlanCheck()
 }
 
+// For returns the client for a part of its task. It shares the connection, the credential and the previewed cluster. It has
+// its own plan check, and looks up kinds anew, since an earlier part may have added some.
+func (c *Client) For(part *ansible.Task) *Client {
+	own := *c
+	own.task, own.concealed, own.discoveryCache = part, &sync.Map{}, newDiscoveryCache()
+	_ = own.startPlanCheck() // c has passed it
+	return &own
+}
+
 func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 	config, from, err := c.loadConfig(task)
 	if err != nil {

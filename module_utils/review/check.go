@@ -135,6 +135,20 @@ func newCheck(task *ansible.Task, asked json.RawMessage) *Check {
 	return c
 }
 
+// Follow tells a part of a task, before it starts, what another part has written and made up, as if that were an earlier task.
+func (c *Check) Follow(ended *Check) {
+	if c == nil {
+		return
+	}
+	ended.mu.Lock()
+	defer ended.mu.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.request.Earlier = append(c.request.Earlier, report{Origin: ended.request.Origin, progress: ended.progress})
+	c.placeholders.add(ended.placeholders.all[ended.inherited:]...)
+	c.inherited = len(c.placeholders.all)
+}
+
 // Records reports whether the task's writes are wanted for a plan's file.
 func (c *Check) Records() bool { return c != nil && c.request.Record }
 

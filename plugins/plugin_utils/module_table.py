@@ -37,6 +37,14 @@ MODULES = {
     }, {}),
     "helm_pull": Module("kubego-helm", "", {}, {}),
     "helm_registry_auth": Module("kubego-helm", "", {}, {}),
+    "helm_releases": Module("kubego-helm", "helm", {
+        "releases.chart_ref": "file-fallback",
+        "releases.values_files": "vault-fallback",
+        "chart_ref": "file-fallback",
+        "values_files": "vault-fallback",
+        "kubeconfig": "vault-list",
+        "kubeconfig_path": "vault-list",
+    }, {}),
     "helm_repository": Module("kubego-helm", "helm", {
         "kubeconfig": "vault-list",
         "kubeconfig_path": "vault-list",

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/yaml"
+
+	"kubego/module_utils/ansible"
 )
 
 // Launcher is the file that Ansible runs for every module, with the arguments filled in: a binary module would be
@@ -45,7 +47,7 @@ func (g *generator) addPlugins() {
 	fmt.Fprintf(&table, tableHead, Notice)
 	for _, m := range g.modules {
 		g.files["plugins/modules/"+m.Name+".py"] = g.ansibleDoc(m)
-		fmt.Fprintf(&table, "    %q: Module(%q, %q, %s, %s),\n", m.Name, m.binary, m.Group, pythonDict(fileOptions(m)), pythonDict(destinations(m)))
+		fmt.Fprintf(&table, "    %q: Module(%q, %q, %s, %s),\n", m.Name, m.binary, m.Group, pythonDict(fileOptions("", m.Options)), pythonDict(destinations(m)))
 	}
 	g.files["plugins/plugin_utils/module_table.py"] = table.String() + "}\n"
 }
@@ -58,9 +60,10 @@ func pythonDict(entries []string) string {
 	return "{\n        " + strings.Join(entries, ",\n        ") + ",\n    }"
 }
 
-func fileOptions(m module) []string {
+// fileOptions names a sub-option as "list.name".
+func fileOptions(prefix string, options []ansible.Option) []string {
 	var entries []string
-	for _, option := range m.Options {
+	for _, option := range options {
 		for _, treatment := range []string{"file", "vault", "template"} {
 			if !option.Is(treatment) {
 				continue
@@ -74,7 +77,12 @@ func fileOptions(m module) []string {
 				treatment = "vault-list"
 			}
 			for _, name := range append([]string{option.Name}, option.Aliases...) {
-				entries = append(entries, fmt.Sprintf("%q: %q", name, treatment))
+				entries = append(entries, fmt.Sprintf("%q: %q", prefix+name, treatment))
+			}
+		}
+		if option.Is("inherits") {
+			for _, name := range append([]string{option.Name}, option.Aliases...) {
+				entries = append(entries, fileOptions(name+".", option.Options)...)
 			}
 		}
 	}

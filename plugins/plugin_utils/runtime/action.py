@@ -124,11 +124,13 @@ class ModuleAction(ansible_private.Action):
         self, name: str, local: bool, task_vars: dict[str, Any]
     ) -> tuple[dict[str, Any], envelope.Attachments]:
         args = dict(self.task.args)
-        attachments: dict[str, list[tuple[str, bytes]]] = {"vault": []}
         module = MODULES[name]
+        attachments = fallback.attachments(self, module.files, args, local)
+        if attachments["vault"] and not local:
+            self.transfer_data_with(partial(fallback.stream, self))
         destinations = {option for option, (other, value) in module.destination_if.items() if args.get(other) == value}
         for option, treatment in module.files.items():
-            if not args.get(option) or option in destinations:
+            if not args.get(option) or option in destinations or treatment.endswith("-fallback"):
                 continue
             if treatment == "template":
                 from . import templates
@@ -139,14 +141,6 @@ class ModuleAction(ansible_private.Action):
 
                 args[option], paths = keyed_files.search(self, args[option])
                 attachments["vault"] += files.decrypt(self.loader, paths)
-            elif treatment.endswith("-fallback"):
-                if treatment == "vault-fallback":
-                    contents, attachments[option] = fallback.contents(self, args[option], local)
-                    attachments["vault"] += contents
-                    if attachments["vault"] and not local:
-                        self.transfer_data_with(partial(fallback.stream, self))
-                elif local:
-                    attachments[option] = fallback.locate(self, args[option])
             elif local:
                 args[option], paths = files.search(self, args[option], several=treatment == "vault-list")
                 if treatment != "file":

@@ -9,6 +9,7 @@ import ast
 import contextlib
 import os
 import shlex
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ansible.errors import AnsibleError
@@ -20,33 +21,61 @@ from .ansible_private import Action, read_file
 MAX_BYTES = 64 << 20
 
 
-def locate(action: Action, value: Any) -> list[tuple[str, bytes]]:
+def attachments(
+    action: Action, treatments: Mapping[str, str], args: Mapping[str, Any], local: bool
+) -> dict[str, list[tuple[str, bytes]]]:
+    """Return what the controller finds for each such option, and under "vault" the content of the files."""
+    found: dict[str, list[tuple[str, bytes]]] = {}
+    content: dict[str, bytes] = {}
+    for option, treatment in treatments.items():
+        for key, value in _values(option, args):
+            if treatment == "vault-fallback":
+                plain, found[key] = _contents(action, value, local)
+                content.update(plain)
+            elif treatment == "file-fallback" and local:
+                found[key] = _locate(action, value)
+    return {**found, "vault": list(content.items())}
+
+
+def _values(option: str, args: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield an option's value with its attachments' key. For "list.name" that is "list.INDEX.name", for each item."""
+    parent, _, name = option.rpartition(".")
+    items = args.get(parent)
+    if not parent and args.get(name):
+        yield name, args[name]
+    elif isinstance(items, (list, tuple)):
+        for index, item in enumerate(items):
+            if isinstance(item, Mapping) and item.get(name) is not None:
+                yield f"{parent}.{index}.{name}", item[name]
+
+
+def _locate(action: Action, value: Any) -> list[tuple[str, bytes]]:
     """Return where the search finds a path, for a local module to use if the value means nothing else."""
     found = _search(action, value) if isinstance(value, str) else None
     return [(found, b"")] if found else []
 
 
-def contents(action: Action, value: Any, local: bool) -> tuple[list[tuple[str, bytes]], list[tuple[str, bytes]]]:
+def _contents(action: Action, value: Any, local: bool) -> tuple[list[tuple[str, bytes]], list[tuple[str, bytes]]]:
     """Return the plain content of each file that the module could not read by itself, under the name it is given by.
 
     The second list names those of them that were vaulted.
     """
-    attachments, vaulted = [], []
+    plain, vaulted = [], []
     for path in _items(value):
         found = _search(action, path)
         if found and os.path.isfile(found) and not _host_has(action, path, local):
             if os.path.getsize(found) > MAX_BYTES:
                 raise AnsibleError(f"{found} is larger than {MAX_BYTES >> 20} MiB")
-            attachments.append((path, read_file(action.loader, found)))
+            plain.append((path, read_file(action.loader, found)))
             if files.is_vaulted(found):
                 vaulted.append((path, b""))
         elif local:
             expanded = os.path.expanduser(os.path.expandvars(path))
             own = os.path.join(action.loader.get_basedir(), expanded)
             if files.is_vaulted(own):
-                attachments.append((expanded, read_file(action.loader, own)))
+                plain.append((expanded, read_file(action.loader, own)))
                 vaulted.append((expanded, b""))
-    return attachments, vaulted
+    return plain, vaulted
 
 
 def stream(action: Action, remote_path: str, data: str | bytes) -> str:

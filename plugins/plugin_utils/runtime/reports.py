@@ -55,8 +55,9 @@ def keep_from_job(result: Result) -> None:
 
 def _apply(result: Result, frames: Frames) -> dict[str, Any]:
     received = {key: value for frame in frames for key, value in frame.items()}
-    if "review" in received:
-        review.keep(received["review"])
+    # A task has a report for each of its parts.
+    for part, report in enumerate(frame["review"] for frame in frames if "review" in frame):
+        review.keep({**report, "origin": {**report["origin"], "call": f"{report['origin']['call']}.{part}"}})
     if received.get("sensitive") and result:
         ansible_private.hide_when_verbose(result)
     return received

@@ -6,6 +6,7 @@ action_groups:
   - kubego.core.helm_list
   - kubego.core.helm_plugin
   - kubego.core.helm_plugin_info
+  - kubego.core.helm_releases
   - kubego.core.helm_repository
   - kubego.core.helm_rollback
   - kubego.core.helm_test
@@ -44,6 +45,8 @@ plugin_routing:
       redirect: kubego.core.helm_pull
     helm_registry_auth:
       redirect: kubego.core.helm_registry_auth
+    helm_releases:
+      redirect: kubego.core.helm_releases
     helm_repository:
       redirect: kubego.core.helm_repository
     helm_rollback:
@@ -123,6 +126,8 @@ plugin_routing:
       redirect: kubego.core.helm_pull
     helm_registry_auth:
       redirect: kubego.core.helm_registry_auth
+    helm_releases:
+      redirect: kubego.core.helm_releases
     helm_repository:
       redirect: kubego.core.helm_repository
     helm_rollback:

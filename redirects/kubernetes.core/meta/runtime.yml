@@ -6,6 +6,7 @@ action_groups:
   - kubego.core.helm_list
   - kubego.core.helm_plugin
   - kubego.core.helm_plugin_info
+  - kubego.core.helm_releases
   - kubego.core.helm_repository
   - kubego.core.helm_rollback
   - kubego.core.helm_test
@@ -43,6 +44,8 @@ import_redirection:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_pull
   ansible_collections.kubernetes.core.plugins.action.helm_registry_auth:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_registry_auth
+  ansible_collections.kubernetes.core.plugins.action.helm_releases:
+    redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_releases
   ansible_collections.kubernetes.core.plugins.action.helm_repository:
     redirect: ansible_collections.kubernetes.core.plugins.real_action.helm_repository
   ansible_collections.kubernetes.core.plugins.action.helm_rollback:
@@ -107,6 +110,8 @@ plugin_routing:
       redirect: kubego.core.helm_pull
     helm_registry_auth:
       redirect: kubego.core.helm_registry_auth
+    helm_releases:
+      redirect: kubego.core.helm_releases
     helm_repository:
       redirect: kubego.core.helm_repository
     helm_rollback:
@@ -186,6 +191,8 @@ plugin_routing:
       redirect: kubego.core.helm_pull
     helm_registry_auth:
       redirect: kubego.core.helm_registry_auth
+    helm_releases:
+      redirect: kubego.core.helm_releases
     helm_repository:
       redirect: kubego.core.helm_repository
     helm_rollback:

@@ -62,7 +62,8 @@ func TestEveryVaultedOptionIsAFileOption(t *testing.T) {
 		for name := range flagged(s.module.Options, "vault", nil) {
 			// These are not YAML. The tests of k8s_configmap compare their saved forms with kubectl's reading.
 			if name != "from_files" && name != "from_env_file" {
-				assert.Contains(t, fileOptions, name, s.module.Name)
+				// A list's items read a file as the option that they inherit does.
+				assert.Contains(t, fileOptions, name[strings.LastIndex(name, ".")+1:], s.module.Name)
 			}
 		}
 	}

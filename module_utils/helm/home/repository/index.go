@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"helm.sh/helm/v3/pkg/helmpath"
@@ -77,7 +78,12 @@ func (s Store) downloadIndex(ctx context.Context, repository string, access down
 	if err != nil {
 		return nil, err
 	}
-	return s.Downloads.Fetch(ctx, address, access)
+	fetch := func() ([]byte, error) { return s.Downloads.Fetch(ctx, address, access) }
+	if s.Downloaded == nil {
+		return fetch()
+	}
+	once, _ := s.Downloaded.LoadOrStore([2]any{address, access}, sync.OnceValues(fetch))
+	return once.(func() ([]byte, error))()
 }
 
 // fetchEntry downloads an index, and parses what it has of one chart.

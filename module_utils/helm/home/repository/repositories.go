@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"helm.sh/helm/v3/pkg/repo"
@@ -35,6 +36,8 @@ type Store struct {
 	PluginSchemes func() []string
 	// Refreshed is filled by Refresh, and may not be nil.
 	Refreshed Indexes
+	// Downloaded, unless nil, keeps each index that is downloaded, for the stores that share it.
+	Downloaded *sync.Map
 }
 
 // Repository is what a task asks of one entry. What it leaves nil or empty stays as it is.

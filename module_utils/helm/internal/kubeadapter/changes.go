@@ -89,18 +89,22 @@ func (c *Cluster) report(change objectChange) (shown bool) {
 	}
 	listed, difference := outcome.Describe(NotContent, c.Task.CheckMode)
 	listed.Temporary = temporary
+	task := c.Task
 	// The namespace that create_namespace makes outlasts the release.
 	if !outcome.Ref.IsNamespace() || change.isHook || change.Before != nil || manifests.ReleaseOf(change.definition) != "" {
 		listed.PartOf = c.Title()
+	} else if c.NamespaceTask != nil {
+		task = c.NamespaceTask
+		task.SetChanged()
 	}
 	if difference == nil {
-		c.Task.AddChange(listed)
+		task.AddChange(listed)
 		return true
 	}
 	if change.isHook && listed.Action != ansible.Replaced {
 		difference.BeforeHeader, difference.AfterHeader = difference.BeforeHeader+" (hook)", difference.AfterHeader+" (hook)"
 	}
-	diff.Record(c.Task, listed, c.Mask.Diff(*difference))
+	diff.Record(task, listed, c.Mask.Diff(*difference))
 	return true
 }
 

@@ -44,6 +44,9 @@ type Target struct {
 	Task            *ansible.Task
 	Client          *kube.Client
 	Name, Namespace string
+	// NamespaceTask, if set, lists the namespace that create_namespace makes. Of releases that run side by side any may get to make
+	// it, and its place in the list must not depend on which.
+	NamespaceTask *ansible.Task
 	// Redactor learns of the objects that pass through.
 	Redactor *redact.Redactor
 	// Mask hides values in the objects' diffs.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/lib/pq"
@@ -23,6 +24,9 @@ const writeGrace = 5 * time.Second
 // requestContext, and pass through the transport that wrap returns.
 type Connect func(driverName string, requestContext func() context.Context, wrap func(http.RoundTripper) http.RoundTripper) (driver.Driver, error)
 
+// connecting keeps releases that run side by side from all creating the SQL driver's tables.
+var connecting sync.Mutex
+
 // Open connects to the storage that HELM_DRIVER names.
 func Open(ctx context.Context, task *ansible.Task, namespace, name string, connect Connect) (*Store, error) {
 	store := &Store{task: task, namespace: namespace, name: name, methods: applyMethods{serverSide: map[int]bool{}}}
@@ -35,7 +39,9 @@ func Open(ctx context.Context, task *ansible.Task, namespace, name string, conne
 	}
 	chosen, err := driverName(ctx, task.CheckMode)
 	if err == nil {
+		connecting.Lock()
 		store.Driver, err = connect(chosen, requestContext, store.methods.wrap)
+		connecting.Unlock()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("HELM_DRIVER: %w", err)

@@ -14,6 +14,9 @@ func (s *Store) clear(action review.Action, revision *release.Release) error {
 		chart = revision.Chart.Metadata.Name + "-" + revision.Chart.Metadata.Version
 	}
 	check, write := review.Of(s.task), review.Release(s.Cluster, s.namespace, s.name, action, chart)
+	if action == review.Create && len(ChosenLabels(revision)) > 0 {
+		write.Sent["labels"] = ChosenLabels(revision)
+	}
 	permit, err := check.Clear(write)
 	if err != nil {
 		return check.Refuse(err)

@@ -168,21 +168,6 @@ func (s *Store) MarkFailed(revision *release.Release, description string) error 
 	return err
 }
 
-// CanRelabel is false for the SQL driver, which stores labels only with a new revision.
-func (s *Store) CanRelabel() bool { return !s.inDatabase }
-
-// Relabel writes a revision that Read returned again, with other labels.
-func (s *Store) Relabel(revision *release.Release) error {
-	// Helm's updates are unconditional, and this one must not bring back the status of a revision that was since superseded.
-	history, err := s.fetch()
-	if err != nil {
-		return err
-	} else if !history.endsLike(s.read) {
-		return errOvertaken
-	}
-	return storage.Init(s).Update(revision)
-}
-
 // reread returns nil for a revision that is gone, or whose number another run has taken.
 func (s *Store) reread(revision *release.Release) (*release.Release, error) {
 	stored, err := storage.Init(s.Driver).Get(s.name, revision.Version)
