@@ -112,7 +112,7 @@ compare: build/collections build/test-cluster ## Compare with kubernetes.core, a
 	build/test-cluster run -- $(GO_TEST) -tags compare ./tests/compare -seed=$(SEED) -seeds=$(SEEDS) -rounds=6
 
 bench: build/collections build/test-cluster ## Time both collections; RUN=Playbooks/info narrows it, TESTFLAGS=-runs=5 repeats more
-	@scripts/tools cluster reference helm3 helm4 >/dev/null
+	@scripts/tools cluster reference helm3 helm4 helmfile >/dev/null
 	build/test-cluster run -- go test -C tests/bench -tags bench -vet=off -timeout 2h -run '$(value RUN)' $(TESTFLAGS)
 
 clean: ## Remove what was built

@@ -1,0 +1,3 @@
+apiVersion: v2
+name: service
+version: 1.0.0
