@@ -130,7 +130,7 @@ func (d Deployment) converge(ctx context.Context, s session, desired *render.Des
 		return err
 	}
 	next := plan.Decide(seen.state, d.planOptions())
-	if next.Action != plan.None {
+	if next.Action != plan.None || d.RestartOnConfig {
 		d.awaitTurn()
 	}
 	defer func(note string) { explainChange(s.Target, next, note) }(seen.crdNote)

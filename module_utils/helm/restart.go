@@ -67,7 +67,7 @@ func (e executor) restamp(ctx context.Context, object *kube.Object) (reconcile.O
 			return live, nil
 		}
 		stamp, err := configstamp.Compute(ctx, e.Task, e.Client, ref, object)
-		stamp.Key.Record(e.Task, nil)
+		stamp.Key.Record(cmp.Or(e.NamespaceTask, e.Task), nil)
 		if err != nil || stamp.Value == "" || stamp.Value == configstamp.Of(live) {
 			return live, err
 		}

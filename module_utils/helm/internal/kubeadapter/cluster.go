@@ -44,8 +44,8 @@ type Target struct {
 	Task            *ansible.Task
 	Client          *kube.Client
 	Name, Namespace string
-	// NamespaceTask, if set, lists the namespace that create_namespace makes. Of releases that run side by side any may get to make
-	// it, and its place in the list must not depend on which.
+	// NamespaceTask, if set, lists what the releases of a namespace share: the namespace itself, and the key of restart_on_config.
+	// Of releases that run side by side any may get to make those, and their place in the list must not depend on which.
 	NamespaceTask *ansible.Task
 	// Redactor learns of the objects that pass through.
 	Redactor *redact.Redactor

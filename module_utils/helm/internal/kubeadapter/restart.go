@@ -1,6 +1,7 @@
 package kubeadapter
 
 import (
+	"cmp"
 	"slices"
 
 	helmkube "helm.sh/helm/v3/pkg/kube"
@@ -21,7 +22,7 @@ func (o *Operation) stamped(ref kube.Ref, desired *kube.Object) (*kube.Object, e
 		return desired, nil
 	}
 	stamp, err := configstamp.Compute(c.ctx, c.Task, c.Client, ref, desired)
-	stamp.Key.Record(c.Task, nil)
+	stamp.Key.Record(cmp.Or(c.NamespaceTask, c.Task), nil)
 	return stamp.On(desired), err
 }
 
