@@ -2,6 +2,7 @@ package k8s_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -103,4 +104,28 @@ func TestPruningKeepsAProtectedObject(t *testing.T) {
 	assert.Contains(t, warnings(fewer), "/protected was not pruned, because it is marked kubego.core/protect: true. Remove that annotation")
 	succeeds(t, h, "prune_set: shop, state: absent")
 	assert.Equal(t, []string{"protected"}, names(h, "configmaps"))
+}
+
+func TestAStatefulSetIsNotDeletedWithAProtectedClaim(t *testing.T) {
+	h := harness.New(t)
+	owner := h.KubectlInput(workload("StatefulSet", "db", "replicas: 0, serviceName: db, persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete},", "image: nginx"),
+		"apply", "-f", "-", "-o", "jsonpath={.metadata.uid}")
+	h.Apply(fmt.Sprintf(`{apiVersion: v1, kind: PersistentVolumeClaim, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}},
+		metadata: {name: data, %s, ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: db, uid: %s}]}}`, protect, owner))
+	refusedAsProtected(t, h, "PersistentVolumeClaim "+h.Namespace+"/data", "state: absent, kind: StatefulSet, name: db")
+}
+
+func TestANamespaceThatCannotBeSearched(t *testing.T) {
+	h := harness.New(t)
+	answering := func(code int) string {
+		return "_ansible_check_mode: true, state: absent, kind: Namespace, name: " + h.Namespace + ", kubeconfig: " + h.FaultProxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			if strings.HasSuffix(r.URL.Path, "/persistentvolumeclaims") {
+				harness.Answer(w, code)
+			} else {
+				server.ServeHTTP(w, r)
+			}
+		})
+	}
+	assert.Contains(t, fails(t, h, answering(http.StatusBadRequest)).Msg(), "was not deleted, because a protected object might go with it")
+	assert.Contains(t, warnings(succeeds(t, h, answering(http.StatusForbidden))), "go with it regardless: PersistentVolumeClaim (forbidden)")
 }
