@@ -120,6 +120,13 @@ func (e executor) newOperation(ctx context.Context, options kubeadapter.Options)
 		if err := e.patches.Finish(revision); err != nil {
 			return err
 		}
+		events := []release.HookEvent{release.HookPreUpgrade, release.HookPostUpgrade}
+		if options.Kind == kubeadapter.Install {
+			events = []release.HookEvent{release.HookPreInstall, release.HookPostInstall}
+		}
+		if err := operation.RefuseProtectedHooks(revision, e.options.NoHooks, events...); err != nil {
+			return err
+		}
 		labels := e.options.relabelled(revision.Labels)
 		labels[fingerprint.ChartLabel] = source.Label(revision.Version)
 		delete(labels, fingerprint.AnswersLabel)

@@ -162,7 +162,7 @@ func runRollback(s session, operation *kubeadapter.Operation, d Deployment, targ
 		if set := s.store.Newest().Labels[fingerprint.SetLabel]; set != "" {
 			revision.Labels[fingerprint.SetLabel] = set
 		}
-		return nil
+		return operation.RefuseProtectedHooks(revision, d.NoHooks, release.HookPreRollback, release.HookPostRollback)
 	})
 	rollback := action.NewRollback(operation.Config)
 	rollback.Version, rollback.Force = target.Version, d.Force

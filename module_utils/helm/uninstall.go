@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,7 +86,7 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 func uninstall(s session, last *release.Release, pace Pace, purge bool) (*release.UninstallReleaseResponse, error) {
 	defer s.showProgress("uninstalling")()
 	operation := s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Uninstall, Hooks: last.Hooks})
-	if err := operation.RefuseProtected(last.Manifest); err != nil {
+	if err := cmp.Or(operation.RefuseProtected(last.Manifest), operation.RefuseProtectedHooks(last, pace.NoHooks, release.HookPreDelete, release.HookPostDelete)); err != nil {
 		return nil, err
 	}
 	command := action.NewUninstall(operation.Config)

@@ -35,3 +35,19 @@ func TestAReleaseKeepsAProtectedObject(t *testing.T) {
 	converge(t, h, "helm", uninstall)
 	assert.Equal(t, "data kept", h.Kubectl("get", "configmap", "data", "kept", "app", "--ignore-not-found", "-o", "jsonpath={.items[*].metadata.name}"))
 }
+
+func TestAProtectedHookIsNotReplaced(t *testing.T) {
+	h := harness.New(t)
+	install := release(h, "app", write(t, h, "app", with(app, files{
+		"templates/hook.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: hook, annotations: {helm.sh/hook: 'pre-install,post-upgrade', kubego.core/protect: 'true'}}",
+	})))
+	ok(t, h.Module("helm", install))
+	upgrade, before := with(install, args{"values": args{"colour": "blue"}}), len(harness.Writes(h.Requests()))
+	for _, mode := range []args{checkMode, nil} {
+		refused := h.Module("helm", with(upgrade, mode))
+		assert.Contains(t, failure(t, refused), "ConfigMap "+h.Namespace+"/hook is protected")
+		assert.False(t, refused.Changed())
+	}
+	assert.Empty(t, harness.Writes(h.Requests())[before:])
+	ok(t, h.Module("helm", with(upgrade, args{"disable_hook": true})))
+}

@@ -1,8 +1,11 @@
 package kubeadapter
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
+	"helm.sh/helm/v3/pkg/release"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/cli-runtime/pkg/resource"
 
@@ -24,6 +27,31 @@ func (o *Operation) RefuseProtected(manifest string) error {
 		}
 		if err := reconcile.CheckDeletable(c.ctx, c.Client, refOf(info), live, metav1.DeleteOptions{}); reconcile.IsProtectedError(err) {
 			return err
+		}
+	}
+	return nil
+}
+
+// RefuseProtectedHooks returns the refusal of a hook that would delete its protected predecessor. To spare all other charts the reads,
+// it looks only at hooks to which the chart gives the annotation. One that was annotated by hand is refused in its turn.
+func (o *Operation) RefuseProtectedHooks(revision *release.Release, skipped bool, events ...release.HookEvent) error {
+	c := o.cluster
+	for _, hook := range revision.Hooks {
+		isDue := slices.ContainsFunc(hook.Events, func(event release.HookEvent) bool { return slices.Contains(events, event) })
+		replaces := len(hook.DeletePolicies) == 0 || slices.Contains(hook.DeletePolicies, release.HookBeforeHookCreation)
+		if skipped || !isDue || !replaces || !strings.Contains(hook.Manifest, reconcile.ProtectAnnotation) {
+			continue
+		}
+		// The hook meets any other failure in its turn.
+		objects, _ := manifests.Parse(hook.Manifest)
+		for _, object := range objects {
+			ref, err := c.RefOf(c.ctx, object)
+			if err != nil {
+				continue
+			}
+			if live, _ := c.Live(ref); live != nil && reconcile.IsProtected(live) && o.heldByAnother(object, live) == "" {
+				return fmt.Errorf("the hook %s replaces its object: %w", hook.Path, &reconcile.ProtectedError{Target: ref, Protected: ref})
+			}
 		}
 	}
 	return nil
