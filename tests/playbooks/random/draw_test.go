@@ -101,6 +101,9 @@ func (d *drawer) start() (edits []edit, tasks []task) {
 			}
 		}
 	}
+	// A second revision gives a rollback something to do.
+	pod := object{"containers": []object{{"name": "main", "image": "nginx:newer"}}}
+	tasks = one("k8s", with(d.in(deployments, d.home), "state", "patched", "patch_all", true, "definition", object{"spec": object{"template": object{"spec": pod}}}))
 	for range d.random.IntN(3) {
 		tasks = append(tasks, task{module: "helm", args: d.releaseArgs(d.home)})
 	}

@@ -145,7 +145,7 @@ func unlisted(s *site, p plan, real outcome) (faults []string) {
 		case after == nil && !listed(a, "delete") && !emptied:
 			happened = "deleted"
 		case after == nil:
-		case before.Get("metadata.uid") != after.Get("metadata.uid") && !listed(a, "replace") && !(emptied && listed(a, "create")):
+		case before.Get("metadata.uid") != after.Get("metadata.uid") && !listed(a, "replace") && !((emptied || listed(a, "delete")) && listed(a, "create")):
 			happened = "replaced"
 		case content(before) != content(after) && !listed(a, "create", "change", "replace"):
 			happened = "changed from " + content(before) + " to " + content(after)

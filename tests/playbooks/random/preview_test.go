@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -41,7 +42,8 @@ func previewAndRun(t *testing.T, first, count uint64) {
 		for i, p := range playbooks {
 			done.add(previews[i], reals[i])
 			for _, r := range previews[i].Reasons {
-				t.Log("incomplete: ", r.Message)
+				require.NotNil(t, r.Task, r.Message)
+				t.Log("incomplete:", r.Message, previews[i].warnings[r.Task.Name])
 			}
 			for task, message := range reals[i].failures {
 				t.Log(task, " failed: ", message)

@@ -45,6 +45,8 @@ type outcome struct {
 	plan
 	// failures maps the name of each task that failed to its message.
 	failures map[string]string
+	// warnings maps the name of each task to its warnings.
+	warnings map[string][]string
 	// writes are those that the server took.
 	writes        []harness.Request
 	before, after snapshot
@@ -77,12 +79,13 @@ func run(t *testing.T, h *harness.H, playbooks []*playbook, env map[string]strin
 		owns := func(task string) bool { return strings.HasPrefix(task, p.name+":") }
 		o.Changes = only(whole.Changes, func(c change) bool { return owns(c.Tasks[0].Name) })
 		o.Reasons = only(whole.Reasons, func(r reason) bool { return r.Task == nil || owns(r.Task.Name) })
-		o.failures, o.after = map[string]string{}, o.before
+		o.failures, o.warnings, o.after = map[string]string{}, map[string][]string{}, o.before
 		for _, task := range ended.Tasks {
 			if owns(task.Name) && task.Failed() {
 				o.failures[task.Name] = task.Msg()
 			}
 			if owns(task.Name) {
+				o.warnings[task.Name] = task.Warnings()
 				o.writes = append(o.writes, only(writes, func(w harness.Request) bool {
 					return w.ResponseStatus.Code < 300 && !w.Received.Before(task.Start) && !w.Received.After(task.End)
 				})...)

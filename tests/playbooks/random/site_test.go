@@ -38,6 +38,8 @@ var (
 	deployments = &kind{"Deployment", "deployments", "apps", []string{"shop-web", "member"}}
 	jobs        = &kind{name: "Job", plural: "jobs", group: "batch"}
 	pods        = &kind{name: "Pod", plural: "pods"}
+	accounts    = &kind{name: "ServiceAccount", plural: "serviceaccounts"}
+	cronJobs    = &kind{name: "CronJob", plural: "cronjobs", group: "batch"}
 	widgets     = &kind{name: "Widget", plural: "widgets"}
 	namespaces  = &kind{name: "Namespace", plural: "namespaces"}
 	nodes       = &kind{name: "Node", plural: "nodes"}
@@ -45,7 +47,7 @@ var (
 	// releases stands for a release's records together.
 	releases = &kind{name: "release"}
 
-	namespacedKinds = []*kind{configMaps, secrets, services, deployments, jobs, pods, widgets}
+	namespacedKinds = []*kind{configMaps, secrets, services, deployments, jobs, pods, accounts, cronJobs, widgets}
 	allKinds        = append([]*kind{namespaces, nodes, crds}, namespacedKinds...)
 )
 
@@ -103,6 +105,7 @@ func newSite(t *testing.T, h *harness.H, seed uint64, repository string) *drawer
 	d := newDrawer(s)
 	edits, tasks := d.start()
 	s.edit(edits...)
+	s.settled()
 	for _, task := range tasks {
 		result := h.Module(task.module, task.args)
 		require.False(t, result.Failed(), "seed %d: %s", seed, result.Msg())
@@ -199,7 +202,7 @@ func (s *site) read() snapshot {
 		}
 		require.NoError(s.t, err)
 		for _, item := range found.Items {
-			if len(item.GetOwnerReferences()) == 0 && item.GetName() != "kube-root-ca.crt" {
+			if len(item.GetOwnerReferences()) == 0 && item.GetName() != "kube-root-ca.crt" && item.GetName() != "default" {
 				objects[address{k, namespace, item.GetName()}] = item.Object
 			}
 		}

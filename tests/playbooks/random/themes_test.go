@@ -21,8 +21,13 @@ var themes = []theme{
 	{release, release, uninstall, rollBackRelease, scale(deployments), patch(secrets), remove(deployments)},
 	{set, set, set, set, removeSet, patch(configMaps), remove(configMaps), removeSelected(secrets)},
 	{spare, spareWithObjects, inSpare(set), inSpare(release), inSpare(write(deployments)), inSpare(keys("k8s_secret")), inSpare(job), removeSpare},
-	slices.Concat(afterCRD(onAny(widgets)), afterCRD(theme{write(widgets), write(widgets), scale(widgets)}), theme{removeCRD}),
+	slices.Concat(afterCRD(onAny(widgets)), afterCRD(theme{write(widgets), write(widgets), scale(widgets)}), theme{removeCRD, redefine, redefine}),
+	{scale(deployments), scale(deployments), rollout, rollout, rollBack, jsonPatch(deployments), patchSelected(deployments)},
 	{taint, taint, cordon, drain},
+	{reselect, reselect, editContainer, editContainer, editContainer, write(deployments), applyPolitely(deployments), rollout, rollBack},
+	{retype, retype, copySecret, countByField, write(secrets), keys("k8s_secret"), applyPolitely(secrets)},
+	{writeStatus, writeStatus, write(services), deleteHeld, write(configMaps), podWithAccount, jobFromCronJob},
+	{takeOver, forceRelease, release, rollBackRelease, uninstall, write(configMaps), countByField},
 }
 
 func onAny(k *kind) theme {

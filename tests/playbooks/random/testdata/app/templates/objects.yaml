@@ -48,3 +48,10 @@ metadata:
     helm.sh/hook-delete-policy: {{ .Values.hook }}
 data: {color: {{ .Values.color }}}
 {{- end }}
+{{- with .Values.extra }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: {{ . }}}
+data: {color: {{ $.Values.color }}}
+{{- end }}
