@@ -4,20 +4,20 @@
     kind: Namespace
     name: "{{ shop_namespace }}"
 
-- name: Apply the policies, and delete those that have left the folder
+- name: Apply the policies and the claim, and delete what has left the folder
   kubego.core.k8s:
-    src: policy/
+    src: base/
     namespace: "{{ shop_namespace }}"
     apply: true
-    prune_set: policy
+    prune_set: base
 
-- name: Store the database's login, whose password is made once
+- name: Store the database's login
   kubego.core.k8s_secret:
     name: database
     namespace: "{{ shop_namespace }}"
     data:
       DB_USER: shop
-    generate: [DB_PASSWORD]
+      DB_PASSWORD: "{{ shop_password }}"
 
 - name: Store the site
   kubego.core.k8s_configmap:
@@ -25,19 +25,28 @@
     namespace: "{{ shop_namespace }}"
     from_files: [site/]
 
-- name: Migrate the database
-  ansible.builtin.import_tasks: migrate.yml
-
-- name: Install or upgrade the chart, and wait for its pods
-  kubego.core.helm:
-    name: shop
+- name: Install or upgrade the releases, and roll the pods whose login or site has changed
+  kubego.core.helm_releases:
     namespace: "{{ shop_namespace }}"
-    chart_ref: charts/shop
-    values_files: [values.yml]
-    values:
-      version: "{{ shop_version }}"
+    prune_set: shop
+    restart_on_config: true
     wait: true
     timeout: "{{ shop_timeout }}s"
+    releases:
+      - name: database
+        chart_ref: charts/store
+        values: {login: database, claim: orders}
+      - name: cache
+        chart_ref: charts/store
+      - name: shop
+        chart_ref: charts/shop
+        values:
+          version: "{{ shop_version }}"
+          replicas: "{{ shop_replicas }}"
+        needs: [database, cache]
+
+- name: Migrate the database
+  ansible.builtin.import_tasks: migrate.yml
 
 - name: Test it
   ansible.builtin.import_tasks: smoke_test.yml

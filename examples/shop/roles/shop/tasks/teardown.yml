@@ -1,11 +1,16 @@
 ---
-# The namespace stays, since it may hold what others have put there.
-- name: Uninstall the release
-  kubego.core.helm:
-    name: shop
+# The namespace stays, since it holds the protected claim.
+- name: Uninstall the releases, the shop first
+  kubego.core.helm_releases:
     namespace: "{{ shop_namespace }}"
+    prune_set: shop
     state: absent
     wait: true
+    releases:
+      - name: database
+      - name: cache
+      - name: shop
+        needs: [database, cache]
 
 - name: Delete the ConfigMaps
   kubego.core.k8s_configmap:
@@ -20,8 +25,8 @@
     namespace: "{{ shop_namespace }}"
     state: absent
 
-- name: Delete the policies
+- name: Delete the policies, which keeps the claim
   kubego.core.k8s:
     namespace: "{{ shop_namespace }}"
-    prune_set: policy
+    prune_set: base
     state: absent
