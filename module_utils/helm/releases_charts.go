@@ -19,11 +19,7 @@ import (
 )
 
 // chartCache loads each chart once for all the releases that use it. Nothing edits a loaded chart.
-type chartCache struct {
-	charts sync.Map
-	// updating allows one dependency update at a time. They share Helm's cache, and may read each other's folders.
-	updating sync.Mutex
-}
+type chartCache struct{ charts sync.Map }
 
 type chartKey struct {
 	Chart
@@ -37,13 +33,7 @@ func (c *chartCache) get(in Input, load func() (*chart.Chart, error)) (*chart.Ch
 	if c == nil {
 		return load()
 	}
-	once, _ := c.charts.LoadOrStore(chartKey{in.Chart, in.Ref, in.Insecure, in.login}, sync.OnceValues(func() (*chart.Chart, error) {
-		if in.DependencyUpdate {
-			c.updating.Lock()
-			defer c.updating.Unlock()
-		}
-		return load()
-	}))
+	once, _ := c.charts.LoadOrStore(chartKey{in.Chart, in.Ref, in.Insecure, in.login}, sync.OnceValues(load))
 	return once.(func() (*chart.Chart, error))()
 }
 
@@ -62,16 +52,26 @@ func (b *batch) loadCharts(ctx context.Context) error {
 	}
 	ids, charts, indexes := slices.Concat(b.deploys, b.removals), &chartCache{}, &sync.Map{}
 	errs := make([]error, len(ids))
-	parallel.Each(len(ids), b.Concurrency, func(i int) bool {
-		m := b.members[ids[i]]
-		// What one release downloads, others use, so the whole task must conceal its credentials.
-		files := b.HomeFor(b.task, m.ReleaseNamespace, m.deployment.Downloads)
-		files.Repositories.Refreshed, files.Repositories.Downloaded = refreshed, indexes
-		if err := m.preload(ctx, files, charts); err != nil {
-			errs[i] = fmt.Errorf("release %s: %s", ids[i], m.task.Scrub(err.Error()))
+	// A dependency update moves Helm's cache for the whole process, so nothing may run beside it.
+	for _, updating := range []bool{true, false} {
+		limit := b.Concurrency
+		if updating {
+			limit = 1
 		}
-		return true
-	})
+		parallel.Each(len(ids), limit, func(i int) bool {
+			m := b.members[ids[i]]
+			if m.deployment.DependencyUpdate != updating {
+				return true
+			}
+			// What one release downloads, others use, so the whole task must conceal its credentials.
+			files := b.HomeFor(b.task, m.ReleaseNamespace, m.deployment.Downloads)
+			files.Repositories.Refreshed, files.Repositories.Downloaded = refreshed, indexes
+			if err := m.preload(ctx, files, charts); err != nil {
+				errs[i] = fmt.Errorf("release %s: %s", ids[i], m.task.Scrub(err.Error()))
+			}
+			return true
+		})
+	}
 	return errors.Join(errs...)
 }
 
