@@ -223,6 +223,8 @@ func release(d *drawer) []task {
 		args = with(args, "release_namespace", d.spare, "create_namespace", true)
 	case 5:
 		args["history_max"] = 2
+	case 6:
+		return one("helm_releases", object{"releases": []object{args}})
 	}
 	return one("helm", args)
 }
