@@ -60,7 +60,8 @@ func lines(p plan) (result []string) {
 		subject := jobSuffix.ReplaceAllString(c.address().String(), "once-*")
 		var tasks []string
 		for _, task := range c.Tasks {
-			tasks = append(tasks, strings.Fields(task.Name[strings.Index(task.Name, ":"):])[1])
+			_, numbered, _ := strings.Cut(task.Name, ":")
+			tasks = append(tasks, strings.Fields(numbered)[0])
 		}
 		result = append(result, fmt.Sprintf("%s %s (tasks %s, part of %q, temporary %t)", c.Action, subject, tasks, c.PartOf, c.Temporary))
 		for _, f := range c.Fields {
