@@ -1,6 +1,6 @@
 namespace: kubego
 name: core
-version: 0.5.0
+version: 0.6.0
 description: Kubernetes and Helm modules as static Go binaries, in place of kubernetes.core
 readme: README.md
 authors:

@@ -339,3 +339,73 @@ releases:
         - helm_test runs a hook with two names for one event once, where it panicked.
         - A plan file that cannot be written is removed, and beside a JSON stdout callback the plan goes to standard error.
         - On Linux, a file that a module replaces keeps its ACL and extended attributes.
+  0.6.0:
+    release_date: "2026-12-31"
+    changes:
+      release_summary: Previews that see earlier tasks' content, runs that keep to a reviewed plan, and many releases from one task.
+      major_changes:
+        - Under ``--check``, reads and writes see what earlier tasks would have written, releases and Helm's repositories too. See ``docs/preview.md``.
+        - With ``KUBEGO_PLAN_EXPECT``, a run refuses every write that its reviewed plan lacks. See ``docs/review.md``.
+        - With ``kubego_read_only``, a preview sends only reads, and a real run refuses every write to a cluster.
+        - helm_releases is a new module, which deploys many releases side by side in the order of their ``needs``, and prunes those that have left its list.
+        - Editors complete and explain the modules through Ansible's language server, and ``help MODULE`` works in ``ansible-console``.
+        - >-
+          ``make release`` and ``kubego-sdk release`` make tarballs for four platforms, an SBOM, notes and checksums. Installing from these needs no Go.
+      breaking_changes:
+        - A preview fails where the real run would, as on a JSON patch of a field that an earlier task does not create, or the rollback
+          of a release that has one revision. Correct the task.
+        - >-
+          The ``k8s`` lookup under ``--check`` sees what earlier tasks would have written. For the real cluster, give its task ``check_mode: false``.
+        - helm - the values of a vaulted values file are masked in diffs and plans. To see one, such as a replica count, move it to a plain values file.
+        - An installed collection has its binaries in ``libexec``, not ``bin``. Change the path in an image build or a script that names it.
+        - From ansible-core 2.21 on, a result has ``invocation`` only on request, as with every module. Set ``ANSIBLE_INJECT_INVOCATION=true`` to keep it.
+        - A float in hexadecimal, such as ``0x1p2``, is refused, as in Ansible. Write it in decimal.
+        - Go modules - run ``kubego-sdk generate`` again. It refuses what follows, as ansibletest does.
+        - Go modules - an option or alias that is named like a credential must have the flag ``secret``, or ``notsecret`` if it is none.
+        - Go modules - an option may have no unknown tag but ``json``, ``yaml``, ``xml`` and ``toml``. Remove it. The tag ``deprecated``
+          must hold a version or a date, so move its text to the comment.
+        - Go modules - a rule must name real sub-options, and a ``RequiredIf`` a value that its option can have. Such a rule never applied, so correct it.
+        - Go modules - an omitted struct option has its sub-options' defaults. To tell whether it was given, ask ``task.Given`` or make it a pointer.
+        - >-
+          Go modules - a sub-option's ``env`` variable no longer creates its parent, nor satisfies the parent's ``required`` or a rule that
+          names it. Give the parent ``default:"{}"`` in their place.
+        - Go modules - a boolean word no longer picks a choice that merely means the same, as ``off`` did ``n``. Write the choice itself.
+        - Go modules - ``choices`` also bind an ``any`` option, and a type with ``DecodeOption``. Drop the tag if it was only documentation.
+      minor_changes:
+        - >-
+          The annotation ``kubego.core/protect: "true"`` keeps every module from deleting, recreating, evicting or uninstalling an object,
+          and the Namespace or CRD that holds it. So deleting one of those first lists what it holds, and deleting a custom resource
+          lists the claims of its namespace. A list that is forbidden does not stop the delete.
+        - k8s, helm - ``restart_on_config`` rolls pods when a ConfigMap or Secret that they use changes. Turning it on rolls them once.
+        - k8s, helm, helm_rollback - ``ignore_fields`` leaves fields to others once the object exists.
+        - helm, helm_template - ``patches`` edits what a chart renders.
+        - helm - ``labels`` sets a release's own labels.
+        - helm, helm_rollback - ``hidden_fields`` masks values and fields by their paths. A rollback, an uninstall and ``reuse_values``
+          keep masking what was hidden when a revision was made, from this release on.
+        - k8s_info - ``decode_secrets`` adds a Secret's text values under ``stringData``.
+        - >-
+          ``template`` takes a folder or a glob.
+        - The plan marks a change that the server has not validated, and says what goes with a deleted Namespace or CRD. Its JSON has the
+          new keys ``unvalidated``, ``contents`` and ``review``, and stays version 1.
+        - >-
+          The plan counts a task that ``when: not ansible_check_mode`` skipped as not previewed.
+        - Modules' pages give ``version_added``, ``returned`` and samples, and an installed collection has ignore files for ``ansible-test sanity``.
+        - >-
+          ``make dist`` and ``kubego-sdk dist`` record the ``repository`` that Galaxy demands, and warn if there is none.
+        - Integers and floats may be written ``1_000``, and integers ``1e3``, as in Ansible.
+        - Go modules - rules on sub-options, ``RequiredOneOfIf``, numeric choices, the types ``Bytes``, ``Bits`` and ``JSON``, deprecations,
+          and your own routing in ``meta/runtime.in.yml``.
+        - Go modules - ``module_utils/httpclient`` is an HTTP client for web APIs, which masks credentials and refuses writes in check mode.
+        - Go modules - those for Kubernetes share the run's connection and credential once they are rebuilt. See ``examples/platform``.
+      security_fixes:
+        - >-
+          ``invocation`` showed the password of a ``proxy`` that is written with no scheme.
+        - A secret is masked in messages also where it is percent-encoded.
+        - On ansible-core 2.22, progress lines mask vaulted values, and Ansible masks the tokens and passwords that our plugins are given.
+      bugfixes:
+        - Polled ``async`` tasks work on ansible-core 2.21 and later.
+        - helm - under ``--check``, a task after ``update_repo_cache`` previews the chart's version that the run would find.
+        - helm - with ``server_side``, a key of ``stringData`` that another manager has edited is overwritten, as by Helm 4, where the task failed.
+        - The preview of a server-side apply that adopts fields, or follows a patched revision, shows what the run does.
+        - Go modules - ``MutuallyExclusive`` checked only a list's last item. ``RequiredIf`` never fired on a ``secret`` or ``private``
+          option, nor on a duration or a mode in another spelling.
