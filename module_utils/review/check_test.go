@@ -247,3 +247,14 @@ func TestAGeneratedNameStandsOnlyForTheRunsOwnObject(t *testing.T) {
 	assert.Error(t, apply(t, asked, named("job-12345678", create("{a: 1}")), named("job-nightly1", write(Delete))))
 	assert.Error(t, apply(t, asked, named("other-12345678", create("{a: 1}"))))
 }
+
+func TestHostsMayCreateASharedObjectInAnyOrder(t *testing.T) {
+	shared := planOf(start(t, request{Record: true}), create("{all: 1, a: 1}"), change("{all: 1, a: 1}", "{all: 1, a: 1, b: 1}"))
+	shared.Steps[0].Task.Host, shared.Steps[1].Task.Host = "a", "b"
+	on := func(host string) request { return request{Plan: shared, Origin: origin{Host: host}} }
+	assert.NoError(t, apply(t, on("b"), create("{all: 1, b: 1}")))
+	assert.NoError(t, apply(t, on("a"), change("{all: 1, b: 1}", "{all: 1, a: 1, b: 1}")))
+	assert.Error(t, apply(t, on("b"), create("{all: 1, b: 2}")))
+	assert.Error(t, apply(t, on("a"), create("{a: 1}")))
+	assert.Error(t, apply(t, on("a"), change("{all: 1, a: 7}", "{all: 1, a: 1}")))
+}

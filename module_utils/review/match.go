@@ -37,6 +37,12 @@ func (c *Check) match(w Write) (map[int][]string, *objection) {
 		return c.matchChange(w, planned)
 	}
 	steps, objection := c.matchWhole(w, planned)
+	// In the preview another host came first, and this one added to the object.
+	if objection != nil && w.Action == Create && c.isRaced(planned) && c.ownHostOnlyChanges(planned) {
+		if steps, refused := c.matchChange(w, planned); refused == nil {
+			return steps, nil
+		}
+	}
 	if objection != nil && w.Action == Delete && (slices.Contains(c.Created, id) || c.isLeftoverHook(w, planned)) {
 		return nil, nil
 	}
@@ -44,6 +50,18 @@ func (c *Check) match(w Write) (map[int][]string, *objection) {
 }
 
 func (c *Check) step(i int) *step { return &c.request.Plan.Steps[i] }
+
+// isRaced reports an object that several hosts write, and that the first of them creates. The real run may have another first.
+func (c *Check) isRaced(planned []int) bool {
+	return len(planned) > 1 && c.step(planned[0]).Action == Create && !c.step(planned[0]).Generated &&
+		!slices.ContainsFunc(planned, func(i int) bool { return c.step(i).Action == Delete }) &&
+		slices.ContainsFunc(planned, func(i int) bool { return c.step(i).Task.Host != c.step(planned[0]).Task.Host })
+}
+
+func (c *Check) ownHostOnlyChanges(planned []int) bool {
+	first := slices.IndexFunc(planned, func(i int) bool { return c.step(i).Task.Host == c.request.Origin.Host })
+	return first >= 0 && c.step(planned[first]).Action == Change
+}
 
 func (c *Check) hasCreated(id string) bool {
 	return slices.Contains(c.Created, id) || slices.ContainsFunc(c.request.Earlier, func(r report) bool { return slices.Contains(r.Created, id) })
@@ -64,11 +82,11 @@ func (c *Check) isDone(i int) bool {
 // isPassed reports whether another task of this run has gone beyond a step, or with an ID beyond that field of it.
 // To go back would leave the object otherwise than the plan does. A task may repeat its own steps, as a retry does.
 func (c *Check) isPassed(i int, planned []int, id string) bool {
-	own := c.request.Origin
+	own, raced := c.request.Origin, c.isRaced(planned)
 	return !c.step(i).Generated && slices.ContainsFunc(c.request.Earlier, func(r report) bool {
 		return (r.Origin.Task != own.Task || r.Origin.Host != own.Host) && slices.ContainsFunc(planned, func(later int) bool {
 			done := r.Done[later]
-			return later > i && done != nil && (id == "" || c.step(later).Action != Change || slices.Contains(done, id))
+			return later > i && done != nil && (slices.Contains(done, id) || !raced && (id == "" || c.step(later).Action != Change))
 		})
 	})
 }
@@ -156,7 +174,7 @@ func (c *Check) matchChange(w Write, planned []int) (map[int][]string, *objectio
 	}
 	completed := map[string]bool{}
 	for _, f := range fields {
-		i, wrong := c.matchField(f, planned, c.comesWithNamespace(w))
+		i, wrong := c.matchField(f, planned, c.comesWithNamespace(w) || c.isRaced(planned))
 		if wrong != nil {
 			refused.mismatches = append(refused.mismatches, *wrong)
 		} else if i >= 0 {
@@ -169,7 +187,7 @@ func (c *Check) matchChange(w Write, planned []int) (map[int][]string, *objectio
 	if refused.mismatches == nil {
 		return steps, nil
 	}
-	if !changes {
+	if !changes && !c.isRaced(planned) {
 		refused.mismatches = nil
 	}
 	return nil, refused
@@ -181,7 +199,8 @@ func (c *Check) comesWithNamespace(w Write) bool {
 		c.hasCreated(c.objectID(Subject{Cluster: w.Cluster, Resource: "namespaces", Name: w.Namespace}, nil))
 }
 
-// matchField returns the step that gives a field its new value, or -1 for a removal that needs none.
+// matchField returns the step that gives a field its new value, or -1 for a removal that needs none. With mayExist, the
+// fields of a planned create may also be added to an object that is there.
 func (c *Check) matchField(f field, planned []int, mayExist bool) (int, *mismatch) {
 	wrong, id := &mismatch{actual: &f}, c.fieldID(f.path)
 	changed, known := mayExist, mayExist && f.before == nil

@@ -24,11 +24,7 @@ const (
 )
 
 func (c *Check) explain(w Write, o objection, mask func(string) string) error {
-	verb := string(w.Action)
-	if w.Resource == releases && w.Action == Create {
-		verb = "make a revision of"
-	}
-	head := fmt.Sprintf("the reviewed plan does not allow this task to %s %s", verb, w.Title)
+	head := fmt.Sprintf("the reviewed plan does not allow this task to %s %s", w.Action, w.Title)
 	if o.mismatches == nil {
 		var actions []string
 		for _, i := range o.planned {

@@ -49,7 +49,7 @@ const releases = "Helm releases"
 func Release(cluster, namespace, name string, action Action, chart string) Write {
 	w := Write{Subject: Subject{Cluster: cluster, Resource: releases, Namespace: namespace, Name: name}, Title: "release " + namespace + "/" + name, Action: action}
 	if action == Create {
-		w.Sent = map[string]any{"chart": chart}
+		w.Title, w.Sent = "a revision of "+w.Title, map[string]any{"chart": chart}
 	}
 	return w
 }

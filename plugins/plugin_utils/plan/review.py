@@ -8,6 +8,7 @@ from typing import Any
 
 # In place of a digest, as in module_utils/review/step.go.
 _HIDDEN = "hidden"
+_MAX_MARKED = 50
 
 
 @dataclass
@@ -54,15 +55,19 @@ class Review:
 
     def remarks(self) -> Iterator[str]:
         """Say what a run under this plan is not held to."""
-        uncompared = 0
+        uncompared, marked = 0, []
         for write in self.writes:
             fields = write.get("fields", ())
             unknown = ["its name"] if write.get("generated_name") and write["action"] == "create" else []
             unknown += [part.get("path", "a hidden field") for part in fields if part.get("unknown")]
             if unknown:
                 title = write.get("title", "something that no_log hides")
-                yield f"Known only when it runs: {title}: {', '.join(dict.fromkeys(unknown))}."
+                marked.append(f"{title}: {', '.join(dict.fromkeys(unknown))}")
             uncompared += sum(part.get("after") == _HIDDEN for part in fields)
+        marked = list(dict.fromkeys(marked))
+        if len(marked) > _MAX_MARKED:
+            marked[_MAX_MARKED:] = [f"parts of {len(marked) - _MAX_MARKED} more writes, which the JSON file marks"]
+        yield from (f"Known only when it runs: {line}." for line in marked)
         if uncompared:
             values = "1 hidden value is" if uncompared == 1 else f"{uncompared} hidden values are"
             yield f"Without KUBEGO_PLAN_KEY, {values} held only to which keys change."
