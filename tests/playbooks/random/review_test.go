@@ -51,7 +51,11 @@ func reviewAndApply(t *testing.T, first, count uint64) {
 		env["KUBEGO_PLAN_EXPECT"] = file
 		reals, _ := run(t, h, playbooks, env)
 		for i, p := range playbooks {
-			faults, stopped := slices.Concat(unlisted(p.site, withHalves(previews[i].plan), reals[i]), unplannedValues(previews[i], reals[i])), false
+			allowed := previews[i].plan
+			if changes[i] != "" {
+				allowed = withSteps(allowed)
+			}
+			faults, stopped := slices.Concat(unlisted(p.site, allowed, reals[i]), unplannedValues(previews[i], reals[i])), false
 			for task, message := range reals[i].failures {
 				if stopped = true; changes[i] == "" {
 					faults = append(faults, fmt.Sprintf("%q fails under its own plan: %s", task, message))
@@ -70,11 +74,13 @@ func reviewAndApply(t *testing.T, first, count uint64) {
 	})
 }
 
-// withHalves also lists the deletion and the creation of each replacement, since a run may stop between them, or repeat only one.
-func withHalves(p plan) plan {
+// withSteps also lists the writes that a plan's line sums up, since a run may stop between them: the two of a replacement, and
+// what earlier tasks do to an object that a later one deletes.
+func withSteps(p plan) plan {
+	summed := only(p.Changes, func(c change) bool { return c.Action == "replace" || c.Action == "delete" && len(c.Tasks) > 1 })
 	p.Changes = slices.Clone(p.Changes)
-	for _, c := range only(p.Changes, func(c change) bool { return c.Action == "replace" }) {
-		for _, c.Action = range []string{"delete", "create"} {
+	for _, c := range summed {
+		for _, c.Action = range []string{"delete", "create", "replace"} {
 			p.Changes = append(p.Changes, c)
 		}
 	}
