@@ -46,7 +46,8 @@ def lines(writes: Sequence[Mapping[str, Any]], reports: Sequence[Mapping[str, An
     exempt: dict[tuple[str, str], list[str]] = {}
     for report in reports:
         if "exempt" in report:
-            same_call = (other for other in reports if other["origin"] == report["origin"])
+            # The report of each part of a task has a suffix to the call.
+            same_call = (other for other in reports if other["origin"]["call"].startswith(report["origin"]["call"]))
             written = exempt.setdefault((report["exempt"], report["origin"]["host"]), [])
             written += [line for other in same_call for line in other.get("unplanned", ())]
     if exempt:
