@@ -104,3 +104,19 @@ spec:
 	assert.Contains(t, s.apply("-e", "stuck=1").Task("install").Msg(), "status.never")
 	s.allPassed(s.apply())
 }
+
+func TestEachOfSeveralReleasesIsHeld(t *testing.T) {
+	h := harness.New(t)
+	s := newSite(t, h, `
+		- name: releases
+		  kubego.core.helm_releases:
+		    namespace: "{{ ns }}"
+		    chart_ref: "{{ chart }}"
+		    prune_set: all
+		    releases: [{name: one}, {name: two, needs: [one], values: {replicas: "{{ 1 if mutated else 0 }}"}}]`)
+	s.preview()
+	assert.Contains(t, s.apply(mutated...).Task("releases").Msg(), "spec.replicas: planned 0, actual 1")
+	assert.Nil(t, h.Get("secret", "sh.helm.release.v1.two.v1"))
+	assert.NotContains(t, summaryOf(s.allPassed(s.apply())), "/two")
+	assert.NotNil(t, h.Get("deployment", "two"))
+}
