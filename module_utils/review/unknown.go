@@ -123,7 +123,8 @@ type family struct {
 	values map[string][]any
 }
 
-// Samples takes several renderings of one object that the task is about to write. Where they differ, so may the real run.
+// Samples takes the renderings of one object that the task is about to write. Where they differ, so may the real run.
+// One that never differs is given once, so that it is not taken for another whose name varies.
 func (c *Check) Samples(objects []map[string]any) {
 	f := family{kind: nested.Get[string](objects[0], "kind"), values: map[string][]any{}}
 	var names []any
@@ -145,13 +146,21 @@ func (c *Check) Samples(objects []map[string]any) {
 	c.families = append(c.families, f)
 }
 
-func (c *Check) familyOf(w Write) family {
+// familyOf returns the family that has the most of the object's name fixed. One whose name varies stands only for an object
+// that the task creates: an earlier revision's has a name like it, which is known.
+func (c *Check) familyOf(w Write) (best family) {
+	isNew := w.Action == Create || slices.ContainsFunc(c.recorded, func(r recorded) bool { return r.Action == Create && r.Subject == w.Subject })
 	for _, f := range c.families {
-		if name, fits := blank(w.Name, f.nameGaps); fits && name == f.name && f.kind == w.After["kind"] {
+		name, fits := blank(w.Name, f.nameGaps)
+		switch {
+		case !fits || name != f.name || f.kind != w.After["kind"]:
+		case f.nameGaps == nil:
 			return f
+		case isNew && len(f.name) > len(best.name):
+			best = f
 		}
 	}
-	return family{}
+	return best
 }
 
 func (c *Check) nameGaps(w Write, f family) []gap {

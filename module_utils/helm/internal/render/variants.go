@@ -13,7 +13,7 @@ import (
 )
 
 // Variants renders a new revision's chart repeatedly, at other times, as later revisions, and with vary applied to the values' texts. For each
-// object that comes out differently it returns all its versions. A chart that does not vary is rendered twice.
+// object it returns all its versions, or its only one. A chart that does not vary is rendered twice, and has no variants.
 func (d *Desired) Variants(ctx context.Context, revision *release.Release, capabilities *chartutil.Capabilities, cluster *rest.Config,
 	vary func(text string, round int) string,
 ) (variants [][]map[string]any) {
@@ -43,9 +43,10 @@ func (d *Desired) Variants(ctx context.Context, revision *release.Release, capab
 		for _, sample := range s.samples {
 			versions, differs = append(versions, sample[i].Object.Object), differs || !reflect.DeepEqual(first.Object.Object, sample[i].Object.Object)
 		}
-		if differs {
-			variants = append(variants, versions)
+		if !differs {
+			versions = versions[:1]
 		}
+		variants = append(variants, versions)
 	}
 	return variants
 }
