@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -200,6 +201,10 @@ func (c *Client) predictForPlan(ctx context.Context, target writeTarget, request
 		ctx = preview.Opaque(ctx)
 	}
 	answer, err := c.throughPreview(ctx, request)
+	// A real drain waits until the budget allows the eviction.
+	if target.subresource == "eviction" && StatusCode(err) == http.StatusTooManyRequests {
+		return nil, cmp.Or(c.plan.predicted(w), err)
+	}
 	if err != nil || !answered(&w, request, answer) {
 		return answer, err
 	}

@@ -89,6 +89,10 @@ func (t writeTarget) title(request Request) string {
 // deleteChoices returns the options of a delete or an eviction that decide what goes with the object, and how soon.
 func deleteChoices(body []byte) map[string]any {
 	options, choices := decodeObject(body), map[string]any{}
+	// A delete would go past the disruption budgets.
+	if options["kind"] == "Eviction" {
+		choices["eviction"] = true
+	}
 	if inner := nested.Map(options, "deleteOptions"); inner != nil {
 		options = inner
 	}
