@@ -54,6 +54,13 @@ func Release(cluster, namespace, name string, action Action, chart string) Write
 	return w
 }
 
+// Purge is the removal of an uninstalled release's records, after which it cannot be rolled back.
+func Purge(cluster, namespace, name string) Write {
+	w := Release(cluster, namespace, name, Delete, "")
+	w.Resource, w.Title = releases+"/history", "the history of "+w.Title
+	return w
+}
+
 // stored returns the subject with the name that the server has given it.
 func (w Write) stored() Subject {
 	w.Name = cmp.Or(w.Name, nested.Get[string](w.After, "metadata", "name"))

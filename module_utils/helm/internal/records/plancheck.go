@@ -13,10 +13,25 @@ func (s *Store) clear(action review.Action, revision *release.Release) error {
 	if revision != nil && revision.Chart != nil && revision.Chart.Metadata != nil {
 		chart = revision.Chart.Metadata.Name + "-" + revision.Chart.Metadata.Version
 	}
-	check, write := review.Of(s.task), review.Release(s.Cluster, s.namespace, s.name, action, chart)
+	write := review.Release(s.Cluster, s.namespace, s.name, action, chart)
 	if action == review.Create && len(ChosenLabels(revision)) > 0 {
 		write.Sent["labels"] = ChosenLabels(revision)
 	}
+	return s.clearWrite(write)
+}
+
+// clearPurge is called before each record is removed. An uninstall that the plan has with its history kept must keep it.
+func (s *Store) clearPurge() error {
+	if s.removal == nil || s.purgeIsCleared {
+		return nil
+	}
+	err := s.clearWrite(review.Purge(s.Cluster, s.namespace, s.name))
+	s.purgeIsCleared = err == nil
+	return err
+}
+
+func (s *Store) clearWrite(write review.Write) error {
+	check := review.Of(s.task)
 	permit, err := check.Clear(write)
 	if err != nil {
 		return check.Refuse(err)

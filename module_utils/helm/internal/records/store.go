@@ -34,8 +34,8 @@ type Store struct {
 	readIsCurrent bool
 	// written says that a write has begun, and changed that one has succeeded.
 	written, changed bool
-	// cleared says that a reviewed plan, if there is one, has allowed the task to write.
-	cleared bool
+	// cleared says that a reviewed plan, if there is one, has allowed the task to write, and purgeIsCleared to remove the history.
+	cleared, purgeIsCleared bool
 	// These are set by LimitHistory and BeforeCreate.
 	maxHistory int
 	prepare    func(*release.Release) error
@@ -112,6 +112,9 @@ func (s *Store) Update(key string, revision *release.Release) error {
 
 // Delete removes a revision. That another run has just done so is no error.
 func (s *Store) Delete(key string) (removed *release.Release, err error) {
+	if err := s.clearPurge(); err != nil {
+		return nil, err
+	}
 	err = s.write(func() (err error) {
 		removed, err = s.Driver.Delete(key)
 		return err
