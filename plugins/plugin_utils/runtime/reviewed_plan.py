@@ -41,7 +41,7 @@ def key() -> str:
 def checksum(document: Mapping[str, Any], keyed_by: str) -> str:
     """Tie what a person reads to what a run is held to. Layout does not count, nor how a tool spells numbers."""
     review = {name: value for name, value in document["review"].items() if name != "checksum"}
-    content = json.loads(json.dumps([document["changes"], review]), parse_int=float)
+    content = json.loads(json.dumps({**document, "review": review}), parse_int=float)
     return hmac.new(keyed_by.encode(), json.dumps(content, sort_keys=True).encode(), "sha256").hexdigest()
 
 

@@ -42,7 +42,9 @@ class ReviewTest(unittest.TestCase):
         plan = document("key")
         self.assertEqual(reviewed_plan.checksum(plan, "key"), plan["review"]["checksum"])
         self.assertNotEqual(reviewed_plan.checksum(plan, ""), plan["review"]["checksum"])
-        self.assertNotEqual(reviewed_plan.checksum({**plan, "changes": [{}]}, "key"), plan["review"]["checksum"])
+        edits: list[dict[str, Any]] = [{"changes": [{}]}, {"complete": not plan["complete"]}, {"totals": {}}]
+        for edit in edits:
+            self.assertNotEqual(reviewed_plan.checksum({**plan, **edit}, "key"), plan["review"]["checksum"])
 
     def test_writes_are_sorted_and_keep_their_order_within_an_object(self) -> None:
         first, second = report("1", change("b", {"id": "z"})), report("2", change("a"), change("b", {"id": "y"}))
