@@ -209,14 +209,14 @@ func TestOnlyUnknownPartsMayDiffer(t *testing.T) {
 		"a key":             {[]string{pem("MIab\n  cd=="), pem("MIxy\n  zw==")}, []string{pem("MI\n  12\n  345=")}, []string{pem("MIab") + "b"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			preview := start(t, request{Record: true})
+			preview := start(t, request{Record: true, Key: "key"})
 			preview.Generated("MADEUP00")
 			var samples []map[string]any
 			for _, text := range c.samples {
 				samples = append(samples, withText(text).Sent)
 			}
 			preview.Samples(samples)
-			asked := request{Plan: planOf(preview, withText(c.samples[0]))}
+			asked := request{Plan: planOf(preview, withText(c.samples[0])), Key: "key"}
 			for _, text := range c.allowed {
 				assert.NoError(t, apply(t, asked, withText(text)), text)
 			}

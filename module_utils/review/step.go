@@ -5,8 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
 	"kubego/internal/nested"
 	"kubego/module_utils/diff"
@@ -178,13 +178,29 @@ func (c *Check) hidesValue(w Write, f field, mask func(string) string) bool {
 	if c.hidesPath(f.path) || slices.ContainsFunc(c.hidden, f.path.overlaps) || w.isSecret() && f.path.isUnder("data") {
 		return true
 	}
-	// Charts annotate pods with a Secret's checksum, from which its values could be guessed.
-	if w.Action == Create && strings.Contains(strings.ToLower(f.path.last()), "checksum") {
+	if w.Action == Create && mayTellPassword(f) {
 		return true
 	}
 	return slices.ContainsFunc([]any{f.before, f.after, f.stored}, func(value any) bool {
 		return w.isSecret() && f.path.isUnder("metadata", "annotations") && diff.MayCopySecret(f.path.last(), nested.Get[string](value)) || isMasked(value, mask)
 	})
+}
+
+var (
+	// Charts annotate pods with a Secret's checksum, from which its values could be guessed.
+	passwordKey = regexp.MustCompile(`(?i)checksum|(passw(or)?d|passphrase|[_.-](pass|pwd)|token|(_|client)secret|(api|access|secret)[_.-]?key)$`)
+	// A SHA-256, a URL's login, or a setting in a file or an argument, unless that names a variable.
+	passwordText = regexp.MustCompile(`(?i)^[0-9a-f]{64}$|://[^\s/:@]*:[^\s/@$][^\s/@]*@|passw(or)?d"?[ \t]*[=:][ \t]*["']?[^\s"'${\\]`)
+)
+
+// mayTellPassword is for a new object's field. The printed plan shows none of those, so its digest would be the first trace of it.
+func mayTellPassword(f field) bool {
+	key := f.path.last()
+	if key == "value" && len(f.path) > 1 {
+		key = f.path[len(f.path)-2].key // the name of a variable in env
+	}
+	_, isFlag := f.after.(bool)
+	return !isFlag && passwordKey.MatchString(key) || !isWhole(f.path) && slices.ContainsFunc(linesOf(f.after), passwordText.MatchString)
 }
 
 func isMasked(value any, mask func(string) string) bool {
