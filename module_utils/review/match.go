@@ -91,9 +91,19 @@ func (c *Check) isPassed(i int, planned []int, id string) bool {
 	})
 }
 
-// isSpent reports whether a step that makes an object of a new name cannot be had. Each stands for one object, on its host.
+// isUsedByAnother reports whether another task has done a step, or with an ID that field of it. It is for writes that
+// have an effect each time, as the deletion of a pod that comes back, or a restart.
+func (c *Check) isUsedByAnother(i int, id string) bool {
+	return slices.ContainsFunc(c.request.Earlier, func(r report) bool {
+		return r.Origin.Task != c.request.Origin.Task && r.Done[i] != nil && (id == "" || slices.Contains(r.Done[i], id))
+	})
+}
+
+// isSpent reports whether a step cannot be had. One that makes an object of a new name stands for one object, on its host.
 func (c *Check) isSpent(i int, w Write) bool {
-	if s := c.step(i); !s.Generated || s.Action != Create {
+	if s := c.step(i); s.Action == Delete && w.Resource != releases {
+		return c.isUsedByAnother(i, "") && nested.Get[string](w.Before, "metadata", "deletionTimestamp") == ""
+	} else if !s.Generated || s.Action != Create {
 		return false
 	} else if name, taken := c.names[i]; taken {
 		return name != w.Name || name == ""
@@ -225,6 +235,7 @@ func (c *Check) matchField(f field, planned []int, mayExist bool) (int, *mismatc
 		own := c.fieldFor(s, f.path)
 		switch {
 		case s.Action == Delete || c.isPassed(i, planned, id):
+		case own != nil && own.Unknown && s.Action == Change && c.isUsedByAnother(i, own.ID):
 		case own == nil && f.after == nil && s.Action == Create && changed && known:
 			return -1, nil
 		case own == nil || !changed || !c.setsAs(s, own, f):
