@@ -56,3 +56,8 @@ class ReviewTest(unittest.TestCase):
         writes = [change("a", {"id": "1", "path": "x"}, {"id": "2", "path": "y"}), change("b"), change("c")]
         lines = review_summary.lines(writes, [{"origin": {}, "done": {"0": ["1"], "1": []}}])
         self.assertEqual(list(lines), ["Planned and not done:", "  change a: y", "  change c"])
+
+    def test_the_summary_names_what_each_part_of_an_exempt_task_wrote(self) -> None:
+        reports: list[dict[str, Any]] = [{**report("a"), "exempt": "the task"}]
+        reports += [{**report(call), "unplanned": [f"create {call}"]} for call in ("a.0", "a.1", "b.0")]
+        self.assertEqual(list(review_summary.lines([], reports))[-1], "  the task on h: create a.0, create a.1")
