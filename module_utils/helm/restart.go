@@ -36,24 +36,32 @@ func (e executor) restart(ctx context.Context, report *Report) error {
 		outcomes[i], errs[i] = e.restamp(ctx, objects[i])
 		return errs[i] == nil
 	})
-	outcomes = slices.DeleteFunc(outcomes, func(outcome reconcile.Outcome) bool { return !outcome.Changed })
+	// No failed revision tells of a restart that did not finish, so a workload whose stamp is current is awaited too.
+	var targets []*wait.Target
+	for _, outcome := range outcomes {
+		if configstamp.Of(outcome.After) != "" && !e.BelongsToAnother(outcome.After) {
+			targets = append(targets, &wait.Target{Ref: outcome.Ref, Object: outcome.After, Rule: kubeadapter.Readiness(false)})
+		}
+	}
+	e.reportRestarts(slices.DeleteFunc(outcomes, func(outcome reconcile.Outcome) bool { return !outcome.Changed }), report)
+	if err := cmp.Or(errs...); err != nil || !e.options.waits() {
+		return err
+	}
+	return e.Await(e.criteria.Apply(targets), e.options.Timeout)
+}
+
+func (e executor) reportRestarts(outcomes []reconcile.Outcome, report *Report) {
 	if len(outcomes) == 0 {
-		return cmp.Or(errs...)
+		return
 	}
 	e.Task.SetChanged()
 	report.ChangeReason = cmp.Or(report.ChangeReason, restartReason)
 	change := e.Change(ansible.Updated)
 	change.Notes = []string{restartReason}
 	e.Task.AmendChange(change)
-	var targets []*wait.Target
 	for _, outcome := range outcomes {
 		e.RecordObject(outcome.Ref, "", outcome.Before, outcome.After)
-		targets = append(targets, &wait.Target{Ref: outcome.Ref, Object: outcome.After, Rule: kubeadapter.Readiness(false)})
 	}
-	if err := cmp.Or(errs...); err != nil || !e.options.waits() {
-		return err
-	}
-	return e.Await(e.criteria.Apply(targets), e.options.Timeout)
 }
 
 // restamp goes by the manifest's pod template, as an upgrade does.

@@ -49,3 +49,18 @@ func TestAReleasesPodsRollWhenTheirConfigChanges(t *testing.T) {
 		})
 	}
 }
+
+func TestAStuckRestartFailsTheNextRunToo(t *testing.T) {
+	h := harness.New(t)
+	h.Kubectl("create", "secret", "generic", "db", "--from-literal", "password=first")
+	unschedulable := strings.NewReplacer("      containers:", "      nodeSelector: {pool: none}\n      containers:", "resources:", "envFrom: [secretRef: {name: db}], resources:")
+	chart := write(t, h, "web", with(web, files{"templates/web.yaml": unschedulable.Replace(web["templates/web.yaml"])}))
+	task := with(release(h, "web", chart), args{"restart_on_config": true})
+	ok(t, h.Module("helm", task))
+	h.Kubectl("patch", "secret", "db", "-p", `{"stringData": {"password": "second"}}`)
+	for _, restarts := range []bool{true, false} {
+		stuck := h.Module("helm", with(task, args{"wait": true, "timeout": "1s"}))
+		assert.Contains(t, failure(t, stuck), "Deployment")
+		assert.Equal(t, restarts, stuck.Changed())
+	}
+}
