@@ -43,6 +43,16 @@ func (d Deployment) relabelled(current map[string]string) map[string]string {
 	return labels
 }
 
+// warnOfOtherSet tells of a release that two sets may list. Each run then takes it from the other, and either may prune it.
+func (d Deployment) warnOfOtherSet(s session, history records.History) {
+	if d.set == "" || !history.Installed() {
+		return
+	}
+	if was := history[0].Labels[fingerprint.SetLabel]; was != "" && was != d.set {
+		s.Task.Warn("Release %s/%s moves here from another prune_set. If that still lists it, either may prune it; list it in one set only.", s.Namespace, s.Name)
+	}
+}
+
 // relabel edits the newest record, so that no hook runs and no random value changes.
 func (e executor) relabel() error {
 	before, after := e.history[0], *e.history[0]

@@ -57,6 +57,7 @@ func observe(ctx context.Context, s session, d Deployment, desired *render.Desir
 		}
 	}
 
+	d.warnOfOtherSet(s, seen.history)
 	seen.state = stateOf(seen.history)
 	if seen.state.Outage, err = desired.Outage(s.Cluster, seen.history, prepared, seen.uses); err != nil {
 		return nil, err

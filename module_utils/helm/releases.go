@@ -10,6 +10,8 @@ import (
 	"kubego/module_utils/helm/internal/releaseset"
 	"kubego/module_utils/helm/internal/schedule"
 	"kubego/module_utils/kube"
+	"kubego/module_utils/parallel"
+	"kubego/module_utils/reconcile"
 	"kubego/module_utils/review"
 )
 
@@ -114,7 +116,28 @@ func (b *batch) prepare(ctx context.Context) (err error) {
 	if err := b.addMembers(listed); err != nil {
 		return err
 	}
-	return b.loadCharts(ctx)
+	if err := b.loadCharts(ctx); err != nil {
+		return err
+	}
+	return b.refuseProtected(ctx)
+}
+
+// refuseProtected fails if a release that is listed as absent has a protected object. In its turn, its dependents would be gone.
+// Any other failure is left for that turn.
+func (b *batch) refuseProtected(ctx context.Context) error {
+	listed := slices.DeleteFunc(slices.Clone(b.removals), b.isStray)
+	refusals := make([]error, len(listed))
+	parallel.Each(len(listed), b.Concurrency, func(i int) bool {
+		m := b.members[listed[i]]
+		// The release's own client must not look up kinds before the releases ahead of it have run.
+		r := m.Release
+		r.client = b.client.For(m.task)
+		if err := r.checkUninstall(ctx, m.task, m.deployment.Pace); reconcile.IsProtectedError(err) {
+			refusals[i] = err
+		}
+		return true
+	})
+	return errors.Join(refusals...)
 }
 
 // remove uninstalls, dependents first, unless a release has failed: that one may still need what was to go.

@@ -82,11 +82,26 @@ func (r Release) Uninstall(ctx context.Context, task *ansible.Task, pace Pace, p
 	return report, err
 }
 
+// checkUninstall returns the refusal that Uninstall would meet for a protected object.
+func (r Release) checkUninstall(ctx context.Context, task *ansible.Task, pace Pace) error {
+	return r.withSession(ctx, task, func(s session) error {
+		history, err := s.store.Read()
+		if err != nil || !history.Installed() {
+			return err
+		}
+		return refuseProtected(s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Uninstall}), history[0], pace)
+	})
+}
+
+func refuseProtected(operation *kubeadapter.Operation, last *release.Release, pace Pace) error {
+	return cmp.Or(operation.RefuseProtected(last.Manifest), operation.RefuseProtectedHooks(last, pace.NoHooks, release.HookPreDelete, release.HookPostDelete))
+}
+
 // uninstall runs `helm uninstall`.
 func uninstall(s session, last *release.Release, pace Pace, purge bool) (*release.UninstallReleaseResponse, error) {
 	defer s.showProgress("uninstalling")()
 	operation := s.NewOperation(s.store, kubeadapter.Options{Kind: kubeadapter.Uninstall, Hooks: last.Hooks})
-	if err := cmp.Or(operation.RefuseProtected(last.Manifest), operation.RefuseProtectedHooks(last, pace.NoHooks, release.HookPreDelete, release.HookPostDelete)); err != nil {
+	if err := refuseProtected(operation, last, pace); err != nil {
 		return nil, err
 	}
 	command := action.NewUninstall(operation.Config)

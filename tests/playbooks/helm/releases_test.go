@@ -155,7 +155,7 @@ func TestPruningUninstallsOnlyTheSetsOwnReleases(t *testing.T) {
 	assert.Contains(t, empty.Warnings()[0], "nothing is pruned")
 
 	ok(t, h.Module("helm", with(release(h, "moved", "./app"), args{"force": true})))
-	ok(t, h.Module("helm_releases", inSet("another", "moved")))
+	assert.Contains(t, ok(t, h.Module("helm_releases", inSet("another", "moved"))).Warnings()[0], "from another prune_set")
 	ok(t, h.Module("helm_rollback", args{"name": "moved", "namespace": h.Namespace, "revision": 1}))
 	helm3(h, "uninstall", "reinstalled", "-n", h.Namespace)
 	helm3(h, "install", "reinstalled", "./app", "-n", h.Namespace)

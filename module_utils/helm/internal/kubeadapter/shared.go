@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 
+	"helm.sh/helm/v3/pkg/release"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"kubego/module_utils/applyset"
 	"kubego/module_utils/helm/internal/manifests"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
@@ -14,7 +16,7 @@ import (
 // ErrShared ends the error of RefuseSharedContainers.
 var ErrShared = errors.New("to uninstall it all the same, list it with state: absent")
 
-// RefuseSharedContainers fails if a manifest has a Namespace or a CRD with which another release's objects would be deleted.
+// RefuseSharedContainers fails if a manifest has a Namespace or a CRD with which someone else's objects would be deleted.
 // It also fails if it may not look.
 func (c *Cluster) RefuseSharedContainers(manifest string) error {
 	objects, _ := manifests.Parse(manifest) // the uninstall meets the error
@@ -38,14 +40,37 @@ func (c *Cluster) RefuseSharedContainers(manifest string) error {
 				err = errors.Join(err, collection.Err)
 			}
 			for _, held := range collection.Objects {
-				if c.BelongsToAnother(held) && held.GetDeletionTimestamp() == nil && len(held.GetOwnerReferences()) == 0 {
-					return fmt.Errorf("its %s holds %s of release %s; %w", container, collection.Ref.RefOf(held), manifests.ReleaseOf(held), ErrShared)
+				if whose := c.foreignOwner(container, held); whose != "" {
+					return fmt.Errorf("its %s holds %s of %s; %w", container, collection.Ref.RefOf(held), whose, ErrShared)
 				}
 			}
 		}
 		if err != nil {
-			return fmt.Errorf("its %s may hold other releases' objects (%w); %w", container, err, ErrShared)
+			return fmt.Errorf("its %s may hold others' objects (%w); %w", container, err, ErrShared)
 		}
 	}
 	return nil
+}
+
+// foreignOwner says whose an object in a container is, or "" if it may go with the release. In a Namespace an object with no mark
+// may, since Kubernetes and the release's own pods leave many there.
+func (c *Cluster) foreignOwner(container kube.Ref, held *kube.Object) string {
+	labels := held.GetLabels()
+	recorded, status := held.GetNamespace()+"/"+labels["name"], release.Status(labels["status"])
+	switch {
+	case held.GetDeletionTimestamp() != nil, len(held.GetOwnerReferences()) > 0:
+		return ""
+	case c.BelongsToAnother(held):
+		return "release " + manifests.ReleaseOf(held)
+	case manifests.ReleaseOf(held) != "":
+		return ""
+	// A release whose objects are all elsewhere has only its records here.
+	case labels["owner"] == "helm" && recorded != c.Namespace+"/"+c.Name && status != release.StatusSuperseded && status != release.StatusUninstalled:
+		return "release " + recorded
+	case labels[applyset.MemberLabel] != "":
+		return "a prune_set"
+	case container.IsCRD() && held.GetAnnotations()[release.HookAnnotation] == "":
+		return "no release"
+	}
+	return ""
 }
