@@ -389,6 +389,8 @@ releases:
           new keys ``unvalidated``, ``contents`` and ``review``, and stays version 1.
         - >-
           The plan counts a task that ``when: not ansible_check_mode`` skipped as not previewed.
+        - A preview that writes the plan's file also says what is known only when it runs, for which it renders each changed chart again.
+          Only a plan of this release or a later one can be applied.
         - Modules' pages give ``version_added``, ``returned`` and samples, and an installed collection has ignore files for ``ansible-test sanity``.
         - >-
           ``make dist`` and ``kubego-sdk dist`` record the ``repository`` that Galaxy demands, and warn if there is none.

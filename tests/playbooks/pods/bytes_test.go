@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"kubego/tests/harness"
 )
 
 func TestBytesThatAreNotUTF8AreCarriedOrRefused(t *testing.T) {
