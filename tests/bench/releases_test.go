@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
 
 	"kubego/tests/harness"
 )
@@ -51,7 +52,9 @@ func (b bench) releaseList(count, perTier int, chartKey string) (list []any) {
 func (b bench) installTwelve(title string, perTier int) string {
 	b.NeedPods()
 	const count = 12
-	b.WriteFile("helmfile.yaml", harness.Object{"helmDefaults": harness.Object{"wait": true, "createNamespace": false}, "releases": b.releaseList(count, perTier, "chart")}.JSON())
+	releases, err := yaml.Marshal(b.releaseList(count, perTier, "chart"))
+	require.NoError(b.t, err)
+	b.WriteFile("helmfile.yaml", "helmDefaults: {wait: true, createNamespace: false}\nreleases:\n"+string(releases))
 	helmfile := func(...string) {
 		b.Command(b.Tool("helmfile", "helmfile"), "sync", "--helm-binary", b.Tool("helm3", "helm")).OK()
 	}
