@@ -143,10 +143,15 @@ func (b *batch) refuseProtected(ctx context.Context) error {
 // remove uninstalls, dependents first, unless a release has failed: that one may still need what was to go.
 func (b *batch) remove(ctx context.Context) error {
 	dependents := schedule.Reverse(b.removals, b.needs)
-	listed := slices.DeleteFunc(slices.Clone(b.removals), b.isStray)
-	phases := [][]string{listed, slices.DeleteFunc(slices.Clone(b.removals), func(id string) bool { return !b.isStray(id) })}
-	if slices.ContainsFunc(listed, func(id string) bool { return slices.ContainsFunc(dependents[id], b.isStray) }) {
-		phases = [][]string{b.removals}
+	// Pruning comes last, but for what must go before a listed release.
+	isListed := func(id string) bool { return !b.isStray(id) && slices.Contains(b.removals, id) }
+	var phases [2][]string
+	for _, id := range b.removals {
+		if isListed(id) || slices.ContainsFunc(schedule.AllNeeds(id, b.needs), isListed) {
+			phases[0] = append(phases[0], id)
+		} else {
+			phases[1] = append(phases[1], id)
+		}
 	}
 	for _, phase := range phases {
 		if b.failure() == nil {

@@ -40,3 +40,15 @@ func TestPruningKeepsAReleaseThatHoldsARecordOrATasksObject(t *testing.T) {
 	assert.Contains(t, kept.JSON(), "/one of no release")
 	assert.Contains(t, kept.JSON(), "of release "+held+"/outside")
 }
+
+func TestAFailedUninstallStopsThePruningOfOthers(t *testing.T) {
+	h := harness.New(t)
+	write(t, h, "app", app)
+	hook := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: Not_Valid, annotations: {helm.sh/hook: pre-delete}}"
+	db := args{"name": "db", "chart_ref": write(t, h, "db", with(app, files{"templates/hook.yaml": hook}))}
+	set := args{"prune_set": "all"}
+	ok(t, h.Module("helm_releases", with(many(h, db, "web db", "other"), set)))
+	failed := h.Module("helm_releases", with(many(h, with(db, args{"state": "absent"})), set))
+	assert.Contains(t, failure(t, failed), "Not_Valid")
+	assert.Equal(t, []string{"db", "other"}, installed(h))
+}
