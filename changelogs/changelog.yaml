@@ -358,6 +358,7 @@ releases:
           The ``k8s`` lookup under ``--check`` sees what earlier tasks would have written. For the real cluster, give its task ``check_mode: false``.
         - helm - the values of a vaulted values file are masked in diffs and plans. To see one, such as a replica count, move it to a plain values file.
         - An installed collection has its binaries in ``libexec``, not ``bin``. Change the path in an image build or a script that names it.
+        - The redirects of an earlier release lack helm_releases. Install them again, with ``--force``.
         - From ansible-core 2.21 on, a result has ``invocation`` only on request, as with every module. Set ``ANSIBLE_INJECT_INVOCATION=true`` to keep it.
         - A float in hexadecimal, such as ``0x1p2``, is refused, as in Ansible. Write it in decimal.
         - Go modules - run ``kubego-sdk generate`` again. It refuses what follows, as ansibletest does.

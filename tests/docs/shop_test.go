@@ -33,7 +33,9 @@ func unusedNamespace(t *testing.T, h *harness.H) string {
 func provideVolume(t *testing.T, h *harness.H, namespace string) {
 	h.Apply(fmt.Sprintf(`{apiVersion: v1, kind: PersistentVolume, metadata: {name: %[1]s}, spec: {accessModes: [ReadWriteOnce],
   capacity: {storage: 1Gi}, hostPath: {path: %[2]q}, claimRef: {namespace: %[1]s, name: orders}}}`, namespace, t.TempDir()))
-	t.Cleanup(func() { _, _ = h.TryKubectl("", "delete", "--wait=false", "namespace/"+namespace, "persistentvolume/"+namespace) })
+	t.Cleanup(func() {
+		_, _ = h.TryKubectl("", "delete", "--wait=false", "namespace/"+namespace, "persistentvolume/"+namespace)
+	})
 }
 
 func TestTheShopExampleFromPreviewToTeardown(t *testing.T) {
@@ -46,7 +48,9 @@ func TestTheShopExampleFromPreviewToTeardown(t *testing.T) {
 	provideVolume(t, h, production)
 	h.Env["STAGING_PASSWORD"], h.Env["PRODUCTION_PASSWORD"], h.Env["KUBEGO_PLAN_KEY"] = "first-staging", "first-production", "a key of sufficient length"
 	namespaces := harness.Object{"shop_namespace": h.Namespace + "-{{ inventory_hostname }}"}.JSON()
-	play := func(args ...string) *harness.Run { return h.Command("ansible-playbook", append(args, "-e", namespaces)...) }
+	play := func(args ...string) *harness.Run {
+		return h.Command("ansible-playbook", append(args, "-e", namespaces)...)
+	}
 	withPlan := func(variable string, args ...string) *harness.Run {
 		h.Env[variable] = "plan.json"
 		defer delete(h.Env, variable)
