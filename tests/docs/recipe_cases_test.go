@@ -151,7 +151,7 @@ func runGettingStarted(t *testing.T, r recipe) {
 	h.Env["ANSIBLE_CALLBACKS_ENABLED"] = "kubego.core.plan"
 	namespace := unusedNamespace(t, h)
 	playbook := string(r.with(t, ": shop", ": "+namespace))
-	assert.Contains(t, h.Playbook(playbook, "--check").OK().Stdout, "+ create  Namespace "+namespace+"\n+ create  Deployment "+namespace+"/web\n")
+	assert.Contains(t, h.Playbook(playbook, "--check").OK().Stdout, "+ create  Namespace "+namespace+"\n+ create  Deployment "+namespace+"/web (not validated)\n")
 	assert.Len(t, changedTasks(h.Playbook(playbook).OK()), 2)
 	assert.Empty(t, changedTasks(h.Playbook(playbook).OK()))
 	assert.Contains(t, h.Playbook(playbook, "--check", "-e", "replicas=3").OK().Stdout, "~ change  Deployment "+namespace+"/web\n    spec.replicas: 2 -> 3\n")

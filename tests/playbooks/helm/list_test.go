@@ -73,6 +73,6 @@ func TestListAndHistoryMatchTheHelmPrograms(t *testing.T) {
 		- kubego.core.helm: {name: broken, namespace: "{{ ns }}", state: absent}
 		- {name: list, kubego.core.helm_list: {namespace: "{{ ns }}"}}
 	`, "--check").Task("list")
-	assert.Equal(t, []any{"shop"}, preview.Get("releases.*.name"))
-	assert.Len(t, preview.Warnings(), 2)
+	assert.Equal(t, []any{"new", "shop"}, preview.Get("releases.*.name"))
+	assert.Empty(t, preview.Warnings())
 }

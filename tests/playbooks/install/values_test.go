@@ -40,6 +40,6 @@ func TestValuesFilesOnARemoteHost(t *testing.T) {
 		assert.Contains(t, run.Task("found").Text("stdout"), "both: target\nsecret: decrypted")
 		assert.Contains(t, run.Task("vaulted").Msg(), "only a file on the controller can be decrypted")
 		// Ansible uploads a module from a file on the controller. Only the task with nothing decrypted may do so.
-		assert.Len(t, regexp.MustCompile(`PUT \S+ TO \S+helm_template`).FindAllString(run.Output, -1), 1)
+		assert.Len(t, regexp.MustCompile(`PUT \S+ TO \S+launcher`).FindAllString(run.Output, -1), 1)
 	})
 }

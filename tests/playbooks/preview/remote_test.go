@@ -47,7 +47,8 @@ for folder in sys.argv[1:]:
 		    - {name: withheld, k8s_info: {kind: Secret, name: db}}
 		    - {name: here, k8s_info: {kind: Secret, name: db}, delegate_to: localhost, connection: local}
 		    - name: files
-		      command: {argv: ["{{ ansible_playbook_python }}", search.py, local, "`+sshd.Home+`"]}
+		      command: {argv: ["{{ ansible_playbook_python }}", search.py, "{{ item }}"]}
+		      loop: [local, "`+sshd.Home+`"]
 		      check_mode: false
 		      delegate_to: localhost
 		      connection: local
@@ -56,8 +57,8 @@ for folder in sys.argv[1:]:
 	assert.Equal(t, base64.StdEncoding.EncodeToString([]byte("marker-secret")), run.Task("here").Get("resources.0.data.password"))
 	assert.Empty(t, run.Task("withheld").List("resources"))
 	assert.Equal(t, []string{"withheld"}, readPlan(h).Strings("incomplete_reasons.*.task.name"))
-	found := run.Task("files").Text("stdout")
-	assert.Contains(t, found, "marker-own")
-	assert.NotContains(t, found, "marker-secret")
-	assert.NotContains(t, found, "marker-local")
+	onController, onHost := run.Task("files").Text("results.0.stdout"), run.Task("files").Text("results.1.stdout")
+	assert.NotContains(t, onController+onHost, "marker-secret")
+	assert.Contains(t, onHost, "marker-own")
+	assert.NotContains(t, onHost, "marker-local")
 }
