@@ -356,6 +356,9 @@ releases:
           of a release that has one revision. Correct the task.
         - >-
           The ``k8s`` lookup under ``--check`` sees what earlier tasks would have written. For the real cluster, give its task ``check_mode: false``.
+        - >-
+          In a preview, a task on a remote host does not see what another host's task, or the controller's, would create, but for
+          Namespaces and kinds. It warns, and may fail. Give it ``delegate_to: localhost``.
         - helm - the values of a vaulted values file are masked in diffs and plans. To see one, such as a replica count, move it to a plain values file.
         - An installed collection has its binaries in ``libexec``, not ``bin``. Change the path in an image build or a script that names it.
         - The redirects of an earlier release lack helm_releases. Install them again, with ``--force``.

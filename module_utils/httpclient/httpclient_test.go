@@ -120,7 +120,8 @@ func TestTimeoutCoversTheBody(t *testing.T) {
 		_ = http.NewResponseController(w).Flush()
 		<-r.Context().Done()
 	})
-	ansibletest.Fails(t, fetch, args{"url": s.URL, "timeout": "100ms"}, "Timeout")
+	// Which words net/http uses depends on which of its two timers fires first.
+	assert.Regexp(t, "Timeout|deadline exceeded", ansibletest.Fails(t, fetch, args{"url": s.URL, "timeout": "100ms"}, "").Get("msg"))
 }
 
 func TestCertificates(t *testing.T) {

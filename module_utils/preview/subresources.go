@@ -93,6 +93,11 @@ func scaleOf(o *object, path []string) []byte {
 
 // issueToken answers a request for a token, which stores nothing. If the server cannot be asked, the answer has no token.
 func (o *operation) issueToken() ([]byte, error) {
+	// That the account would exist is known on every host.
+	if e := o.entry(o.resource, o.name); e.exists() && e.New && o.hold(e) {
+		o.Task.Warn("%s", lacks("ServiceAccount "+o.name.String()))
+		return o.Body, nil
+	}
 	last := o.own()
 	if unsent, _ := o.isUnsent(); !unsent && (last == nil || last.exists() && !last.New) {
 		return o.send(o.ctx, o.Request)

@@ -57,7 +57,9 @@ var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 func replacements(prefix string, from, to map[string]any, except ...string) (operations []map[string]any) {
 	for field := range from {
 		if _, stays := to[field]; !stays && !slices.Contains(except, field) {
-			operations = append(operations, map[string]any{"op": "remove", "path": prefix + pointerEscapes.Replace(field)})
+			// Someone else may remove the field first, and a patch fails that removes a missing one.
+			path := prefix + pointerEscapes.Replace(field)
+			operations = append(operations, map[string]any{"op": "add", "path": path, "value": 0}, map[string]any{"op": "remove", "path": path})
 		}
 	}
 	for field, value := range to {

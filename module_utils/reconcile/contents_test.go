@@ -31,6 +31,6 @@ func TestCollectionsIn(t *testing.T) {
 		{kube.CRDs.Ref("", "gadgets.example.com"), served, "[] no version of it is served"},
 	} {
 		collections, err := collectionsIn(c.container, c.served)
-		assert.Equal(t, c.want, fmt.Sprint(collections, err))
+		assert.Equal(t, c.want, fmt.Sprintf("%v %v", collections, err))
 	}
 }

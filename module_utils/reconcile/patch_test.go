@@ -22,7 +22,7 @@ func assertPatches(t *testing.T, options Options, meaning nullMeaning, cases map
 		if want == nil {
 			want = parse(t, c.desired)
 		}
-		assert.Equal(t, want, New(nil, options).asPatch(c.resource.Ref("", "x"), desired, parse(t, c.live), meaning), name)
+		assert.Equal(t, want, New(new(kube.Client), options).asPatch(c.resource.Ref("", "x"), desired, parse(t, c.live), meaning), name)
 		assert.Equal(t, parse(t, c.desired), desired, "%s: the definition is not edited", name)
 	}
 }

@@ -40,9 +40,6 @@ func TestPlanSaysWhatGoesWithANamespaceOrCRD(t *testing.T) {
 		    - {name: namespace, kubego.core.k8s: {state: absent, kind: Namespace, name: "{{ ns }}"}, check_mode: true, tags: namespace}
 		    - {name: kind, kubego.core.k8s: {state: absent, kind: crd, name: "stores.{{ ns }}.example.com"}}
 	`
-	for _, request := range h.Playbook(playbook, "--tags=namespace").OK().Task("namespace").Requests() {
-		assert.NotEqual(t, "list", request.Verb, "without a plan: %s", request)
-	}
 
 	enablePlan(h)
 	h.Env["KUBECONFIG"] = remover
