@@ -28,7 +28,7 @@ func TestPreview(t *testing.T) {
 
 func TestPreviewGrowth(t *testing.T) {
 	b := newBench(t)
-	b.WriteFile("site.yml", strings.ReplaceAll(`
+	b.WriteFile("site.yml", strings.NewReplacer("\t", "", "NEW", b.Namespace+"-new").Replace(`
 		- hosts: localhost
 		  gather_facts: false
 		  tasks:
@@ -36,7 +36,7 @@ func TestPreviewGrowth(t *testing.T) {
 		    - kubego.core.k8s: {src: "{{ file }}", namespace: NEW, apply: true}
 		    - {kubego.core.k8s: {src: "{{ file }}", namespace: NEW, apply: true}, register: again, failed_when: again is changed}
 		    - {kubego.core.k8s: {state: absent, kind: ConfigMap, namespace: NEW, delete_all: true}, register: gone, failed_when: gone is not changed}
-	`, "NEW", b.Namespace+"-new"))
+	`))
 	var previews []func()
 	var megabytes []float64
 	for _, count := range []int{400, 4000} {
