@@ -85,6 +85,7 @@ func (o *operation) keepAnswer(answer []byte) []byte {
 	switch before = cmp.Or(before, &object{}); {
 	case after.GetResourceVersion() == "":
 		o.keep(&entry{New: true}, nil, after)
+		return answer // a result in check mode has no version that the server did not give
 	case isSame(before, after):
 		return answer
 	default:
