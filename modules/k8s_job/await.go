@@ -72,8 +72,15 @@ func (j *job) await(ctx context.Context, recorder *podlog.Recorder, timeout, sta
 		// This module has no such option.
 		failure.Diagnostics[0].Reason = strings.TrimSuffix(failure.Diagnostics[0].Reason, " (wait_fail_fast)")
 		return &unfinishedError{"The Job did not complete.", failure.Diagnostics}
+	case isRefused(err):
+		return fmt.Errorf("%w; %w", err, errLockedOut)
 	}
 	return err
+}
+
+func isRefused(err error) bool {
+	code := kube.StatusCode(err)
+	return code == http.StatusUnauthorized || code == http.StatusForbidden
 }
 
 // stopWhenLockedOut ends a wait whose credential has expired. A wait sits out refusals, which a server that is restarting
@@ -83,13 +90,13 @@ func (j *job) stopWhenLockedOut(ctx context.Context, stop context.CancelCauseFun
 	pause := cmp.Or(j.client.RequestTimeout, time.Minute) / refusalsInARow
 	for refusals := 0; retry.Sleep(ctx, max(pause, time.Second)) == nil; {
 		_, err := j.client.Get(ctx, j.ref)
-		if code := kube.StatusCode(err); code != http.StatusUnauthorized && code != http.StatusForbidden {
+		if !isRefused(err) {
 			refusals = 0
 			continue
 		}
 		refusals++
 		if refusals == refusalsInARow {
-			stop(fmt.Errorf("%w; %w", err, errLockedOut))
+			stop(err)
 		}
 	}
 }

@@ -141,25 +141,39 @@ func TestAJobWhoseAnswersAreLostRunsOnce(t *testing.T) {
 }
 
 func TestAJobWhoseCredentialExpiresIsNotAwaitedForever(t *testing.T) {
-	h := harness.New(t)
-	var expired atomic.Bool
-	kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if r.URL.Query().Has("watch") {
-			expired.Store(true)
-		}
-		if expired.Load() {
-			harness.Answer(w, http.StatusUnauthorized)
-		} else {
-			pass.ServeHTTP(w, r)
-		}
-	})
-	result := h.Module("k8s_job", map[string]any{
-		"kubeconfig": kubeconfig, "request_timeout": 9, "namespace": h.Namespace, "name": "long", "definition": "spec: " + jobSpec("suspend: true,", never, "true"),
-	})
-	assert.True(t, result.Failed() && result.Changed())
-	assert.Contains(t, result.Msg(), "may have expired")
-	assert.Contains(t, result.Msg(), "the Job is left in the cluster")
-	awaitOnly(t, h, result.Text("name"))
+	t.Parallel()
+	for name, isLastAllowed := range map[string]func(*http.Request) bool{
+		"before the wait": func(r *http.Request) bool { return r.Method == http.MethodPost },
+		"during the wait": func(r *http.Request) bool {
+			return strings.HasSuffix(r.URL.Path, "/jobs") && r.Method == http.MethodGet
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := harness.New(t)
+			var expired, deleted atomic.Bool
+			kubeconfig := h.FaultProxy(func(w http.ResponseWriter, r *http.Request, pass http.Handler) {
+				if r.Method == http.MethodDelete {
+					deleted.Store(true)
+				}
+				if expired.Load() {
+					harness.Answer(w, http.StatusUnauthorized)
+					return
+				}
+				if isLastAllowed(r) {
+					expired.Store(true)
+				}
+				pass.ServeHTTP(w, r)
+			})
+			result := h.Module("k8s_job", map[string]any{
+				"kubeconfig": kubeconfig, "request_timeout": 9, "namespace": h.Namespace, "name": "long", "definition": "spec: " + jobSpec("suspend: true,", never, "true"),
+			})
+			assert.True(t, result.Failed() && result.Changed())
+			assert.Contains(t, result.Msg(), "may have expired")
+			assert.Contains(t, result.Msg(), "the Job is left in the cluster")
+			assert.False(t, deleted.Load(), "a deletion might be allowed again, and would stop a sound Job")
+			awaitOnly(t, h, result.Text("name"))
+		})
+	}
 }
 
 func TestJobRefusals(t *testing.T) {
