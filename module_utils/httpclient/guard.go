@@ -20,8 +20,8 @@ var ErrCheckMode = errors.New("the request was not sent, because it may write an
 
 type readOnlyKey struct{}
 
-// ReadOnly returns a context whose requests are sent in check mode whatever their method. It is for a
-// POST that changes nothing, such as a search, a login or the API's own dry run.
+// ReadOnly returns a context whose requests are sent whatever their method, in check mode and under kubego_read_only too.
+// It is for a POST that changes nothing, such as a search, a login or the API's own dry run.
 func ReadOnly(ctx context.Context) context.Context {
 	return context.WithValue(ctx, readOnlyKey{}, true)
 }
@@ -29,7 +29,8 @@ func ReadOnly(ctx context.Context) context.Context {
 // guard is the transport that every request passes first, also after a redirect.
 type guard struct {
 	task *ansible.Task
-	next http.RoundTripper
+	// anonymous is next without the client certificate.
+	next, anonymous http.RoundTripper
 }
 
 func isRead(request *http.Request) bool {
@@ -39,17 +40,41 @@ func isRead(request *http.Request) bool {
 // RoundTrip implements http.RoundTripper.
 func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	g.conceal(request)
-	if g.task.CheckMode && !isRead(request) && request.Context().Value(readOnlyKey{}) == nil {
+	if err := g.refusal(request); err != nil {
 		if request.Body != nil {
 			_ = request.Body.Close()
 		}
-		return nil, ErrCheckMode
+		return nil, err
 	}
-	response, err := g.next.RoundTrip(request)
+	next := g.next
+	if isRedirectedAway(request) {
+		next = g.anonymous
+	}
+	response, err := next.RoundTrip(request)
 	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
 		err = fmt.Errorf("%w; ca_path names the authority to trust", err)
 	}
 	return response, err
+}
+
+func (g guard) refusal(request *http.Request) error {
+	switch {
+	case isRead(request) || request.Context().Value(readOnlyKey{}) != nil:
+	case g.task.CheckMode:
+		return ErrCheckMode
+	case ansible.IsReadOnly():
+		return fmt.Errorf("nothing was sent: %w", ansible.ErrReadOnly)
+	}
+	return nil
+}
+
+// isRedirectedAway reports a request to another server than the one that the module named.
+func isRedirectedAway(request *http.Request) bool {
+	first := request
+	for first.Response != nil {
+		first = first.Response.Request
+	}
+	return first.URL.Host != request.URL.Host
 }
 
 var credentialHeader = regexp.MustCompile(`(?i)auth|cookie|credential|key|password|secret|session|signature|token`)

@@ -46,8 +46,12 @@ func New(task *ansible.Task, o Options) (*http.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	direct := &http.Transport{TLSClientConfig: config, Proxy: proxy, ForceAttemptHTTP2: true}
-	g := guard{task: task, next: retry.Reads{Next: direct}}
+	transport := func(config *tls.Config) http.RoundTripper {
+		return retry.Reads{Next: &http.Transport{TLSClientConfig: config, Proxy: proxy, ForceAttemptHTTP2: true}}
+	}
+	anonymous := config.Clone()
+	anonymous.Certificates = nil
+	g := guard{task: task, next: transport(config), anonymous: transport(anonymous)}
 	return &http.Client{Transport: g, CheckRedirect: g.checkRedirect, Timeout: o.Timeout}, nil
 }
 

@@ -102,6 +102,15 @@ func TestCheckModeSendsOnlyReads(t *testing.T) {
 	assert.EqualValues(t, 3, s.requests.Load())
 }
 
+func TestReadOnlyRefusesWritesInARealRun(t *testing.T) {
+	s := serve(t, nil, echoHeaders)
+	t.Setenv("KUBEGO_READ_ONLY", "true")
+	ansibletest.Fails(t, fetch, args{"url": s.URL, "method": "DELETE"}, "kubego_read_only is set")
+	assert.Zero(t, s.requests.Load())
+	ansibletest.Run(t, fetch, args{"url": s.URL})
+	ansibletest.Run(t, fetch, args{"url": s.URL, "method": "POST", "read_only": true})
+}
+
 func TestOnlyReadsAreRepeated(t *testing.T) {
 	var s *server
 	s = serve(t, nil, func(w http.ResponseWriter, _ *http.Request) {
@@ -125,9 +134,15 @@ func TestTimeoutCoversTheBody(t *testing.T) {
 }
 
 func TestCertificates(t *testing.T) {
-	s := serve(t, &tls.Config{ClientAuth: tls.RequestClientCert}, func(w http.ResponseWriter, r *http.Request) {
+	countCertificates := func(w http.ResponseWriter, r *http.Request) {
+		if target := r.URL.Query().Get("to"); target != "" {
+			http.Redirect(w, r, target, http.StatusFound)
+			return
+		}
 		fmt.Fprint(w, len(r.TLS.PeerCertificates))
-	})
+	}
+	asking := &tls.Config{ClientAuth: tls.RequestClientCert}
+	s, other := serve(t, asking, countCertificates), serve(t, asking, countCertificates)
 	der, err := x509.MarshalPKCS8PrivateKey(s.TLS.Certificates[0].PrivateKey)
 	require.NoError(t, err)
 	certificate, key := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})
@@ -146,6 +161,10 @@ func TestCertificates(t *testing.T) {
 	assert.Equal(t, "0", ansibletest.Run(t, fetch, args{"url": s.URL, "validate_certs": false}).Get("body"))
 	assert.Equal(t, "1", ansibletest.Run(t, fetch, args{"url": s.URL, "ca_path": certFile, "client_cert": certFile, "client_key": keyFile}).Get("body"))
 	assert.Equal(t, "1", ansibletest.Run(t, fetch, args{"url": s.URL, "ca_path": certFile, "client_cert": file(append(key, certificate...)...)}).Get("body"))
+	for target, offered := range map[string]string{"/near": "1", other.URL: "0", other.URL + "?to=/further": "0"} {
+		redirected := args{"url": s.URL + "?to=" + target, "ca_path": certFile, "client_cert": certFile, "client_key": keyFile}
+		assert.Equal(t, offered, ansibletest.Run(t, fetch, redirected).Get("body"), target)
+	}
 
 	client, err := httpclient.New(ansible.NewTask("fetch"), httpclient.Options{})
 	require.NoError(t, err)

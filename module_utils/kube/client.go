@@ -113,7 +113,7 @@ func (c Connection) newClient(task *ansible.Task) (*Client, error) {
 		Config: config, Namespace: cmp.Or(from.namespace, "default"), RequestTimeout: defaultRequestTimeout, ProxyHeader: c.ProxyHeaders.header(task),
 		Context: from.context, KubeconfigPaths: from.paths,
 		task: task, server: server, dryRun: task.CheckMode, reached: &atomic.Bool{}, discoveryCache: newDiscoveryCache(), concealed: &sync.Map{},
-		rotatedToken: &atomic.Pointer[string]{}, readOnly: IsReadOnly(), schemas: &openapi.Cache{},
+		rotatedToken: &atomic.Pointer[string]{}, readOnly: ansible.IsReadOnly(), schemas: &openapi.Cache{},
 	}
 	if task.CheckMode {
 		client.previewed = preview.ForTask(client.previewOptions())

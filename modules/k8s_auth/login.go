@@ -50,7 +50,7 @@ func logIn(ctx context.Context, task *ansible.Task, client *kube.Client, usernam
 	if task.CheckMode {
 		return "", nil
 	} else if client.IsReadOnly() {
-		return "", fmt.Errorf("a login stores a token: %w", kube.ErrReadOnly)
+		return "", fmt.Errorf("a login stores a token: %w", ansible.ErrReadOnly)
 	}
 	verifier := rand.Text() + rand.Text()
 	code, err := l.authorize(ctx, username, password, verifier)

@@ -1,4 +1,4 @@
-"""Passes kubego_read_only to a binary, which then sends only reads: see module_utils/kube/readonly.go."""
+"""Passes kubego_read_only to a binary, which then sends only reads: see module_utils/ansible/read_only.go."""
 
 from __future__ import annotations
 

@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"kubego/module_utils/ansible"
-	"kubego/module_utils/kube"
 	"kubego/module_utils/review"
 )
 
@@ -138,8 +137,8 @@ func (s *Store) write(send func() error) error {
 		s.task.AddNote(ansible.Note{Path: s.notePath()})
 		s.changed = true
 		return nil
-	case s.inDatabase && kube.IsReadOnly():
-		return kube.ErrReadOnly
+	case s.inDatabase && ansible.IsReadOnly():
+		return ansible.ErrReadOnly
 	}
 	s.written, s.readIsCurrent = true, false
 	if err := send(); err != nil {
