@@ -346,7 +346,7 @@ releases:
       major_changes:
         - Under ``--check``, reads and writes see what earlier tasks would have written, releases and Helm's repositories too. See ``docs/preview.md``.
         - With ``KUBEGO_PLAN_EXPECT``, a run refuses every write that its reviewed plan lacks. See ``docs/review.md``.
-        - With ``kubego_read_only``, a preview sends only reads, and a real run refuses every write to a cluster.
+        - With ``kubego_read_only``, a preview sends only reads, and a real run refuses every write to a cluster or through ``httpclient``.
         - helm_releases is a new module, which deploys many releases side by side in the order of their ``needs``, and prunes those that have left its list.
         - Editors complete and explain the modules through Ansible's language server, and ``help MODULE`` works in ``ansible-console``.
         - >-
@@ -360,6 +360,9 @@ releases:
           In a preview, a task on a remote host does not see what another host's task, or the controller's, would create, but for
           Namespaces and kinds. It warns, and may fail. Give it ``delegate_to: localhost``.
         - helm - the values of a vaulted values file are masked in diffs and plans. To see one, such as a replica count, move it to a plain values file.
+        - >-
+          The values of an object from a vaulted ``src``, ``template``, ``from_files`` or ``from_env_file`` are masked in that task's diff,
+          its printed result and the plan. To see an object's, move it to a plain file.
         - An installed collection has its binaries in ``libexec``, not ``bin``. Change the path in an image build or a script that names it.
         - The redirects of an earlier release lack helm_releases. Install them again, with ``--force``.
         - From ansible-core 2.21 on, a result has ``invocation`` only on request, as with every module. Set ``ANSIBLE_INJECT_INVOCATION=true`` to keep it.

@@ -109,6 +109,15 @@ func (t *Task) MarkUnvalidated(subject map[string]string) {
 	t.changes.unvalidated[fmt.Sprintf("%q", subject)] = true
 }
 
+// HideValuesOf notes a subject whose diffs and changes must show no values. The caller chooses the key, and does the masking.
+func (t *Task) HideValuesOf(key string) { t.hiddenValues.Store(key, nil) }
+
+// HidesValuesOf reports whether HideValuesOf was given the key.
+func (t *Task) HidesValuesOf(key string) bool {
+	_, hidden := t.hiddenValues.Load(key)
+	return hidden
+}
+
 // SetChangesIncomplete says that the task cannot list all its changes, so that no one relies on the summary alone.
 func (t *Task) SetChangesIncomplete() {
 	t.mu.Lock()

@@ -10,7 +10,11 @@ import (
 func (t *Task) SensitiveIfHolds(texts ...string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.sensitiveTexts = append(t.sensitiveTexts, texts...)
+	for _, text := range texts {
+		if !slices.Contains(t.sensitiveTexts, text) {
+			t.sensitiveTexts = append(t.sensitiveTexts, text)
+		}
+	}
 }
 
 func (t *Task) isSensitive(result []byte) bool {

@@ -29,6 +29,8 @@ type Task struct {
 	channel   channel
 	notes     notebook
 	review    reviewState
+	// hiddenValues has what HideValuesOf was given.
+	hiddenValues sync.Map
 
 	// whole and title are set for a Part.
 	whole *Task
@@ -131,6 +133,12 @@ func (t *Task) Vaulted(path string) ([]byte, bool) {
 		return files[i].Data, true
 	}
 	return nil, false
+}
+
+// IsVaulted reports a file that the controller decrypted, or a template that it decrypted and rendered.
+func (t *Task) IsVaulted(path string) bool {
+	_, decrypted := t.Vaulted(path)
+	return decrypted || slices.ContainsFunc(t.attachments["vaulted_templates"], func(file Attachment) bool { return file.Path == path })
 }
 
 // ReadFile reads a text file of at most limit bytes that an option names, vaulted or not, as UTF-8.

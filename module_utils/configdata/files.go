@@ -16,13 +16,18 @@ import (
 
 var errVaulted = errors.New("it is vaulted, and only the controller can decrypt it: use a local connection, or put its content in data with the file lookup")
 
-// addFiles takes one item of from_files.
-func (v *values) addFiles(task *ansible.Task, source string) error {
-	key, path, keyed := strings.Cut(source, "=")
+// splitSource takes one item of from_files.
+func splitSource(source string) (key, path string, keyed bool) {
+	key, path, keyed = strings.Cut(source, "=")
 	// No key holds a slash, so this = is part of a path, perhaps of the playbook's own folder.
 	if !keyed || strings.Contains(key, "/") {
-		key, path, keyed = "", source, false
+		return "", source, false
 	}
+	return key, path, true
+}
+
+func (v *values) addFiles(task *ansible.Task, source string) error {
+	key, path, keyed := splitSource(source)
 	if path == "" || keyed && key == "" {
 		return fmt.Errorf("%q is neither PATH nor KEY=PATH", source)
 	}
@@ -47,6 +52,17 @@ func (v *values) addFiles(task *ansible.Task, source string) error {
 		}
 	}
 	return nil
+}
+
+// hasVaultedFile reads no file, so it also serves a task that deletes.
+func (o *Options) hasVaultedFile(task *ansible.Task) bool {
+	paths := []string{o.FromEnvFile}
+	for _, source := range o.FromFiles {
+		_, path, _ := splitSource(source)
+		found, _ := filesAt(task, ansible.ExpandPath(path)) // reading them gives the error
+		paths = append(paths, found...)
+	}
+	return slices.ContainsFunc(paths, task.IsVaulted)
 }
 
 // filesAt refuses a folder or glob with no files, which would remove the keys that it once gave.

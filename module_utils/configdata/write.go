@@ -31,6 +31,9 @@ func (o *Options) Converge(ctx context.Context, task *ansible.Task, connection k
 		return reconcile.Outcome{}, err
 	}
 	ref := target.Ref(cmp.Or(o.Namespace, client.Namespace), o.Name)
+	if o.hasVaultedFile(task) {
+		kube.HideValues(task, ref)
+	}
 	var outcome reconcile.Outcome
 	if o.IsAbsent() {
 		outcome, err = reconcile.Absent(ctx, client, ref, nil, metav1.DeleteOptions{})

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"kubego/internal/nested"
-	"kubego/module_utils/ansible"
 )
 
 func isSecret(object map[string]any) bool { return object["kind"] == "Secret" }
@@ -28,28 +27,22 @@ func maskSecret(before, after map[string]any) (older, newer map[string]any) {
 }
 
 func maskSide(own, other map[string]any, label string) map[string]any {
-	mask := func(value, counterpart any) string {
-		if counterpart == nil || equal(value, counterpart) {
-			return ansible.Stars
-		}
-		return ansible.Stars + label
-	}
 	out := own
 	for _, field := range []string{"data", "stringData"} {
 		if values := nested.Map(own, field); values != nil {
 			masked := make(map[string]any, len(values))
 			for key, value := range values {
-				masked[key] = mask(value, nested.Map(other, field)[key])
+				masked[key] = maskValue(value, nested.Map(other, field)[key], label)
 			}
 			out = nested.With(out, masked, field)
 		} else if own[field] != nil {
-			out = nested.With(out, mask(own[field], other[field]), field)
+			out = nested.With(out, maskValue(own[field], other[field], label), field)
 		}
 	}
 	annotations := func(object map[string]any) map[string]any { return nested.Map(object, "metadata", "annotations") }
 	for key, value := range annotations(own) {
 		if MayCopySecret(key, nested.Get[string](value)) {
-			out = nested.With(out, mask(value, annotations(other)[key]), "metadata", "annotations", key)
+			out = nested.With(out, maskValue(value, annotations(other)[key], label), "metadata", "annotations", key)
 		}
 	}
 	return out

@@ -166,6 +166,7 @@ func (c *Client) throughPlanCheck(ctx context.Context, request Request) ([]byte,
 // describe says what it can of a write before it is tried.
 func (c *Client) describe(ctx context.Context, target writeTarget, request Request) (w review.Write, err error) {
 	w = review.Write{Subject: target.Subject, Title: target.title(request), Action: review.Create}
+	w.HiddenValues = hidesValues(c.task, target.Group, target.Resource, target.Name)
 	base, known := c.plan.base(target.objectPath)
 	switch {
 	case target.deletes(request):

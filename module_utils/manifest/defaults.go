@@ -74,7 +74,7 @@ func (d Defaults) flatten(list Document, apiVersion, kind string) ([]Document, e
 	for i, item := range items {
 		origin := fmt.Sprintf("%s, item %d", list.Origin, i+1)
 		if object, ok := item.(map[string]any); ok {
-			document := Document{Unstructured: &unstructured.Unstructured{Object: object}, Origin: origin}
+			document := Document{Unstructured: &unstructured.Unstructured{Object: object}, Origin: origin, Vaulted: list.Vaulted}
 			if list.text != nil {
 				document.text = &textDetails{list.text.saved, nested.Map(list.text.ambiguous, "items", strconv.Itoa(i))}
 			}

@@ -21,11 +21,23 @@ func (r *reader) files(src string) error {
 		if err != nil {
 			return err
 		}
-		if err := r.text(path, data); err != nil {
+		if err := r.file(path, path, data); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// file takes the text of a file, or what a template has rendered.
+func (r *reader) file(path, name string, data []byte) error {
+	first := len(r.documents)
+	err := r.text(name, data)
+	if r.task.IsVaulted(path) {
+		for i := first; i < len(r.documents); i++ {
+			r.documents[i].Vaulted = true
+		}
+	}
+	return err
 }
 
 func expand(src string) ([]string, error) {

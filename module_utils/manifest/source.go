@@ -19,6 +19,8 @@ type Document struct {
 	*unstructured.Unstructured
 	// Origin is for messages: "app.yml, document 2".
 	Origin string
+	// Vaulted says that it came from a vaulted file or template.
+	Vaulted bool
 	// text is nil for a definition that was given as a dictionary.
 	text *textDetails
 }
@@ -64,7 +66,7 @@ func (s Source) Load(ctx context.Context, task *ansible.Task, download Download)
 		return nil, err
 	}
 	for _, rendered := range task.Attachments("template") {
-		if err := r.text(rendered.Path+" as rendered", rendered.Data); err != nil {
+		if err := r.file(rendered.Path, rendered.Path+" as rendered", rendered.Data); err != nil {
 			return nil, err
 		}
 	}

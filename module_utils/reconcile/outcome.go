@@ -57,6 +57,9 @@ func (o Outcome) Record(task *ansible.Task, hidden diff.Hidden) *ansible.Diff {
 		task.AddChange(change)
 		return nil
 	}
+	if kube.HidesValues(task, o.Ref) {
+		*difference = diff.WithoutValues(*difference)
+	}
 	diff.Record(task, change, *difference)
 	if !task.DiffMode {
 		return nil

@@ -105,7 +105,8 @@ type recordedField struct {
 
 func (c *Check) record(w Write) {
 	f := c.familyOf(w)
-	r := recorded{Write: Write{Subject: w.Subject, Title: w.Title, Action: w.Action, Unvalidated: w.Unvalidated}, nameGaps: c.nameGaps(w, f)}
+	r := recorded{Write: w, nameGaps: c.nameGaps(w, f)}
+	r.Sent, r.Before, r.After = nil, nil, nil
 	for _, changed := range w.effect() {
 		switch gaps, whole := c.unknownPart(changed, f); {
 		case whole == nil:
@@ -178,7 +179,7 @@ func (c *Check) hidesValue(w Write, f field, mask func(string) string) bool {
 	if c.hidesPath(f.path) || slices.ContainsFunc(c.hidden, f.path.overlaps) || w.isSecret() && f.path.isUnder("data") {
 		return true
 	}
-	if w.Action == Create && mayTellPassword(f) {
+	if w.HiddenValues && w.Action != Delete || w.Action == Create && mayTellPassword(f) {
 		return true
 	}
 	return slices.ContainsFunc([]any{f.before, f.after, f.stored}, func(value any) bool {

@@ -40,6 +40,8 @@ type Write struct {
 	Before, After map[string]any
 	// Unvalidated says that After was merged locally, and so lacks what the server would add or rewrite.
 	Unvalidated bool
+	// HiddenValues says that none of the object's values may show.
+	HiddenValues bool
 }
 
 // releases is the Resource of a Helm release, which is no object. No API has a resource of that name.

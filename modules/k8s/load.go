@@ -48,7 +48,7 @@ func (l *loader) load(ctx context.Context) (steps []*step, err error) {
 		if o.AppendHash && document.GetName()+document.GetGenerateName() != "" {
 			manifest.AppendHash(l.task, document.Unstructured)
 		}
-		steps = append(steps, &step{object: document.Unstructured, saved: document.IsSaved()})
+		steps = append(steps, &step{object: document.Unstructured, saved: document.IsSaved(), vaulted: document.Vaulted})
 	}
 	if o.State != stateAbsent {
 		if err := l.disambiguate(ctx, documents, crdsIn(steps)); err != nil {

@@ -34,7 +34,7 @@ func (l *loader) expandToMatches(ctx context.Context, definitions []*step) (step
 			return nil, err
 		}
 		for _, name := range names {
-			steps = append(steps, &step{object: &kube.Object{Object: nested.With(s.object.Object, name, "metadata", "name")}})
+			steps = append(steps, &step{object: &kube.Object{Object: nested.With(s.object.Object, name, "metadata", "name")}, vaulted: s.vaulted})
 		}
 	}
 	return steps, nil

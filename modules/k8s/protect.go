@@ -33,7 +33,7 @@ func (w *writer) checkStep(ctx context.Context, s *step) error {
 	case absent && !s.distinct, !absent && live != nil && reconcile.IsProtected(live):
 		// Only a try shows what a selector matches, or that a change needs a new object.
 		dry := w.client.DryRun()
-		return w.attempt(ctx, dry, w.reconciler.Through(dry), s.object).err
+		return w.attempt(ctx, dry, w.reconciler.Through(dry), s).err
 	}
 	return nil
 }

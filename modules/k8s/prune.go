@@ -178,7 +178,12 @@ func (p *pruner) prune(ctx context.Context, strays []applyset.Stray) (kept []kub
 	request := p.options.DeleteOptions.request()
 	request.Preconditions = nil
 	var targets []*wait.Target
+	// A stray may be an earlier version of a vaulted document, as under append_hash.
+	vaulted := slices.ContainsFunc(p.steps, func(s *step) bool { return s.vaulted })
 	for _, stray := range strays {
+		if vaulted {
+			kube.HideValues(p.task, stray.Ref)
+		}
 		if stray.Spared != "" {
 			wayOut := "Delete it with state: absent"
 			if reconcile.IsProtected(stray.Object) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/diff"
 	"kubego/module_utils/kube"
 	"kubego/module_utils/reconcile"
 	"kubego/module_utils/wait"
@@ -130,6 +131,10 @@ func (r *reporter) entries(s *step, warnings map[string][]string, failure error)
 	shown := func(object *kube.Object) map[string]any {
 		if object == nil {
 			return map[string]any{}
+		}
+		// Ansible prints a failed result unasked.
+		if failure != nil && s.vaulted {
+			return diff.Masked(r.hidden.Cut(object.Object))
 		}
 		return r.hidden.Shown(object.Object, failure)
 	}

@@ -28,6 +28,8 @@ type step struct {
 	object *kube.Object
 	// saved says that the document is text that a server once gave.
 	saved bool
+	// vaulted says that it came from a vaulted file.
+	vaulted bool
 	// read is from before the first write, and forecast is what it suggests.
 	read     reconcile.Read
 	forecast reconcile.Forecast

@@ -41,7 +41,7 @@ func (w *writer) perform(ctx context.Context, s *step) attempt {
 	if own == nil {
 		reconciler = reconciler.WithStaleRead(s.read)
 	}
-	return w.attempt(ctx, w.client, reconciler, object)
+	return w.attempt(ctx, w.client, reconciler, s)
 }
 
 // dryRunFrom serves the lookahead.
@@ -54,15 +54,15 @@ func (w *writer) dryRunFrom(ctx context.Context, steps []*step, first int) func(
 		if first == 0 {
 			dry = dry.WithFreshRead(steps[i].read)
 		}
-		done := w.attempt(ctx, client, dry, steps[i].object)
+		done := w.attempt(ctx, client, dry, steps[i])
 		done.dryRun = client
 		return done
 	}
 }
 
 // attempt carries out one document through the given client, real or dry. It records nothing.
-func (w *writer) attempt(ctx context.Context, client *kube.Client, reconciler *reconcile.Reconciler, object *kube.Object) attempt {
-	absent := w.options.State == stateAbsent
+func (w *writer) attempt(ctx context.Context, client *kube.Client, reconciler *reconcile.Reconciler, s *step) attempt {
+	object, absent := s.object, w.options.State == stateAbsent
 	if !absent && !w.options.PatchAll && !w.selects(object) {
 		return filteredOut(object)
 	}
@@ -75,6 +75,9 @@ func (w *writer) attempt(ctx context.Context, client *kube.Client, reconciler *r
 		return attempt{}
 	} else if err != nil {
 		return attempt{err: err}
+	}
+	if s.vaulted {
+		kube.HideValues(w.task, resource.RefOf(object))
 	}
 	if absent {
 		return w.remove(ctx, client, reconciler, resource.RefOf(object))

@@ -122,6 +122,9 @@ func (o *options) load(ctx context.Context, task *ansible.Task, client *kube.Cli
 	case document.GetNamespace() == "":
 		return nil, errors.New("namespace is required, in the task or in the definition")
 	}
+	if document.Vaulted {
+		kube.HideValues(task, jobs.Ref("", ""))
+	}
 	return document.Unstructured, nil
 }
 

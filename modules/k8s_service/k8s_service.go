@@ -79,6 +79,9 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 		return nil, err
 	}
 	ref, out := services.Ref(o.Namespace, o.Name), &result{Result: map[string]any{}}
+	if desired.Vaulted {
+		kube.HideValues(task, ref)
+	}
 	var outcome reconcile.Outcome
 	if o.State == "absent" {
 		outcome, err = reconcile.Absent(ctx, client, ref, nil, metav1.DeleteOptions{})

@@ -136,6 +136,8 @@ class ModuleAction(ansible_private.Action):
                 from . import templates
 
                 attachments[option] = templates.render(self, args[option], task_vars)
+                vaulted = [(path, b"") for path, _ in attachments[option] if files.is_vaulted(path)]
+                attachments.setdefault("vaulted_templates", []).extend(vaulted)
             elif local and treatment == "vault-keyed":
                 from . import keyed_files
 

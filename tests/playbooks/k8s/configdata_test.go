@@ -104,7 +104,7 @@ func TestConfigMapFromARolesFiles(t *testing.T) {
 	for _, kept := range []string{"metadata.annotations.theirs", "metadata.ownerReferences", "metadata.uid"} {
 		assert.Equal(t, before.Get(kept), live.Get(kept), kept)
 	}
-	assert.Equal(t, "a", res.Task("files").Get("diff.before.data.stale"))
+	assert.Equal(t, "********", res.Task("files").Get("diff.before.data.stale"), "some of its files are vaulted")
 	assert.Equal(t, []any{"create", "b"}, []any{res.Task("new").Get("method"), res.Task("new").Get("result.data.a")})
 	assert.Empty(t, harness.Writes(res.Task("new").Again.Requests()))
 	assert.False(t, res.Task("empty").Has("result.data"))
