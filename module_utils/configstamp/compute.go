@@ -66,7 +66,9 @@ func Compute(ctx context.Context, task *ansible.Task, client *kube.Client, ref k
 	}
 	var refs []kube.Ref
 	for _, s := range sources {
-		refs = append(refs, resources[s.kind].Ref(ref.Namespace, s.name))
+		source := resources[s.kind].Ref(ref.Namespace, s.name)
+		client.CheckReal(source)
+		refs = append(refs, source)
 	}
 	keyed := slices.ContainsFunc(sources, func(s source) bool { return s.kind == "Secret" })
 	if keyed {

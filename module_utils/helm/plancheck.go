@@ -14,6 +14,7 @@ import (
 // rehearsed runs work. Under a reviewed plan it first runs it as in check mode, so that a refusal of any object or hook
 // comes before the first write, and leaves no revision. What the rehearsal puts in the report is dropped.
 func rehearsed[Report any](ctx context.Context, s session, report *Report, work func(session) error) error {
+	s.CheckRealRecords()
 	if check := review.Of(s.Task); !check.Holds() || check.Exempt() || s.Task.CheckMode {
 		return work(s)
 	}

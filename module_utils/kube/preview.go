@@ -116,6 +116,7 @@ func (c *Client) ListToWrite(ctx context.Context, ref Ref, selector Selector) ([
 
 // CheckForeseen makes the task's preview incomplete if a controller would make objects of a collection from what dry runs have written.
 func (c *Client) CheckForeseen(ref Ref, labels []string) {
+	c.CheckReal(ref, labels...)
 	path, err := ref.Path()
 	if c.previewed == nil || err != nil {
 		return
@@ -123,5 +124,13 @@ func (c *Client) CheckForeseen(ref Ref, labels []string) {
 	if source := c.previewed.Source(path, strings.Join(labels, ",")); source != "" {
 		c.Warn("An earlier task would write %s, so check mode cannot tell each %s that there will be.", source, ref)
 		c.task.SetChangesIncomplete()
+	}
+}
+
+// CheckReal is for an object on which the task's writes depend, or for those of a collection that have some labels. If the task has
+// check_mode: false, and earlier ones have only predicted writes to them, it makes the preview incomplete.
+func (c *Client) CheckReal(ref Ref, labels ...string) {
+	if path, err := ref.Path(); err == nil && !c.task.CheckMode {
+		preview.CheckReal(c.previewOptions(), path, strings.Join(labels, ","))
 	}
 }

@@ -28,6 +28,8 @@ var (
 	Pods            = Resource{Version: "v1", Kind: "Pod", Plural: "pods", Namespaced: true}
 	Nodes           = Resource{Version: "v1", Kind: "Node", Plural: "nodes"}
 	Namespaces      = Resource{Version: "v1", Kind: "Namespace", Plural: "namespaces"}
+	ConfigMaps      = Resource{Version: "v1", Kind: "ConfigMap", Plural: "configmaps", Namespaced: true}
+	Secrets         = Resource{Version: "v1", Kind: "Secret", Plural: "secrets", Namespaced: true}
 	ServiceAccounts = Resource{Version: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts", Namespaced: true}
 	ReplicaSets     = Resource{Group: "apps", Version: "v1", Kind: "ReplicaSet", Plural: "replicasets", Namespaced: true}
 )

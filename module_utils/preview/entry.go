@@ -11,7 +11,8 @@ import (
 // entry is what dry runs have made of one object. It does not change once it is put. Its exported fields reach every host.
 type entry struct {
 	name
-	Kind   string            `json:",omitempty"`
+	Kind string `json:",omitempty"`
+	// Labels are, of a deleted object, those that it had.
 	Labels map[string]string `json:",omitempty"`
 	// Void stands for no entry, and replaces an earlier one.
 	Void    bool `json:",omitempty"`

@@ -103,23 +103,3 @@ func (n *notes) add(kind resource, e *entry) {
 	note.Public = encode(public)
 	n.task.AddNote(note)
 }
-
-// Overtake is for a real write by a task with check_mode: false. Later tasks of a --check run then see the object as it really is.
-func Overtake(options Options, request Request, answer []byte) {
-	at, _ := parse(request.Path)
-	if !options.Task.InPreview() || at.Plural == "" || IsReview(request.Path) || at.subresource == "token" {
-		return
-	}
-	if written, _ := decode(answer); at.Name == "" && written != nil {
-		at.Name = written.GetName()
-	}
-	c := ForTask(options)
-	if c.entry(at.resource, at.name) == nil {
-		return
-	}
-	c.doubt("An earlier task would have written %s %s, which this one really wrote. Check mode no longer knows what becomes of it.", at.Plural, at.name)
-	c.put(at.resource, &entry{name: at.name, Void: true})
-	if at.resource == crds {
-		c.put(kinds, &entry{name: kindName(at.Name), Void: true})
-	}
-}

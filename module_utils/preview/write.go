@@ -142,6 +142,8 @@ func (o *operation) keep(e *entry, before, after *object) {
 			after.SetResourceVersion(newVersion())
 		}
 		e.Kind, e.Labels, e.content = after.GetKind(), after.GetLabels(), encode(after.Object)
+	} else {
+		e.Labels = before.GetLabels()
 	}
 	o.keepAsHolder(e, before, after)
 	o.put(o.resource, e)

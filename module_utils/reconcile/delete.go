@@ -19,6 +19,7 @@ func Absent(ctx context.Context, client *kube.Client, ref kube.Ref, selected fun
 
 // Absent is the function of that name, but starts from the read that r was given.
 func (r *Reconciler) Absent(ctx context.Context, ref kube.Ref, selected func(*kube.Object) bool, options metav1.DeleteOptions) (Outcome, error) {
+	r.client.CheckReal(ref)
 	known := r.read.of(ref)
 	wanted := func(live *kube.Object) bool { return live != nil && (selected == nil || selected(live)) }
 	var refusal error

@@ -39,6 +39,7 @@ func Edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 // edit skips the first read if an earlier one can stand for it.
 func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hidden, known Read, write Write) (Outcome, error) {
 	client.Hide(hidden)
+	client.CheckReal(ref)
 	out := Outcome{Ref: ref}
 	deadline := time.Now().Add(cmp.Or(client.RequestTimeout, time.Minute))
 	// After a fault our own write may have landed unseen, so the earlier reading stays the baseline.

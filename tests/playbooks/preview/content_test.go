@@ -133,3 +133,30 @@ func TestAPreviewSaysWhatItCannotKnow(t *testing.T) {
 	assert.ElementsMatch(t, []string{"its pods", "its revisions", "finalizer", "real"}, readPlan(h).Strings("incomplete_reasons.*.task.name"))
 	assert.Equal(t, map[string]any{"seen": "0"}, h.Get("configmap", "both").Get("data"))
 }
+
+func TestARealTaskThatFindsNothingToDoAfterAPredictedWriteMakesThePlanIncomplete(t *testing.T) {
+	h := harness.New(t)
+	enablePlan(h)
+	writeChart(h, "plain", "")
+	h.Playbook(play(`
+		- {check_mode: false, k8s_configmap: {name: "{{ item }}", data: {a: real}}, loop: [changed, deleted, apart]}
+		- {check_mode: false, helm: {namespace: "{{ ns }}", name: "{{ item }}", chart_ref: ./plain}, loop: [upgraded, uninstalled, apart]}
+		- k8s_configmap: {name: changed, data: {a: predicted}}
+		- k8s_configmap: {name: deleted, state: absent}
+		- k8s_configmap: {name: created, data: {a: predicted}, labels: {new: "yes"}}
+		- helm: {namespace: "{{ ns }}", name: upgraded, chart_ref: ./plain, values: {replicas: 2}}
+		- helm: {namespace: "{{ ns }}", name: uninstalled, state: absent}
+		- check_mode: false
+		  block:
+		    - {name: changed, k8s: {definition: [{kind: ConfigMap, metadata: {name: apart}}, {kind: ConfigMap, metadata: {name: changed}, data: {a: real}}]}}
+		    - {name: deleted, k8s_configmap: {name: deleted, data: {a: real}}}
+		    - {name: created, k8s: {state: absent, kind: ConfigMap, name: created}}
+		    - {name: selected, k8s: {state: absent, kind: ConfigMap, label_selectors: [new]}}
+		    - {name: upgraded, helm: {namespace: "{{ ns }}", name: upgraded, chart_ref: ./plain}}
+		    - {name: uninstalled, helm: {namespace: "{{ ns }}", name: uninstalled, chart_ref: ./plain}}
+		    - {name: another object, k8s_configmap: {name: apart, data: {a: real}}}
+		    - {name: another selector, k8s: {state: absent, kind: ConfigMap, label_selectors: [old]}}
+		    - {name: another release, helm: {namespace: "{{ ns }}", name: apart, chart_ref: ./plain}}
+	`), "--check").OK()
+	assert.ElementsMatch(t, []string{"changed", "deleted", "created", "selected", "upgraded", "uninstalled"}, readPlan(h).Strings("incomplete_reasons.*.task.name"))
+}

@@ -129,6 +129,13 @@ func (t Target) openStore(ctx context.Context, narrow func(http.RoundTripper) ht
 	return store, err
 }
 
+// CheckRealRecords is kube.Client.CheckReal for the release's records, whichever of the two kinds holds them.
+func (t Target) CheckRealRecords() {
+	for _, kind := range []kube.Resource{kube.Secrets, kube.ConfigMaps} {
+		t.Client.CheckReal(kind.Ref(t.Namespace, ""), "owner=helm", "name="+t.Name)
+	}
+}
+
 // Reconciler writes the release's objects under Helm's name.
 func (t Target) Reconciler() *reconcile.Reconciler {
 	return reconcile.New(t.Client, reconcile.Options{FieldManager: FieldManager, Ignored: t.Ignored})

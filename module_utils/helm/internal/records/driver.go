@@ -46,7 +46,7 @@ func Open(ctx context.Context, task *ansible.Task, namespace, name string, conne
 	if err != nil {
 		return nil, fmt.Errorf("HELM_DRIVER: %w", err)
 	}
-	if store.inDatabase = os.Getenv("HELM_DRIVER") == "sql"; store.inDatabase && task.CheckMode {
+	if store.inDatabase = os.Getenv("HELM_DRIVER") == "sql"; store.inDatabase {
 		earlier, err := task.Notes(slices.DeleteFunc(store.notePath(), func(part string) bool { return part == "" })...)
 		if len(earlier) > 0 {
 			task.Warn("An earlier task would change release %s/%s, whose records check mode cannot write in a database.", earlier[0].Path[1], earlier[0].Path[2])
