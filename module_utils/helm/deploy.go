@@ -61,6 +61,8 @@ type Deployment struct {
 
 	// awaitTurn is the release's.
 	awaitTurn func()
+	// needsFirst asks for errNeedsFirst in place of any write.
+	needsFirst bool
 	// set is the ID of the prune_set that the release joins, or empty.
 	set string
 	// serverSide is what ApplyMethod came to for this release. It is nil for the client's side.
@@ -91,6 +93,8 @@ type Report struct {
 	UpgradedCRDs []string `json:"upgraded_crds,omitempty"`
 	Outcome
 	wait.Report
+
+	madeRevision bool
 }
 
 // Deploy installs or upgrades the release if it differs from d. The report is never nil.
@@ -132,6 +136,9 @@ func (d Deployment) converge(ctx context.Context, s session, desired *render.Des
 	next := plan.Decide(seen.state, d.planOptions())
 	if next.Action != plan.None || d.RestartOnConfig {
 		d.awaitTurn()
+	}
+	if d.needsFirst && next.Action != plan.None && next.Action != plan.Refuse {
+		return errNeedsFirst
 	}
 	defer func(note string) { explainChange(s.Target, next, note) }(seen.crdNote)
 	if next.Action != plan.Refuse && seen.state.CRDsDiffer {

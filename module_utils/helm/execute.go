@@ -100,7 +100,7 @@ func (e executor) repair(ctx context.Context, report *Report) error {
 
 func (e executor) makeRevision(ctx context.Context, how plan.Action, report *Report) error {
 	// An upgrade makes the repairs itself.
-	report.Drifted = drift.Names(e.drifts)
+	report.Drifted, report.madeRevision = drift.Names(e.drifts), true
 	e.patches = e.desired.Patches.NewPass(e.Namespace)
 	run, doing := e.upgrade, "upgrading"
 	if how == plan.Install {

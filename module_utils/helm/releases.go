@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"kubego/module_utils/ansible"
 	"kubego/module_utils/helm/internal/releaseset"
@@ -190,6 +191,12 @@ func (b *batch) runAll(ctx context.Context, order []string, after map[string][]s
 		for _, other := range schedule.AllNeeds(id, after) {
 			review.Of(m.task).Follow(review.Of(b.members[other].task))
 		}
+		if !m.absent {
+			for _, other := range after[id] {
+				m.needs = append(m.needs, b.members[other])
+			}
+		}
+		m.ready = sync.OnceValue(func() error { return m.awaitReady(ctx) })
 		m.run(ctx)
 	})
 }

@@ -69,6 +69,10 @@ type member struct {
 	skipped string
 	// kept says that prune_set has left it installed, and in the set.
 	kept bool
+	// needs are set for a release that is deployed.
+	needs []*member
+	// ready is awaitReady, which runs once for all dependents.
+	ready func() error
 }
 
 // addMembers checks each release's options. The order in which it makes the parts is that of the plan.
@@ -113,7 +117,7 @@ func (m *member) run(ctx context.Context) {
 			m.fail(fmt.Errorf("release %s/%s: internal error, please report it: %v\n%s", m.ReleaseNamespace, m.ReleaseName, cause, debug.Stack()))
 		}
 	}()
-	report, err := m.request.run(ctx)
+	report, err := m.runAfterNeeds(ctx)
 	m.report = *report
 	// The SDK may have dropped a refusal.
 	if check := review.Of(m.task); check != nil && err == nil {

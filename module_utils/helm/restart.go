@@ -79,6 +79,9 @@ func (e executor) restamp(ctx context.Context, object *kube.Object) (reconcile.O
 		if err != nil || stamp.Value == "" || stamp.Value == configstamp.Of(live) {
 			return live, err
 		}
+		if e.options.needsFirst {
+			return nil, reconcile.Final(errNeedsFirst)
+		}
 		patch := reconcile.Pin(stamp.On(&kube.Object{}).Object, live)
 		after, err := e.Client.Patch(ctx, ref, types.MergePatchType, patch, kube.WriteOptions{FieldManager: kubeadapter.FieldManager})
 		if err != nil {

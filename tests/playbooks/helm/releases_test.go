@@ -210,6 +210,27 @@ func TestReleasesRunSideBySideAndWaitForTheirNeeds(t *testing.T) {
 	assert.Equal(t, []string{"web changed", "db changed", "cache changed", "logs changed"}, outcomes(ok(t, process.Result()), "releases"))
 }
 
+func TestAnUnchangedNeedIsAwaitedBeforeItsDependentWrites(t *testing.T) {
+	h := harness.New(t)
+	write(t, h, "app", app)
+	db := args{"name": "db", "chart_ref": write(t, h, "db", with(app, files{"templates/gone.yaml": configMap("gone", "a: b")}))}
+	ok(t, h.Module("helm_releases", many(h, db, "old db")))
+	h.Kubectl("delete", "configmap", "gone")
+	db = with(db, args{"timeout": "1s", "wait_for": []any{args{"kind": "ConfigMap", "jsonpath": ".metadata.labels.open", "equals": "yes"}}})
+	assert.False(t, ok(t, h.Module("helm_releases", many(h, db, "old db"))).Changed(), "a run with nothing to do waits for nothing")
+
+	all := many(h, db, "old db", "web db", "edge web")
+	assert.True(t, ok(t, h.Module("helm_releases", with(all, checkMode))).Changed())
+	failed := h.Module("helm_releases", all)
+	assert.Contains(t, failure(t, failed), "/web needs one that is not ready: release "+h.Namespace+"/db")
+	assert.NotEmpty(t, failed.List("releases.2.diagnostics"))
+	assert.Equal(t, []string{"db ok", "old ok", "web failed", "edge skipped"}, outcomes(failed, "releases"))
+	assert.Equal(t, []string{"db", "old"}, installed(h))
+
+	h.Kubectl("label", "configmap", "db", "open=yes")
+	assert.Equal(t, []string{"db ok", "old ok", "web changed", "edge changed"}, outcomes(ok(t, h.Module("helm_releases", all)), "releases"))
+}
+
 func TestReleasesDownloadAnIndexAndAChartOnce(t *testing.T) {
 	h := harness.New(t)
 	var downloads atomic.Int32

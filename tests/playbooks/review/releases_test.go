@@ -34,11 +34,12 @@ data:
 		    create_namespace: true
 		    chart_ref: ./service
 		    prune_set: platform
+		    wait: true
 		    releases: "{{ listed[:count | default(4) | int] }}"
 		  vars:
 		    listed:
 		      - {name: db, namespace: "{{ ns }}", values: {size: "{{ 2 if mutated else 1 }}"}}
-		      - {name: web, namespace: "{{ ns }}", needs: [db], values: {uses: db}}
+		      - {name: web, namespace: "{{ ns }}", needs: [db], values: {uses: db, size: "{{ size | default(1) }}"}}
 		      - {name: cache, labels: {team: "{{ team | default('shop') }}"}}
 		      - {name: logs}`)
 	outcomes := func(run *harness.Run) []string { return run.Task("platform").Strings("releases.*.outcome") }
@@ -58,7 +59,7 @@ data:
 	assert.Equal(t, "failed", unplanned.Get("pruned.0.outcome"))
 	assert.NotNil(t, h.Get("service", "logs", "-n", fresh))
 
-	s.preview("-e", "team=pay count=3")
-	s.allPassed(s.apply("-e", "team=pay count=3"))
+	s.preview("-e", "team=pay count=3 size=2")
+	assert.Equal(t, []string{"ok", "changed", "ok"}, outcomes(s.allPassed(s.apply("-e", "team=pay count=3 size=2"))))
 	assert.Nil(t, h.Get("service", "logs", "-n", fresh))
 }
