@@ -118,9 +118,8 @@ func (c contents) firstSurvivor(setID string, deleted sets.Set[types.UID]) *foun
 	}
 }
 
-// madeByKubernetes reports an object that Kubernetes makes without giving it an owner: the two in every
-// namespace, and the Endpoints of a member Service, which get the Service's labels. The key of restart_on_config counts too.
-// One that is marked to be kept is the user's.
+// madeByKubernetes reports an object that Kubernetes makes without giving it an owner: what comes with a
+// namespace, and the Endpoints of a member Service, which get the Service's labels. One that is marked to be kept is the user's.
 func madeByKubernetes(item found, setID string) bool {
 	if keepMark(item.object) != "" {
 		return false
@@ -129,5 +128,10 @@ func madeByKubernetes(item found, setID string) bool {
 	if item.ref.Is("", "Endpoints") {
 		return set == setID
 	}
-	return set == "" && (configstamp.IsKey(item.ref) || item.ref.Is("", "ConfigMap") && item.ref.Name == "kube-root-ca.crt" || item.ref.Is("", "ServiceAccount") && item.ref.Name == "default")
+	return set == "" && ComesWithNamespace(item.ref)
+}
+
+// ComesWithNamespace reports the two objects that Kubernetes makes in every namespace, and the key of restart_on_config.
+func ComesWithNamespace(ref kube.Ref) bool {
+	return configstamp.IsKey(ref) || ref.Is("", "ConfigMap") && ref.Name == "kube-root-ca.crt" || ref.Is("", "ServiceAccount") && ref.Name == "default"
 }

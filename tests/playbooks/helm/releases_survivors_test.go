@@ -39,6 +39,14 @@ func TestPruningKeepsAReleaseThatHoldsARecordOrATasksObject(t *testing.T) {
 	assert.False(t, kept.Changed())
 	assert.Contains(t, kept.JSON(), "/one of no release")
 	assert.Contains(t, kept.JSON(), "of release "+held+"/outside")
+
+	ok(t, h.Module("helm", args{"name": "outside", "namespace": held, "state": "absent"}))
+	h.Kubectl("create", "secret", "generic", "by-hand", "-n", held)
+	kept = ok(t, h.Module("helm_releases", with(many(h, "stays"), set)))
+	assert.False(t, kept.Changed())
+	assert.Contains(t, kept.JSON(), "/by-hand of no release")
+	h.Kubectl("delete", "secret", "by-hand", "-n", held)
+	assert.Equal(t, []string{"space changed"}, outcomes(ok(t, h.Module("helm_releases", with(many(h, "stays"), set))), "pruned"))
 }
 
 func TestAFailedUninstallStopsThePruningOfOthers(t *testing.T) {

@@ -40,8 +40,9 @@ func (c *Cluster) RefuseSharedContainers(manifest string) error {
 				err = errors.Join(err, collection.Err)
 			}
 			for _, held := range collection.Objects {
-				if whose := c.foreignOwner(container, held); whose != "" {
-					return fmt.Errorf("its %s holds %s of %s; %w", container, collection.Ref.RefOf(held), whose, ErrShared)
+				ref := collection.Ref.RefOf(held)
+				if whose := c.foreignOwner(ref, held); whose != "" {
+					return fmt.Errorf("its %s holds %s of %s; %w", container, ref, whose, ErrShared)
 				}
 			}
 		}
@@ -52,9 +53,8 @@ func (c *Cluster) RefuseSharedContainers(manifest string) error {
 	return nil
 }
 
-// foreignOwner says whose an object in a container is, or "" if it may go with the release. In a Namespace an object with no mark
-// may, since Kubernetes and the release's own pods leave many there.
-func (c *Cluster) foreignOwner(container kube.Ref, held *kube.Object) string {
+// foreignOwner says whose an object in a container is, or "" if it may go with the release.
+func (c *Cluster) foreignOwner(ref kube.Ref, held *kube.Object) string {
 	labels := held.GetLabels()
 	recorded, status := held.GetNamespace()+"/"+labels["name"], release.Status(labels["status"])
 	switch {
@@ -69,8 +69,11 @@ func (c *Cluster) foreignOwner(container kube.Ref, held *kube.Object) string {
 		return "release " + recorded
 	case labels[applyset.MemberLabel] != "":
 		return "a prune_set"
-	case container.IsCRD() && held.GetAnnotations()[release.HookAnnotation] == "":
-		return "no release"
+	case labels["owner"] == "helm" && ref.Group == "", held.GetAnnotations()[release.HookAnnotation] != "", applyset.ComesWithNamespace(ref):
+		return ""
+	// Controllers make these with no owner, and they hold nothing that outlasts the pods.
+	case ref.Is("", "Endpoints"), ref.Is("coordination.k8s.io", "Lease"):
+		return ""
 	}
-	return ""
+	return "no release"
 }
