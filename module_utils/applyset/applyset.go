@@ -30,10 +30,7 @@ const (
 	tool                 = "kubego/"
 )
 
-var (
-	secrets   = kube.Resource{Version: "v1", Kind: "Secret", Plural: "secrets", Namespaced: true}
-	endpoints = kube.Resource{Version: "v1", Kind: "Endpoints", Plural: "endpoints", Namespaced: true}
-)
+var endpoints = kube.Resource{Version: "v1", Kind: "Endpoints", Plural: "endpoints", Namespaced: true}
 
 // Set is one named set.
 type Set struct {
@@ -55,7 +52,7 @@ type scope struct{ kinds, namespaces sets.Set[string] }
 // Open reads a set's record, which need not exist yet.
 func Open(ctx context.Context, client *kube.Client, namespace, name string) (*Set, error) {
 	sum := sha256.Sum256([]byte(name + "." + namespace + ".Secret."))
-	s := &Set{Parent: secrets.Ref(namespace, name), client: client, id: "applyset-" + base64.RawURLEncoding.EncodeToString(sum[:]) + "-v1"}
+	s := &Set{Parent: kube.Secrets.Ref(namespace, name), client: client, id: "applyset-" + base64.RawURLEncoding.EncodeToString(sum[:]) + "-v1"}
 	var err error
 	if s.parent, err = client.GetIfExists(ctx, s.Parent); err != nil {
 		return nil, fmt.Errorf("prune_set: cannot read its record, %s: %w", s.Parent, err)

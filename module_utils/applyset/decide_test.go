@@ -112,7 +112,7 @@ func TestFirstSurvivor(t *testing.T) {
 
 func TestPlan(t *testing.T) {
 	const project, crd = "Project.project.openshift.io", "CustomResourceDefinition.apiextensions.k8s.io"
-	s := &Set{Parent: secrets.Ref("home", "app"), id: "ours", parent: item(t, "Secret record").object}
+	s := &Set{Parent: kube.Secrets.Ref("home", "app"), id: "ours", parent: item(t, "Secret record").object}
 	written := func(title string) reconcile.Outcome {
 		object := item(t, title)
 		return reconcile.Outcome{Ref: object.ref, After: object.object}
@@ -152,7 +152,7 @@ func TestPlan(t *testing.T) {
 }
 
 func TestPlanCountsOnlyWhatIsDeleted(t *testing.T) {
-	s := &Set{Parent: secrets.Ref("home", "app"), parent: item(t, "Secret record").object}
+	s := &Set{Parent: kube.Secrets.Ref("home", "app"), parent: item(t, "Secret record").object}
 	absent, present := item(t, "Secret absent"), item(t, "Secret present")
 	p := s.plan(
 		[]reconcile.Outcome{{Ref: absent.ref, Before: absent.object}, {Ref: present.ref, Before: present.object, After: present.object}},

@@ -6,6 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"kubego/module_utils/kube"
 )
 
 const helmKeep = "annotations: {helm.sh/resource-policy: keep}"
@@ -31,7 +33,7 @@ func TestKeepMark(t *testing.T) {
 }
 
 func TestOwnersOfAMarkedMemberAreKept(t *testing.T) {
-	s := &Set{Parent: secrets.Ref("home", "app"), id: "ours", parent: item(t, "Secret record").object}
+	s := &Set{Parent: kube.Secrets.Ref("home", "app"), id: "ours", parent: item(t, "Secret record").object}
 	ours := labelledBy("kubego")
 	p := s.plan(nil, []found{
 		item(t, "Secret top", ours), item(t, "Secret middle", ours, owners("Secret top")), item(t, "Secret data", ours, helmKeep, owners("Secret middle")),

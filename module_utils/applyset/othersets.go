@@ -104,7 +104,7 @@ func (s *Set) refusal(ctx context.Context, taken []found) error {
 // describeSet names a set by its record, if the user may find that. The id alone is only a hash.
 func (s *Set) describeSet(ctx context.Context, id string) string {
 	for _, namespace := range []string{s.Parent.Namespace, ""} {
-		records, _, _ := s.client.List(ctx, secrets.Ref(namespace, ""), kube.Selector{Labels: []string{idLabel + "=" + id}, MetadataOnly: true})
+		records, _, _ := s.client.List(ctx, kube.Secrets.Ref(namespace, ""), kube.Selector{Labels: []string{idLabel + "=" + id}, MetadataOnly: true})
 		if len(records) > 0 {
 			return fmt.Sprintf("the set %s of namespace %s", records[0].GetName(), records[0].GetNamespace())
 		}

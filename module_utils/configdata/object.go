@@ -13,13 +13,7 @@ import (
 	"kubego/module_utils/review"
 )
 
-// The two kinds that hold such data.
-var (
-	ConfigMaps = kube.Resource{Version: "v1", Kind: "ConfigMap", Plural: "configmaps", Namespaced: true}
-	Secrets    = kube.Resource{Version: "v1", Kind: "Secret", Plural: "secrets", Namespaced: true}
-)
-
-// Target is ConfigMaps or Secrets, with what only a Secret has.
+// Target is kube.ConfigMaps or kube.Secrets, with what only a Secret has.
 type Target struct {
 	kube.Resource
 	// Type is empty to leave it as it is.

@@ -21,8 +21,8 @@ import (
 var path = []string{"spec", "template", "metadata", "annotations", Annotation}
 
 var resources = map[string]kube.Resource{
-	"ConfigMap": {Version: "v1", Kind: "ConfigMap", Plural: "configmaps", Namespaced: true},
-	"Secret":    {Version: "v1", Kind: "Secret", Plural: "secrets", Namespaced: true},
+	"ConfigMap": kube.ConfigMaps,
+	"Secret":    kube.Secrets,
 }
 
 // ParseIgnored reads ignore_fields, which must not keep restart_on_config from writing its stamp.

@@ -120,3 +120,11 @@ func (c *Client) objectRequest(ctx context.Context, ref Ref, request Request) (_
 	}
 	return object, nil
 }
+
+// Content returns an object's fields, and nil for a missing object.
+func Content(object *Object) map[string]any {
+	if object == nil {
+		return nil
+	}
+	return object.Object
+}

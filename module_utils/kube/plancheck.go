@@ -91,12 +91,8 @@ func (c *Client) BaseOn(ref Ref, live *Object) {
 	if c.plan == nil {
 		return
 	}
-	var content map[string]any
-	if live != nil {
-		content = live.Object
-	}
 	path, _ := ref.Path() // the write fails for a bad name
-	c.plan.bases.Store(path, content)
+	c.plan.bases.Store(path, Content(live))
 }
 
 // Hide keeps fields out of a plan's file, and out of its refusals.
@@ -142,7 +138,7 @@ func (c *Client) throughPlanCheck(ctx context.Context, request Request) ([]byte,
 		return c.throughPreview(ctx, request)
 	}
 	target, known := c.targetOf(request)
-	if !known || target.storesNothing() {
+	if !known || target.storesNothing(request) {
 		request.cleared = known
 		return c.throughPreview(ctx, request)
 	}

@@ -14,6 +14,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"kubego/internal/nested"
+	"kubego/module_utils/preview"
 	"kubego/module_utils/review"
 )
 
@@ -74,8 +75,8 @@ func (t writeTarget) isAction() bool {
 }
 
 // storesNothing reports a request that only asks: for a token, or whether something is allowed.
-func (t writeTarget) storesNothing() bool {
-	return t.Group == "" && t.Resource == "serviceaccounts/token" || t.Group == "authentication.k8s.io" || t.Group == "authorization.k8s.io"
+func (t writeTarget) storesNothing(request Request) bool {
+	return t.Group == "" && t.Resource == "serviceaccounts/token" || preview.IsReview(request.Path)
 }
 
 func (t writeTarget) deletes(request Request) bool {

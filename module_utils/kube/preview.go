@@ -17,8 +17,10 @@ import (
 // DryRun returns a client whose writes are all dry runs. Its own later requests see them, and nobody else's unless it commits.
 func (c *Client) DryRun() *Client {
 	dry := *c
-	dry.dryRun, dry.previewed, dry.plan = true, preview.New(c.previewOptions()), c.plan.layer()
-	if c.previewed != nil {
+	dry.dryRun, dry.plan = true, c.plan.layer()
+	if c.previewed == nil {
+		dry.previewed = preview.New(c.previewOptions())
+	} else {
 		dry.previewed = c.previewed.Layer()
 	}
 	return &dry

@@ -15,35 +15,21 @@ import (
 
 // delete answers a delete or an eviction.
 func (o *operation) delete() (answer []byte, err error) {
-	var body struct {
-		metav1.DeleteOptions
-		OfEviction *metav1.DeleteOptions `json:"deleteOptions"`
-	}
-	if o.Body != nil {
-		err = json.Unmarshal(o.Body, &body)
-	}
-	if err != nil || o.Name == "" {
-		return nil, apierrors.NewBadRequest("check mode deletes only single objects, with options in JSON")
+	options, err := o.deleteOptions()
+	if err != nil {
+		return nil, err
 	}
 	if err := o.checkServed(); err != nil {
 		return nil, err
 	}
-	options, last := cmp.Or(body.OfEviction, &body.DeleteOptions), o.own()
-	unsent := o.ReadOnly || o.ctx.Value(unsentKey{}) != nil || o.livePath() != o.path()
-	e := &entry{New: last != nil && last.New, Unvalidated: unsent}
+	last := o.own()
 	if last.exists() && !meets(last.object(), options.Preconditions) {
 		return nil, o.failedPrecondition()
 	}
-	if !unsent && (last == nil || last.exists() && !last.New) {
-		request := o.Request
-		// The server does not know the version that an earlier dry run has made.
-		if sent, _ := decode(o.Body); last != nil && sent != nil {
-			request.Body = encode(nested.Without(sent.Object, "preconditions", "resourceVersion"))
-		}
-		if answer, err = o.send(o.ctx, request); err != nil {
-			if e.warning, e.Unvalidated = o.excuse(err); !e.Unvalidated {
-				return nil, err
-			}
+	e := &entry{New: last != nil && last.New, Unvalidated: o.sendsNoWrite() || o.livePath() != o.path()}
+	if !e.Unvalidated && (last == nil || last.exists() && !last.New) {
+		if answer, err = o.sendDelete(e, last); err != nil {
+			return nil, err
 		}
 	}
 	var current *object
@@ -75,6 +61,33 @@ func (o *operation) delete() (answer []byte, err error) {
 		})
 	}
 	return answer, nil
+}
+
+func (o *operation) deleteOptions() (*metav1.DeleteOptions, error) {
+	var body struct {
+		metav1.DeleteOptions
+		OfEviction *metav1.DeleteOptions `json:"deleteOptions"`
+	}
+	if o.Name == "" || o.Body != nil && json.Unmarshal(o.Body, &body) != nil {
+		return nil, apierrors.NewBadRequest("check mode deletes only single objects, with options in JSON")
+	}
+	return cmp.Or(body.OfEviction, &body.DeleteOptions), nil
+}
+
+// sendDelete makes the dry run. If the server cannot judge it, there is no answer and no error, and e is marked.
+func (o *operation) sendDelete(e, last *entry) ([]byte, error) {
+	request := o.Request
+	// The server does not know the version that an earlier dry run has made.
+	if sent, _ := decode(o.Body); last != nil && sent != nil {
+		request.Body = encode(nested.Without(sent.Object, "preconditions", "resourceVersion"))
+	}
+	answer, err := o.send(o.ctx, request)
+	if err != nil {
+		if e.warning, e.Unvalidated = o.excuse(err); e.Unvalidated {
+			return nil, nil
+		}
+	}
+	return answer, err
 }
 
 // orphans reports whether a delete leaves an object's dependents.

@@ -21,10 +21,13 @@ import (
 // newVersion returns a resourceVersion for what a dry run has written, to which the server gives none. No real one starts with 0.
 func newVersion() string { return fmt.Sprintf("0%d", mathrand.Uint32()) } //nolint:gosec // it need only differ from the last
 
+// sendsNoWrite reports a read-only preview, or a context from Unsent.
+func (o *operation) sendsNoWrite() bool { return o.ReadOnly || o.ctx.Value(unsentKey{}) != nil }
+
 // isUnsent reports whether the request must not reach the server, with the warning for that, if any.
 func (o *operation) isUnsent() (unsent bool, warning string) {
 	warning = o.whyUnsent()
-	if o.ReadOnly || o.ctx.Value(unsentKey{}) != nil {
+	if o.sendsNoWrite() {
 		return true, ""
 	}
 	return warning != "" || o.hideLive(), warning

@@ -44,7 +44,7 @@ func (o Outcome) WarnOfDropped(task *ansible.Task, asked Expectation) {
 	if err != nil {
 		return // it could not have been sent
 	}
-	definition, before := withEncodedStringData(sent.Object), content(o.Before)
+	definition, before := withEncodedStringData(sent.Object), kube.Content(o.Before)
 	eachPlaceholder(o.Ref.Resource, definition, nil, func(p pair, field string) { delete(p.desired, field) })
 	if o.Subresource != "" {
 		o.warnOfUnwritten(task, definition, asked.AllowUnknown)

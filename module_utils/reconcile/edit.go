@@ -74,7 +74,7 @@ func edit(ctx context.Context, client *kube.Client, ref kube.Ref, hidden diff.Hi
 			if stale && live != nil && after != nil && after.GetUID() != live.GetUID() {
 				out.Before = nil
 			}
-			out.After, out.Changed = after, diff.Changed(content(out.Before), content(after), hidden)
+			out.After, out.Changed = after, diff.Changed(kube.Content(out.Before), kube.Content(after), hidden)
 			return out, nil
 		}
 		_, halfDone := errors.AsType[halfDoneError](err)

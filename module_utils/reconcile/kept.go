@@ -6,6 +6,7 @@ import (
 
 	"kubego/internal/nested"
 	"kubego/module_utils/ansible"
+	"kubego/module_utils/kube"
 )
 
 // warnOfKept warns of the fields that a patch removes, by a null or an empty list, and that are still as they were.
@@ -16,7 +17,7 @@ func (o Outcome) warnOfKept(task *ansible.Task, patch map[string]any) {
 	if o.Ref.Is("", "Namespace") {
 		asked = nested.Without(asked, "spec", "finalizers")
 	}
-	kept := keptFields(nil, asked, content(o.Before), content(o.After))
+	kept := keptFields(nil, asked, kube.Content(o.Before), kube.Content(o.After))
 	if kept != nil {
 		task.Warn("%s: the task removes %s, but the server kept the value or set it again. In a patch an empty list removes nothing, so use null; "+
 			"if the server or a webhook insists on the value, take it out of the task.", o.Ref, nameFields(kept))

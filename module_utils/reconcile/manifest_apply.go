@@ -75,7 +75,7 @@ func manifestBody(ref kube.Ref, desired, live *kube.Object, manager string) map[
 		}
 	}
 	body := AsStored(desired)
-	dropPlaceholders(ref.Resource, body, content(live))
+	dropPlaceholders(ref.Resource, body, kube.Content(live))
 	if len(plain) > 0 {
 		body["stringData"] = overlay(nested.Map(body, "stringData"), plain, nullIsStored)
 	}

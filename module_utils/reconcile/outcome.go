@@ -69,7 +69,7 @@ func (o Outcome) Record(task *ansible.Task, hidden diff.Hidden) *ansible.Diff {
 
 // Describe returns the change, and its difference. That is nil if neither side is known.
 func (o Outcome) Describe(hidden diff.Hidden, checkMode bool) (ansible.Change, *ansible.Diff) {
-	change := o.Ref.Change(diff.ActionOf(content(o.Before), content(o.After)))
+	change := o.Ref.Change(diff.ActionOf(kube.Content(o.Before), kube.Content(o.After)))
 	if o.Method == MethodDelete {
 		change.Action = ansible.Deleted // also if the answer was lost, which leaves After as it was
 		change.Contents = o.contents
@@ -81,12 +81,5 @@ func (o Outcome) Describe(hidden diff.Hidden, checkMode bool) (ansible.Change, *
 		change.Action, change.Notes = ansible.Replaced, []string{o.replacement.reason}
 		return change, new(o.replacement.diff(o, hidden, checkMode))
 	}
-	return change, new(diff.Objects(o.Ref.String(), content(o.Before), content(o.After), hidden))
-}
-
-func content(object *kube.Object) map[string]any {
-	if object == nil {
-		return nil
-	}
-	return object.Object
+	return change, new(diff.Objects(o.Ref.String(), kube.Content(o.Before), kube.Content(o.After), hidden))
 }

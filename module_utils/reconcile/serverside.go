@@ -92,7 +92,7 @@ func (r *Reconciler) adopt(ctx context.Context, ref kube.Ref, body map[string]an
 // applyBody leaves out what the definition does not mean to own.
 func applyBody(ref kube.Ref, desired, live *kube.Object) map[string]any {
 	body := deepCopy(applicable(desired.Object))
-	dropPlaceholders(ref.Resource, body, content(live))
+	dropPlaceholders(ref.Resource, body, kube.Content(live))
 	dropTypedNulls(ref.Resource, body)
 	return body
 }
@@ -169,7 +169,7 @@ func (r *Reconciler) sendApply(ctx context.Context, ref kube.Ref, body map[strin
 	}
 	// On removing the last field of a dictionary that the definition keeps as {}, the server removes the
 	// dictionary too, and likewise a list. The next apply would put it back: better now than as a change then.
-	if err == nil && lostEmptied(nil, body, content(live), after.Object) {
+	if err == nil && lostEmptied(nil, body, kube.Content(live), after.Object) {
 		if again, err := r.client.Patch(ctx, ref, types.ApplyPatchType, unversioned(body), options); err == nil {
 			return again, nil
 		}

@@ -36,7 +36,7 @@ type result struct {
 }
 
 func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
-	outcome, err := o.Converge(ctx, task, o.Connection, configdata.Target{Resource: configdata.ConfigMaps})
+	outcome, err := o.Converge(ctx, task, o.Connection, configdata.Target{Resource: kube.ConfigMaps})
 	if err != nil {
 		return nil, err
 	}

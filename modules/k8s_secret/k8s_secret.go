@@ -55,7 +55,7 @@ func run(ctx context.Context, task *ansible.Task, o *options) (*result, error) {
 	if o.GenerateLength < minLength || o.GenerateLength > maxLength {
 		return nil, fmt.Errorf("generate_length must be from %d to %d, not %d", minLength, maxLength, o.GenerateLength)
 	}
-	target := configdata.Target{Resource: configdata.Secrets, Type: o.Type, Generate: o.Generate, Length: o.GenerateLength}
+	target := configdata.Target{Resource: kube.Secrets, Type: o.Type, Generate: o.Generate, Length: o.GenerateLength}
 	outcome, err := o.Converge(ctx, task, o.Connection, target)
 	if err != nil {
 		return nil, err

@@ -84,7 +84,7 @@ func (c *Cluster) report(change objectChange) (shown bool) {
 		outcome = outcome.AsReplacement(change.definition, "it is a hook")
 	case change.wasDeleted && outcome.Before != nil && outcome.After != nil:
 		outcome = outcome.AsReplacement(change.definition, "it was deleted, and then put back")
-	case !change.unanswered && !diff.Changed(contentOf(outcome.Before), contentOf(outcome.After), NotContent):
+	case !change.unanswered && !diff.Changed(kube.Content(outcome.Before), kube.Content(outcome.After), NotContent):
 		return false
 	}
 	listed, difference := outcome.Describe(NotContent, c.Task.CheckMode)
@@ -108,14 +108,6 @@ func (c *Cluster) report(change objectChange) (shown bool) {
 	return true
 }
 
-// contentOf returns nil for a missing object.
-func contentOf(object *kube.Object) map[string]any {
-	if object == nil {
-		return nil
-	}
-	return object.Object
-}
-
 // Title is how diffs and the summary of a run name the release.
 func (t Target) Title() string { return "release " + t.Namespace + "/" + t.Name }
 
@@ -127,10 +119,10 @@ func (t Target) Change(action ansible.Action) ansible.Change {
 
 // RecordObject puts the change of one of the release's objects on the task. Nil is a missing object, and the note may be empty.
 func (t Target) RecordObject(ref kube.Ref, note string, before, after *kube.Object) {
-	header, change := ref.String(), ref.Change(diff.ActionOf(contentOf(before), contentOf(after)))
+	header, change := ref.String(), ref.Change(diff.ActionOf(kube.Content(before), kube.Content(after)))
 	change.PartOf = t.Title()
 	if note != "" {
 		header, change.Notes = header+" ("+note+")", []string{note}
 	}
-	diff.Record(t.Task, change, t.Mask.Diff(diff.Objects(header, contentOf(before), contentOf(after), NotContent)))
+	diff.Record(t.Task, change, t.Mask.Diff(diff.Objects(header, kube.Content(before), kube.Content(after), NotContent)))
 }

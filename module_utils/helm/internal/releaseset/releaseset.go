@@ -24,8 +24,6 @@ const (
 	membersAnnotation = "kubego.core/releases"
 )
 
-var secrets = kube.Resource{Version: "v1", Kind: "Secret", Plural: "secrets", Namespaced: true}
-
 // Members has each release's needs. All are written as "namespace/name".
 type Members map[string][]string
 
@@ -47,7 +45,7 @@ func Open(ctx context.Context, client *kube.Client, namespace, name string) (*Se
 	if faults := validation.IsDNS1123Subdomain(namePrefix + name); len(faults) > 0 {
 		return nil, fmt.Errorf("prune_set: %q cannot be part of a Secret's name: %s", name, faults[0])
 	}
-	s := &Set{ID: fingerprint.SetID(namespace, name), Record: secrets.Ref(namespace, namePrefix+name), client: client}
+	s := &Set{ID: fingerprint.SetID(namespace, name), Record: kube.Secrets.Ref(namespace, namePrefix+name), client: client}
 	live, err := client.GetIfExists(ctx, s.Record)
 	if err == nil {
 		s.Earlier, err = membersIn(live)
