@@ -55,6 +55,17 @@ func TestDrainRules(t *testing.T) {
 	refuses(t, h, "k8s_drain", args{"name": node, "kubeconfig": h.ServiceAccountKubeconfig("[]")}, "cannot list the pods of node")
 }
 
+func TestADrainRefusesAProtectedPodBeforeAnyWrite(t *testing.T) {
+	h := harness.New(t)
+	node := spareNode(t, h)
+	h.Apply(boundPod(node, "plain", "", "") + boundPod(node, "store", `annotations: {kubego.core/protect: "true"}`, ""))
+	for _, checkMode := range []bool{true, false} {
+		refuses(t, h, "k8s_drain", args{"name": node, "delete_options": args{"force": true}, "_ansible_check_mode": checkMode}, "cannot delete protected Pods")
+	}
+	assert.Empty(t, harness.Writes(h.Requests()))
+	assert.Equal(t, []string{"plain", "store"}, podNames(h))
+}
+
 // protectByBudget makes the pods with the label guarded=yes ready, under a budget that lets none go.
 func protectByBudget(h *harness.H, pods ...string) {
 	for _, name := range pods {
