@@ -35,11 +35,12 @@ func localEndpoint(path string) (endpoint, error) {
 	return found, nil
 }
 
-// describe adds commands that print the endpoint at a path, for readEndpoint.
+// describe adds commands that print the endpoint at a path, for readEndpoint. Absence is tested first, or a file that
+// another task puts there between two tests would pass for a special one.
 func (s *script) describe(path string) {
-	s.add(`p=%s; if [ -d "$p" ]; then printf 'folder\000'; for f in "$p"/* "$p"/.[!.]* "$p"/..?*; do `+
+	s.add(`p=%s; if [ ! -e "$p" ]; then printf 'missing\000'; elif [ -d "$p" ]; then printf 'folder\000'; for f in "$p"/* "$p"/.[!.]* "$p"/..?*; do `+
 		`if [ -e "$f" ] || [ -L "$f" ]; then printf '%%s\000' "${f##*/}"; fi; done; `+
-		`elif [ -f "$p" ]; then printf 'file\000'; elif [ -e "$p" ]; then printf 'special file\000'; else printf 'missing\000'; fi; printf '\000'`,
+		`elif [ -f "$p" ]; then printf 'file\000'; else printf 'special file\000'; fi; printf '\000'`,
 		operand(path))
 }
 
