@@ -83,9 +83,13 @@ func (w *Waiter) follow(ctx context.Context, deadline time.Time, f *feed) error 
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	last, cancelLast := context.WithTimeout(ctx, lastReadTimeout)
-	defer cancelLast()
-	_, f.readErr = w.read(last, f)
+	// A wait of no time has only this read, which may then take as long as any request.
+	if w.Timeout > 0 {
+		var cancelLast context.CancelFunc
+		ctx, cancelLast = context.WithTimeout(ctx, lastReadTimeout)
+		defer cancelLast()
+	}
+	_, f.readErr = w.read(ctx, f)
 	return nil
 }
 
