@@ -137,6 +137,15 @@ subjects: [{kind: ServiceAccount, name: %[1]s}]
 	return cluster.Credentials{Server: h.Admin.Server, CA: h.Admin.CA, Token: token}
 }
 
+// AwaitRights waits until `kubectl auth can-i` with these arguments says yes. The server learns of a new binding only after a moment.
+func (h *H) AwaitRights(args ...string) {
+	h.t.Helper()
+	require.Eventually(h.t, func() bool {
+		_, err := h.TryKubectl("", append([]string{"auth", "can-i"}, args...)...)
+		return err == nil
+	}, time.Minute, 50*time.Millisecond)
+}
+
 // ServiceAccountKubeconfig is ServiceAccount as the path of a kubeconfig.
 func (h *H) ServiceAccountKubeconfig(rules string) string {
 	h.t.Helper()

@@ -16,6 +16,7 @@ func TestProxyAndImpersonation(t *testing.T) {
 	user := h.Namespace + "-deployer"
 	h.Kubectl("create", "role", "deploy", "--verb=*", "--resource=secrets,configmaps")
 	h.Kubectl("create", "rolebinding", "deploy", "--role=deploy", "--group="+user+"s")
+	h.AwaitRights("list", "secrets", "--as", user, "--as-group", user+"s")
 	proxy := harness.ConnectProxy(t, "me:"+marker)
 	shop := with(release(h, "shop", write(t, h, "app", app)), args{
 		"proxy": strings.Replace(proxy.URL, "//", "//me:"+marker+"@", 1), "impersonate_user": user, "impersonate_groups": []string{user + "s"},

@@ -203,7 +203,10 @@ func TestReleasesRunSideBySideAndWaitForTheirNeeds(t *testing.T) {
 	for _, step := range []struct{ open, started string }{
 		{"cache", "cache db"}, {"logs", "cache db logs"}, {"db", "cache db logs"}, {"web", "cache db logs web"},
 	} {
-		h.Kubectl("wait", "--for=create", "--timeout=60s", "configmap/gate-db", "configmap/gate-"+step.open)
+		// kubectl fails at once if two of the objects that it is to wait for are missing.
+		for _, gate := range []string{"db", step.open} {
+			h.Kubectl("wait", "--for=create", "--timeout=60s", "configmap/gate-"+gate)
+		}
 		require.Equal(t, strings.Fields(step.started), installed(h))
 		h.Kubectl("label", "configmap", "gate-"+step.open, "open=yes")
 	}

@@ -76,7 +76,8 @@ func TestAnUpgradeWithRepeatedKeys(t *testing.T) {
 
 func TestARollbackWithRepeatedKeys(t *testing.T) {
 	h := harness.New(t)
-	shop := release(h, "shop", write(t, h, "dns", dns))
+	// The rollback has the upgrade's timeout, and a paused Deployment is ready without its controller.
+	shop := release(h, "shop", write(t, h, "dns", edited(dns, "templates/deployment.yaml", "replicas: 0", "replicas: 0\n  paused: true")))
 	ok(t, h.Module("helm", shop))
 	addOthersItems(h)
 	undone := h.Module("helm", with(shop, args{

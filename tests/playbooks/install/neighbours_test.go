@@ -51,7 +51,8 @@ func linkReal(h *harness.H, args ...string) *harness.Result {
 
 // useNeighbours runs both collections beside a redirected task. Only module_defaults name the cluster.
 func useNeighbours(t *testing.T, h *harness.H) {
-	h.Apply(virtualMachines)
+	// Two tests do this side by side, and one client-side apply could lose the race to create it.
+	h.KubectlInput(virtualMachines, "apply", "--server-side", "-f", "-")
 	h.AwaitCRD("virtualmachines.kubevirt.io")
 	h.Env["KUBECONFIG"] = "/nonexistent"
 	h.WriteFile("templates/app.j2", "{apiVersion: v1, kind: ConfigMap, metadata: {name: okd}, data: {sum: '{{ 1 + 1 }}'}}")

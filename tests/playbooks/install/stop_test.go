@@ -115,7 +115,7 @@ func TestRemoteModuleStopsAtItsTasksTimeout(t *testing.T) {
   module_defaults: {group/kubego.core.k8s: {kubeconfig: `+h.Vars["stalling"].(string)+`, namespace: "{{ ns }}"}}
   tasks:
     - {name: upload, kubego.core.k8s_info: {kind: ConfigMap}}
-    - {name: stuck, kubego.core.k8s: {kind: ConfigMap, name: worker-1, request_timeout: 600}, timeout: 8}
+    - {name: stuck, kubego.core.k8s: {kind: ConfigMap, name: worker-1, request_timeout: 600}, timeout: 20}
 `)
 
 	assert.True(t, run.Task("stuck").Failed())

@@ -1,6 +1,7 @@
 package k8s_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -59,7 +60,7 @@ func TestListsArePaged(t *testing.T) {
 func secrets(count int) []any {
 	definitions := make([]any, count)
 	for i := range definitions {
-		definitions[i] = map[string]any{"metadata": map[string]any{"generateName": "many-"}}
+		definitions[i] = map[string]any{"metadata": map[string]any{"name": fmt.Sprint("many-", i)}}
 	}
 	return definitions
 }

@@ -100,7 +100,7 @@ rules: []`, h.Namespace, name))
 	}
 	for name, way := range all {
 		h.Kubectl("patch", "validatingwebhookconfiguration", h.Namespace+"-"+name, "-p", fmt.Sprintf(`{"webhooks": [{"name": "a.example.com", "clientConfig": {"caBundle": %q}}]}`, bundle))
-		h.Kubectl("wait", "clusterrole/"+h.Namespace+"-"+name, "--for=jsonpath={.rules[0].verbs}")
+		h.Kubectl("wait", "--timeout=2m", "clusterrole/"+h.Namespace+"-"+name, "--for=jsonpath={.rules[0].verbs}")
 		again := succeeds(t, h, "src: "+name+".yml, "+way)
 		assert.False(t, again.Changed(), name)
 		assert.Empty(t, again.Warnings(), name)

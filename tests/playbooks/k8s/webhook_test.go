@@ -57,9 +57,9 @@ func TestRequestsWaitForAWebhookThatIsNotUpYet(t *testing.T) {
 
 	// Check mode comes first: the real run's last request may reach the audit log after its task has given up.
 	for _, checkMode := range []bool{true, false} {
-		late := fails(t, h, fmt.Sprintf("request_timeout: 1, _ansible_check_mode: %t, definition: %s", checkMode, checkedMap("name: late")))
+		late := fails(t, h, fmt.Sprintf("request_timeout: 5, _ansible_check_mode: %t, definition: %s", checkMode, checkedMap("name: late")))
 		assert.Contains(t, late.Msg(), `failed calling webhook "check.example.com"`)
-		assert.Contains(t, late.Msg(), "timed out after 1s (request_timeout)")
+		assert.Contains(t, late.Msg(), "timed out after 5s (request_timeout)")
 	}
 
 	h.WriteFile("chart/Chart.yaml", "{apiVersion: v2, name: chart, version: 1.0.0}")

@@ -108,7 +108,12 @@ func TestRolloutsKeepListsWhoseKeysRepeat(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			h := harness.New(t)
 			version := func(lists string) harness.Object {
-				h.KubectlInput(workload(h, kind, "dns", "nginx, "+lists, "replicas: 0"), "replace", "-f", "-")
+				// kubectl does not try again if the controller writes between its read and its write.
+				manifest := workload(h, kind, "dns", "nginx, "+lists, "replicas: 0")
+				require.EventuallyWithT(t, func(t *assert.CollectT) {
+					_, err := h.TryKubectl(manifest, "replace", "-f", "-")
+					assert.NoError(t, err)
+				}, time.Minute, 50*time.Millisecond)
 				h.Kubectl("wait", "--timeout=2m", kind+"/dns", fmt.Sprint("--for=jsonpath={.status.observedGeneration}=", h.Get(kind, "dns").Get("metadata.generation")))
 				return h.Get(kind, "dns").Map(container)
 			}

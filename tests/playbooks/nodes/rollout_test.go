@@ -1,12 +1,15 @@
 package nodes
 
 import (
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"kubego/tests/harness"
 )
@@ -153,7 +156,12 @@ func TestRolloutRefusals(t *testing.T) {
 func TestRevisionRestoredByRelease020(t *testing.T) {
 	h := harness.New(t)
 	h.Kubectl("create", "-f", filepath.Join(h.Checkout, "tests/playbooks/nodes/testdata/restored-revision-0.2.0.yml"))
-	h.Kubectl("wait", "--timeout=2m", "--for=jsonpath={.metadata.ownerReferences[0].name}=db", "controllerrevisions", "--all")
+	// The controller adopts revisions only when their StatefulSet changes, and may not have seen all of them at first.
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		_, _ = h.TryKubectl("", "annotate", "--overwrite", "statefulset/db", fmt.Sprint("touched=", time.Now().UnixNano()))
+		_, err := h.TryKubectl("", "wait", "--timeout=2s", "--for=jsonpath={.metadata.ownerReferences[0].name}=db", "controllerrevisions", "--all")
+		assert.NoError(t, err)
+	}, 2*time.Minute, 50*time.Millisecond)
 	res := h.Play(`
 		- name: again
 		  kubego.core.k8s_rollback: {kind: StatefulSet, namespace: "{{ ns }}", name: db, to_revision: 1}

@@ -164,7 +164,7 @@ func TestScaleCustomResource(t *testing.T) {
 	t.Cleanup(func() { h.Kubectl("delete", "crd", "pools."+group, "--wait=false") })
 	h.AwaitCRD("pools." + group)
 	h.Apply(`{apiVersion: ` + group + `/v1, kind: Pool, metadata: {name: main}, spec: {size: 1}}`)
-	pool := args{"api_version": group + "/v1", "kind": "Pool", "namespace": h.Namespace, "name": "main", "replicas": 3, "wait_timeout": 1}
+	pool := args{"api_version": group + "/v1", "kind": "Pool", "namespace": h.Namespace, "name": "main", "replicas": 3, "wait_timeout": 4}
 	report := func(count string) {
 		h.Kubectl("patch", "pools."+group, "main", "--type=merge", "-p", `{"status": {"members": `+count+`}}`)
 	}

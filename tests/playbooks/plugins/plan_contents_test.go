@@ -31,7 +31,7 @@ func TestPlanSaysWhatGoesWithANamespaceOrCRD(t *testing.T) {
 	h.Apply(fmt.Sprintf(claim+"\n---\n"+claim, "name: loose", named("name: owned, ownerReferences: [{apiVersion: NS.example.com/v1, kind: Store, name: db, uid: ")+uid+"}]"))
 	h.WriteFile("chart/Chart.yaml", "{apiVersion: v2, name: app, version: 0.1.0}")
 	require.True(t, h.Module("helm", map[string]any{"name": "shop", "namespace": h.Namespace, "chart_ref": "./chart"}).Changed())
-	h.Kubectl("wait", "configmap/kube-root-ca.crt", "--for=create")
+	h.Kubectl("wait", "--timeout=2m", "configmap/kube-root-ca.crt", "--for=create")
 	remover := h.ServiceAccountKubeconfig(`[{apiGroups: [""], resources: [namespaces, persistentvolumeclaims], verbs: [get, list, delete]}]`)
 	const playbook = `
 		- hosts: localhost

@@ -107,6 +107,7 @@ func TestScriptListsEachKindOnce(t *testing.T) {
 	h.WriteFile("limited", user.Kubeconfig())
 	h.Kubectl("-n", other, "create", "role", "list", "--verb=list", "--resource=pods,services")
 	h.Kubectl("-n", other, "create", "rolebinding", "list", "--role=list", "--group=system:serviceaccounts:"+h.Namespace)
+	h.AwaitRights("list", "pods", "-n", other, "--as=system:serviceaccount:"+h.Namespace+":default")
 	assert.Equal(t, both, parse(t, h, runScript(h, "connections: [{kubeconfig: limited, namespaces: [NS, NS-2]}]")).hosts())
 	for _, namespaces := range []string{"[]", "[NS, default]"} {
 		run := runScript(h, "connections: [{kubeconfig: limited, namespaces: "+namespaces+"}]")

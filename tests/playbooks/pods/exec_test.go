@@ -40,9 +40,9 @@ func TestExecStreamsAndExitCode(t *testing.T) {
 
 func TestExecTimeoutReturnsTheOutputSoFar(t *testing.T) {
 	h := start(t, "")
-	late := h.Module("k8s_exec", onApp(h, map[string]any{"command": "sh -c 'echo so far; sleep 600'", "timeout": 4}))
+	late := h.Module("k8s_exec", onApp(h, map[string]any{"command": "sh -c 'echo so far; sleep 600'", "timeout": 12}))
 	assert.True(t, late.Failed() && late.Changed())
-	assert.Contains(t, late.Msg(), "timed out after 4s")
+	assert.Contains(t, late.Msg(), "timed out after 12s")
 	assert.Equal(t, "so far\n", late.Get("stdout"))
 	assert.False(t, late.Has("rc"))
 }

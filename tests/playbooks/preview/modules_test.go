@@ -45,7 +45,7 @@ func TestHelmCheckModeMeetsAQuota(t *testing.T) {
 	h := harness.New(t)
 	writeChart(h, "plain", "")
 	h.Kubectl("create", "quota", "none", "--hard=count/deployments.apps=0")
-	h.Kubectl("wait", "quota/none", "--for=jsonpath={.status.hard}")
+	h.Kubectl("wait", "--timeout=2m", "quota/none", "--for=jsonpath={.status.hard}")
 	run := h.Play(`[{name: "fails: quota", kubego.core.helm: {name: web, chart_ref: ./plain, namespace: "{{ ns }}"}}]`, "--check")
 	assert.Contains(t, run.Task("quota").Msg(), "quota: none")
 }

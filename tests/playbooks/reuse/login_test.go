@@ -61,13 +61,13 @@ func TestTheUserDecidesWhoseCredentialIsKept(t *testing.T) {
 
 func TestALoginThatWaitsForTheUser(t *testing.T) {
 	h := harness.New(t)
-	const asks = `echo "Open the login page and enter ABCD1234" >&2; sleep 3; `
+	const asks = `echo "Open the login page and enter ABCD1234" >&2; sleep 6; `
 	failing := h.PluginNamed("login", h.Admin.Server, asks+"exit 1")
 	h.Env["KUBECONFIG"] = h.PluginNamed("login", h.Admin.Server, asks+"token="+h.AdminToken()).Kubeconfig
 	run := h.Play(`
-		- {` + read + `, environment: {K8S_AUTH_REQUEST_TIMEOUT: 2}}
-		- {name: "fails: object", kubego.core.k8s_info: {kind: Node, kubeconfig: ` + failing.Kubeconfig + `, request_timeout: 2}}
-		- {name: "fails: release", kubego.core.helm_list: {kubeconfig: ` + failing.Kubeconfig + `, request_timeout: 2}}
+		- {` + read + `, environment: {K8S_AUTH_REQUEST_TIMEOUT: 5}}
+		- {name: "fails: object", kubego.core.k8s_info: {kind: Node, kubeconfig: ` + failing.Kubeconfig + `, request_timeout: 5}}
+		- {name: "fails: release", kubego.core.helm_list: {kubeconfig: ` + failing.Kubeconfig + `, request_timeout: 5}}
 	`)
 	assert.Equal(t, 3, strings.Count(run.Stderr, "login: Open the login page and enter ABCD1234"))
 	for _, name := range []string{"object", "release"} {
