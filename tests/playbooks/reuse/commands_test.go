@@ -16,6 +16,9 @@ func TestEachCommandIsARequestOfItsOwn(t *testing.T) {
 
 func TestACommandThatAPolicyDeniesStaysDenied(t *testing.T) {
 	h := startBox(t)
+	if h.KubernetesBefore("1.30") {
+		t.Skip("ValidatingAdmissionPolicy is not served by default before Kubernetes 1.30")
+	}
 	h.Apply(fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: %[1]s}, spec: {
   matchConstraints: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}},
     resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [CONNECT], resources: [pods/exec]}]},
