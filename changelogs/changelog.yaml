@@ -413,6 +413,9 @@ releases:
         - On ansible-core 2.22, progress lines mask vaulted values, and Ansible masks the tokens and passwords that our plugins are given.
       bugfixes:
         - Polled ``async`` tasks work on ansible-core 2.21 and later.
+        - k8s_job - a Job whose credential expires just as its wait begins is left running, and the error says so.
+        - k8s_cp - a file that another fork has just copied is no longer taken for a special file.
+        - "With ``wait_timeout: 0``, the one read may take as long as ``request_timeout``, and not only three seconds."
         - helm - under ``--check``, a task after ``update_repo_cache`` previews the chart's version that the run would find.
         - helm - with ``server_side``, a key of ``stringData`` that another manager has edited is overwritten, as by Helm 4, where the task failed.
         - The preview of a server-side apply that adopts fields, or follows a patched revision, shows what the run does.
